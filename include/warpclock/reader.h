@@ -45,6 +45,7 @@ typedef struct wclk_recording_info {
     uint64_t binned;          /* those of `spans` that are only in histograms, and cannot be walked */
     uint64_t broken_promises; /* warps that broke -DWCLK_LEAN's promise; an unknown number of spans is missing */
     const char *choice;       /* in words, the part of the run that every figure covers; NULL if it is the whole */
+    uint64_t wall_ns;         /* how long the longest process ran */
 } wclk_recording_info;
 
 typedef struct wclk_section_info {
@@ -58,6 +59,8 @@ typedef struct wclk_section_info {
     uint64_t min_cycles;
     uint64_t max_cycles;
     double mean_cycles;
+    double min_ns;
+    double max_ns;
     double mean_ns;
     double floor_cycles; /* what an empty section reads on the GPU that ran it */
     uint32_t buckets;    /* histogram buckets that are not empty */
@@ -80,6 +83,8 @@ typedef struct wclk_span_info {
     uint64_t cycles;
     uint64_t start_ns; /* on the device's timeline, which all its SMs share */
     double ns;
+    uint64_t start_unix_ns; /* on its host's real-time clock */
+    uint64_t unix_error_ns; /* how far a GPU's span or stream timer may be from there */
 } wclk_span_info;
 
 /* A file that was cut short opens with its whole blocks and a warning. On failure *reader is NULL. */
@@ -95,6 +100,9 @@ WCLK_API wclk_status wclk_reader_section(wclk_reader *reader, uint32_t index, wc
 
 /* The nearest-rank percentile, 0 to 100, of a section's cycles: exact below 256 and within 0.5% above. */
 WCLK_API wclk_status wclk_reader_percentile(wclk_reader *reader, uint32_t section, double percent, uint64_t *cycles);
+
+/* The same of its durations, within 0.5%. Timers have only these. */
+WCLK_API wclk_status wclk_reader_percentile_ns(wclk_reader *reader, uint32_t section, double percent, double *ns);
 
 /* A section's buckets that are not empty, in rising order; both bounds are inside the bucket. Returns WCLK_DONE once
  * `index` is past the last. */

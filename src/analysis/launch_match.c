@@ -1,7 +1,7 @@
 #include "analysis/launch_match.h"
 
 #include "analysis/run_pairs.h"
-#include "analysis/tie_lines.h"
+#include "core/tie_lines.h"
 
 #include <inttypes.h>
 #include <math.h>

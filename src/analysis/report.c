@@ -29,13 +29,6 @@ bool wclk_report_is_timed(const wclk_report *report, uint32_t section) {
     return report->between_name || entry->kind == WCLK_SECTION_SPAN || wclk_section_is_timer(entry);
 }
 
-uint64_t wclk_wall_ns(const wclk_catalog *catalog) {
-    uint64_t wall_ns = 0;
-    for (size_t i = 0; i < catalog->sources.count; i++)
-        wall_ns = catalog->sources.items[i].wall_ns > wall_ns ? catalog->sources.items[i].wall_ns : wall_ns;
-    return wall_ns;
-}
-
 uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outlier) {
     if (outlier->span.start_ns == WCLK_UNKNOWN_64 || outlier->track.device >= report->recording->catalog.devices.count)
         return WCLK_UNKNOWN_64;

@@ -97,9 +97,6 @@ bool wclk_report_is_timed(const wclk_report *report, uint32_t section);
 /* Whether `warpclock where` has something to show. */
 bool wclk_has_snapshot(const wclk_recording *recording);
 
-/* That of the longest process, or 0 if none is known. */
-uint64_t wclk_wall_ns(const wclk_catalog *catalog);
-
 /* Time since the first of its device's spans that passed the filters, or WCLK_UNKNOWN_64. */
 uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outlier);
 

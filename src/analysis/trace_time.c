@@ -10,12 +10,8 @@ typedef struct wclk_clock_use {
     uint64_t error_ns; /* of the ties, where its spans are */
 } clock_use;
 
-static bool is_in_unix_time(const wclk_track *track) {
-    return track->kind == WCLK_TRACK_HOST || track->kind == WCLK_TRACK_KERNEL;
-}
-
 static const wclk_tie_line *line_for(const wclk_trace_time *time, const wclk_track *track) {
-    return is_in_unix_time(track) ? NULL : wclk_tie_line_of(&time->lines, track->device);
+    return wclk_is_in_unix_time(track) ? NULL : wclk_tie_line_of(&time->lines, track->device);
 }
 
 static uint64_t larger(uint64_t a, uint64_t b) {
@@ -36,14 +32,14 @@ void wclk_trace_time_free(wclk_trace_time *time) {
 
 void wclk_trace_time_cover(wclk_trace_time *time, const wclk_track *track, uint64_t first_ns, uint64_t last_ns) {
     const wclk_tie_line *line = line_for(time, track);
-    uint64_t *origin_ns = line || is_in_unix_time(track) ? &time->unix_origin_ns : &time->own_origin_ns;
+    uint64_t *origin_ns = line || wclk_is_in_unix_time(track) ? &time->unix_origin_ns : &time->own_origin_ns;
     uint64_t start_ns = wclk_trace_clock_ns(&(wclk_trace_clock){line, 0}, first_ns);
     *origin_ns = start_ns < *origin_ns ? start_ns : *origin_ns;
     if (track->device >= time->uses.count)
         return;
     clock_use *use = &time->uses.items[track->device];
-    use->has_host_time |= is_in_unix_time(track);
-    use->has_device_time |= !is_in_unix_time(track);
+    use->has_host_time |= wclk_is_in_unix_time(track);
+    use->has_device_time |= !wclk_is_in_unix_time(track);
     if (line)
         use->error_ns = larger(use->error_ns,
                                larger(wclk_tie_line_error_ns(line, first_ns), wclk_tie_line_error_ns(line, last_ns)));
@@ -51,7 +47,7 @@ void wclk_trace_time_cover(wclk_trace_time *time, const wclk_track *track, uint6
 
 bool wclk_trace_time_clock(const wclk_trace_time *time, const wclk_track *track, wclk_trace_clock *clock) {
     clock->line = line_for(time, track);
-    bool is_unix = clock->line || is_in_unix_time(track);
+    bool is_unix = clock->line || wclk_is_in_unix_time(track);
     clock->origin_ns = is_unix ? time->unix_origin_ns : time->own_origin_ns;
     if (!time->matching)
         return true;

@@ -6,7 +6,7 @@
 #define WCLK_ANALYSIS_TRACE_TIME_H
 
 #include "analysis/launch_match.h"
-#include "analysis/tie_lines.h"
+#include "core/tie_lines.h"
 
 typedef struct wclk_trace_time {
     const wclk_catalog *catalog;

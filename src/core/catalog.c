@@ -161,6 +161,13 @@ wclk_status wclk_catalog_add_note(wclk_catalog *catalog, const char *code, const
     return status;
 }
 
+uint64_t wclk_wall_ns(const wclk_catalog *catalog) {
+    uint64_t wall_ns = 0;
+    for (size_t i = 0; i < catalog->sources.count; i++)
+        wall_ns = catalog->sources.items[i].wall_ns > wall_ns ? catalog->sources.items[i].wall_ns : wall_ns;
+    return wall_ns;
+}
+
 void wclk_catalog_free(wclk_catalog *catalog) {
     struct wclk_catalog_index *index = catalog->index;
     if (index) {

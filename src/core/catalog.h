@@ -135,6 +135,9 @@ wclk_status wclk_catalog_add_role(wclk_catalog *catalog, const char *name, uint3
 wclk_status wclk_catalog_add_note(wclk_catalog *catalog, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* That of the longest process, or 0 if none is known. */
+uint64_t wclk_wall_ns(const wclk_catalog *catalog);
+
 void wclk_catalog_free(wclk_catalog *catalog);
 
 #endif

@@ -51,6 +51,10 @@ typedef struct wclk_track {
     uint32_t slot; /* the hardware's warp slot */
 } wclk_track;
 
+static inline bool wclk_is_in_unix_time(const wclk_track *track) {
+    return track->kind == WCLK_TRACK_HOST || track->kind == WCLK_TRACK_KERNEL;
+}
+
 enum { WCLK_BATCH_SPANS = 8192 }; /* the most in one batch */
 
 /* Spans of one warp in the order in which they ended, so a nested span comes before its parent and the lifetime comes

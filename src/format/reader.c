@@ -1,4 +1,5 @@
 /* The public reader, as a face on the internal one. */
+#include "core/tie_lines.h"
 #include "format/cursor.h"
 
 #include <math.h>
@@ -6,6 +7,7 @@
 
 struct wclk_reader {
     wclk_recording *recording;
+    wclk_tie_lines tie_lines;
     wclk_cursor cursor;
     wclk_item item;
     size_t next_span;    /* in item.batch */
@@ -34,14 +36,22 @@ static wclk_status deliver(void *to, const void *from) {
     return WCLK_OK;
 }
 
-static wclk_status cycles_of(const wclk_reader *reader, uint32_t section, const wclk_histogram **cycles) {
+static wclk_status summary_of(const wclk_reader *reader, uint32_t section, const wclk_section_summary **summary) {
     if (section >= reader->recording->sections.count) {
         (void)wclk_fail(WCLK_ERR_ARGUMENT, "there is no section %u: the recording has %zu", section,
                         reader->recording->sections.count);
         return WCLK_ERR_ARGUMENT;
     }
-    *cycles = &reader->recording->sections.items[section].cycles;
+    *summary = &reader->recording->sections.items[section];
     return WCLK_OK;
+}
+
+static uint64_t percentile_of(const wclk_histogram *histogram, double percent) {
+    return histogram->count ? wclk_histogram_percentile(histogram, percent) : WCLK_UNKNOWN_64;
+}
+
+static double ns_of(uint64_t ps) {
+    return ps == WCLK_UNKNOWN_64 ? NAN : (double)ps / 1000;
 }
 
 wclk_status wclk_reader_open(wclk_reader **reader, const char *path) {
@@ -58,6 +68,8 @@ wclk_status wclk_reader_open(wclk_reader **reader, const char *path) {
     (*reader)->cursor.recording = (*reader)->recording = recording;
     /* Opened now, so that the caller may change directory or remove the file. */
     wclk_status status = wclk_cursor_start(&(*reader)->cursor);
+    if (status == WCLK_OK)
+        status = wclk_tie_lines_build(&(*reader)->tie_lines, &recording->catalog);
     if (status != WCLK_OK) {
         wclk_reader_close(*reader);
         *reader = NULL;
@@ -69,6 +81,7 @@ void wclk_reader_close(wclk_reader *reader) {
     if (!reader)
         return;
     wclk_cursor_close(&reader->cursor);
+    wclk_tie_lines_free(&reader->tie_lines);
     wclk_recording_close(reader->recording);
     free(reader);
 }
@@ -76,6 +89,7 @@ void wclk_reader_close(wclk_reader *reader) {
 wclk_status wclk_reader_info(wclk_reader *reader, wclk_recording_info *info) {
     WCLK_TRY(require(reader && IS_SIZED(info), __func__));
     const wclk_recording *recording = reader->recording;
+    const uint64_t wall_ns = wclk_wall_ns(&recording->catalog);
     return deliver(info, &(wclk_recording_info){.size = sizeof *info,
                                                 .sections = (uint32_t)recording->sections.count,
                                                 .warnings = (uint32_t)recording->warnings.count,
@@ -85,7 +99,8 @@ wclk_status wclk_reader_info(wclk_reader *reader, wclk_recording_info *info) {
                                                 .set_aside = recording->set_aside,
                                                 .binned = recording->binned,
                                                 .broken_promises = recording->losses.broken_promises,
-                                                .choice = *recording->choice ? recording->choice : NULL});
+                                                .choice = *recording->choice ? recording->choice : NULL,
+                                                .wall_ns = wall_ns ? wall_ns : WCLK_UNKNOWN_64});
 }
 
 wclk_status wclk_reader_section(wclk_reader *reader, uint32_t index, wclk_section_info *info) {
@@ -104,9 +119,11 @@ wclk_status wclk_reader_section(wclk_reader *reader, uint32_t index, wclk_sectio
         .kind = section->kind,
         .count = summary->count,
         .binned = summary->binned,
-        .min_cycles = summary->cycles.count ? summary->cycles.min : WCLK_UNKNOWN_64,
-        .max_cycles = summary->cycles.count ? summary->cycles.max : WCLK_UNKNOWN_64,
+        .min_cycles = percentile_of(&summary->cycles, 0),
+        .max_cycles = percentile_of(&summary->cycles, 100),
         .mean_cycles = wclk_histogram_mean(&summary->cycles),
+        .min_ns = ns_of(percentile_of(&summary->ps, 0)),
+        .max_ns = ns_of(percentile_of(&summary->ps, 100)),
         .mean_ns = wclk_histogram_mean(&summary->ps) / 1000,
         .floor_cycles = summary->floor_count ? (double)summary->floor_cycles / (double)summary->floor_count : NAN};
     wclk_bucket bucket;
@@ -115,28 +132,42 @@ wclk_status wclk_reader_section(wclk_reader *reader, uint32_t index, wclk_sectio
     return deliver(info, &full);
 }
 
+static wclk_status check_percent(double percent) {
+    return percent >= 0 && percent <= 100
+               ? WCLK_OK
+               : wclk_fail(WCLK_ERR_ARGUMENT, "a percentile must be from 0 to 100, not %g", percent);
+}
+
 wclk_status wclk_reader_percentile(wclk_reader *reader, uint32_t section, double percent, uint64_t *cycles) {
-    const wclk_histogram *histogram = NULL;
+    const wclk_section_summary *summary = NULL;
     WCLK_TRY(require(reader && cycles, __func__));
-    WCLK_TRY(cycles_of(reader, section, &histogram));
-    if (!(percent >= 0 && percent <= 100))
-        return wclk_fail(WCLK_ERR_ARGUMENT, "a percentile must be from 0 to 100, not %g", percent);
-    *cycles = histogram->count ? wclk_histogram_percentile(histogram, percent) : WCLK_UNKNOWN_64;
+    WCLK_TRY(summary_of(reader, section, &summary));
+    WCLK_TRY(check_percent(percent));
+    *cycles = percentile_of(&summary->cycles, percent);
+    return WCLK_OK;
+}
+
+wclk_status wclk_reader_percentile_ns(wclk_reader *reader, uint32_t section, double percent, double *ns) {
+    const wclk_section_summary *summary = NULL;
+    WCLK_TRY(require(reader && ns, __func__));
+    WCLK_TRY(summary_of(reader, section, &summary));
+    WCLK_TRY(check_percent(percent));
+    *ns = ns_of(percentile_of(&summary->ps, percent));
     return WCLK_OK;
 }
 
 wclk_status wclk_reader_bucket(wclk_reader *reader, uint32_t section, uint32_t index, uint64_t *low_cycles,
                                uint64_t *high_cycles, uint64_t *count) {
-    const wclk_histogram *histogram = NULL;
+    const wclk_section_summary *summary = NULL;
     WCLK_TRY(require(reader && low_cycles && high_cycles && count, __func__));
-    WCLK_TRY(cycles_of(reader, section, &histogram));
+    WCLK_TRY(summary_of(reader, section, &summary));
     if (section != reader->bucket_section || index < reader->bucket_index) {
         reader->bucket_section = section;
         reader->bucket_index = reader->bucket_cursor = 0;
     }
     wclk_bucket bucket = {0};
     for (; reader->bucket_index <= index; reader->bucket_index++) {
-        if (!wclk_histogram_next(histogram, &reader->bucket_cursor, &bucket))
+        if (!wclk_histogram_next(&summary->cycles, &reader->bucket_cursor, &bucket))
             return WCLK_DONE;
     }
     *low_cycles = bucket.low;
@@ -180,6 +211,20 @@ static wclk_status reach_span(wclk_reader *reader) {
     return WCLK_OK;
 }
 
+static void place_in_unix_time(const wclk_reader *reader, const wclk_track *track, wclk_span_info *span) {
+    const wclk_tie_line *line = wclk_tie_line_of(&reader->tie_lines, track->device);
+    span->start_unix_ns = span->unix_error_ns = WCLK_UNKNOWN_64;
+    if (span->start_ns == WCLK_UNKNOWN_64)
+        return;
+    if (wclk_is_in_unix_time(track)) {
+        span->start_unix_ns = span->start_ns;
+    } else if (line) {
+        span->start_unix_ns = wclk_tie_line_unix_ns(line, span->start_ns);
+        span->unix_error_ns = wclk_tie_line_error_ns(line, span->start_ns) +
+                              reader->recording->catalog.devices.items[track->device].timeline_error_ns;
+    }
+}
+
 wclk_status wclk_reader_next(wclk_reader *reader, wclk_span_info *span) {
     WCLK_TRY(require(reader && IS_SIZED(span), __func__));
     WCLK_TRY(reach_span(reader));
@@ -200,6 +245,7 @@ wclk_status wclk_reader_next(wclk_reader *reader, wclk_span_info *span) {
                            .start_cycles = next->start_cycles,
                            .cycles = next->cycles,
                            .start_ns = next->start_ns,
-                           .ns = next->ps == WCLK_UNKNOWN_64 ? NAN : (double)next->ps / 1000};
+                           .ns = ns_of(next->ps)};
+    place_in_unix_time(reader, track, &full);
     return deliver(span, &full);
 }

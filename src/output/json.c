@@ -1,6 +1,6 @@
 #include "output/json.h"
 
-#include "analysis/tie_lines.h"
+#include "core/tie_lines.h"
 #include "format/choice.h"
 #include "output/escape.h"
 

@@ -1,6 +1,6 @@
 #include "output/text_run.h"
 
-#include "analysis/tie_lines.h"
+#include "core/tie_lines.h"
 
 #include <math.h>
 #include <string.h>

@@ -378,10 +378,12 @@ START_TEST(the_public_readers_spans_sections_and_buckets_agree_even_once_the_fil
     uint64_t spans = 0;
     uint64_t timed = 0;
     uint64_t longest = 0;
+    double longest_ns = 0;
     for (; wclk_reader_next(reader, &span) == WCLK_OK; spans++) {
         bool counts = span.section == 3 && span.cycles != WCLK_UNKNOWN_64;
         timed += counts;
         longest = counts && span.cycles > longest ? span.cycles : longest;
+        longest_ns = span.section == 3 && span.ns > longest_ns ? span.ns : longest_ns;
     }
     EXPECT(wclk_reader_next(reader, &span) == WCLK_DONE && spans == want[2].spans);
     wclk_section_info section = {.size = sizeof section};
@@ -395,6 +397,8 @@ START_TEST(the_public_readers_spans_sections_and_buckets_agree_even_once_the_fil
     EXPECT(timed == 0 && low <= section.min_cycles && section.min_cycles <= high);
     EXPECT(wclk_reader_bucket(reader, 3, section.buckets, &low, &high, &count) == WCLK_DONE);
     EXPECT(wclk_reader_percentile(reader, 3, 100, &high) == WCLK_OK && high == longest);
+    double ns = 0;
+    EXPECT(wclk_reader_percentile_ns(reader, 3, 100, &ns) == WCLK_OK && ns == longest_ns && ns == section.max_ns);
     wclk_reader_close(reader);
 }
 END_TEST
@@ -412,6 +416,7 @@ START_TEST(the_public_reader_tells_of_a_sample_and_will_not_walk_bins)
     EXPECT_OK(wclk_reader_open(&reader, "a.wclk"));
     EXPECT(wclk_reader_info(reader, &info) == WCLK_OK && info.spans == want[1].spans && info.binned == info.spans);
     ck_assert_str_eq(info.choice, "warps 0,31 of each block; 1 warp in 16");
+    EXPECT(info.wall_ns == 5000000);
     EXPECT(wclk_reader_warning(reader, 0, &code, &message) == WCLK_OK && strcmp(code, "sampled") == 0);
     EXPECT(wclk_reader_section(reader, 0, &section) == WCLK_OK && section.count && section.binned == section.count);
     EXPECT(wclk_reader_next(reader, &(wclk_span_info){.size = sizeof(wclk_span_info)}) == WCLK_ERR_ARGUMENT);

@@ -1,5 +1,6 @@
 /* `warpclock record`: runs a program with the agent in it, and joins what its processes recorded. */
 #include "agent.h"
+#include "analysis/report.h"
 #include "child.h"
 #include "format/recording.h"
 #include "message.h"
@@ -81,7 +82,7 @@ static void summarise(const wclk_recording *recording) {
     cli_say("wrote %s: %s span%s of %s launch%s%s.", out_path, wclk_figure_count(recording->spans).text,
             recording->spans == 1 ? "" : "s", wclk_figure_count(recording->launches).text,
             recording->launches == 1 ? "" : "es", timed);
-    if (count_of(recording, WCLK_SECTION_SNAPSHOT, WCLK_SECTION_SNAPSHOT) > 0)
+    if (wclk_has_snapshot(recording))
         cli_say("`warpclock where %s` shows where each warp stood.", out_path);
 }
 

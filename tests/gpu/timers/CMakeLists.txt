@@ -1,5 +1,10 @@
 # These workloads need the recorder's handle, so each opens its own, in a process of its own.
 warpclock_gpu_suite(timers WORKLOADS streams.cu CHECKS streams_check.c timed.c LIBRARIES warpclock)
+if(TARGET CUDA::cublas)
+    target_compile_definitions(gpu_timers_workloads PRIVATE HAVE_CUBLAS)
+    target_link_libraries(gpu_timers_workloads PUBLIC CUDA::cublas)
+endif()
+warpclock_gpu_test(timers timers.cublas MODES api SERIAL SCRIPT own_recorder.sh CASES cublas_calls_are_timed)
 warpclock_gpu_test(timers timers.agreement MODES api SERIAL SCRIPT own_recorder.sh CASES
     timers_agree_with_event_pairs copies_are_timed)
 warpclock_gpu_test(timers timers.streams MODES api both SERIAL SCRIPT own_recorder.sh CASES

@@ -6,6 +6,9 @@
 #include <thread>
 #include <warpclock/device.cuh>
 #include <warpclock/warpclock.h>
+#ifdef HAVE_CUBLAS
+#include <cublas_v2.h>
+#endif
 
 #define GIVES(status, call) require_status((status), (call), #call)
 
@@ -100,6 +103,29 @@ WORKLOAD(copies_are_timed) {
     void *host = nullptr;
     CUDA_OK(cudaMallocHost(&host, bytes));
     r.compare("copy", [&] { CUDA_OK(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, r.stream)); });
+}
+
+WORKLOAD(cublas_calls_are_timed) {
+#ifdef HAVE_CUBLAS
+    const int n = 2048;
+    const float one = 1;
+    const rig r;
+    const auto matrix = [] { return static_cast<float *>(device_zeros(sizeof(float) * n * n)); };
+    const float *a = matrix();
+    float *c = matrix();
+    cublasHandle_t cublas = nullptr;
+    if (cublasCreate(&cublas) != CUBLAS_STATUS_SUCCESS || cublasSetStream(cublas, r.stream) != CUBLAS_STATUS_SUCCESS)
+        die("cuBLAS does not start");
+    const auto multiply = [&] {
+        if (cublasSgemm(cublas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, n, a, n, &one, c, n) !=
+            CUBLAS_STATUS_SUCCESS)
+            die("cublasSgemm failed");
+    };
+    multiply(); // loads its kernel
+    r.compare("sgemm", multiply);
+#else
+    skip("this toolkit has no cuBLAS");
+#endif
 }
 
 WORKLOAD(timers_enclose_their_kernels_spans) {

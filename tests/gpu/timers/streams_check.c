@@ -2,6 +2,7 @@
 #include "timed.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* The anchor of the ties is known to some microseconds. */
 enum { PLACE_ERROR_NS = 20000 };
@@ -13,7 +14,9 @@ static found_section stream_timer(const char *name) {
 static void expect_agreement(const char *name) {
     const double pair_ns = noted(name);
     const double slack_ns = fmax(1000, pair_ns / 100);
-    EXPECT_IN_MSG(pair_ns - slack_ns, pair_ns + slack_ns, median_ns(stream_timer(name)), "median ns of '%s'", name);
+    const double timer_ns = median_ns(stream_timer(name));
+    printf("%s: %.0f ns by a timer, %.0f by events\n", name, timer_ns, pair_ns);
+    EXPECT_IN_MSG(pair_ns - slack_ns, pair_ns + slack_ns, timer_ns, "median ns of '%s'", name);
 }
 
 static void expect_inside(wclk_span_info inner, wclk_span_info outer, double slack_ns) {
@@ -27,6 +30,10 @@ CHECK(timers_agree_with_event_pairs) {
 
 CHECK(copies_are_timed) {
     expect_agreement("copy");
+}
+
+CHECK(cublas_calls_are_timed) {
+    expect_agreement("sgemm");
 }
 
 CHECK(timers_enclose_their_kernels_spans) {

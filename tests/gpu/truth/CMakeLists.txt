@@ -1,7 +1,7 @@
 # Are the numbers true? Each test here compares a recording with a value that is known some other way.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 
-set(topics barriers causality chains drain loads long_spans sharing)
+set(topics barriers causality chains drain loads long_spans sharing ties)
 list(TRANSFORM topics APPEND .cu OUTPUT_VARIABLE workloads)
 list(TRANSFORM topics APPEND _check.c OUTPUT_VARIABLE checks)
 warpclock_gpu_suite(truth WORKLOADS ${workloads} CHECKS ${checks})
@@ -20,6 +20,7 @@ warpclock_gpu_test(truth truth.overhead MODES record SERIAL SCRIPT overhead.sh
                    CASES stored_floor_is_an_empty_sections_median nested_chains)
 warpclock_gpu_test(truth truth.seconds MODES record SERIAL CASES span_and_gap_of_5_s_keep_their_times)
 warpclock_gpu_test(truth truth.causality MODES record SERIAL CASES receipt_never_precedes_its_send)
+warpclock_gpu_test(truth truth.ties SERIAL CASES a_mark_lies_between_the_hosts_readings_around_it)
 warpclock_gpu_test(truth truth.sharing MODES record SERIAL SCRIPT sharing.sh CASES shared_gpu_gives_no_absurd_span)
 warpclock_gpu_test(truth truth.drain MODES api SERIAL CASES drain_waits_for_unfinished_kernels)
 warpclock_gpu_test(truth truth.full_gpu SERIAL CASES a_full_gpu_is_still_drained)

@@ -1,4 +1,4 @@
-#include "analysis/tie_lines.h"
+#include "core/tie_lines.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  * Lines through every tie would turn the ties' errors, and any step of the host's clock, into stretched or reversed
  * spans. So they join only ties that lie far apart, at a bounded slope, and the error counts how far they pass from the
  * rest. */
-#ifndef WCLK_ANALYSIS_TIE_LINES_H
-#define WCLK_ANALYSIS_TIE_LINES_H
+#ifndef WCLK_CORE_TIE_LINES_H
+#define WCLK_CORE_TIE_LINES_H
 
 #include "core/catalog.h"
 
