@@ -10,6 +10,8 @@
 /* A stand outlasts the rest of its place if it has been there this many times as long as any of them. */
 static const double outlasting_factor = 2;
 
+enum { SMS = 256 };
+
 typedef struct place_table {
     wclk_map ids;
     WCLK_ARRAY(uint32_t) key;
@@ -24,6 +26,10 @@ double wclk_snapshot_ns_since_end(const wclk_snapshot *snapshot, const wclk_time
         return NAN;
     double ns = (double)(int64_t)(snapshot->instant_ns - span->start_ns) - wclk_where_ns(span->ps);
     return ns < 0 ? 0 : ns; /* warps run on while a snapshot is read */
+}
+
+bool wclk_snapshot_has_cause(const wclk_snapshot *snapshot, const char *cause) {
+    return snapshot->cause && strcmp(snapshot->cause, cause) == 0;
 }
 
 uint32_t wclk_where_rank(const wclk_where *where, uint32_t device) {
@@ -87,18 +93,38 @@ static wclk_status add_stands(wclk_where *where, place_table *places, wclk_stand
     return WCLK_OK;
 }
 
+/* The warps of an SM begin sections one at a time, and a fault stops them all at once. A failed assert does not. */
+static void mark_suspects(const wclk_snapshot *snapshot, wclk_stand *stands, size_t count) {
+    uint64_t last_begin_ns[SMS] = {0};
+    for (size_t i = 0; i < snapshot->warps.count; i++) {
+        const wclk_where_warp *warp = &snapshot->warps.items[i];
+        uint64_t *last_ns = &last_begin_ns[warp->track.sm % SMS];
+        for (size_t at = 0; at < (size_t)warp->recent_count + warp->open_count; at++) {
+            const wclk_timed_span *span = &snapshot->spans.items[warp->first_span + at];
+            bool is_mark = at < warp->recent_count && span->ps == 0;
+            *last_ns = !is_mark && span->start_ns > *last_ns ? span->start_ns : *last_ns;
+        }
+    }
+    for (wclk_stand *stand = stands; stand < stands + count; stand++)
+        stand->is_suspect =
+            stand->innermost && stand->innermost->start_ns == last_begin_ns[stand->warp->track.sm % SMS];
+}
+
 static wclk_status place_warps(wclk_where *where, const wclk_filter *filter) {
     const wclk_kernel *kernels = where->recording->catalog.kernels.items;
     place_table places = {0};
     wclk_status status = WCLK_OK;
     for (size_t device = 0; device < where->snapshots.count; device++) {
         const wclk_snapshot *snapshot = &where->snapshots.items[device];
+        const size_t first = where->stands.count;
         for (size_t i = 0; i < snapshot->warps.count && status == WCLK_OK; i++) {
             const wclk_where_warp *warp = &snapshot->warps.items[i];
             if (wclk_filter_passes_kernel(filter, &kernels[warp->track.kernel]) &&
                 wclk_filter_passes_track(filter, &warp->track))
                 status = add_stands(where, &places, (wclk_stand){.snapshot = snapshot, .warp = warp});
         }
+        if (wclk_snapshot_has_cause(snapshot, "fault") && where->stands.count > first)
+            mark_suspects(snapshot, where->stands.items + first, where->stands.count - first);
     }
     wclk_map_free(&places.ids);
     free(places.key.items);
@@ -137,7 +163,9 @@ static int by_group(const void *left, const void *right) {
 
 static int smallest_first(const void *left, const void *right) {
     const wclk_where_group *a = left, *b = right;
-    return a->count == b->count ? longest_first(a->stands, b->stands) : a->count < b->count ? -1 : 1;
+    const double keys[][2] = {{(double)a->count, (double)b->count}, {!a->stands->is_suspect, !b->stands->is_suspect}};
+    int order = order_by(keys, WCLK_COUNT(keys));
+    return order ? order : longest_first(a->stands, b->stands);
 }
 
 /* A difference that the timers' error could make does not count. */

@@ -36,6 +36,7 @@ typedef struct wclk_stand {
     uint32_t lanes;
     uint32_t place; /* equal for one kernel, role and chain of sections; in no section, also one last span */
     uint32_t group;
+    bool is_suspect; /* a fault stopped some SM, and on this one no section was begun after `innermost` */
 } wclk_stand;
 
 /* The stands at one place, or those of them that have been there much longer than the rest on their device. */
@@ -52,7 +53,7 @@ typedef struct wclk_where {
     const wclk_recording *recording;
     WCLK_ARRAY(wclk_snapshot) snapshots; /* one for each of the catalog's devices */
     WCLK_ARRAY(wclk_stand) stands;
-    WCLK_ARRAY(wclk_where_group) groups; /* smallest first, and of equal ones the longest */
+    WCLK_ARRAY(wclk_where_group) groups; /* smallest first; of equal ones a suspect, and then the longest */
     WCLK_ARRAY(wclk_note) warnings;      /* the recording's among them */
     uint64_t warps;                      /* that passed the filter */
     bool is_filtered;
@@ -81,6 +82,8 @@ const wclk_timed_span *wclk_stand_around(const wclk_stand *stand, const wclk_tim
 /* These give NaN for what is unknown. */
 double wclk_where_ns(uint64_t ps);
 double wclk_snapshot_ns_since_end(const wclk_snapshot *snapshot, const wclk_timed_span *span);
+
+bool wclk_snapshot_has_cause(const wclk_snapshot *snapshot, const char *cause);
 
 /* WCLK_UNKNOWN_32 if its process had none. */
 uint32_t wclk_where_rank(const wclk_where *where, uint32_t device);

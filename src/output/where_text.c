@@ -219,6 +219,10 @@ static wclk_status print_group(const printer *p, size_t index) {
     bool is_odd = index == 0 || group->outlasted || group->count <= WCLK_WHERE_FEW_WARPS;
     end_line(p);
     print_headline(p, group);
+    if (group->count == 1 && group->stands->is_suspect) {
+        SAY(p, WCLK_ALERT, "    the last on its SM to begin a section");
+        end_line(p);
+    }
     print_setting(p, group);
     WCLK_TRY(group->count == 1 ? print_recent(p, group->stands, 4) : print_warps(p, group, is_odd));
     if (is_odd && index < SHOWN_GROUPS)
@@ -257,7 +261,7 @@ static void print_snapshot(const printer *p, const wclk_snapshot *snapshot) {
 }
 
 static bool is_fault(const wclk_snapshot *snapshot) {
-    return snapshot->cause && strcmp(snapshot->cause, "fault") == 0;
+    return wclk_snapshot_has_cause(snapshot, "fault") || wclk_snapshot_has_cause(snapshot, "assert");
 }
 
 /* Among many GPUs, those that faulted and then those that gave nothing are the ones to name. */
@@ -293,10 +297,10 @@ static void print_caveats(const printer *p) {
     if (p->where->warps == 0)
         (void)fputs("Only kernels that were built with -DWCLK_FLIGHT are seen.\n", p->out);
     else if (has_fault)
-        (void)fputs(
-            "Which warp faulted is not recorded. It stops while others run on, so suspect those that have stood "
-            "longest.\nAfter a fault, times end at the GPU's last sign of life.\n",
-            p->out);
+        (void)fputs("CUDA does not say which warp faulted. Suspect the SM that stopped first, and there a warp that is "
+                    "alone in "
+                    "its section.\nAfter a fault, times end at the GPU's last sign of life.\n",
+                    p->out);
 }
 
 wclk_status wclk_where_write_text(FILE *out, const wclk_where *where, bool all, bool colour) {

@@ -17,7 +17,7 @@ typedef struct wclk_context {
     CUdeviceptr reserve;       /* room for calibrating later, since the program may take all other memory */
     bool is_calibrated;
     bool is_paused;
-    atomic_bool has_faulted;
+    _Atomic CUresult fault; /* a kernel's, once it is known */
     int64_t timer_ahead_ns; /* of the host's monotonic clock, roughly */
 } wclk_context;
 

@@ -19,12 +19,13 @@ static wclk_status put_batch(void *session, const wclk_batch *batch) {
 
 /* All that is known of a fault's time is that it came after the board's last notice. */
 wclk_status wclk_snapshot(wclk_context *context, const char *cause) {
-    const bool has_faulted = context->has_faulted;
-    const uint64_t now_ns = has_faulted ? 0 : wclk_ties_now(&context->ties);
+    const CUresult fault = context->fault;
+    if (fault != CUDA_SUCCESS)
+        cause = fault == CUDA_ERROR_ASSERT ? "assert" : "fault";
+    const uint64_t now_ns = fault != CUDA_SUCCESS ? 0 : wclk_ties_now(&context->ties);
     wclk_session *session = context->session;
     (void)pthread_mutex_lock(&session->lock);
-    const wclk_board_view view = {context->arena.board.memory, has_faulted ? "fault" : cause,
-                                  wclk_context_near_ns(context), now_ns};
+    const wclk_board_view view = {context->arena.board.memory, cause, wclk_context_near_ns(context), now_ns};
     wclk_status status = WCLK_DONE;
     if (view.entries)
         status = wclk_decode_board(&context->decoder, &view, &(wclk_sink){.context = session, .batch = put_batch});

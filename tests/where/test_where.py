@@ -47,15 +47,27 @@ class Groups(WhereTest):
         self.assertEqual((rest["count"], rest["min_ns"], rest["max_ns"]), (1055, 4_899_988_945, 4_899_990_000))
 
     def test_a_warp_that_stood_still_in_a_common_section_comes_first(self):
-        script = device() + snapshot("fault") + crowd("store", BUSY) + warp(5, 2, inside("store", 7000))
+        script = device() + snapshot("fault") + crowd("store", BUSY) + warp(99, 2, inside("store", 7000))
         script += warp(6, 0, inside("rare", 200)) + command("note", "drain_failed", "an illegal memory access")
         result = self.where(script)
-        self.assertEqual(outline(result), [("store", 1, 5, 2), ("rare", 1, 6, 0), ("store", 600, 174, 7)])
+        self.assertEqual(outline(result), [("store", 1, 99, 2), ("rare", 1, 6, 0), ("store", 600, 174, 7)])
         self.assertEqual(result["groups"][0]["outlasts"], {"count": 600, "max_ns": 899})
         done = self.cli("where", "in.wclk")
         self.assertIn("much longer than 600 other warps there: 899 ns at most", done.stdout)
-        self.assertIn("Which warp faulted is not recorded", done.stdout)
+        self.assertIn("CUDA does not say which warp faulted", done.stdout)
         self.assertIn("an illegal memory access", done.stderr)
+
+    def test_of_the_warps_that_a_fault_stopped_the_last_to_begin_a_section_comes_first(self):
+        stopped = warp(5, 0, ended("load", 9000, 100)) + warp(5, 1, inside("barrier", 13000))
+        stopped += warp(5, 2, inside("store", 7000)) + warp(5, 3, ended("a mark", 6900))
+        script = device() + snapshot("fault") + crowd("store", BUSY[:200], first_block=10) + stopped
+        self.assertEqual(outline(self.where(script))[0], ("store", 1, 5, 2))
+        self.assertEqual(self.cli("where", "in.wclk").stdout.count("the last on its SM to begin"), 1)
+        self.assertNotIn("the last on its SM", self.cli("where", "in.wclk", "--block", "5", "--warp", "1").stdout)
+
+    def test_after_an_assert_the_others_have_gone_on_so_the_longest_comes_first(self):
+        script = device() + snapshot("assert") + warp(5, 1, inside("check", 90000)) + warp(5, 2, inside("next", 7000))
+        self.assertEqual(outline(self.where(script))[0], ("check", 1, 5, 1))
 
     def test_each_wide_gap_parts_a_group(self):
         result = self.where(START + crowd("wait", [9_000_000, 50_000, 49_000, *BUSY]))

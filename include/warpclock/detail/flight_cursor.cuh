@@ -26,8 +26,10 @@ class cursor : public general_cursor {
     }
 
     WCLK_INLINE_ ~cursor() {
-        if (entry_ != 0)
-            close(0);
+        if (entry_ == 0)
+            return;
+        await_stores();
+        close(0);
     }
 
     // The span takes its row along, above its site. If all rows are in use, it borrows the last, and so also takes
@@ -38,6 +40,7 @@ class cursor : public general_cursor {
         const wclk_u32 row = min((wclk_u32)__ffs((int)~open_rows_) - 1, (wclk_u32)last_row);
         const wclk_u32 lender = open_rows_ >> row & 1 ? last_row_site_ : kernel_site_;
         await_barrier(never());
+        wait_in_line();
         open(row, site);
         return site + ((lender + row) << 16);
     }
@@ -58,10 +61,8 @@ class cursor : public general_cursor {
 
     WCLK_INLINE_ void mark(wclk_u32 head, wclk_u32 value) {
         general_cursor::mark(head, value);
-        if (entry_ == 0)
-            return;
-        add_recent(head, head, 0, value);
-        await_stores();
+        if (entry_ != 0)
+            add_recent(head, head, 0, value);
     }
 
     WCLK_INLINE_ void name_role(wclk_u32 site) {
@@ -72,6 +73,7 @@ class cursor : public general_cursor {
 
   private:
     static constexpr wclk_u32 last_row = WCLK_BOARD_ROWS - 1;
+    static constexpr wclk_u64 gap_ns = 3000, longest_wait_ns = 1000000;
     static_assert(WCLK_BOARD_ROWS == 8, "a row takes the bits that sites, 8 bytes apart, leave free");
 
     WCLK_INLINE_ wclk_u64 notice(wclk_u32 site, wclk_u32 flags) const {
@@ -81,25 +83,35 @@ class cursor : public general_cursor {
 
     WCLK_INLINE_ wclk_u64 cell(wclk_u32 row) const { return entry_ + (wclk_u64)(row * 32 + lane()) * 8; }
 
-    // The notice has arrived before the section can do any harm.
+    // A fault stops all the warps of its SM at once. Were they in step, nothing would tell which of them caused it.
+    WCLK_INLINE_ void wait_in_line() const {
+        static wclk_u64 next_begin_ns[WCLK_SLOTS / 64]; // by SM
+        const wclk_u32 lanes = active_lanes();
+        if (leads()) {
+            wclk_u64 *next = &next_begin_ns[sm() % (WCLK_SLOTS / 64)];
+            const wclk_u64 now_ns = read_ns();
+            atomicMax(next, now_ns);
+            for (const wclk_u64 own_ns = min(atomicAdd(next, gap_ns), now_ns + longest_wait_ns); read_ns() < own_ns;)
+                __nanosleep(100);
+        }
+        __syncwarp(lanes);
+    }
+
     WCLK_INLINE_ void open(wclk_u32 row, wclk_u32 site) {
         open_rows_ |= 1U << row;
         last_row_site_ = row == last_row ? site : last_row_site_;
         post(cell(row), notice(site, WCLK_NOTICE_OPEN));
-        await_stores();
     }
 
-    // A store that faults does so long after it was issued. Waiting for it keeps the warp in the section that is to
-    // blame.
     WCLK_INLINE_ void close(wclk_u32 row) {
         open_rows_ &= ~(1U << row);
-        await_stores();
         post(cell(row), notice(0, 0));
-        await_stores();
     }
 
+    // A store faults some time after it was issued. Waiting for it keeps the warp in the section that is to blame.
     WCLK_INLINE_ void add_recent(wclk_u32 site, wclk_u32 kind, wclk_u32 cycles, wclk_u32 value) {
         const wclk_u64 end = notice(site, kind & WCLK_KIND_VALUED ? WCLK_NOTICE_VALUED : 0);
+        await_stores();
         post(entry_ + WCLK_OFFSET_OF_RECENT + ended_++ % WCLK_BOARD_RECENT * sizeof(wclk_recent_span),
              {{(wclk_u32)end, high_half(end), cycles, value}}, leads());
     }

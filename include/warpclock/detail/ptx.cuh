@@ -184,9 +184,9 @@ WCLK_INLINE_ void post(wclk_u64 address, const wclk_record &r, bool wanted) {
                  "l"(address), "r"(r.word[0]), "r"(r.word[1]), "r"(r.word[2]), "r"(r.word[3]));
 }
 
-// Stalls until the host could see all of this lane's stores, the kernel's own too.
+// Stalls until all of this lane's stores have landed, the kernel's own too.
 WCLK_INLINE_ void await_stores() {
-    asm volatile("fence.acq_rel.sys;" ::: "memory");
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
 }
 
 WCLK_INLINE_ wclk_u32 fetch(wclk_u64 address) {

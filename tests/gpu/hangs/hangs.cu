@@ -71,32 +71,52 @@ WORKLOAD(an_arrival_is_lost) {
     loses_an_arrival<<<BLOCKS, THREADS>>>();
 }
 
-enum class Fault { store, trap, assertion };
+enum class Fault { store, load, trap, assertion };
 
-/* The others go on through the same sections until the fault stops them. */
-__global__ void faults(Fault fault, volatile int *cells) {
+/* The others go on through the same sections, each block in step, until the fault stops them. */
+__global__ void faults(Fault fault, volatile int *cells, volatile int *wild) {
     WCLK_KERNEL();
     const unsigned long long deadline_ns = now_ns() + HANG_NS;
-    for (int round = 0; __all_sync(~0U, now_ns() < deadline_ns); round++) {
+    for (int round = 0; __syncthreads_and(now_ns() < deadline_ns); round++) {
         {
             WCLK_SCOPE("work");
             spin_for_cycles(2000);
         }
+        __syncthreads();
         WCLK_SCOPE("store", round);
         if (is_culprit(round) && fault == Fault::trap)
             __trap();
         assert(!is_culprit(round) || fault != Fault::assertion || threadIdx.x % 32 != 0);
-        cells[is_culprit(round) && fault == Fault::store ? 1LL << 40 : threadIdx.x] = round;
+        volatile int *cell = is_culprit(round) ? wild : &cells[threadIdx.x];
+        *(fault == Fault::store ? cell : cells) = fault == Fault::load ? *cell : round;
     }
 }
 
-static void run_into(Fault fault) {
-    faults<<<BLOCKS, THREADS>>>(fault, static_cast<int *>(device_zeros(THREADS * sizeof(int))));
+static void run_into(Fault fault, int *wild = nullptr) {
+    int *cells = static_cast<int *>(device_zeros(THREADS * sizeof(int)));
+    faults<<<BLOCKS, THREADS>>>(fault, cells, wild ? wild : cells + (1LL << 40));
     exit(cudaDeviceSynchronize() != cudaSuccess ? 42 : 1);
 }
 
 WORKLOAD(a_store_is_out_of_bounds) {
     run_into(Fault::store);
+}
+
+__global__ void takes_the_arena() {
+    WCLK_KERNEL();
+}
+
+/* Among other memory, an address takes longer to be found bad. */
+WORKLOAD(a_store_hits_freed_memory) {
+    const size_t bytes = 256 << 20;
+    takes_the_arena<<<1, 32>>>();
+    int *freed = static_cast<int *>(device_zeros(bytes));
+    CUDA_OK(cudaFree(freed));
+    run_into(Fault::store, freed + bytes / sizeof(int) / 2);
+}
+
+WORKLOAD(a_load_is_out_of_bounds) {
+    run_into(Fault::load);
 }
 
 WORKLOAD(a_warp_traps) {

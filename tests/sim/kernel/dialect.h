@@ -65,6 +65,21 @@ inline bool __any_sync(unsigned, bool vote) {
 
 inline void __syncwarp(unsigned = ~0U) {}
 
+inline void __nanosleep(unsigned) {
+    sim_sleep(0);
+}
+
+template <class Word>
+Word atomicAdd(Word *word, Word value) {
+    return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+}
+
+template <class Word>
+void atomicMax(Word *word, Word value) {
+    for (Word old = 0; old < value;)
+        old = __sync_val_compare_and_swap(word, old, value);
+}
+
 // The runtime, for control.cuh.
 inline cudaError_t cudaPeekAtLastError() {
     return cudaSuccess;

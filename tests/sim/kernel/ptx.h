@@ -136,8 +136,7 @@ inline wclk_u32 fetch_add(wclk_u64 address, wclk_u32 value) {
 }
 
 inline void raise_to(wclk_u64 address, wclk_u64 value) {
-    for (wclk_u64 old = 0; old < value;)
-        old = __sync_val_compare_and_swap((wclk_u64 *)address, old, value);
+    atomicMax((wclk_u64 *)address, value);
 }
 
 inline void add(wclk_u64 address, long long value) {
