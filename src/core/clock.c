@@ -4,9 +4,12 @@
  * the local length of a cycle instead. */
 enum { SHORT_SPAN_CYCLES = 1 << 18 };
 
+enum { NEAR_PAIRS = 4 };
+
 size_t wclk_clock_find(const wclk_clock_pair *pairs, size_t count, size_t hint, uint64_t cycles) {
-    if (pairs[hint].cycles <= cycles && (hint + 1 == count || cycles < pairs[hint + 1].cycles))
-        return hint;
+    for (size_t at = hint; at < hint + NEAR_PAIRS && pairs[at].cycles <= cycles; at++)
+        if (at + 1 == count || cycles < pairs[at + 1].cycles)
+            return at;
     size_t low = 0;
     size_t high = count;
     while (high - low > 1) {

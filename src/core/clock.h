@@ -8,7 +8,7 @@
 /* Fills each span's start_ns and ps from its start_cycles and cycles. Needs at least one pair. */
 void wclk_clock_apply(const wclk_clock_pair *pairs, size_t pair_count, wclk_timed_span *spans, size_t span_count);
 
-/* The last pair at or before `cycles`, or the first. Quick if that is `hint`. */
+/* The last pair at or before `cycles`, or the first. Quick if that is `hint` or soon after it. */
 size_t wclk_clock_find(const wclk_clock_pair *pairs, size_t count, size_t hint, uint64_t cycles);
 
 #endif

@@ -214,7 +214,7 @@ static wclk_status add_launch(wclk_writer *writer, const wclk_launch *launch) {
 
 static wclk_status flush_encoder(wclk_encoder *encoder) {
     wclk_writer *writer = encoder->writer;
-    bool has_batches = encoder->batches.rows != 0;
+    bool has_batches = wclk_encoder_has_spans(encoder);
     if (has_batches)
         WCLK_TRY(wclk_columns_pack(&encoder->batches, WCLK_BLOCK_SPANS, &encoder->packer));
     pthread_mutex_lock(&writer->lock);
@@ -382,6 +382,10 @@ wclk_status wclk_writer_new_encoder(wclk_writer *writer, wclk_encoder **encoder)
 wclk_status wclk_encoder_add(wclk_encoder *encoder, const wclk_batch *batch) {
     wclk_status status = add_batch(encoder, batch);
     return status == WCLK_OK ? WCLK_OK : settle(encoder->writer, status);
+}
+
+bool wclk_encoder_has_spans(const wclk_encoder *encoder) {
+    return encoder->batches.rows != 0;
 }
 
 wclk_status wclk_encoder_flush(wclk_encoder *encoder) {

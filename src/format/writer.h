@@ -48,6 +48,9 @@ void wclk_writer_abandon(wclk_writer *writer);
 wclk_status wclk_writer_new_encoder(wclk_writer *writer, wclk_encoder **encoder);
 wclk_status wclk_encoder_add(wclk_encoder *encoder, const wclk_batch *batch);
 
+/* Whether a flush would have spans to compress. */
+bool wclk_encoder_has_spans(const wclk_encoder *encoder);
+
 /* Hands the kernel all that was added, so that it survives this process. */
 wclk_status wclk_encoder_flush(wclk_encoder *encoder);
 

@@ -8,9 +8,11 @@
 #include <stdlib.h>
 
 enum {
-    WINDOW_RECORDS = 1 << 19,
+    WINDOW_RECORDS = 1 << 21,
     COUNTERS_BYTES = 1 << 14,
-    REST_NS = 20000000 /* longer than another process may keep a warp off the GPU in the middle of a marker */
+    /* Between two passes' copies: longer than another process may keep a warp off the GPU in the middle of a marker. */
+    REST_NS = 20000000,
+    BREATH_NS = 1000000 /* after a pass, in which other threads get the lock */
 };
 
 _Static_assert((int)WCLK_OFFSET_OF_PARKED <= (int)COUNTERS_BYTES, "the counters come before the windows");
@@ -75,6 +77,7 @@ static wclk_status pass_entered(wclk_live *live, wclk_pass_kind kind) {
     WCLK_TRY(wclk_arena_used_bytes(&live->view, &used_bytes));
     for (uint32_t i = 0; i < WCLK_ARENA_PARTS; i++)
         WCLK_TRY(follow_part(live, wclk_arena_part_of(&live->view, i), kind == WCLK_PASS_QUIET));
+    live->rested_host_ns = wclk_host_ns() + REST_NS;
     wclk_ties_refresh(&live->context->ties);
     WCLK_TRY(send(live, kind));
     if (kind != WCLK_PASS_QUIET)
@@ -114,12 +117,13 @@ static void pass(wclk_live *live, wclk_pass_kind kind) {
         wclk_driver_leave(&guard);
     }
     live->passes++;
-    live->rested_host_ns = wclk_host_ns() + REST_NS;
+    const uint64_t breathed_ns = wclk_host_ns() + BREATH_NS;
+    live->rested_host_ns = breathed_ns > live->rested_host_ns ? breathed_ns : live->rested_host_ns;
     if (status == WCLK_OK)
         return;
     live->failure = status;
     (void)snprintf(live->failure_message, sizeof live->failure_message, "%s", wclk_error_message());
-    wclk_session_note_failure(live->context->session, "drain_failed", "The live drain has stopped");
+    wclk_session_note_failure(live->context->session, "drain_failed", "The spans that are still on the GPU cannot be read");
     end(live);
 }
 

@@ -28,6 +28,7 @@ static inline wclk_status wclk_pinned_new(wclk_pinned *pinned, size_t bytes) {
         return wclk_out_of_memory();
     /* After a fork, a write would move the pages away from under the GPU. */
     (void)madvise(memory, bytes, MADV_DONTFORK);
+    (void)madvise(memory, bytes, MADV_HUGEPAGE);
     *pinned = (wclk_pinned){memory, bytes};
     wclk_status status = WCLK_CU(cuMemHostRegister, memory, bytes, CU_MEMHOSTREGISTER_DEVICEMAP);
     if (status != WCLK_OK)

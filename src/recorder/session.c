@@ -97,14 +97,24 @@ wclk_status wclk_session_put(wclk_session *session, const wclk_batch *batch) {
     return wclk_encoder_add(session->encoders[0], batch);
 }
 
+static wclk_status flush_one(void *encoder) {
+    return wclk_encoder_flush(*(wclk_encoder **)encoder);
+}
+
 wclk_status wclk_session_flush(wclk_session *session) {
     if (!session->writer)
         return WCLK_OK;
     /* The losses go first: spans without them would look complete. */
     WCLK_TRY(wclk_writer_sync(session->writer));
-    for (size_t i = 0; i < session->encoder_count; i++)
-        WCLK_TRY(wclk_encoder_flush(session->encoders[i]));
-    return WCLK_OK;
+    wclk_encoder *busy[WCLK_DECODER_THREADS];
+    size_t busy_count = 0;
+    for (size_t i = 0; i < session->encoder_count; i++) {
+        if (wclk_encoder_has_spans(session->encoders[i]))
+            busy[busy_count++] = session->encoders[i];
+        else
+            WCLK_TRY(wclk_encoder_flush(session->encoders[i]));
+    }
+    return wclk_in_parallel(flush_one, (void *)busy, busy_count, sizeof(wclk_encoder *));
 }
 
 typedef struct outlets {

@@ -152,25 +152,36 @@ wclk_status wclk_timeline_build(wclk_timeline *timeline, const wclk_visit *visit
     return WCLK_OK;
 }
 
+/* The pairs that have been chosen last lie side by side, from `first` up to `end`. */
+typedef struct choice {
+    wclk_pair_list *chosen;
+    size_t hint;
+    size_t first;
+    size_t end;
+    bool has_gone_back;
+} choice;
+
 /* Adds the pair at or before `cycles` and the one after it. */
-static wclk_status choose_around(const wclk_timeline *timeline, uint64_t cycles, size_t *hint, wclk_pair_list *chosen) {
-    const wclk_clock_pair *pairs = timeline->pairs.items;
-    size_t at = wclk_clock_find(pairs, timeline->pairs.count, *hint, cycles);
-    if (at == *hint && chosen->count > 0)
-        return WCLK_OK;
-    *hint = at;
-    WCLK_TRY(WCLK_PUSH(*chosen, pairs[at]));
-    return at + 1 < timeline->pairs.count ? WCLK_PUSH(*chosen, pairs[at + 1]) : WCLK_OK;
+static wclk_status choose_around(const wclk_timeline *timeline, uint64_t cycles, choice *c) {
+    const size_t at = c->hint = wclk_clock_find(timeline->pairs.items, timeline->pairs.count, c->hint, cycles);
+    c->has_gone_back |= at < c->first;
+    if (at < c->first || at > c->end)
+        c->first = c->end = at;
+    for (; c->end < at + 2 && c->end < timeline->pairs.count; c->end++)
+        WCLK_TRY(WCLK_PUSH(*c->chosen, timeline->pairs.items[c->end]));
+    return WCLK_OK;
 }
 
 wclk_status wclk_timeline_choose(const wclk_timeline *timeline, const wclk_timed_span *spans, size_t span_count,
                                  wclk_pair_list *chosen) {
+    choice c = {.chosen = chosen};
     chosen->count = 0;
-    size_t hint = 0;
     for (const wclk_timed_span *span = spans; span < spans + span_count; span++) {
-        WCLK_TRY(choose_around(timeline, span->start_cycles, &hint, chosen));
-        WCLK_TRY(choose_around(timeline, span->start_cycles + span->cycles, &hint, chosen));
+        WCLK_TRY(choose_around(timeline, span->start_cycles, &c));
+        WCLK_TRY(choose_around(timeline, span->start_cycles + span->cycles, &c));
     }
+    if (!c.has_gone_back)
+        return WCLK_OK;
     WCLK_TRY(wclk_sort(chosen->items, chosen->count, sizeof(wclk_clock_pair), (wclk_sort_key[]){cycles_key}, 1));
     size_t kept = 0;
     for (size_t i = 0; i < chosen->count; i++)

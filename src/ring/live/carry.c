@@ -90,7 +90,11 @@ wclk_status wclk_carry_whole(wclk_carrier *carrier, const wclk_visit *visit) {
 static uint32_t last_due_epoch(const wclk_visit *visit, uint64_t due_ns) {
     uint32_t epoch = pair_epoch(visit->pieces->first_pair) - 1;
     for (const wclk_piece *piece = visit->pieces; piece < visit->pieces + visit->piece_count; piece++) {
-        for (const wclk_record *at = piece->records; piece->start_ns <= due_ns && at < end_of(piece);) {
+        /* Within a piece, epochs only rise. */
+        bool ends_in_a_due_turn = piece->start_ns <= due_ns && pair_why(piece->last_pair) == WCLK_PAIR_TURN &&
+                                  time_near(piece->start_ns, record_ns(piece->last_pair)) <= due_ns;
+        const wclk_record *at = ends_in_a_due_turn ? piece->last_pair - 2 : piece->records;
+        while (piece->start_ns <= due_ns && at < end_of(piece)) {
             stretch one = stretch_at(piece, at);
             if (one.ns > due_ns)
                 break;
@@ -112,21 +116,36 @@ static double misplacement_ns(const stretch *from, const stretch *one, const str
     return fabs((double)(int64_t)(one->ns - from->ns) - (double)(int64_t)(to->ns - from->ns) * part / whole);
 }
 
-/* Gives NULL if the lines between those that are kept pass near all others. */
-static stretch *sharpest_bend(stretch *first, const stretch *last, double straight_ns) {
-    stretch *sharpest = NULL;
-    for (stretch *from = first, *to = first + 1; from < last; from = to++) {
-        while (!to->is_kept)
-            to++;
-        for (stretch *one = from + 1; one < to; one++) {
-            double off_ns = misplacement_ns(from, one, to);
-            if (off_ns > straight_ns) {
-                straight_ns = off_ns;
-                sharpest = one;
-            }
-        }
+/* Joins two headings that are kept. */
+typedef struct line {
+    stretch *from;
+    stretch *to;
+    stretch *bend; /* the one between them that it misplaces most */
+    double bend_ns;
+} line;
+
+static line line_between(stretch *from, stretch *to) {
+    line made = {from, to, NULL, 0};
+    for (stretch *one = from + 1; one < to; one++) {
+        double off_ns = misplacement_ns(from, one, to);
+        if (off_ns > made.bend_ns)
+            made = (line){from, to, one, off_ns};
     }
-    return sharpest;
+    return made;
+}
+
+static void keep_bends(stretch *first, stretch *last, double straight_ns) {
+    line lines[MOST_BENDS + 1] = {line_between(first, last)};
+    for (size_t count = 1; count <= MOST_BENDS; count++) {
+        line *worst = lines;
+        for (line *one = lines; one < lines + count; one++)
+            worst = one->bend_ns > worst->bend_ns ? one : worst;
+        if (!worst->bend || worst->bend_ns <= straight_ns)
+            return;
+        worst->bend->is_kept = true;
+        lines[count] = line_between(worst->bend, worst->to);
+        *worst = line_between(worst->from, worst->bend);
+    }
 }
 
 /* Of one lane's stretches. */
@@ -135,12 +154,8 @@ static wclk_status carry_headings(wclk_carrier *carrier) {
     stretch *all = carrier->stretches.items;
     for (size_t i = 0; i < count; i++)
         all[i].is_kept = i == 0 || i + NEWEST_KEPT >= count;
-    for (int bends = 0; count > 0 && bends < MOST_BENDS; bends++) {
-        stretch *bend = sharpest_bend(all, all + count - 1, (double)(STRAIGHT_TICKS * carrier->timers->tick_ns));
-        if (!bend)
-            break;
-        bend->is_kept = true;
-    }
+    if (count > NEWEST_KEPT)
+        keep_bends(all, all + count - NEWEST_KEPT, (double)(STRAIGHT_TICKS * carrier->timers->tick_ns));
     for (size_t i = 0; i < count; i++)
         if (all[i].is_kept)
             WCLK_TRY(carry_heading(carrier, &all[i]));

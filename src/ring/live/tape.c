@@ -2,19 +2,22 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { SLAB_RECORDS = 1 << 15 };
+/* A slab is one huge page. A pass visits pieces all over the tapes, and small pages would each cost a walk. */
+enum { SLAB_BYTES = 1 << 21, SLAB_RECORDS = SLAB_BYTES / sizeof(wclk_record) };
 
 wclk_record *wclk_tape_put(wclk_tape *tape, const wclk_record *first, size_t first_count, const wclk_record *second,
                            size_t second_count) {
     if (tape->end % SLAB_RECORDS + first_count + second_count > SLAB_RECORDS)
         tape->end += SLAB_RECORDS - tape->end % SLAB_RECORDS;
     if (tape->end / SLAB_RECORDS == tape->slabs.count) {
-        wclk_record *slab = malloc(SLAB_RECORDS * sizeof *slab);
+        wclk_record *slab = aligned_alloc(SLAB_BYTES, SLAB_BYTES);
         if (!slab || WCLK_PUSH(tape->slabs, slab) != WCLK_OK) {
             free(slab);
             return NULL;
         }
+        (void)madvise(slab, SLAB_BYTES, MADV_HUGEPAGE);
     }
     wclk_record *copy = tape->slabs.items[tape->end / SLAB_RECORDS] + tape->end % SLAB_RECORDS;
     memcpy(copy, first, first_count * sizeof *copy);

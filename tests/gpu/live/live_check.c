@@ -2,6 +2,7 @@
 #include "live/sizes.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 /* Each warp's values rise to its last, and each span begins after the one before has ended. */
@@ -29,6 +30,11 @@ CHECK(a_live_drain_loses_nothing_and_waits_for_no_kernel) {
     EXPECT_EQ(0, totals().dropped);
     EXPECT_EQ(LIVE_WARPS, lifetimes("paced<10000>").info.count);
     EXPECT_EQ(1, noted("was running after the drain"));
+}
+
+CHECK(a_drain_that_falls_behind_counts_what_it_loses) {
+    expect_rising("paced<50000>", HARD_PASSES);
+    EXPECT_IN(1, INFINITY, totals().dropped);
 }
 
 CHECK(a_billion_spans_are_each_kept_once_or_counted) {

@@ -7,8 +7,9 @@ enum {
     LIVE_WARPS = LIVE_BLOCKS * LIVE_WARPS_PER_BLOCK,
     GENTLE_PASSES = 10000, /* 10 million spans in 5 s, which are some times what the arena holds */
     GENTLE_PERIOD_NS = 500000,
-    BILLION_PASSES = 1000000, /* at 50 million a second */
-    BILLION_PERIOD_NS = 20000
+    HARD_PASSES = 50000,
+    BILLION_PASSES = 1000000,
+    HARD_PERIOD_NS = 20000 /* 50 million spans a second */
 };
 
 #endif

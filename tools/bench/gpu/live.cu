@@ -45,7 +45,7 @@ int main() {
     check(cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, 0));
     for (const int spans_a_burst : {1, 32}) {
         int kept_millions = 0;
-        for (const int millions : {10, 25, 50, 100, 200}) {
+        for (const int millions : {10, 15, 20, 30, 50, 75, 100}) {
             if (!keeps_up(millions * 1e6, spans_a_burst, blocks))
                 break;
             kept_millions = millions;
