@@ -13,7 +13,8 @@ __device__ __forceinline__ void spin(uint64_t ns) {
     spun_cycles = clock64() - start_cycles;
 }
 
-/* A launch with no length loads the kernel, which must not happen between the events. */
+/* Launches with no length load the kernel and show `record` how little it writes. Neither must happen between the
+ * events. */
 __global__ void milliseconds(uint64_t ns) {
     WCLK_KERNEL();
     if (ns == 0)
@@ -23,7 +24,8 @@ __global__ void milliseconds(uint64_t ns) {
 }
 
 WORKLOAD(span_of_10_ms_agrees_with_events) {
-    milliseconds<<<1, 32>>>(0);
+    for (int i = 0; i < 2; i++)
+        milliseconds<<<1, 32>>>(0);
     note("milliseconds ns", event_ns([] { milliseconds<<<1, 32>>>(10000000); }));
     note("milliseconds cycles", static_cast<double>(read_back(spun_cycles)));
 }
