@@ -4,6 +4,8 @@ target_compile_options(gpu_hangs_workloads PRIVATE -DWCLK_FLIGHT -UNDEBUG)
 warpclock_gpu_test(hangs flight CASES flight_keeps_every_span_too nothing_is_lost)
 warpclock_gpu_test(hangs lost_arrival MODES record SERIAL SCRIPT hangs.sh RECORD --timeout 4s
                    CASES an_arrival_is_lost 124 timeout "wait full")
+warpclock_gpu_test(hangs snapshot MODES record SERIAL SCRIPT hangs.sh CASES a_hang_is_looked_at 0 signal "wait full")
+warpclock_gpu_test(hangs snapshot MODES api SERIAL SCRIPT hangs.sh CASES a_hang_is_looked_at 0 request "wait full")
 warpclock_gpu_test(hangs an_assertion_fails MODES record SERIAL SCRIPT hangs.sh
                    CASES an_assertion_fails 42 assert store)
 foreach(case a_store_is_out_of_bounds a_store_hits_freed_memory a_load_is_out_of_bounds a_warp_traps)

@@ -4,6 +4,7 @@
 
 #include <cassert>
 #include <cstdlib>
+#include <unistd.h>
 #include <warpclock/device.cuh>
 
 constexpr int BLOCKS = 64;
@@ -48,10 +49,10 @@ struct Mbarrier { /* never launched */
 };
 #endif
 
-__global__ void loses_an_arrival() {
+__global__ void loses_an_arrival(unsigned long long hang_ns) {
     WCLK_KERNEL();
     const Mbarrier full;
-    const unsigned long long deadline_ns = now_ns() + HANG_NS;
+    const unsigned long long deadline_ns = now_ns() + hang_ns;
     for (int round = 0; round < 8; round++) {
         if (!is_culprit(round))
             full.arrive();
@@ -65,10 +66,20 @@ __global__ void loses_an_arrival() {
     }
 }
 
-WORKLOAD(an_arrival_is_lost) {
+static void hang_for(unsigned long long ns) {
     if (device_attribute(cudaDevAttrComputeCapabilityMajor) < 8)
         skip("this GPU has no mbarrier");
-    loses_an_arrival<<<BLOCKS, THREADS>>>();
+    loses_an_arrival<<<BLOCKS, THREADS>>>(ns);
+}
+
+WORKLOAD(an_arrival_is_lost) {
+    hang_for(HANG_NS);
+}
+
+WORKLOAD(a_hang_is_looked_at) {
+    hang_for(HANG_NS / 4);
+    usleep(300000);
+    ask_for_snapshot();
 }
 
 enum class Fault { store, load, trap, assertion };

@@ -5,7 +5,11 @@
 
 skip_without_gpu
 status=0
-record_into run.wclk "$PROGRAM" "$1" || status=$?
+if [ "$MODE" = api ]; then
+    "${PROGRAM}_api" "$1" || status=$?
+else
+    record_into run.wclk "$PROGRAM" "$1" || status=$?
+fi
 [ "$status" -ne 77 ] || exit 77
 [ "$status" -eq "$2" ] || fail "exit status: expected $2, got $status"
 "$WARPCLOCK" where run.wclk

@@ -42,6 +42,10 @@ void api_resume(void) {
     require_ok(wclk_recorder_resume(recorder), "wclk_recorder_resume");
 }
 
+void ask_for_snapshot(void) {
+    require_ok(wclk_recorder_snapshot(recorder), "wclk_recorder_snapshot");
+}
+
 void api_close(void) {
     require_ok(wclk_recorder_close(recorder), "wclk_recorder_close");
     recorder = NULL;

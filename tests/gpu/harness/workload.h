@@ -46,6 +46,9 @@ void api_pause(void);
 void api_resume(void);
 void api_close(void);
 
+/* By the host API, or under `warpclock record` by its signal. */
+void ask_for_snapshot(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -132,6 +132,10 @@ CHECK(a_recorder_holds_only_what_ran_while_it_was_open) {
     EXPECT_EQ(SPANS, totals().spans);
 }
 
+CHECK(a_graph_may_run_during_and_after_a_close) {
+    EXPECT_COUNT(1, "lingers", "linger");
+}
+
 CHECK(calls_leave_the_context_and_the_last_error_alone) {
     EXPECT_IN(1, 999, noted("planted error"));
     EXPECT_EQ(noted("planted error"), noted("last error after open"));

@@ -137,6 +137,30 @@ WORKLOAD(every_gpu_is_recorded) {
     }
 }
 
+__global__ void lingers() {
+    WCLK_KERNEL();
+    WCLK_SCOPE("linger");
+    spin_for_ns(100000000);
+}
+
+/* A write to the arena after it has been freed would fault. */
+WORKLOAD(a_graph_may_run_during_and_after_a_close) {
+    cudaStream_t stream = nullptr;
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    CUDA_OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    lingers<<<1, 32, 0, stream>>>();
+    CUDA_OK(cudaStreamEndCapture(stream, &graph));
+    CUDA_OK(cudaGraphInstantiate(&replay, graph, 0));
+    CUDA_OK(cudaGraphLaunch(replay, stream));
+    api_close();
+    CUDA_OK(cudaGraphLaunch(replay, stream));
+    CUDA_OK(cudaDeviceSynchronize());
+    api_open();
+    CUDA_OK(cudaGraphLaunch(replay, stream));
+}
+
 void launch_while_open() {
     launch_counted<while_open>();
 }
