@@ -10,7 +10,7 @@
 /* A stand outlasts the rest of its place if it has been there this many times as long as any of them. */
 static const double outlasting_factor = 2;
 
-enum { SMS = 256 };
+enum { SMS = 256 }; /* more than a GPU has */
 
 typedef struct place_table {
     wclk_map ids;

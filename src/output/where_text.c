@@ -219,7 +219,7 @@ static wclk_status print_group(const printer *p, size_t index) {
     bool is_odd = index == 0 || group->outlasted || group->count <= WCLK_WHERE_FEW_WARPS;
     end_line(p);
     print_headline(p, group);
-    if (group->count == 1 && group->stands->is_suspect) {
+    if (index == 0 && group->count == 1 && group->stands->is_suspect) {
         SAY(p, WCLK_ALERT, "    the last on its SM to begin a section");
         end_line(p);
     }
@@ -282,9 +282,11 @@ static void print_snapshots(const printer *p) {
 static void print_caveats(const printer *p) {
     uint64_t left_out = 0;
     bool has_fault = false;
+    bool has_assert = false;
     for (size_t i = 0; i < p->where->snapshots.count; i++) {
         left_out += p->where->snapshots.items[i].left_out_warps;
-        has_fault |= is_fault(&p->where->snapshots.items[i]);
+        has_fault |= wclk_snapshot_has_cause(&p->where->snapshots.items[i], "fault");
+        has_assert |= wclk_snapshot_has_cause(&p->where->snapshots.items[i], "assert");
     }
     if (left_out) {
         SAY(p, WCLK_ALERT, "Left out: ");
@@ -296,11 +298,11 @@ static void print_caveats(const printer *p) {
         (void)fprintf(p->out, "The filters leave %s.\n", wclk_figure_count(p->where->warps).text);
     if (p->where->warps == 0)
         (void)fputs("Only kernels that were built with -DWCLK_FLIGHT are seen.\n", p->out);
-    else if (has_fault)
-        (void)fputs("CUDA does not say which warp faulted. Suspect the SM that stopped first, and there a warp that is "
-                    "alone in "
-                    "its section.\nAfter a fault, times end at the GPU's last sign of life.\n",
-                    p->out);
+    else if (has_fault || has_assert)
+        (void)fprintf(p->out,
+                      "CUDA does not say which warp faulted. Suspect %s.\nTimes end at the GPU's last sign of life.\n",
+                      has_fault ? "the SM that stopped first, and there a warp that is alone in its section"
+                                : "the one that has stood longest");
 }
 
 wclk_status wclk_where_write_text(FILE *out, const wclk_where *where, bool all, bool colour) {

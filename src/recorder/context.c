@@ -178,8 +178,9 @@ void wclk_context_give_up(wclk_context *context) {
     (void)snprintf(message, sizeof message, "%s", wclk_error_message());
     /* A fault sticks to its context, so any call shows it. */
     CUresult result = context->arena.control.board ? wclk_cu.cuStreamQuery(context->arena.stream) : CUDA_SUCCESS;
+    CUresult none = CUDA_SUCCESS;
     if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY &&
-        atomic_exchange(&context->fault, result) == CUDA_SUCCESS)
+        atomic_compare_exchange_strong(&context->fault, &none, result))
         (void)wclk_snapshot(context, NULL);
     if (context->live)
         wclk_live_cut_short(context->live);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    WINDOW_RECORDS = 1 << 21,
+    MOST_WINDOW_RECORDS = 1 << 21,
     COUNTERS_BYTES = 1 << 14,
     /* Between two passes' copies: longer than another process may keep a warp off the GPU in the middle of a marker. */
     REST_NS = 20000000,
@@ -22,6 +22,7 @@ struct wclk_live {
     CUcontext cuda;
     unsigned long long cuda_id;
     wclk_pinned pinned;
+    size_t window_records;
     atomic_bool is_asleep;
 
     pthread_mutex_t lock; /* held for a pass, and taken before the session's */
@@ -41,9 +42,9 @@ struct wclk_live {
 static wclk_status follow_part(wclk_live *live, wclk_arena_part part, bool is_quiet) {
     wclk_session *session = live->context->session;
     wclk_record *early = live->view.copy;
-    wclk_record *late = early + WINDOW_RECORDS;
+    wclk_record *late = early + live->window_records;
     for (size_t top = part.used_bytes / sizeof(wclk_record); top > 0;) {
-        const size_t count = top < WINDOW_RECORDS ? top : WINDOW_RECORDS;
+        const size_t count = top < live->window_records ? top : live->window_records;
         const CUdeviceptr from = part.start + (top - count) * sizeof(wclk_record);
         WCLK_TRY(wclk_arena_read(&live->view, early, from, count * sizeof(wclk_record)));
         if (!is_quiet)
@@ -123,7 +124,8 @@ static void pass(wclk_live *live, wclk_pass_kind kind) {
         return;
     live->failure = status;
     (void)snprintf(live->failure_message, sizeof live->failure_message, "%s", wclk_error_message());
-    wclk_session_note_failure(live->context->session, "drain_failed", "The spans that are still on the GPU cannot be read");
+    wclk_session_note_failure(live->context->session, "drain_failed",
+                              "The spans that are still on the GPU cannot be read");
     end(live);
 }
 
@@ -157,7 +159,9 @@ static wclk_status unlock_with_status(wclk_live *live) {
 static wclk_status allocate(wclk_live *live) {
     WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &live->cuda));
     WCLK_TRY(WCLK_CU(cuCtxGetId, live->cuda, &live->cuda_id));
-    WCLK_TRY(wclk_pinned_new(&live->pinned, COUNTERS_BYTES + sizeof(wclk_record) * WINDOW_RECORDS * 2));
+    const size_t largest_part = live->view.control.capacity;
+    live->window_records = largest_part < MOST_WINDOW_RECORDS ? largest_part : MOST_WINDOW_RECORDS;
+    WCLK_TRY(wclk_pinned_new(&live->pinned, COUNTERS_BYTES + sizeof(wclk_record) * live->window_records * 2));
     live->view.counters = live->pinned.memory;
     live->view.copy = (wclk_record *)((char *)live->pinned.memory + COUNTERS_BYTES);
     return WCLK_CU(cuStreamCreate, &live->view.stream, CU_STREAM_NON_BLOCKING);

@@ -91,7 +91,11 @@ class cursor : public general_cursor {
             wclk_u64 *next = &next_begin_ns[sm() % (WCLK_SLOTS / 64)];
             const wclk_u64 now_ns = read_ns();
             atomicMax(next, now_ns);
-            for (const wclk_u64 own_ns = min(atomicAdd(next, gap_ns), now_ns + longest_wait_ns); read_ns() < own_ns;)
+            const wclk_u64 own_ns = atomicAdd(next, gap_ns);
+            const bool jumps_the_line = own_ns > now_ns + longest_wait_ns;
+            if (jumps_the_line)
+                atomicAdd(next, 0 - gap_ns);
+            while (!jumps_the_line && read_ns() < own_ns)
                 __nanosleep(100);
         }
         __syncwarp(lanes);
