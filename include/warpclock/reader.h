@@ -1,6 +1,7 @@
 /* Reads recordings. Needs no GPU and no CUDA library.
  *
- * The caller owns every wclk_*_info struct and sets its `size` to sizeof it; a later library fills only that much.
+ * The caller owns every wclk_*_info struct and sets its `size` to sizeof it; a later library fills only that much,
+ * and an earlier one leaves the fields that it does not know as they were.
  * Strings belong to the reader and last until it is closed. One thread at a time may use a reader. */
 #ifndef WARPCLOCK_READER_H
 #define WARPCLOCK_READER_H
@@ -45,7 +46,7 @@ typedef struct wclk_recording_info {
     uint64_t binned;          /* those of `spans` that are only in histograms, and cannot be walked */
     uint64_t broken_promises; /* warps that broke -DWCLK_LEAN's promise; an unknown number of spans is missing */
     const char *choice;       /* in words, the part of the run that every figure covers; NULL if it is the whole */
-    uint64_t wall_ns;         /* how long the longest process ran */
+    uint64_t wall_ns;         /* of the longest process: under `record` its run, else from open to close */
 } wclk_recording_info;
 
 typedef struct wclk_section_info {
@@ -113,7 +114,8 @@ WCLK_API wclk_status wclk_reader_bucket(wclk_reader *reader, uint32_t section, u
  * `index` is past the last. */
 WCLK_API wclk_status wclk_reader_warning(wclk_reader *reader, uint32_t index, const char **code, const char **message);
 
-/* The next span of any kind, or WCLK_DONE. One warp's spans come in the order in which they ended.
+/* The next span of any kind, or WCLK_DONE. One warp's spans come in the order in which they ended,
+ * except in a snapshot, and for a diverged warp whose rings have wrapped under a live drain.
  * Fails with WCLK_ERR_ARGUMENT, and gives no span at all, if any section has binned spans. */
 WCLK_API wclk_status wclk_reader_next(wclk_reader *reader, wclk_span_info *span);
 

@@ -12,7 +12,7 @@ WARPS = 64
 
 def constants(*paths):
     text = "".join((ROOT / path).read_text() for path in paths)
-    return dict(re.findall(r"\b(WCLK_\w+) = (\d+)", text))
+    return dict(re.findall(r"\b(WCLK_\w+) = (\d+)\b", text))
 
 
 class Fortran(SimTest):
