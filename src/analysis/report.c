@@ -227,7 +227,7 @@ static wclk_status warn(wclk_report *report) {
     if (wclk_has_snapshot(report->recording))
         return WCLK_OK;
     return wclk_catalog_add_note(&report->warnings, "no_spans",
-                                 "there are no spans to report: no warp reached the end of a section");
+                                 "there are no spans to report: the input holds no section that a warp ended");
 }
 
 static wclk_status check_query(const wclk_query *query) {

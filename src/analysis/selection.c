@@ -30,5 +30,5 @@ wclk_status wclk_selection_scan(wclk_selection *selection, bool nest, const wclk
         return wclk_fail(WCLK_ERR_ARGUMENT, "no span passes all the filters. `warpclock report --by launch`, sm, block "
                                             "or warp lists the numbers that the input has.");
     return wclk_catalog_add_note(&selection->warnings, "no_spans",
-                                 "there are no spans to export: no warp reached the end of a section");
+                                 "there are no spans to export: the input holds no section that a warp ended");
 }

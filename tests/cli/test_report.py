@@ -14,8 +14,10 @@ from harness import WARPCLOCK, CliTest
 # Made-up data in format version 1, never to be written again: a kernel with spans, one with bins, a choice of warps and
 # every kind of loss.
 FIXTURE = Path(__file__).resolve().parent / "fixtures" / "version1.wclk"
-# Likewise, with what that version gained: timers, ties, wall time, launches in two stages and a snapshot.
+# Likewise, with timers, ties, wall time and launches in two stages.
 LATER_FIXTURE = FIXTURE.with_name("version1_timers.wclk")
+# Likewise, with two snapshots of warps, some of them diverged.
+SNAPSHOT_FIXTURE = FIXTURE.with_name("version1_snapshot.wclk")
 
 # An empty section reads 20, a nested span costs 10 more, and a mark 6.
 HEAD = """
@@ -262,10 +264,15 @@ class Fixture(CliTest):
             self.assertEqual(got, want, path)
 
     def test_a_recording_of_version_1_and_its_merge_report_what_it_always_has(self):
-        for fixture in (FIXTURE, LATER_FIXTURE):
+        for fixture, verb in (FIXTURE, ["report"]), (LATER_FIXTURE, ["report"]), (SNAPSHOT_FIXTURE, ["where", "-a"]):
             self.cli("merge", fixture, "-o", "copy")
             for file in (fixture, "copy"):
-                self.expect_at_least(self.report(file), json.loads(fixture.with_suffix(".json").read_text()))
+                got = json.loads(self.cli(*verb, file, "-f", "json").stdout)
+                self.expect_at_least(got, json.loads(fixture.with_suffix(".json").read_text()))
+
+    def test_a_recording_on_a_pipe_is_called_one(self):
+        with FIXTURE.open("rb") as file:
+            self.assertIn("is a recording", self.cli("report", "-", status=2, stdin=file).stderr)
 
     def test_text_and_csv_say_what_was_sampled_and_what_is_missing(self):
         sample = "kernels named ring* or bins; launches after the first 5; at most 100 launches; warps 0,4-7 of each "

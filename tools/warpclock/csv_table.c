@@ -1,6 +1,7 @@
 #include "csv_table.h"
 
 #include "core/limits.h"
+#include "format/recording.h"
 #include "message.h"
 
 #include <csv.h>
@@ -121,6 +122,9 @@ static wclk_status refuse_headerless(const table *csv, size_t bytes, uint64_t se
     const char *path = csv->row.path;
     if (bytes == 0)
         return wclk_fail(WCLK_ERR_FORMAT, "%s is empty", path);
+    if (wclk_is_recording(csv->chunk, bytes))
+        return wclk_fail(WCLK_ERR_FORMAT,
+                         "%s is a recording, which cannot be read from a pipe. Give the name of its file.", path);
     if (memchr(csv->chunk, 0, bytes))
         return wclk_fail(WCLK_ERR_FORMAT,
                          "%s is neither a warpclock recording nor a CSV: it holds binary data. If it "

@@ -34,7 +34,7 @@ static bool check_cupti(const wclk_agent_link *agent) {
         cli_say("%s", agent->message());
         return false;
     }
-    (void)printf("CUPTI %u loads, so `warpclock record` can work\n", version);
+    (void)printf("CUPTI %u, which `warpclock record` needs, loads\n", version);
     return true;
 }
 

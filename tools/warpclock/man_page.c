@@ -87,8 +87,9 @@ void cli_print_man_page(FILE *out) {
                 ".TP\n.B 0\ndone, perhaps with warnings\n"
                 ".TP\n.B 1\na gate of\n.B diff\nfailed\n"
                 ".TP\n.B 2\nbad usage, unusable input or a failed write\n"
-                ".PP\n.B record\nexits with the program's status, or with 2 if the program succeeded and recording "
-                "failed.\n"
+                ".PP\n.B record\nexits with the program's status, with 124 at its timeout, or with 2 if the program "
+                "succeeded and recording "
+                "failed. Finding nothing to record is no failure.\n"
                 ".SH SEE ALSO\nThe whole manual is in the\n.I docs\nfolder of warpclock's source.\n",
                 out);
 }

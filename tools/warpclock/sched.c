@@ -35,7 +35,7 @@ static const cli_option options[] = {
     {"table", 0, WCLK_SCHED_TABLE_NAMES, "only this table, in full; may be repeated, except for CSV", take_table,
      &settings.query.tables},
     {"per-sm", 0, NULL, "give occupancy, timeline and overlap for each SM", cli_take_switch, &settings.query.per_sm},
-    {"barrier", 0, "GLOB", "sections that hold a barrier; *barrier* and *syncthreads* unless given", cli_take_glob,
+    {"barrier", 0, "GLOB", "sections that hold a barrier; *[Bb]arrier* and *syncthreads* unless given", cli_take_glob,
      &settings.query.barriers},
     {"overlap", 0, "A B", "the share of time in which section A, B, both or neither is open on an SM", cli_take_glob,
      &settings.query.overlap},

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 
 from simulated import SimTest, program, recorded
 
@@ -20,6 +21,11 @@ class Endings(SimTest):
         done = self.run_to_end(program("endings", "api_fault"))
         self.assertIn(FAULT, done.stdout)
         self.assert_drained_kept_and_fault_named("api.wclk")
+
+    def test_record_fills_in_rank_host_and_process(self):
+        process = self.start(recorded(program("ties", "one_tick"), "-o", "%r-%h-%p-%%.wclk"), SLURM_PROCID=3)
+        self.finish(process)
+        self.assertEqual(self.counts(f"3-{socket.gethostname()}-{process.pid}-%.wclk"), {"tick": 1})
 
     def test_record_keeps_what_was_drained_before_a_fault(self):
         done = self.run_to_end(recorded(program("endings", "api_fault")), status=2)
