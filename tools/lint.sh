@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks all code, or the files given (from the top of the checkout), and reports every tool's findings before it
-# fails. CUDA files need a CUDA toolkit, and micromamba to fetch a clang-tidy that can parse the toolkit's headers.
+# fails. CUDA files need a CUDA toolkit. micromamba fetches a clang-tidy that can parse its headers, and Biome.
 set -euo pipefail
 # shellcheck source=tools/packages.sh
 source "$(dirname "$0")/packages.sh"
@@ -10,6 +10,7 @@ clang_version=22.1.0
 cuda_tidy=$cache/clang-$clang_version/bin/clang-tidy
 python_tools=(ruff==0.17.8 mypy==2.5.0)
 python_bin=$cache/${python_tools[0]//=/}-${python_tools[1]//=/}/bin
+biome_version=2.4.10
 database=build-lint
 failed=()
 
@@ -71,12 +72,22 @@ python_tool() {
     "$python_bin/$1" "${@:2}"
 }
 
+# The page's scripts run as one, so a name that one file leaves unused is another's. The other rules are matters of taste.
+biome() {
+    local prefix=$cache/biome-$biome_version
+    [[ -x $prefix/bin/biome ]] ||
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "biome=$biome_version" || return
+    "$prefix/bin/biome" lint --error-on-warnings --skip={noUnusedVariables,useIterableCallbackReturn} \
+        --skip={noAssignInExpressions,noDescendingSpecificity,noImportantStyles} "$@"
+}
+
 install_packages "${build_packages[@]}" check libsubunit-dev git jq clang-format clang-tidy shellcheck
 check clang-format '\.(c|h|cu|cuh|cpp)$' clang-format --dry-run --Werror
 check shellcheck '\.(ba)?sh$|^\.ci/run$' shellcheck --external-sources
 check ruff '\.py$' python_tool ruff check --no-cache --line-length 120
 check mypy '^(samples|tools|src)/.*\.py$' python_tool mypy --cache-dir=/dev/null --disallow-untyped-defs \
     --ignore-missing-imports
+check biome '\.(js|css)$' biome
 check "clang-tidy, C" '\.c$' tidy_c
 check "clang-tidy, C++" '^tests/sim/.*\.cpp$' tidy_c
 check "clang-tidy, CUDA" '\.cu$' tidy_cuda

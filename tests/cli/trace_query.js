@@ -4,10 +4,9 @@
 //
 // FOLDER holds engine_bundle.js and trace_processor.wasm from a build of Perfetto's UI. The bundle expects to be a web
 // worker, and speaks protobuf through a message port.
-"use strict";
-const fs = require("fs");
-const path = require("path");
-const vm = require("vm");
+const fs = require("node:fs");
+const path = require("node:path");
+const vm = require("node:vm");
 
 const [folder, trace, ...queries] = process.argv.slice(2);
 const APPEND = 1, FINALIZE = 2, QUERY = 3;

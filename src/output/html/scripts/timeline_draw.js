@@ -189,7 +189,7 @@ function spanTip(view, span) {
 }
 
 // The span under the pointer or within `reach` of it, the last drawn first; else the warp's lifetime.
-function spanAt(view, row, lane, at, reach) {
+function spanAt(row, lane, at, reach) {
     let [best, nearest] = [null, reach];
     for (const span of row.warps.flatMap(warp => warp.spans)) {
         const distance = Math.max(span.start - at, at - span.end, 0) - (isMark(span) ? reach : 0);
@@ -221,8 +221,7 @@ function drawWarps(pen, box, view) {
     return (atX, atY) => {
         const row = seen.findLast(candidate => topOf(candidate) <= atY);
         const at = x.valueAt(atX);
-        const span =
-            row && spanAt(view, row, Math.floor((atY - topOf(row)) / view.laneHeight), at, x.valueAt(atX + 2) - at);
+        const span = row && spanAt(row, Math.floor((atY - topOf(row)) / view.laneHeight), at, x.valueAt(atX + 2) - at);
         return span && spanTip(view, span);
     };
 }
