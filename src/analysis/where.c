@@ -206,9 +206,36 @@ static wclk_status assign_groups(wclk_where *where) {
     return WCLK_OK;
 }
 
+static bool share_sm(const wclk_stand *a, const wclk_stand *b) {
+    return a->snapshot == b->snapshot && a->warp->track.sm == b->warp->track.sm;
+}
+
+/* A group that lies on one SM may be what a fault stopped. Its warps can pile up in even a short section, if
+ * their notices queue for PCIe. Takes the stands by group. */
+static wclk_status set_apart_suspects(wclk_where *where) {
+    wclk_stand *all_end = where->stands.items + where->stands.count;
+    for (wclk_stand *first = where->stands.items, *end = NULL; first < all_end; first = end) {
+        wclk_stand *suspect = NULL;
+        bool is_one_sm = true;
+        for (end = first; end < all_end && end->group == first->group; end++) {
+            is_one_sm &= share_sm(first, end);
+            suspect = end->is_suspect ? end : suspect;
+        }
+        if (!suspect || !is_one_sm || end - first == 1)
+            continue;
+        wclk_where_group own = where->groups.items[suspect->group];
+        own.fellows = (size_t)(end - first) - 1;
+        suspect->group = (uint32_t)where->groups.count;
+        WCLK_TRY(WCLK_PUSH(where->groups, own));
+    }
+    return WCLK_OK;
+}
+
 static wclk_status form_groups(wclk_where *where) {
     qsort(where->stands.items, where->stands.count, sizeof(wclk_stand), by_place_and_device);
     WCLK_TRY(assign_groups(where));
+    qsort(where->stands.items, where->stands.count, sizeof(wclk_stand), by_group);
+    WCLK_TRY(set_apart_suspects(where));
     qsort(where->stands.items, where->stands.count, sizeof(wclk_stand), by_group);
     for (size_t i = 0; i < where->stands.count; i++) {
         const wclk_stand *stand = &where->stands.items[i];

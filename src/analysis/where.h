@@ -39,12 +39,14 @@ typedef struct wclk_stand {
     bool is_suspect; /* a fault stopped some SM, and on this one no section was begun after `innermost` */
 } wclk_stand;
 
-/* The stands at one place, or those of them that have been there much longer than the rest on their device. */
+/* The stands at one place, or those of them that have been there much longer than the rest on their device, or a
+ * suspect. */
 typedef struct wclk_where_group {
     const wclk_stand *stands; /* longest first */
     size_t count;
     size_t outlasted;    /* how many stands of that rest there are; 0 for the rest itself */
     double outlasted_ns; /* the longest of them */
+    size_t fellows;      /* for a suspect that was set apart, the stands of its SM that it left behind */
     double shortest_ns;
     bool is_one_device;
 } wclk_where_group;

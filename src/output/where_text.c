@@ -214,15 +214,23 @@ static void print_neighbours(const printer *p, const wclk_where_group *own) {
     }
 }
 
+static void print_suspicion(const printer *p, const wclk_where_group *group) {
+    SAY(p, WCLK_ALERT, "    the last on its SM to begin a section");
+    if (group->fellows) {
+        SAY(p, WCLK_ALERT, ". If that is a long one, suspect the SM's ");
+        say_count(p, WCLK_ALERT, group->fellows, "other warp");
+        SAY(p, WCLK_ALERT, " there too");
+    }
+    end_line(p);
+}
+
 static wclk_status print_group(const printer *p, size_t index) {
     const wclk_where_group *group = &p->where->groups.items[index];
     bool is_odd = index == 0 || group->outlasted || group->count <= WCLK_WHERE_FEW_WARPS;
     end_line(p);
     print_headline(p, group);
-    if (index == 0 && group->count == 1 && group->stands->is_suspect) {
-        SAY(p, WCLK_ALERT, "    the last on its SM to begin a section");
-        end_line(p);
-    }
+    if (index == 0 && group->count == 1 && group->stands->is_suspect)
+        print_suspicion(p, group);
     print_setting(p, group);
     WCLK_TRY(group->count == 1 ? print_recent(p, group->stands, 4) : print_warps(p, group, is_odd));
     if (is_odd && index < SHOWN_GROUPS)
@@ -301,7 +309,7 @@ static void print_caveats(const printer *p) {
     else if (has_fault || has_assert)
         (void)fprintf(p->out,
                       "CUDA does not say which warp faulted. Suspect %s.\nTimes end at the GPU's last sign of life.\n",
-                      has_fault ? "the SM that stopped first, and there a warp that is alone in its section"
+                      has_fault ? "the SM that stopped first, and there the last warp to begin a section"
                                 : "the one that has stood longest");
 }
 

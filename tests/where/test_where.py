@@ -65,6 +65,12 @@ class Groups(WhereTest):
         self.assertEqual(self.cli("where", "in.wclk").stdout.count("the last on its SM to begin"), 1)
         self.assertNotIn("the last on its SM", self.cli("where", "in.wclk", "--block", "5", "--warp", "1").stdout)
 
+    def test_it_is_set_apart_from_others_of_its_sm_but_not_from_a_crowd_on_many(self):
+        piled_up = "".join(warp(5, index, inside("store", 2_000_000 + 3000 * ((index - 5) % 8))) for index in range(8))
+        script = device() + snapshot("fault") + crowd("grid barrier", [9_000_000] * 16) + piled_up
+        self.assertEqual(outline(self.where(script)), [("store", 1, 5, 5), ("store", 7, 5, 4), ("grid barrier", 16, 100, 0)])
+        self.assertIn("suspect the SM's 7 other warps there too", self.cli("where", "in.wclk").stdout)
+
     def test_after_an_assert_the_others_have_gone_on_so_the_longest_comes_first(self):
         script = device() + snapshot("assert") + warp(5, 1, inside("check", 90000)) + warp(5, 2, inside("next", 7000))
         self.assertEqual(outline(self.where(script))[0], ("check", 1, 5, 1))

@@ -73,7 +73,8 @@ class cursor : public general_cursor {
 
   private:
     static constexpr wclk_u32 last_row = WCLK_BOARD_ROWS - 1;
-    static constexpr wclk_u64 gap_ns = 3000, longest_wait_ns = 1000000;
+    // With a gap of 5 microseconds a full H100's notices queue for PCIe, and warps bunch up again.
+    static constexpr wclk_u64 gap_ns = 8000, longest_wait_ns = 4000000;
     static_assert(WCLK_BOARD_ROWS == 8, "a row takes the bits that sites, 8 bytes apart, leave free");
 
     WCLK_INLINE_ wclk_u64 notice(wclk_u32 site, wclk_u32 flags) const {

@@ -8,6 +8,7 @@ warpclock_gpu_test(hangs snapshot MODES record SERIAL SCRIPT hangs.sh CASES a_ha
 warpclock_gpu_test(hangs snapshot MODES api SERIAL SCRIPT hangs.sh CASES a_hang_is_looked_at 0 request "wait full")
 warpclock_gpu_test(hangs an_assertion_fails MODES record SERIAL SCRIPT hangs.sh
                    CASES an_assertion_fails 42 assert store)
-foreach(case a_store_is_out_of_bounds a_store_hits_freed_memory a_load_is_out_of_bounds a_warp_traps)
+foreach(case a_store_is_out_of_bounds a_store_hits_freed_memory a_load_is_out_of_bounds a_warp_traps
+             one_lane_of_a_full_gpu_is_out_of_bounds)
     warpclock_gpu_test(hangs ${case} MODES record SERIAL SCRIPT hangs.sh CASES ${case} 42 fault store)
 endforeach()

@@ -103,10 +103,14 @@ __global__ void faults(Fault fault, volatile int *cells, volatile int *wild) {
     }
 }
 
+static void exit_after_the_fault() {
+    exit(cudaDeviceSynchronize() != cudaSuccess ? 42 : 1);
+}
+
 static void run_into(Fault fault, int *wild = nullptr) {
     int *cells = static_cast<int *>(device_zeros(THREADS * sizeof(int)));
     faults<<<BLOCKS, THREADS>>>(fault, cells, wild ? wild : cells + (1LL << 40));
-    exit(cudaDeviceSynchronize() != cudaSuccess ? 42 : 1);
+    exit_after_the_fault();
 }
 
 WORKLOAD(a_store_is_out_of_bounds) {
@@ -136,6 +140,29 @@ WORKLOAD(a_warp_traps) {
 
 WORKLOAD(an_assertion_fails) {
     run_into(Fault::assertion);
+}
+
+/* Waves of short warps fill the GPU, so that notices queue for PCIe. */
+__global__ void scatters(float *cells, long long wild_index) {
+    WCLK_KERNEL();
+    auto value = static_cast<float>(threadIdx.x);
+    {
+        WCLK_SCOPE("work");
+        for (int i = 0; i < 200; i++)
+            value = value * value + 1;
+        WCLK_PIN(value);
+    }
+    if (threadIdx.x % 3 == 0) {
+        WCLK_SCOPE("some lanes");
+    }
+    __syncthreads();
+    WCLK_SCOPE("store");
+    cells[is_culprit(3) && threadIdx.x % 32 == 9 ? wild_index : threadIdx.x] = value;
+}
+
+WORKLOAD(one_lane_of_a_full_gpu_is_out_of_bounds) {
+    scatters<<<4096, THREADS>>>(static_cast<float *>(device_zeros(THREADS * sizeof(float))), 1LL << 34);
+    exit_after_the_fault();
 }
 
 __global__ void ends_well() {
