@@ -69,24 +69,32 @@ struct rig {
             die("a call waited for the stream");
     }
 
-    // Times the work in turn with a timer and with a pair of events, and notes the pairs' median in ns.
-    template <class Work>
-    void compare(const char *name, Work work) const {
+    // Notes the median in ns between the two events that each round records.
+    template <class Round>
+    static void note_event_pairs(const char *name, Round round) {
         cudaEvent_t events[2];
         float ms[REPEATS];
         for (cudaEvent_t &event : events)
             CUDA_OK(cudaEventCreate(&event));
         for (float &pair_ms : ms) {
-            held([&] { time(stream, name, work); });
-            held([&] {
-                CUDA_OK(cudaEventRecord(events[0], stream));
-                work();
-                CUDA_OK(cudaEventRecord(events[1], stream));
-            });
+            round(events[0], events[1]);
             CUDA_OK(cudaEventElapsedTime(&pair_ms, events[0], events[1]));
         }
         std::sort(ms, ms + REPEATS);
         note(name, ms[REPEATS / 2] * 1e6);
+    }
+
+    // Times the work in turn with a timer and with a pair of events.
+    template <class Work>
+    void compare(const char *name, Work work) const {
+        note_event_pairs(name, [&](cudaEvent_t start, cudaEvent_t end) {
+            held([&] { time(stream, name, work); });
+            held([&] {
+                CUDA_OK(cudaEventRecord(start, stream));
+                work();
+                CUDA_OK(cudaEventRecord(end, stream));
+            });
+        });
     }
 };
 
@@ -96,13 +104,22 @@ WORKLOAD(timers_agree_with_event_pairs) {
     r.compare("long", [&] { spin<<<1, 32, 0, r.stream>>>(LONG_NS); });
 }
 
+// Copies over PCIe differ by more than 1%, so the timer and the events take the same one.
 WORKLOAD(copies_are_timed) {
     const size_t bytes = 64 << 20;
     const rig r;
     void *device = device_zeros(bytes);
     void *host = nullptr;
     CUDA_OK(cudaMallocHost(&host, bytes));
-    r.compare("copy", [&] { CUDA_OK(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, r.stream)); });
+    rig::note_event_pairs("copy", [&](cudaEvent_t start, cudaEvent_t end) {
+        r.held([&] {
+            CUDA_OK(cudaEventRecord(start, r.stream));
+            r.time(r.stream, "copy", [&] {
+                CUDA_OK(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, r.stream));
+                CUDA_OK(cudaEventRecord(end, r.stream));
+            });
+        });
+    });
 }
 
 WORKLOAD(cublas_calls_are_timed) {
