@@ -17,14 +17,10 @@ typedef struct place_table {
     WCLK_ARRAY(uint32_t) key;
 } place_table;
 
-double wclk_where_ns(uint64_t ps) {
-    return ps == WCLK_UNKNOWN_64 ? NAN : (double)ps / 1000;
-}
-
 double wclk_snapshot_ns_since_end(const wclk_snapshot *snapshot, const wclk_timed_span *span) {
     if (snapshot->instant_ns == WCLK_UNKNOWN_64 || span->start_ns == WCLK_UNKNOWN_64)
         return NAN;
-    double ns = (double)(int64_t)(snapshot->instant_ns - span->start_ns) - wclk_where_ns(span->ps);
+    double ns = (double)(int64_t)(snapshot->instant_ns - span->start_ns) - wclk_ns_of_ps(span->ps);
     return ns < 0 ? 0 : ns; /* warps run on while a snapshot is read */
 }
 
@@ -83,9 +79,9 @@ static wclk_status add_stands(wclk_where *where, place_table *places, wclk_stand
     for (uint32_t left = stand.warp->live_lanes; left; left &= ~stand.lanes) {
         stand.lanes = lanes_alike(&stand, left);
         stand.innermost = first_open_from(&stand, 0);
-        stand.ns = stand.innermost ? wclk_where_ns(stand.innermost->ps)
+        stand.ns = stand.innermost ? wclk_ns_of_ps(stand.innermost->ps)
                    : last          ? wclk_snapshot_ns_since_end(stand.snapshot, last)
-                                   : wclk_where_ns(stand.warp->lifetime_ps);
+                                   : wclk_ns_of_ps(stand.warp->lifetime_ps);
         WCLK_TRY(find_place(places, &stand));
         WCLK_TRY(WCLK_PUSH(where->stands, stand));
     }

@@ -81,8 +81,7 @@ static inline const wclk_timed_span *wclk_stand_last_ended(const wclk_stand *sta
 /* The next open span outwards from `span` that these lanes are in; NULL after the outermost. */
 const wclk_timed_span *wclk_stand_around(const wclk_stand *stand, const wclk_timed_span *span);
 
-/* These give NaN for what is unknown. */
-double wclk_where_ns(uint64_t ps);
+/* NaN if that is unknown. */
 double wclk_snapshot_ns_since_end(const wclk_snapshot *snapshot, const wclk_timed_span *span);
 
 bool wclk_snapshot_has_cause(const wclk_snapshot *snapshot, const char *cause);

@@ -3,6 +3,7 @@
 #ifndef WCLK_CORE_SPAN_H
 #define WCLK_CORE_SPAN_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <warpclock/reader.h>
 
@@ -20,6 +21,10 @@ typedef struct wclk_timed_span {
     uint32_t value;
     uint32_t flags;
 } wclk_timed_span;
+
+static inline double wclk_ns_of_ps(uint64_t ps) {
+    return ps == WCLK_UNKNOWN_64 ? NAN : (double)ps / 1000;
+}
 
 /* A reading of both timers at one instant, and the length of a cycle from there to the next pair. */
 typedef struct wclk_clock_pair {

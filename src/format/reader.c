@@ -50,10 +50,6 @@ static uint64_t percentile_of(const wclk_histogram *histogram, double percent) {
     return histogram->count ? wclk_histogram_percentile(histogram, percent) : WCLK_UNKNOWN_64;
 }
 
-static double ns_of(uint64_t ps) {
-    return ps == WCLK_UNKNOWN_64 ? NAN : (double)ps / 1000;
-}
-
 wclk_status wclk_reader_open(wclk_reader **reader, const char *path) {
     if (reader)
         *reader = NULL;
@@ -122,8 +118,8 @@ wclk_status wclk_reader_section(wclk_reader *reader, uint32_t index, wclk_sectio
         .min_cycles = percentile_of(&summary->cycles, 0),
         .max_cycles = percentile_of(&summary->cycles, 100),
         .mean_cycles = wclk_histogram_mean(&summary->cycles),
-        .min_ns = ns_of(percentile_of(&summary->ps, 0)),
-        .max_ns = ns_of(percentile_of(&summary->ps, 100)),
+        .min_ns = wclk_ns_of_ps(percentile_of(&summary->ps, 0)),
+        .max_ns = wclk_ns_of_ps(percentile_of(&summary->ps, 100)),
         .mean_ns = wclk_histogram_mean(&summary->ps) / 1000,
         .floor_cycles = summary->floor_count ? (double)summary->floor_cycles / (double)summary->floor_count : NAN};
     wclk_bucket bucket;
@@ -152,7 +148,7 @@ wclk_status wclk_reader_percentile_ns(wclk_reader *reader, uint32_t section, dou
     WCLK_TRY(require(reader && ns, __func__));
     WCLK_TRY(summary_of(reader, section, &summary));
     WCLK_TRY(check_percent(percent));
-    *ns = ns_of(percentile_of(&summary->ps, percent));
+    *ns = wclk_ns_of_ps(percentile_of(&summary->ps, percent));
     return WCLK_OK;
 }
 
@@ -245,7 +241,7 @@ wclk_status wclk_reader_next(wclk_reader *reader, wclk_span_info *span) {
                            .start_cycles = next->start_cycles,
                            .cycles = next->cycles,
                            .start_ns = next->start_ns,
-                           .ns = ns_of(next->ps)};
+                           .ns = wclk_ns_of_ps(next->ps)};
     place_in_unix_time(reader, track, &full);
     return deliver(span, &full);
 }

@@ -232,7 +232,7 @@ static json_t *outlier_json(const wclk_report *report, const wclk_outlier *outli
     const wclk_track *track = &outlier->track;
     json_t *object = place_json(report, span->section);
     object = set(object, "cycles", wclk_json_count(span->cycles));
-    object = set(object, "ns", wclk_json_real(span->ps == WCLK_UNKNOWN_64 ? NAN : (double)span->ps / 1000));
+    object = set(object, "ns", wclk_json_real(wclk_ns_of_ps(span->ps)));
     object = set(object, "device", field(track->device));
     object = set(object, "launch", wclk_json_count(track->launch));
     object = set(object, "block", field(track->block));

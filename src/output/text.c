@@ -210,9 +210,7 @@ static void add_outlier(printer *print, const wclk_outlier *outlier) {
     uint64_t at_ns = wclk_outlier_at_ns(print->report, outlier);
     wclk_table *table = &print->table;
     wclk_table_cell(table, WCLK_PLAIN, "%s", wclk_figure_count(span->cycles).text);
-    wclk_table_cell(
-        table, WCLK_PLAIN, "%s",
-        wclk_figure_time(span->ps == WCLK_UNKNOWN_64 ? NAN : (double)span->ps / 1000, print->view->unit).text);
+    wclk_table_cell(table, WCLK_PLAIN, "%s", wclk_figure_time(wclk_ns_of_ps(span->ps), print->view->unit).text);
     wclk_table_cell(table, WCLK_PLAIN, "%s",
                     print->catalog->devices.count > 1 ? wclk_figure_count(wclk_widen(track->device)).text : "");
     /* No commas: these are typed back into --launch, --block and --warp. */

@@ -35,11 +35,11 @@ static json_t *span_json(const wclk_where *where, const wclk_timed_span *span, j
 static json_t *stand_json(const wclk_where *where, const wclk_stand *stand) {
     json_t *open = json_array();
     for (const wclk_timed_span *span = stand->innermost; span; span = wclk_stand_around(stand, span))
-        add(&open, span_json(where, span, json_pack("{so}", "ns", wclk_json_real(wclk_where_ns(span->ps)))));
+        add(&open, span_json(where, span, json_pack("{so}", "ns", wclk_json_real(wclk_ns_of_ps(span->ps)))));
     json_t *recent = json_array();
     for (size_t i = 0; i < stand->warp->recent_count; i++) {
         const wclk_timed_span *span = wclk_stand_recent(stand) + i;
-        json_t *times = json_pack("{so so so so}", "ns", wclk_json_real(wclk_where_ns(span->ps)), "cycles",
+        json_t *times = json_pack("{so so so so}", "ns", wclk_json_real(wclk_ns_of_ps(span->ps)), "cycles",
                                   wclk_json_count(span->cycles), "ended_ns_ago",
                                   wclk_json_real(wclk_snapshot_ns_since_end(stand->snapshot, span)), "value",
                                   span->flags & WCLK_SPAN_HAS_VALUE ? json_integer(span->value) : json_null());

@@ -135,7 +135,7 @@ static void print_setting(const printer *p, const wclk_where_group *group) {
         SAY(p, WCLK_PLAIN, "    inside ");
         say_section(p, WCLK_PLAIN, span);
         if (group->count == 1)
-            SAY(p, WCLK_PLAIN, " for %s", time_of(wclk_where_ns(span->ps)).text);
+            SAY(p, WCLK_PLAIN, " for %s", time_of(wclk_ns_of_ps(span->ps)).text);
         end_line(p);
     }
     SAY(p, WCLK_PLAIN, "    kernel %.200s", p->catalog->kernels.items[stand->warp->track.kernel].name);
@@ -158,7 +158,7 @@ static wclk_status print_recent(const printer *p, const wclk_stand *stand, int i
         else
             wclk_table_skip(&table, 1);
         wclk_table_cell(&table, WCLK_PLAIN, "%s ago", time_of(wclk_snapshot_ns_since_end(stand->snapshot, span)).text);
-        wclk_table_cell(&table, WCLK_LEFT, span->ps ? "took %s" : "%.0s", time_of(wclk_where_ns(span->ps)).text);
+        wclk_table_cell(&table, WCLK_LEFT, span->ps ? "took %s" : "%.0s", time_of(wclk_ns_of_ps(span->ps)).text);
         if (span->flags & WCLK_SPAN_HAS_VALUE)
             wclk_table_cell(&table, WCLK_LEFT, "value %u", span->value);
         wclk_table_end_row(&table);

@@ -33,7 +33,7 @@ static void write_outliers(cli_csv_writer *csv, const wclk_report *report) {
         const wclk_timed_span *span = &outlier->span;
         write_place(csv, report, span->section);
         cli_csv_count(csv, span->cycles);
-        cli_csv_real(csv, span->ps == WCLK_UNKNOWN_64 ? NAN : (double)span->ps / 1000);
+        cli_csv_real(csv, wclk_ns_of_ps(span->ps));
         cli_csv_count(csv, wclk_widen(outlier->track.device));
         cli_csv_count(csv, outlier->track.launch);
         cli_csv_count(csv, wclk_widen(outlier->track.block));
