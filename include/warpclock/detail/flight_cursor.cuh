@@ -89,13 +89,12 @@ class cursor : public general_cursor {
         static wclk_u64 next_begin_ns[WCLK_SLOTS / 64]; // by SM
         const wclk_u32 lanes = active_lanes();
         if (leads()) {
-            wclk_u64 *next = &next_begin_ns[sm() % (WCLK_SLOTS / 64)];
+            const wclk_u64 next = __cvta_generic_to_global(&next_begin_ns[sm() % (WCLK_SLOTS / 64)]);
             const wclk_u64 now_ns = read_ns();
-            atomicMax(next, now_ns);
-            const wclk_u64 own_ns = atomicAdd(next, gap_ns);
+            raise_to(next, now_ns);
+            const wclk_u64 own_ns = fetch_add(next, gap_ns);
             const bool jumps_the_line = own_ns > now_ns + longest_wait_ns;
-            if (jumps_the_line)
-                atomicAdd(next, 0 - gap_ns);
+            add_if(jumps_the_line, next, -(long long)gap_ns);
             while (!jumps_the_line && read_ns() < own_ns)
                 __nanosleep(100);
         }

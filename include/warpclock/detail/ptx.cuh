@@ -223,6 +223,11 @@ WCLK_INLINE_ wclk_u32 fetch_add(wclk_u64 address, wclk_u32 value) {
     return value;
 }
 
+WCLK_INLINE_ wclk_u64 fetch_add(wclk_u64 address, wclk_u64 value) {
+    asm volatile("atom.global.add.u64 %0, [%1], %0;" : "+l"(value) : "l"(address));
+    return value;
+}
+
 WCLK_INLINE_ void raise_to(wclk_u64 address, wclk_u64 value) {
     asm volatile("red.global.max.u64 [%0], %1;" ::"l"(address), "l"(value));
 }

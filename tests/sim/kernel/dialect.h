@@ -35,6 +35,10 @@ extern "C" __attribute__((visibility("hidden"))) char sim_bank[], sim_bank_end[]
 using std::max;
 using std::min;
 
+inline size_t __cvta_generic_to_global(const void *global) {
+    return (size_t)global;
+}
+
 inline size_t __cvta_generic_to_constant(const void *constant) {
     return (uintptr_t)constant - (uintptr_t)sim_bank;
 }
@@ -67,17 +71,6 @@ inline void __syncwarp(unsigned = ~0U) {}
 
 inline void __nanosleep(unsigned) {
     sim_sleep(0);
-}
-
-template <class Word>
-Word atomicAdd(Word *word, Word value) {
-    return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
-}
-
-template <class Word>
-void atomicMax(Word *word, Word value) {
-    for (Word old = 0; old < value;)
-        old = __sync_val_compare_and_swap(word, old, value);
 }
 
 // The runtime, for control.cuh.

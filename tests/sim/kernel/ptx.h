@@ -131,12 +131,14 @@ inline bool take(wclk_u64 address, wclk_u64 value) {
     return old == 0 || old == value;
 }
 
-inline wclk_u32 fetch_add(wclk_u64 address, wclk_u32 value) {
-    return __atomic_fetch_add((wclk_u32 *)address, value, __ATOMIC_RELAXED);
+template <class Word>
+Word fetch_add(wclk_u64 address, Word value) {
+    return __atomic_fetch_add((Word *)address, value, __ATOMIC_RELAXED);
 }
 
 inline void raise_to(wclk_u64 address, wclk_u64 value) {
-    atomicMax((wclk_u64 *)address, value);
+    for (wclk_u64 old = 0; old < value;)
+        old = __sync_val_compare_and_swap((wclk_u64 *)address, old, value);
 }
 
 inline void add(wclk_u64 address, long long value) {
