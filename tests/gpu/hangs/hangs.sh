@@ -4,13 +4,7 @@
 . "$(dirname "$0")/../harness/steps.sh"
 
 skip_without_gpu
-status=0
-if [ "$MODE" = api ]; then
-    "${PROGRAM}_api" "$1" || status=$?
-else
-    record_into run.wclk "$PROGRAM" "$1" || status=$?
-fi
-[ "$status" -ne 77 ] || exit 77
+run_cases "$1"
 [ "$status" -eq "$2" ] || fail "exit status: expected $2, got $status"
 "$WARPCLOCK" where run.wclk
 "$WARPCLOCK" where run.wclk --format json >where.json

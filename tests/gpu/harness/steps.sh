@@ -29,8 +29,8 @@ record_into() (
     exec "$WARPCLOCK" record -o "$file" ${ARENA:+--arena "$ARENA"} ${RECORD_OPTIONS:-} -- "$@"
 )
 
-# record_cases CASE...: runs the workloads in this test's mode, into run.wclk.
-record_cases() {
+# run_cases CASE...: runs the workloads in this test's mode, into run.wclk, and sets `status` to how they ended.
+run_cases() {
     ARENA_BYTES=$(numfmt --from=iec "${ARENA:-0}")
     export ARENA_BYTES
     rm -f notes.txt
@@ -47,6 +47,11 @@ record_cases() {
     *) fail "there is no mode $MODE" ;;
     esac
     [ "$status" -ne 77 ] || exit 77
+}
+
+# record_cases CASE...: the same, for workloads that must end well.
+record_cases() {
+    run_cases "$@"
     if [ "$status" -ne 0 ]; then
         skip_without_gpu
         fail "the workloads' exit status: expected 0, got $status"
