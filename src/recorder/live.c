@@ -73,12 +73,17 @@ static wclk_status send(wclk_live *live, wclk_pass_kind kind) {
     return wclk_session_add_pass(live->context->session, &live->context->decoder, &live->follower, &image, kind);
 }
 
+static void rest_at_least(wclk_live *live, uint64_t ns) {
+    const uint64_t until_ns = wclk_host_ns() + ns;
+    live->rested_host_ns = until_ns > live->rested_host_ns ? until_ns : live->rested_host_ns;
+}
+
 static wclk_status pass_entered(wclk_live *live, wclk_pass_kind kind) {
     uint64_t used_bytes = 0;
     WCLK_TRY(wclk_arena_used_bytes(&live->view, &used_bytes));
     for (uint32_t i = 0; i < WCLK_ARENA_PARTS; i++)
         WCLK_TRY(follow_part(live, wclk_arena_part_of(&live->view, i), kind == WCLK_PASS_QUIET));
-    live->rested_host_ns = wclk_host_ns() + REST_NS;
+    rest_at_least(live, REST_NS);
     wclk_ties_refresh(&live->context->ties);
     WCLK_TRY(send(live, kind));
     if (kind != WCLK_PASS_QUIET)
@@ -118,8 +123,7 @@ static void pass(wclk_live *live, wclk_pass_kind kind) {
         wclk_driver_leave(&guard);
     }
     live->passes++;
-    const uint64_t breathed_ns = wclk_host_ns() + BREATH_NS;
-    live->rested_host_ns = breathed_ns > live->rested_host_ns ? breathed_ns : live->rested_host_ns;
+    rest_at_least(live, BREATH_NS);
     if (status == WCLK_OK)
         return;
     live->failure = status;
@@ -143,7 +147,7 @@ static void *follow(void *argument) {
     while (!live->is_over) {
         /* Waking takes no lock, for a launch must not wait for a pass. So a sleeper looks again after each rest. */
         if (live->is_asleep)
-            live->rested_host_ns = wclk_host_ns() + REST_NS;
+            rest_at_least(live, REST_NS);
         pass_or_rest(live);
     }
     (void)pthread_mutex_unlock(&live->lock);
