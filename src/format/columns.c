@@ -40,6 +40,13 @@ static void put_change(wclk_buffer *column, uint64_t *previous, uint64_t value) 
     *previous = value;
 }
 
+/* The same, into room that has been made. */
+static inline uint8_t *write_change(uint8_t *at, uint64_t *previous, uint64_t value) {
+    at = wclk_write_varint(at, wclk_zigzag(value - *previous));
+    *previous = value;
+    return at;
+}
+
 static uint64_t take_change(wclk_bytes *column, uint64_t *previous) {
     return *previous += wclk_unzigzag(wclk_take(column));
 }
@@ -79,11 +86,22 @@ wclk_status wclk_columns_take_launch(wclk_column_reader *reader, wclk_launch *la
 }
 
 static void put_pairs(wclk_buffer *columns, wclk_clock_pair *previous, const wclk_batch *batch) {
-    for (size_t i = 0; i < batch->pair_count; i++) {
-        put_change(&columns[PAIR_CYCLES], &previous->cycles, batch->pairs[i].cycles);
-        put_change(&columns[PAIR_NS], &previous->ns, batch->pairs[i].ns);
-        put_change(&columns[PAIR_FS], &previous->cycle_fs, batch->pairs[i].cycle_fs);
+    size_t most_bytes = batch->pair_count * WCLK_VARINT_BYTES;
+    uint8_t *cycles = wclk_room(&columns[PAIR_CYCLES], most_bytes);
+    uint8_t *ns = wclk_room(&columns[PAIR_NS], most_bytes);
+    uint8_t *fs = wclk_room(&columns[PAIR_FS], most_bytes);
+    if (!cycles || !ns || !fs)
+        return;
+    wclk_clock_pair last = *previous;
+    for (const wclk_clock_pair *pair = batch->pairs, *end = pair + batch->pair_count; pair < end; pair++) {
+        cycles = write_change(cycles, &last.cycles, pair->cycles);
+        ns = write_change(ns, &last.ns, pair->ns);
+        fs = write_change(fs, &last.cycle_fs, pair->cycle_fs);
     }
+    *previous = last;
+    wclk_filled_to(&columns[PAIR_CYCLES], cycles);
+    wclk_filled_to(&columns[PAIR_NS], ns);
+    wclk_filled_to(&columns[PAIR_FS], fs);
 }
 
 static void take_pairs(wclk_bytes *columns, wclk_clock_pair *previous, wclk_clock_pair *pairs, size_t count) {
@@ -103,8 +121,10 @@ static void put_spans(wclk_column_writer *writer, const wclk_batch *batch) {
     uint8_t *tags = wclk_room(&columns[TAG], most_bytes);
     uint8_t *cycles = wclk_room(&columns[CYCLES], most_bytes);
     uint8_t *gaps = wclk_room(&columns[GAP], most_bytes);
-    if (!tags || !cycles || !gaps)
+    uint8_t *values = wclk_room(&columns[VALUE], most_bytes);
+    if (!tags || !cycles || !gaps || !values)
         return;
+    uint64_t value = writer->history.fields[VALUE];
     uint64_t end = batch->pair_count ? batch->pairs[0].cycles : 0;
     for (size_t i = 0, count = batch->span_count; i < count; i++) {
         wclk_timed_span span = batch->spans[i];
@@ -115,12 +135,14 @@ static void put_spans(wclk_column_writer *writer, const wclk_batch *batch) {
         cycles = wclk_write_varint(cycles, span.cycles + 1);
         gaps = wclk_write_varint(gaps, to_end < to_start ? to_end : to_start);
         if (span.flags & WCLK_SPAN_HAS_VALUE)
-            put_change(&columns[VALUE], &writer->history.fields[VALUE], span.value);
+            values = write_change(values, &value, span.value);
         end = span.start_cycles + span.cycles;
     }
-    columns[TAG].count = (size_t)(tags - columns[TAG].items);
-    columns[CYCLES].count = (size_t)(cycles - columns[CYCLES].items);
-    columns[GAP].count = (size_t)(gaps - columns[GAP].items);
+    writer->history.fields[VALUE] = value;
+    wclk_filled_to(&columns[TAG], tags);
+    wclk_filled_to(&columns[CYCLES], cycles);
+    wclk_filled_to(&columns[GAP], gaps);
+    wclk_filled_to(&columns[VALUE], values);
 }
 
 static void take_spans(wclk_column_reader *reader, uint64_t end, size_t count) {

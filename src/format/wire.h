@@ -46,10 +46,14 @@ static inline uint8_t *wclk_room(wclk_buffer *buffer, size_t bytes) {
     return NULL;
 }
 
+static inline void wclk_filled_to(wclk_buffer *buffer, const uint8_t *end) {
+    buffer->count = (size_t)(end - buffer->items);
+}
+
 static inline void wclk_put(wclk_buffer *buffer, uint64_t value) {
     uint8_t *at = wclk_room(buffer, WCLK_VARINT_BYTES);
     if (at)
-        buffer->count += (size_t)(wclk_write_varint(at, value) - at);
+        wclk_filled_to(buffer, wclk_write_varint(at, value));
 }
 
 /* Its length, then the bytes. */

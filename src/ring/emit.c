@@ -37,10 +37,11 @@ static wclk_status flush(emission *e, bool last) {
     return emitter->sink->batch(emitter->sink->context, &batch);
 }
 
-static inline wclk_status add_span(emission *e, wclk_timed_span span) {
+static inline wclk_status add_span(emission *e, uint32_t section, uint64_t start, uint64_t end, uint32_t flags) {
     if (e->emitter->spans.count == WCLK_BATCH_SPANS)
         WCLK_TRY(flush(e, false));
-    e->emitter->spans.items[e->emitter->spans.count++] = span;
+    e->emitter->spans.items[e->emitter->spans.count++] =
+        (wclk_timed_span){.start_cycles = start, .cycles = end - start, .section = section, .flags = flags};
     return WCLK_OK;
 }
 
@@ -118,7 +119,7 @@ static wclk_status take_pair(emission *e, wclk_lane *lane) {
     if (end > cycles)
         return WCLK_OK;
     WCLK_TRY(take_markers(e, lane, 0));
-    return add_span(e, (wclk_timed_span){.start_cycles = end, .cycles = cycles - end, .section = e->kernel->overhead});
+    return add_span(e, e->kernel->overhead, end, cycles, 0);
 }
 
 static void set_rest_aside(emission *e, wclk_lane *lane) {
@@ -169,17 +170,17 @@ static wclk_status merge_lanes(emission *e) {
  * entered is seen to leave the same SM soon enough. */
 static bool is_lean_visit_timed(const wclk_visit *visit) {
     const wclk_piece *first = visit->pieces;
-    uint64_t from_cycles = (uint64_t)pair_epoch(first->first_pair) << WCLK_EPOCH_SHIFT;
+    uint64_t from_cycles = (uint64_t)pair_epoch(&first->first_pair) << WCLK_EPOCH_SHIFT;
     for (const wclk_piece *piece = first; piece < first + visit->piece_count; piece++)
-        if (piece->lane == first->lane && pair_why(piece->last_pair) == WCLK_PAIR_EXIT)
-            return pair_sm(piece->last_pair) == pair_sm(first->first_pair) &&
-                   ((pair_cycles(piece->last_pair) - from_cycles) & WCLK_TIME_MASK) <= WCLK_LOW_24;
+        if (piece->lane == first->lane && pair_why(&piece->last_pair) == WCLK_PAIR_EXIT)
+            return pair_sm(&piece->last_pair) == pair_sm(&first->first_pair) &&
+                   ((pair_cycles(&piece->last_pair) - from_cycles) & WCLK_TIME_MASK) <= WCLK_LOW_24;
     return false;
 }
 
 static bool says_it_broke_its_promise(const wclk_visit *visit) {
     for (size_t i = 0; i < visit->piece_count; i++)
-        if (pair_is_broken(visit->pieces[i].last_pair))
+        if (pair_is_broken(&visit->pieces[i].last_pair))
             return true;
     return false;
 }
@@ -193,15 +194,15 @@ wclk_status wclk_emit_visit(wclk_emitter *emitter, const wclk_visit *visit) {
     emitter->losses.broken_promises +=
         is_lean && ((!is_timed && !visit->may_lack_exit) || says_it_broke_its_promise(visit));
     WCLK_TRY(wclk_timeline_build(&emitter->timeline, visit, &emitter->timers, is_timed));
-    uint64_t cycles = pair_cycles(first->first_pair);
+    uint64_t cycles = pair_cycles(&first->first_pair);
     emission e = {.emitter = emitter,
                   .visit = visit,
                   .kernel = kernel,
                   .track = {emitter->first_launch + visit->launch, WCLK_TRACK_WARP, emitter->device, kernel->kernel,
-                            WCLK_UNKNOWN_32, first->block, first->warp, pair_sm(first->first_pair),
-                            pair_slot(first->first_pair)},
+                            WCLK_UNKNOWN_32, first->block, first->warp, pair_sm(&first->first_pair),
+                            pair_slot(&first->first_pair)},
                   .is_timed = is_timed,
-                  .has_entry = pair_why(first->first_pair) == WCLK_PAIR_ENTRY,
+                  .has_entry = pair_why(&first->first_pair) == WCLK_PAIR_ENTRY,
                   .near_cycles = cycles,
                   .start_cycles = cycles,
                   .end_cycles = cycles};
@@ -211,10 +212,8 @@ wclk_status wclk_emit_visit(wclk_emitter *emitter, const wclk_visit *visit) {
         return emitter->spans.count > 0 ? flush(&e, false) : WCLK_OK;
     bool has_moved = emitter->timeline.moved_ns != UINT64_MAX;
     emitter->losses.moved_warps += has_moved;
-    WCLK_TRY(add_span(&e, (wclk_timed_span){.start_cycles = e.start_cycles,
-                                            .cycles = e.end_cycles - e.start_cycles,
-                                            .section = kernel->lifetime,
-                                            .flags = e.has_entry && e.has_exit && !has_moved ? 0 : WCLK_SPAN_PARTIAL}));
+    WCLK_TRY(add_span(&e, kernel->lifetime, e.start_cycles, e.end_cycles,
+                      e.has_entry && e.has_exit && !has_moved ? 0 : WCLK_SPAN_PARTIAL));
     return flush(&e, true);
 }
 

@@ -9,7 +9,7 @@
 enum { REPLAY_GAP_NS = 700 };
 
 static bool is_entry(const wclk_piece *piece) {
-    return pair_why(piece->first_pair) == WCLK_PAIR_ENTRY;
+    return pair_why(&piece->first_pair) == WCLK_PAIR_ENTRY;
 }
 
 static uint64_t start_key(const void *item) {
@@ -28,11 +28,11 @@ static uint64_t grid_key(const void *item) {
 }
 
 static uint64_t cycles_key(const void *item) {
-    return pair_cycles(((const wclk_piece *)item)->first_pair);
+    return pair_cycles(&((const wclk_piece *)item)->first_pair);
 }
 
 static uint64_t piece_end_ns(const wclk_piece *piece, uint64_t cycle_fs) {
-    return time_near(piece->start_ns, record_ns(piece->last_pair)) + piece->tail_cycles * cycle_fs / 1000000;
+    return time_near(piece->start_ns, record_ns(&piece->last_pair)) + piece->tail_cycles * cycle_fs / 1000000;
 }
 
 /* A replay has the same grid id, block and warp. It shows as a lane that enters again, or writes after its exit.
@@ -43,9 +43,9 @@ static bool is_of_next_replay(const wclk_scan *scan, const wclk_piece *first, co
                               uint32_t lanes_seen, uint32_t lanes_gone) {
     if ((is_entry(piece) ? lanes_seen : lanes_gone) >> piece->lane & 1)
         return true;
-    bool is_elsewhere = pair_sm(piece->first_pair) != pair_sm(first->first_pair) ||
-                        pair_slot(piece->first_pair) != pair_slot(first->first_pair);
-    if (scan->may_lack_exits && is_elsewhere && pair_sm(piece->first_pair) == pair_sm(first->first_pair))
+    bool is_elsewhere = pair_sm(&piece->first_pair) != pair_sm(&first->first_pair) ||
+                        pair_slot(&piece->first_pair) != pair_slot(&first->first_pair);
+    if (scan->may_lack_exits && is_elsewhere && pair_sm(&piece->first_pair) == pair_sm(&first->first_pair))
         return true;
     return scan->has_gaps && ((is_entry(piece) && !is_entry(first)) || (is_elsewhere && lanes_gone == lanes_seen));
 }
@@ -68,7 +68,7 @@ static wclk_status find_visits(const wclk_scan *scan, uint64_t cycle_fs, wclk_gr
         if (visit->end_ns < piece_end_ns(piece, cycle_fs))
             visit->end_ns = piece_end_ns(piece, cycle_fs);
         lanes_seen |= lane;
-        lanes_gone |= pair_why(piece->last_pair) == WCLK_PAIR_EXIT ? lane : 0;
+        lanes_gone |= pair_why(&piece->last_pair) == WCLK_PAIR_EXIT ? lane : 0;
     }
     return WCLK_OK;
 }
@@ -199,21 +199,11 @@ static wclk_status number_by_start(wclk_groups *groups) {
     return WCLK_OK;
 }
 
-/* By warp first, which leaves short runs that are cheap to put in order of time. */
-static wclk_status sort_pieces(wclk_piece *pieces, size_t count) {
-    WCLK_TRY(wclk_sort(pieces, count, sizeof *pieces, (wclk_sort_key[]){grid_key, warp_key}, 2));
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && pieces_share_warp(&pieces[first], &pieces[end]))
-            end++;
-        WCLK_TRY(wclk_sort(pieces + first, end - first, sizeof *pieces, (wclk_sort_key[]){start_key, cycles_key}, 2));
-    }
-    return WCLK_OK;
-}
-
 wclk_status wclk_group_pieces(wclk_scan *scan, const wclk_sites *sites, uint64_t cycle_fs, wclk_groups *groups) {
     if (scan->pieces.count == 0)
         return WCLK_OK;
-    WCLK_TRY(sort_pieces(scan->pieces.items, scan->pieces.count));
+    const wclk_sort_key keys[] = {grid_key, warp_key, start_key, cycles_key};
+    WCLK_TRY(wclk_sort(scan->pieces.items, scan->pieces.count, sizeof(wclk_piece), keys, WCLK_COUNT(keys)));
     WCLK_TRY(find_visits(scan, cycle_fs, groups));
     WCLK_TRY(find_launches(sites, scan->has_gaps, groups));
     return number_by_start(groups);

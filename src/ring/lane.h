@@ -28,6 +28,8 @@ static inline void lane_settle(wclk_lane *lane) {
             if (!lane->record)
                 return;
             lane->piece = next;
+            if (next + 1 < lane->visit_end)
+                piece_prefetch(next + 1);
         }
         if (record_is_marker(lane->record))
             return;
@@ -62,7 +64,7 @@ static inline size_t lanes_of(const wclk_visit *visit, wclk_lane lanes[32]) {
         if (seen >> piece->lane & 1)
             continue;
         seen |= 1U << piece->lane;
-        lanes[count] = (wclk_lane){piece->records, piece->first_pair, 0, 0, piece, end};
+        lanes[count] = (wclk_lane){piece->records, &piece->first_pair, 0, 0, piece, end};
         lane_settle(&lanes[count++]);
     }
     return count;

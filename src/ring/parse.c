@@ -71,13 +71,13 @@ static wclk_status take_markers(wclk_parser *parser) {
 /* What follows a heading, up to the next heading or past the closing pair. */
 static wclk_status take_stretch(wclk_parser *parser, wclk_piece *piece, const wclk_record *pair) {
     WCLK_TRY(take_heading(parser, pair));
-    piece->last_pair = pair;
+    parser->last_pair = pair;
     piece->tail_cycles = 0;
     if (pair_why(pair) == WCLK_PAIR_EXIT)
         return WCLK_OK;
     WCLK_TRY(take_markers(parser));
     if (peek(parser, 0, WCLK_KIND_PAIR) && pair_why(parser->at) == WCLK_PAIR_EXIT)
-        piece->last_pair = parser->at++;
+        parser->last_pair = parser->at++;
     else if (record_is_marker(parser->at - 1) &&
              time_is_before(pair_cycles(pair), marker_end(parser->at - 1, parser->epoch)))
         piece->tail_cycles = (uint32_t)(marker_end(parser->at - 1, parser->epoch) - pair_cycles(pair));
@@ -87,7 +87,7 @@ static wclk_status take_stretch(wclk_parser *parser, wclk_piece *piece, const wc
 static wclk_status take_piece(wclk_parser *parser, wclk_piece *piece, const wclk_record *pair) {
     const wclk_record *warp = parser->at;
     *piece = (wclk_piece){.records = warp,
-                          .first_pair = pair,
+                          .first_pair = *pair,
                           .start_ns = time_near(parser->near_ns, record_ns(pair)),
                           .grid_id = warp->word[0],
                           .block = warp->word[3],
@@ -97,8 +97,9 @@ static wclk_status take_piece(wclk_parser *parser, wclk_piece *piece, const wclk
     piece->kernel = parser->kernel_index;
     do {
         WCLK_TRY(take_stretch(parser, piece, pair));
-        pair = pair_why(piece->last_pair) == WCLK_PAIR_EXIT ? NULL : peek_heading(parser);
+        pair = pair_why(parser->last_pair) == WCLK_PAIR_EXIT ? NULL : peek_heading(parser);
     } while (pair && pair_why(pair) == WCLK_PAIR_TURN && memcmp(parser->at, warp, sizeof *warp) == 0);
+    piece->last_pair = *parser->last_pair;
     piece->record_count = (uint16_t)(parser->at - warp);
     parser->scan.records += piece->record_count;
     return WCLK_PUSH(parser->scan.pieces, *piece);
@@ -111,14 +112,13 @@ static bool is_stale(const wclk_parser *parser, const wclk_record *pair, const w
            (parser->tag >= WCLK_LAP || time_is_before(pair_cycles(pair), pair_cycles(last)));
 }
 
-wclk_status wclk_parse(wclk_parser *parser, bool may_be_stale, const wclk_record **last) {
+wclk_status wclk_parse(wclk_parser *parser, bool may_be_stale) {
     for (const wclk_record *pair = peek_heading(parser); pair; pair = peek_heading(parser)) {
-        if (may_be_stale && *last && is_stale(parser, pair, *last))
+        if (may_be_stale && parser->last_pair && is_stale(parser, pair, parser->last_pair))
             break;
         wclk_piece piece;
         WCLK_TRY(take_piece(parser, &piece, pair));
-        *last = piece.last_pair;
-        if (pair_why(piece.last_pair) != WCLK_PAIR_EXIT)
+        if (pair_why(&piece.last_pair) != WCLK_PAIR_EXIT)
             break;
     }
     return WCLK_OK;

@@ -18,6 +18,7 @@ typedef struct wclk_parser {
     const wclk_record *end;
     const wclk_record *markers_end; /* a chunk's last record is for a closing pair: a marker there was taken back */
     uint32_t tag;
+    const wclk_record *last_pair; /* before `at`, or NULL */
 
     wclk_scan scan;
     /* The latest heading's: */
@@ -28,8 +29,8 @@ typedef struct wclk_parser {
     wclk_kernel_sites *kernel;
 } wclk_parser;
 
-/* Moves `at` past the records that make sense. *last is the pair before them, or NULL, and becomes their last. In a
- * chunk that its ring has not left, what follows them `may_be_stale`. */
-wclk_status wclk_parse(wclk_parser *parser, bool may_be_stale, const wclk_record **last);
+/* Moves `at` past the records that make sense. In a chunk that its ring has not left, what follows them `may_be_stale`.
+ */
+wclk_status wclk_parse(wclk_parser *parser, bool may_be_stale);
 
 #endif

@@ -47,12 +47,12 @@ wclk_rate *wclk_rates_at(const wclk_rates *rates, uint64_t ns) {
 }
 
 static void pool(wclk_rates *rates, const wclk_piece *piece) {
-    uint64_t from = pair_cycles(piece->first_pair);
-    uint64_t to = time_near(from, pair_cycles(piece->last_pair));
-    uint64_t to_ns = time_near(piece->start_ns, record_ns(piece->last_pair));
-    if (pair_sm(piece->first_pair) != pair_sm(piece->last_pair) || to <= from || to_ns < piece->start_ns ||
-        record_lag_cycles(piece->first_pair) > WCLK_TIGHT_CYCLES ||
-        record_lag_cycles(piece->last_pair) > WCLK_TIGHT_CYCLES)
+    uint64_t from = pair_cycles(&piece->first_pair);
+    uint64_t to = time_near(from, pair_cycles(&piece->last_pair));
+    uint64_t to_ns = time_near(piece->start_ns, record_ns(&piece->last_pair));
+    if (piece->is_past || pair_sm(&piece->first_pair) != pair_sm(&piece->last_pair) || to <= from ||
+        to_ns < piece->start_ns || record_lag_cycles(&piece->first_pair) > WCLK_TIGHT_CYCLES ||
+        record_lag_cycles(&piece->last_pair) > WCLK_TIGHT_CYCLES)
         return;
     wclk_rate *rate = wclk_rates_at(rates, piece->start_ns);
     rate->cycles += (double)(to - from);

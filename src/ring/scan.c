@@ -35,12 +35,13 @@ static wclk_status scan_chunk(scanner *s, const wclk_record *first, const wclk_c
     parser->markers_end = chunk->end < chunk->room ? parser->end : parser->end - 1;
     parser->tag = chunk->tag;
     s->emitted += chunk->spans;
-    const wclk_record *last = NULL;
-    WCLK_TRY(wclk_parse(parser, !chunk->is_left, &last));
+    parser->last_pair = NULL;
+    WCLK_TRY(wclk_parse(parser, !chunk->is_left));
     if (chunk->is_left)
         return parser->at == parser->end ? WCLK_OK
                                          : wclk_arena_damaged("a full chunk holds a record that no marker wrote");
     /* Its unwritten end was counted as spans, and an unfinished visit's closing pair as written. */
+    const wclk_record *last = parser->last_pair;
     s->emitted += (last && pair_why(last) != WCLK_PAIR_EXIT) - (uint64_t)(parser->end - parser->at);
     parser->scan.rings++;
     return WCLK_OK;

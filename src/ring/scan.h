@@ -15,8 +15,8 @@ typedef struct wclk_arena_image {
 /* What one lane wrote in one chunk during one visit. It begins with a WARP, and its grammar has been checked. */
 typedef struct wclk_piece {
     const wclk_record *records;
-    const wclk_record *first_pair;
-    const wclk_record *last_pair;
+    wclk_record first_pair; /* copies, so that sorting and grouping stay off the records */
+    wclk_record last_pair;
     uint64_t start_ns;    /* the first pair's */
     uint32_t tail_cycles; /* from the last pair to the last marker, if that is later */
     uint32_t kernel;      /* indexes wclk_sites.kernels */
@@ -26,9 +26,16 @@ typedef struct wclk_piece {
     uint8_t warp;
     uint8_t lane;
     uint8_t passes; /* of a live drain, since its records were copied */
+    bool is_past;   /* there, it has only headings that have gone out already, which may be of several chunks */
 } wclk_piece;
 
 typedef WCLK_ARRAY(wclk_piece) wclk_pieces;
+
+/* A warp's pieces lie far apart, and a short one ends before the processor has begun to fetch ahead by itself. */
+static inline void piece_prefetch(const wclk_piece *piece) {
+    for (size_t i = 0; i < piece->record_count && i < 256; i += 64 / sizeof(wclk_record))
+        __builtin_prefetch(&piece->records[i]);
+}
 
 typedef struct wclk_scan {
     wclk_pieces pieces;

@@ -5,6 +5,7 @@
 #include "ring/sort.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Marks closer than this add nothing to the pair before them. */
 enum { MARK_SPACING_CYCLES = 2048 };
@@ -28,7 +29,7 @@ static uint64_t lag_of(const wclk_clock_pair *pair) {
 /* Goes on until the lane is on another SM, whose counter has nothing to do with the first. A counter that has gone
  * backwards is taken for the same. */
 static wclk_status gather_lane(wclk_timeline *timeline, const wclk_visit *visit, wclk_lane *lane, bool trusts_marks) {
-    const wclk_record *first = visit->pieces->first_pair;
+    const wclk_record *first = &visit->pieces->first_pair;
     wclk_clock_pair last = {0};
     const wclk_record *last_pair = NULL;
     for (; lane->record; lane_advance(lane)) {
@@ -66,10 +67,14 @@ static uint64_t cycles_key(const void *item) {
     return ((const wclk_clock_pair *)item)->cycles;
 }
 
+static uint64_t distance(uint64_t a, uint64_t b) {
+    return a > b ? a - b : b - a;
+}
+
 /* Whether `near` places the instant of `pair` better than that does itself. */
 static bool outdoes(const wclk_clock_pair *near, const wclk_clock_pair *pair) {
-    uint64_t apart_cycles = near->cycles > pair->cycles ? near->cycles - pair->cycles : pair->cycles - near->cycles;
-    return lag_of(pair) > WCLK_TIGHT_CYCLES && lag_of(near) < lag_of(pair) && apart_cycles / 256 < lag_of(pair);
+    return lag_of(pair) > WCLK_TIGHT_CYCLES && lag_of(near) < lag_of(pair) &&
+           distance(near->cycles, pair->cycles) / 256 < lag_of(pair);
 }
 
 /* The first pair is from before any move, so at least one stays. */
@@ -85,8 +90,10 @@ static void keep_good_pairs(wclk_timeline *timeline) {
             pairs[kept++] = *pair;
     }
     timeline->pairs.count = kept;
+    uint64_t lag_cycles = 0;
     for (const wclk_clock_pair *pair = pairs; pair < pairs + kept; pair++)
-        wclk_clock_range_join(&timeline->range, &(wclk_clock_range){.lag_cycles = lag_of(pair)});
+        lag_cycles = lag_of(pair) > lag_cycles ? lag_of(pair) : lag_cycles;
+    wclk_clock_range_join(&timeline->range, &(wclk_clock_range){.lag_cycles = lag_cycles});
 }
 
 /* Whether neither globaltimer's step nor a lag puts the rate between these off by more than a thousandth or two. */
@@ -97,7 +104,9 @@ static bool is_baseline(const wclk_clock_pair *from, const wclk_clock_pair *to, 
 }
 
 static double cycle_fs_between(const wclk_clock_pair *from, const wclk_clock_pair *to, double extra_ns) {
-    return fmin(((double)(to->ns - from->ns) + extra_ns) * 1e6 / (double)(to->cycles - from->cycles), 1e12);
+    double cycle_fs =
+        ((double)(int64_t)(to->ns - from->ns) + extra_ns) * 1e6 / (double)(int64_t)(to->cycles - from->cycles);
+    return cycle_fs < 1e12 ? cycle_fs : 1e12;
 }
 
 /* A short visit takes the device's rate, as far as its own pairs allow that. */
@@ -120,16 +129,20 @@ static void measure_rates(wclk_timeline *timeline, const wclk_timers *timers) {
     wclk_clock_pair *first = timeline->pairs.items;
     wclk_clock_pair *last = first + timeline->pairs.count - 1;
     const wclk_clock_pair *to = first;
+    wclk_clock_range range = {0};
+    uint64_t most_change_fs = 0;
     for (wclk_clock_pair *pair = first; pair <= last; pair++) {
         while (to < last && !is_baseline(pair, to, timers))
             to++;
         bool has_baseline = pair == first || is_baseline(pair, to, timers);
-        pair->cycle_fs = has_baseline ? (uint64_t)cycle_fs_between(pair, to, 0) : pair[-1].cycle_fs;
-        /* No span's end is more than an epoch from a pair. */
-        double change_fs = pair > first ? fabs((double)pair->cycle_fs - (double)pair[-1].cycle_fs) : 0;
-        uint64_t drift_ns = (uint64_t)ceil(change_fs * (1 << WCLK_EPOCH_SHIFT) / 1e6);
-        wclk_clock_range_join(&timeline->range, &(wclk_clock_range){pair->cycle_fs, pair->cycle_fs, drift_ns, 0});
+        pair->cycle_fs = has_baseline ? (uint64_t)(int64_t)cycle_fs_between(pair, to, 0) : pair[-1].cycle_fs;
+        uint64_t change_fs = pair > first ? distance(pair->cycle_fs, pair[-1].cycle_fs) : 0;
+        most_change_fs = change_fs > most_change_fs ? change_fs : most_change_fs;
+        wclk_clock_range_join(&range, &(wclk_clock_range){pair->cycle_fs, pair->cycle_fs, 0, 0});
     }
+    /* No span's end is more than an epoch from a pair. */
+    range.drift_ns = (uint64_t)ceil((double)most_change_fs * (1 << WCLK_EPOCH_SHIFT) / 1e6);
+    wclk_clock_range_join(&timeline->range, &range);
 }
 
 wclk_status wclk_timeline_build(wclk_timeline *timeline, const wclk_visit *visit, const wclk_timers *timers,
@@ -174,8 +187,23 @@ static wclk_status choose_around(const wclk_timeline *timeline, uint64_t cycles,
 
 wclk_status wclk_timeline_choose(const wclk_timeline *timeline, const wclk_timed_span *spans, size_t span_count,
                                  wclk_pair_list *chosen) {
-    choice c = {.chosen = chosen};
     chosen->count = 0;
+    uint64_t from_cycles = UINT64_MAX;
+    uint64_t to_cycles = 0;
+    for (const wclk_timed_span *span = spans; span < spans + span_count; span++) {
+        from_cycles = span->start_cycles < from_cycles ? span->start_cycles : from_cycles;
+        to_cycles = span->start_cycles + span->cycles > to_cycles ? span->start_cycles + span->cycles : to_cycles;
+    }
+    const size_t first = wclk_clock_find(timeline->pairs.items, timeline->pairs.count, 0, from_cycles);
+    size_t end = wclk_clock_find(timeline->pairs.items, timeline->pairs.count, first, to_cycles) + 1;
+    end += end < timeline->pairs.count;
+    if (span_count > 0 && end - first <= span_count) {
+        WCLK_TRY(WCLK_RESERVE(*chosen, end - first));
+        memcpy(chosen->items, timeline->pairs.items + first, (end - first) * sizeof *chosen->items);
+        chosen->count = end - first;
+        return WCLK_OK;
+    }
+    choice c = {.chosen = chosen};
     for (const wclk_timed_span *span = spans; span < spans + span_count; span++) {
         WCLK_TRY(choose_around(timeline, span->start_cycles, &c));
         WCLK_TRY(choose_around(timeline, span->start_cycles + span->cycles, &c));

@@ -3,8 +3,9 @@
 #include <math.h>
 
 enum {
-    NEWEST_KEPT = 6, /* they reach back as far as a span that is timed by one pair */
-    MOST_BENDS = 16, /* older headings that are kept because the clock's rate changed there */
+    NEWEST_KEPT = 6,       /* they reach back as far as a span that is timed by one pair */
+    MOST_BENDS = 16,       /* older headings that are kept because the clock's rate changed there */
+    MOST_BARE_RECORDS = 5, /* a stretch's, less its markers: a heading, a note and an exit */
     STRAIGHT_TICKS = 4
 };
 
@@ -17,14 +18,14 @@ typedef struct wclk_stretch {
     const wclk_record *markers_end;
     const wclk_record *end;
     uint64_t ns;
-    bool is_kept;
+    bool is_bend;
 } stretch;
 
 static const wclk_record *end_of(const wclk_piece *piece) {
     return piece->records + piece->record_count;
 }
 
-static stretch stretch_at(const wclk_piece *piece, const wclk_record *first) {
+static inline stretch stretch_at(const wclk_piece *piece, const wclk_record *first) {
     const wclk_record *end = end_of(piece);
     stretch one = {.piece = piece, .first = first, .pair = first + (record_kind(first + 1) == WCLK_KIND_PAIR ? 1 : 2)};
     one.ns = time_near(piece->start_ns, record_ns(one.pair));
@@ -41,17 +42,18 @@ static uint32_t epoch_of(const stretch *one) {
     return pair_why(one->pair) == WCLK_PAIR_TURN ? one->pair[-1].word[0] : pair_epoch(one->pair);
 }
 
-static wclk_status carry_piece(wclk_carrier *carrier, wclk_piece piece) {
-    if (++piece.passes < WCLK_REELS)
-        return WCLK_PUSH(carrier->carried, piece);
-    const wclk_record *copy = wclk_tape_put(carrier->tape, piece.records, piece.record_count, piece.records, 0);
+static wclk_status carry_copy(wclk_carrier *carrier, wclk_piece piece) {
+    wclk_record *copy = wclk_tape_room(carrier->tape, piece.record_count);
     if (!copy)
         return wclk_out_of_memory();
-    piece.first_pair = copy + (piece.first_pair - piece.records);
-    piece.last_pair = copy + (piece.last_pair - piece.records);
+    records_copy(copy, piece.records, piece.record_count);
     piece.records = copy;
     piece.passes = 1;
     return WCLK_PUSH(carrier->carried, piece);
+}
+
+static wclk_status carry_piece(wclk_carrier *carrier, wclk_piece piece) {
+    return ++piece.passes < WCLK_REELS ? WCLK_PUSH(carrier->carried, piece) : carry_copy(carrier, piece);
 }
 
 /* The piece from one of its stretches on. */
@@ -59,25 +61,9 @@ static wclk_piece rest_from(const stretch *one) {
     wclk_piece rest = *one->piece;
     rest.record_count = (uint16_t)(end_of(one->piece) - one->first);
     rest.records = one->first;
-    rest.first_pair = one->pair;
+    rest.first_pair = *one->pair;
     rest.start_ns = one->ns;
     return rest;
-}
-
-/* The stretch less its markers, as a piece of its own, so that no rate is measured twice. */
-static wclk_status carry_heading(wclk_carrier *carrier, const stretch *one) {
-    const size_t heading = (size_t)(one->markers - one->first);
-    const size_t exit = (size_t)(one->end - one->markers_end);
-    wclk_piece bare = rest_from(one);
-    bare.records = wclk_tape_put(carrier->tape, one->first, heading, one->markers_end, exit);
-    if (!bare.records)
-        return wclk_out_of_memory();
-    bare.record_count = (uint16_t)(heading + exit);
-    bare.first_pair = bare.records + (one->pair - one->first);
-    bare.last_pair = exit ? bare.records + heading : bare.first_pair;
-    bare.tail_cycles = one->end == end_of(one->piece) ? bare.tail_cycles : 0;
-    bare.passes = 1;
-    return WCLK_PUSH(carrier->carried, bare);
 }
 
 wclk_status wclk_carry_whole(wclk_carrier *carrier, const wclk_visit *visit) {
@@ -86,14 +72,22 @@ wclk_status wclk_carry_whole(wclk_carrier *carrier, const wclk_visit *visit) {
     return WCLK_OK;
 }
 
+/* Of a piece that ends in a turn's stretch. */
+static const wclk_record *last_heading(const wclk_piece *piece) {
+    const wclk_record *at = end_of(piece) - 1;
+    while (record_kind(at) != WCLK_KIND_WARP)
+        at--;
+    return at;
+}
+
 /* A lane may be held up between its marker and its turn, so the latest turn need not be of the latest epoch. */
 static uint32_t last_due_epoch(const wclk_visit *visit, uint64_t due_ns) {
-    uint32_t epoch = pair_epoch(visit->pieces->first_pair) - 1;
+    uint32_t epoch = pair_epoch(&visit->pieces->first_pair) - 1;
     for (const wclk_piece *piece = visit->pieces; piece < visit->pieces + visit->piece_count; piece++) {
         /* Within a piece, epochs only rise. */
-        bool ends_in_a_due_turn = piece->start_ns <= due_ns && pair_why(piece->last_pair) == WCLK_PAIR_TURN &&
-                                  time_near(piece->start_ns, record_ns(piece->last_pair)) <= due_ns;
-        const wclk_record *at = ends_in_a_due_turn ? piece->last_pair - 2 : piece->records;
+        bool ends_in_a_due_turn = piece->start_ns <= due_ns && pair_why(&piece->last_pair) == WCLK_PAIR_TURN &&
+                                  time_near(piece->start_ns, record_ns(&piece->last_pair)) <= due_ns;
+        const wclk_record *at = ends_in_a_due_turn ? last_heading(piece) : piece->records;
         while (piece->start_ns <= due_ns && at < end_of(piece)) {
             stretch one = stretch_at(piece, at);
             if (one.ns > due_ns)
@@ -142,24 +136,36 @@ static void keep_bends(stretch *first, stretch *last, double straight_ns) {
             worst = one->bend_ns > worst->bend_ns ? one : worst;
         if (!worst->bend || worst->bend_ns <= straight_ns)
             return;
-        worst->bend->is_kept = true;
+        worst->bend->is_bend = true;
         lines[count] = line_between(worst->bend, worst->to);
         *worst = line_between(worst->from, worst->bend);
     }
 }
 
-/* Of one lane's stretches. */
+/* Makes one piece of those of a lane's stretches that are worth keeping, less their markers. */
 static wclk_status carry_headings(wclk_carrier *carrier) {
     const size_t count = carrier->stretches.count;
     stretch *all = carrier->stretches.items;
-    for (size_t i = 0; i < count; i++)
-        all[i].is_kept = i == 0 || i + NEWEST_KEPT >= count;
+    if (count == 0)
+        return WCLK_OK;
     if (count > NEWEST_KEPT)
         keep_bends(all, all + count - NEWEST_KEPT, (double)(STRAIGHT_TICKS * carrier->timers->tick_ns));
-    for (size_t i = 0; i < count; i++)
-        if (all[i].is_kept)
-            WCLK_TRY(carry_heading(carrier, &all[i]));
-    return WCLK_OK;
+    wclk_record kept[(1 + MOST_BENDS + NEWEST_KEPT) * MOST_BARE_RECORDS];
+    wclk_record *end = kept;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && i + NEWEST_KEPT < count && !all[i].is_bend)
+            continue;
+        end = records_copy(end, all[i].first, (size_t)(all[i].markers - all[i].first));
+        end = records_copy(end, all[i].markers_end, (size_t)(all[i].end - all[i].markers_end));
+    }
+    const stretch *last = &all[count - 1];
+    wclk_piece past = rest_from(all);
+    past.records = kept;
+    past.record_count = (uint16_t)(end - kept);
+    past.last_pair = last->end > last->markers_end ? *last->markers_end : *last->pair;
+    past.tail_cycles = last->end == end_of(last->piece) ? last->piece->tail_cycles : 0;
+    past.is_past = true;
+    return carry_copy(carrier, past);
 }
 
 typedef struct cut {
@@ -172,6 +178,8 @@ typedef struct cut {
 static wclk_status list_due(wclk_carrier *carrier, const wclk_visit *visit, uint32_t lane, cut *at) {
     carrier->stretches.count = 0;
     for (const wclk_piece *piece = visit->pieces; piece < visit->pieces + visit->piece_count; piece++) {
+        if (piece + 1 < visit->pieces + visit->piece_count)
+            piece_prefetch(piece + 1);
         for (const wclk_record *next = piece->records; piece->lane == lane && next < end_of(piece);) {
             stretch one = stretch_at(piece, next);
             if (one.ns > at->due_ns && (int32_t)(epoch_of(&one) - at->epoch) > 0)

@@ -6,12 +6,13 @@
 #include "ring/live/tape.h"
 #include "ring/timeline.h"
 
-/* One thread's. Zeroed but for `tape` and `timers`; the caller frees the two arrays. */
+/* One thread's. Zeroed but for `tape` and `timers`; the caller empties `carried`, and frees the two arrays. */
 typedef struct wclk_carrier {
     wclk_tape *tape;
     const wclk_timers *timers;
     wclk_pieces carried;
     WCLK_ARRAY(struct wclk_stretch) stretches;
+    char apart[128]; /* keeps two threads off one cache line */
 } wclk_carrier;
 
 /* For a visit of which nothing is to go out yet. */

@@ -1,7 +1,6 @@
 #include "ring/live/follower.h"
 
 #include "ring/chunk.h"
-#include "ring/live/carry.h"
 
 #include <stdlib.h>
 
@@ -22,7 +21,6 @@ typedef struct pass {
 static void take_pieces(pass *p) {
     wclk_follower *follower = p->follower;
     p->scan.pieces = follower->harvest.pieces;
-    follower->harvest.pieces = (wclk_pieces){0};
     for (size_t i = 0; i < p->scan.pieces.count; i++)
         p->scan.records += p->scan.pieces.items[i].record_count;
     p->scan.may_lack_exits = follower->overwritten_before + follower->dropped.overwritten > 0;
@@ -30,14 +28,14 @@ static void take_pieces(pass *p) {
 }
 
 static size_t slot_of(const wclk_visit *visit) {
-    const wclk_record *pair = visit->pieces[visit->piece_count - 1].last_pair;
+    const wclk_record *pair = &visit->pieces[visit->piece_count - 1].last_pair;
     return (pair_sm(pair) * 64 + pair_slot(pair)) % WCLK_SLOTS;
 }
 
 static bool has_exited(const wclk_visit *visit) {
     uint32_t lanes = 0;
     for (const wclk_piece *piece = visit->pieces; piece < visit->pieces + visit->piece_count; piece++)
-        lanes = (lanes & ~(1U << piece->lane)) | (uint32_t)(pair_why(piece->last_pair) != WCLK_PAIR_EXIT)
+        lanes = (lanes & ~(1U << piece->lane)) | (uint32_t)(pair_why(&piece->last_pair) != WCLK_PAIR_EXIT)
                                                      << piece->lane;
     return lanes == 0;
 }
@@ -74,10 +72,10 @@ static void settle(wclk_visit *visit, wclk_open_launch *open) {
 
 /* One thread's. */
 typedef struct share {
-    _Alignas(128) const pass *pass; /* off its neighbours' cache lines */
+    const pass *pass;
     size_t first;
     size_t end;
-    wclk_carrier carrier;
+    wclk_carrier *carrier;
 } share;
 
 /* Leaves each visit the pieces that are to go out. A lean warp's times are known only at its exit. */
@@ -89,10 +87,10 @@ static wclk_status carry_share(void *argument) {
         wclk_piece *pieces = p->scan.pieces.items + (visit->pieces - p->scan.pieces.items);
         bool is_lean = p->decoder->sites.kernels.items[pieces->kernel]->use == WCLK_SITE_LEAN_KERNEL;
         if (visit->launch == WCLK_UNKNOWN_64 || (visit->is_open && is_lean)) {
-            WCLK_TRY(wclk_carry_whole(&self->carrier, visit));
+            WCLK_TRY(wclk_carry_whole(self->carrier, visit));
             visit->piece_count = 0;
         } else if (visit->is_open) {
-            WCLK_TRY(wclk_carry_rest(&self->carrier, visit, pieces, p->due_ns));
+            WCLK_TRY(wclk_carry_rest(self->carrier, visit, pieces, p->due_ns));
         }
     }
     return WCLK_OK;
@@ -103,17 +101,21 @@ static wclk_status carry(const pass *p, size_t most_threads) {
     const size_t threads = wclk_threads_for(p->scan.records, RECORDS_PER_THREAD, most_threads);
     const size_t visits = p->groups.visits.count;
     share shares[WCLK_DECODER_THREADS];
-    for (size_t i = 0; i < threads; i++)
-        shares[i] = (share){p,
-                            visits * i / threads,
-                            visits * (i + 1) / threads,
-                            {.tape = &follower->reels[follower->reel][i], .timers = &p->decoder->timers}};
-    wclk_status status = wclk_in_parallel(carry_share, shares, threads, sizeof *shares);
-    for (const share *one = shares; one < shares + threads; one++) {
+    for (size_t i = 0; i < threads; i++) {
+        follower->carriers[i].tape = &follower->reels[follower->reel][i];
+        follower->carriers[i].timers = &p->decoder->timers;
+        shares[i] = (share){p, visits * i / threads, visits * (i + 1) / threads, &follower->carriers[i]};
+    }
+    return wclk_in_parallel(carry_share, shares, threads, sizeof *shares);
+}
+
+/* What was carried takes the place of this pass's pieces. */
+static wclk_status keep_carried(wclk_follower *follower, wclk_status status) {
+    follower->harvest.pieces.count = 0;
+    for (wclk_carrier *one = follower->carriers; one < follower->carriers + WCLK_DECODER_THREADS; one++) {
         if (status == WCLK_OK)
-            status = wclk_pieces_append(&follower->harvest.pieces, &one->carrier.carried);
-        free(one->carrier.carried.items);
-        free(one->carrier.stretches.items);
+            status = wclk_pieces_append(&follower->harvest.pieces, &one->carried);
+        one->carried.count = 0;
     }
     return status;
 }
@@ -222,10 +224,9 @@ wclk_status wclk_follow_pass(wclk_follower *follower, wclk_decoder *decoder, con
               .due_ns = kind == WCLK_PASS_RUNNING ? follower->latest_ns[0] : UINT64_MAX};
     follower->latest_ns[0] = follower->latest_ns[1];
     follower->latest_ns[1] = follower->harvest.latest_ns;
-    wclk_status status = run_pass(&p, image, output);
+    wclk_status status = keep_carried(follower, run_pass(&p, image, output));
     free(p.groups.launches.items);
     free(p.groups.visits.items);
-    free(p.scan.pieces.items);
     follower->reel = (follower->reel + 1) % WCLK_REELS;
     for (size_t i = 0; i < WCLK_DECODER_THREADS; i++)
         follower->reels[follower->reel][i].end = 0;
@@ -237,6 +238,10 @@ void wclk_follower_free(wclk_follower *follower) {
     wclk_launches_free(&follower->launches);
     for (size_t i = 0; i < (size_t)WCLK_REELS * WCLK_DECODER_THREADS; i++)
         wclk_tape_free(&follower->reels[i % WCLK_REELS][i / WCLK_REELS]);
+    for (size_t i = 0; i < WCLK_DECODER_THREADS; i++) {
+        free(follower->carriers[i].carried.items);
+        free(follower->carriers[i].stretches.items);
+    }
     free(follower->has_run.items);
     *follower = (wclk_follower){0};
 }

@@ -6,6 +6,7 @@
 #ifndef WCLK_RING_LIVE_FOLLOWER_H
 #define WCLK_RING_LIVE_FOLLOWER_H
 
+#include "ring/live/carry.h"
 #include "ring/live/harvest.h"
 #include "ring/live/launches.h"
 
@@ -23,6 +24,7 @@ typedef struct wclk_follower {
     wclk_harvest harvest;
     wclk_tape reels[WCLK_REELS][WCLK_DECODER_THREADS];
     size_t reel;
+    wclk_carrier carriers[WCLK_DECODER_THREADS];
     wclk_open_launches launches;
     uint64_t latest_ns[WCLK_PASSES_BEHIND]; /* as of the earlier passes, oldest first */
     uint64_t overwritten_before;            /* as the last pass reckoned */

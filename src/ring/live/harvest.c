@@ -1,12 +1,12 @@
 #include "ring/live/harvest.h"
 
 #include "ring/chunk.h"
-#include "ring/parallel.h"
 #include "ring/parse.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
-enum { HEADING_RECORDS = 3, BUSY_CHUNKS_PER_THREAD = 16 };
+enum { HEADING_RECORDS = 3, CHUNKS_PER_THREAD = 16, TRAILERS_AHEAD = 16, RECORDS_AHEAD = 128 };
 
 /* How far one lap of a chunk has been taken. */
 typedef struct wclk_chunk_progress {
@@ -14,7 +14,8 @@ typedef struct wclk_chunk_progress {
     wclk_record last_pair;
     wclk_record heading[HEADING_RECORDS]; /* a turn from which the stretch can be taken up again */
     uint16_t taken;
-    uint16_t seen; /* one more, if a marker is being held back */
+    uint16_t seen;  /* one more, if a marker is being held back */
+    uint32_t index; /* the chunk's, in the arena */
 } progress;
 
 /* One chunk in one window. */
@@ -29,11 +30,10 @@ typedef struct reaping {
 
 typedef WCLK_ARRAY(reaping) reapings;
 
-/* One thread's. It takes every `step`th chunk. */
+/* One thread's. */
 typedef struct reaper {
-    _Alignas(128) reaping *next; /* off its neighbours' cache lines */
-    size_t count;
-    size_t step;
+    _Alignas(128) const reapings *found; /* off its neighbours' cache lines */
+    atomic_size_t *next;
     wclk_parser parser;
     wclk_tape *tape;
     uint64_t emitted;
@@ -69,6 +69,8 @@ static size_t find_end(const reaping *r) {
     const bool is_final = r->chunk.is_left || r->is_quiet;
     size_t end = r->so_far->taken;
     for (; end < r->chunk.end && is_of_this_lap(r, end); end++) {
+        __builtin_prefetch(&r->early[end] + RECORDS_AHEAD);
+        __builtin_prefetch(&r->late[end] + RECORDS_AHEAD);
         /* The marker of a lap's first turn comes before that turn's pair. */
         bool is_near_the_end = end > HEADING_RECORDS && end + WCLK_CHUNK_UNIT > r->chunk.room;
         if (!is_final && is_near_the_end && may_be_left_over(r, &r->early[end]))
@@ -80,7 +82,7 @@ static size_t find_end(const reaping *r) {
     return end - awaits_shape;
 }
 
-static void remember(const reaping *r, const wclk_parser *parser, const wclk_record *last_pair) {
+static void remember(const reaping *r, const wclk_parser *parser) {
     progress *so_far = r->so_far;
     const wclk_record *pair = parser->heading;
     const bool turns = pair_why(pair) == WCLK_PAIR_TURN;
@@ -89,7 +91,7 @@ static void remember(const reaping *r, const wclk_parser *parser, const wclk_rec
         {parser->epoch, WCLK_KIND_NOTE, r->chunk.tag << WCLK_TAG_SHIFT | WCLK_NOTE_TURN, turns ? pair[-1].word[3] : 0}};
     so_far->heading[2] = *pair;
     so_far->heading[2].word[1] -= pair_why(pair) << WCLK_PAIR_WHY_SHIFT;
-    so_far->last_pair = *last_pair;
+    so_far->last_pair = *parser->last_pair;
 }
 
 /* A marker stores its record first and may then take it back. So a ring's newest one is believed only if it has stood
@@ -105,15 +107,16 @@ static wclk_status take_up_to(reaper *self, const reaping *r, size_t end) {
     wclk_parser *parser = &self->parser;
     const size_t pieces_before = parser->scan.pieces.count;
     const size_t repeated = is_in_a_visit(so_far) ? HEADING_RECORDS : 0;
-    parser->at = wclk_tape_put(self->tape, so_far->heading, repeated, r->early + so_far->taken, end - so_far->taken);
-    if (!parser->at)
+    wclk_record *copy = wclk_tape_room(self->tape, repeated + end - so_far->taken);
+    if (!copy)
         return wclk_out_of_memory();
-    const wclk_record *fresh = parser->at + repeated;
-    parser->end = fresh + (end - so_far->taken);
+    wclk_record *fresh = records_copy(copy, so_far->heading, repeated);
+    parser->at = copy;
+    parser->end = records_copy(fresh, r->early + so_far->taken, end - so_far->taken);
     parser->markers_end = end < r->chunk.room ? parser->end : parser->end - 1;
     parser->tag = r->chunk.tag;
-    const wclk_record *last_pair = so_far->taken > 0 ? &so_far->last_pair : NULL;
-    WCLK_TRY(wclk_parse(parser, !r->chunk.is_left, &last_pair));
+    parser->last_pair = so_far->taken > 0 ? &so_far->last_pair : NULL;
+    WCLK_TRY(wclk_parse(parser, !r->chunk.is_left));
     const size_t reached = so_far->taken + (parser->at > fresh ? (size_t)(parser->at - fresh) : 0);
     const size_t held = reached > so_far->taken && must_hold_back(r, reached);
     so_far->seen = (uint16_t)reached;
@@ -123,15 +126,22 @@ static wclk_status take_up_to(reaper *self, const reaping *r, size_t end) {
         return WCLK_OK;
     }
     parser->scan.pieces.items[parser->scan.pieces.count - 1].record_count -= held;
-    remember(r, parser, last_pair);
+    remember(r, parser);
     so_far->taken = (uint16_t)(reached - held);
-    uint64_t ns = time_near(parser->near_ns, record_ns(last_pair));
+    uint64_t ns = time_near(parser->near_ns, record_ns(&so_far->last_pair));
     self->latest_ns = ns > self->latest_ns ? ns : self->latest_ns;
     return WCLK_OK;
 }
 
 static wclk_status reap(reaper *self, const reaping *r) {
     const wclk_chunk *chunk = &r->chunk;
+    const size_t first_pair = record_kind(&r->early[1]) == WCLK_KIND_PAIR ? 1 : 2;
+    if (!is_of_this_lap(r, 1) || !is_of_this_lap(r, first_pair)) { /* the lap has only just begun */
+        self->emitted += chunk->spans - chunk->end;
+        return WCLK_OK;
+    }
+    if (!are_same(&r->so_far->first_pair, &r->early[first_pair]))
+        *r->so_far = (progress){.first_pair = r->early[first_pair], .index = r->so_far->index};
     const size_t end = find_end(r);
     if (end > r->so_far->taken)
         WCLK_TRY(take_up_to(self, r, end));
@@ -145,27 +155,21 @@ static wclk_status reap(reaper *self, const reaping *r) {
 
 static wclk_status reap_share(void *argument) {
     reaper *self = argument;
-    for (size_t i = 0; i < self->count; i += self->step)
-        WCLK_TRY(reap(self, &self->next[i]));
+    const size_t count = self->found->count;
+    for (size_t first = 0; (first = atomic_fetch_add(self->next, CHUNKS_PER_THREAD)) < count;)
+        for (size_t i = first; i < first + CHUNKS_PER_THREAD && i < count; i++)
+            WCLK_TRY(reap(self, &self->found->items[count - 1 - i])); /* upwards, as memory is fetched ahead */
     return WCLK_OK;
 }
 
-/* Lists the chunk, unless its lap has only just begun. */
-static wclk_status note_chunk(wclk_harvest *harvest, reaping *r, uint32_t index, reapings *found) {
-    const size_t first_pair = record_kind(&r->early[1]) == WCLK_KIND_PAIR ? 1 : 2;
-    if (!is_of_this_lap(r, 1) || !is_of_this_lap(r, first_pair)) {
-        harvest->emitted += r->chunk.spans - r->chunk.end;
+/* Moves *place from the chunk before to this one. Every pass finds them in one order, so it is nearly always next. */
+static wclk_status find_progress(wclk_harvest *harvest, uint32_t index, uint32_t *place) {
+    if ((++*place < harvest->chunks.count && harvest->chunks.items[*place].index == index) ||
+        wclk_map_get(&harvest->chunk_at, &index, sizeof index, place))
         return WCLK_OK;
-    }
-    r->place = (uint32_t)harvest->chunks.count;
-    if (!wclk_map_get(&harvest->chunk_at, &index, sizeof index, &r->place)) {
-        WCLK_TRY(WCLK_PUSH(harvest->chunks, (progress){.taken = 0}));
-        WCLK_TRY(wclk_map_put(&harvest->chunk_at, &index, sizeof index, r->place));
-    }
-    progress *so_far = &harvest->chunks.items[r->place];
-    if (!are_same(&so_far->first_pair, &r->early[first_pair]))
-        *so_far = (progress){.first_pair = r->early[first_pair]};
-    return WCLK_PUSH(*found, *r);
+    *place = (uint32_t)harvest->chunks.count;
+    WCLK_TRY(WCLK_PUSH(harvest->chunks, (progress){.index = index}));
+    return wclk_map_put(&harvest->chunk_at, &index, sizeof index, *place);
 }
 
 /* Below a unit with no trailer may lie a chunk whose trailer is still on its way, and its records must not be taken for
@@ -184,11 +188,14 @@ static wclk_status walk(wclk_harvest *harvest, const wclk_window *window, reapin
             break;
         }
         top -= r.chunk.room + 1;
+        if (top > TRAILERS_AHEAD * (r.chunk.room + 1)) /* most chunks are of one size */
+            __builtin_prefetch(&window->late[top - 1 - TRAILERS_AHEAD * (r.chunk.room + 1)]);
         if (!r.chunk.is_there)
             continue;
         r.early = window->early + top;
         r.late = window->late + top;
-        WCLK_TRY(note_chunk(harvest, &r, window->first_index + (uint32_t)top, found));
+        WCLK_TRY(find_progress(harvest, window->first_index + (uint32_t)top, &r.place));
+        WCLK_TRY(WCLK_PUSH(*found, r));
         after_chunk = top;
     }
     *left = top == 0 && (window->records_below == 0 || after_chunk == window->count) ? 0 : after_chunk;
@@ -197,21 +204,18 @@ static wclk_status walk(wclk_harvest *harvest, const wclk_window *window, reapin
 
 static wclk_status reap_all(wclk_harvest *harvest, wclk_sites *sites, const wclk_window *window, wclk_tape *reel,
                             const reapings *found) {
-    size_t busy = 0;
-    for (size_t i = 0; i < found->count; i++) {
-        reaping *r = &found->items[i];
-        r->so_far = &harvest->chunks.items[r->place];
-        busy += r->so_far->taken < r->chunk.end && is_of_this_lap(r, r->so_far->taken);
-    }
-    const size_t threads = wclk_threads_for(busy, BUSY_CHUNKS_PER_THREAD, window->threads);
+    for (size_t i = 0; i < found->count; i++)
+        found->items[i].so_far = &harvest->chunks.items[found->items[i].place];
+    const size_t threads = wclk_threads_for(found->count, CHUNKS_PER_THREAD, window->threads);
+    atomic_size_t next = 0;
     pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER;
     reaper reapers[WCLK_DECODER_THREADS];
     for (size_t i = 0; i < threads; i++)
-        reapers[i] = (reaper){found->items + i,
-                              found->count - i,
-                              threads,
-                              {.sites = sites, .sites_lock = &sites_lock, .near_ns = window->near_ns},
-                              .tape = &reel[i]};
+        reapers[i] = (reaper){
+            found,
+            &next,
+            {.sites = sites, .sites_lock = &sites_lock, .near_ns = window->near_ns, .scan.pieces = harvest->spare[i]},
+            .tape = &reel[i]};
     wclk_status status = wclk_in_parallel(reap_share, reapers, threads, sizeof *reapers);
     for (const reaper *one = reapers; one < reapers + threads; one++) {
         if (status == WCLK_OK)
@@ -219,7 +223,8 @@ static wclk_status reap_all(wclk_harvest *harvest, wclk_sites *sites, const wclk
         harvest->taken += one->parser.scan.spans;
         harvest->emitted += one->emitted;
         harvest->latest_ns = one->latest_ns > harvest->latest_ns ? one->latest_ns : harvest->latest_ns;
-        free(one->parser.scan.pieces.items);
+        harvest->spare[one - reapers] = one->parser.scan.pieces;
+        harvest->spare[one - reapers].count = 0;
     }
     return status;
 }
@@ -237,6 +242,8 @@ wclk_status wclk_harvest_window(wclk_harvest *harvest, wclk_sites *sites, const 
 void wclk_harvest_free(wclk_harvest *harvest) {
     free(harvest->chunks.items);
     free(harvest->pieces.items);
+    for (size_t i = 0; i < WCLK_DECODER_THREADS; i++)
+        free(harvest->spare[i].items);
     wclk_map_free(&harvest->chunk_at);
     *harvest = (wclk_harvest){0};
 }

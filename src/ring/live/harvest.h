@@ -4,6 +4,7 @@
 #define WCLK_RING_LIVE_HARVEST_H
 
 #include "ring/live/tape.h"
+#include "ring/parallel.h"
 
 /* Two copies of the same records, one made after the other, that end with a chunk. A copy takes time and keeps no
  * order, so only what both agree on is believed. */
@@ -22,8 +23,9 @@ typedef struct wclk_window {
 typedef struct wclk_harvest {
     WCLK_ARRAY(struct wclk_chunk_progress) chunks;
     wclk_map chunk_at;
-    wclk_pieces pieces; /* the caller takes them away */
-    uint64_t taken;     /* spans and marks */
+    wclk_pieces spare[WCLK_DECODER_THREADS]; /* each thread's, empty: fresh memory would cost page faults */
+    wclk_pieces pieces;                      /* the caller takes out those that it is done with */
+    uint64_t taken;                          /* spans and marks */
     uint64_t emitted;   /* over this pass: those taken or overwritten. It is exact if quiet, else as a rule too low. */
     uint64_t latest_ns; /* of all pairs that were taken */
 } wclk_harvest;

@@ -1,15 +1,13 @@
 #include "ring/live/tape.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 /* A slab is one huge page. A pass visits pieces all over the tapes, and small pages would each cost a walk. */
 enum { SLAB_BYTES = 1 << 21, SLAB_RECORDS = SLAB_BYTES / sizeof(wclk_record) };
 
-wclk_record *wclk_tape_put(wclk_tape *tape, const wclk_record *first, size_t first_count, const wclk_record *second,
-                           size_t second_count) {
-    if (tape->end % SLAB_RECORDS + first_count + second_count > SLAB_RECORDS)
+wclk_record *wclk_tape_room(wclk_tape *tape, size_t count) {
+    if (tape->end % SLAB_RECORDS + count > SLAB_RECORDS)
         tape->end += SLAB_RECORDS - tape->end % SLAB_RECORDS;
     if (tape->end / SLAB_RECORDS == tape->slabs.count) {
         wclk_record *slab = aligned_alloc(SLAB_BYTES, SLAB_BYTES);
@@ -19,11 +17,9 @@ wclk_record *wclk_tape_put(wclk_tape *tape, const wclk_record *first, size_t fir
         }
         (void)madvise(slab, SLAB_BYTES, MADV_HUGEPAGE);
     }
-    wclk_record *copy = tape->slabs.items[tape->end / SLAB_RECORDS] + tape->end % SLAB_RECORDS;
-    memcpy(copy, first, first_count * sizeof *copy);
-    memcpy(copy + first_count, second, second_count * sizeof *copy);
-    tape->end += first_count + second_count;
-    return copy;
+    wclk_record *room = tape->slabs.items[tape->end / SLAB_RECORDS] + tape->end % SLAB_RECORDS;
+    tape->end += count;
+    return room;
 }
 
 void wclk_tape_free(wclk_tape *tape) {

@@ -4,6 +4,8 @@
 
 #include "ring/scan.h"
 
+#include <string.h>
+
 /* A pass writes on one reel, which has a tape for each thread, and then comes the next. A piece that would outlast its
  * reel is copied. */
 enum { WCLK_REELS = 4 };
@@ -14,10 +16,13 @@ typedef struct wclk_tape {
     size_t end; /* in records, over all slabs */
 } wclk_tape;
 
-/* Copies two runs, one after the other, which together are no longer than a chunk and a heading. NULL if memory ran
- * out. */
-wclk_record *wclk_tape_put(wclk_tape *tape, const wclk_record *first, size_t first_count, const wclk_record *second,
-                           size_t second_count);
+/* Room for no more records than a chunk and a heading have. NULL if memory ran out. */
+wclk_record *wclk_tape_room(wclk_tape *tape, size_t count);
+
+/* Gives the end of the copy. */
+static inline wclk_record *records_copy(wclk_record *to, const wclk_record *from, size_t count) {
+    return mempcpy(to, from, count * sizeof *to);
+}
 
 void wclk_tape_free(wclk_tape *tape);
 
