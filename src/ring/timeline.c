@@ -5,7 +5,6 @@
 #include "ring/sort.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Marks closer than this add nothing to the pair before them. */
 enum { MARK_SPACING_CYCLES = 2048 };
@@ -47,8 +46,7 @@ static wclk_status gather_lane(wclk_timeline *timeline, const wclk_visit *visit,
             pair_sm(last_pair) == pair_sm(lane->pair))
             continue; /* a live drain repeats a heading where it took up its stretch again */
         last_pair = lane->pair;
-        wclk_clock_pair pair = {time_near(pair_cycles(first), lane_cycles(lane)),
-                                time_near(visit->start_ns, record_ns(lane->record)), record_lag_cycles(lane->record)};
+        wclk_clock_pair pair = {lane_cycles(lane), lane_ns(lane), record_lag_cycles(lane->record)};
         if (is_pair && (pair_sm(lane->pair) != pair_sm(first) || pair.cycles < last.cycles)) {
             timeline->moved_ns = pair.ns < timeline->moved_ns ? pair.ns : timeline->moved_ns;
             break;
@@ -165,51 +163,25 @@ wclk_status wclk_timeline_build(wclk_timeline *timeline, const wclk_visit *visit
     return WCLK_OK;
 }
 
-/* The pairs that have been chosen last lie side by side, from `first` up to `end`. */
-typedef struct choice {
-    wclk_pair_list *chosen;
-    size_t hint;
-    size_t first;
-    size_t end;
-    bool has_gone_back;
-} choice;
-
-/* Adds the pair at or before `cycles` and the one after it. */
-static wclk_status choose_around(const wclk_timeline *timeline, uint64_t cycles, choice *c) {
-    const size_t at = c->hint = wclk_clock_find(timeline->pairs.items, timeline->pairs.count, c->hint, cycles);
-    c->has_gone_back |= at < c->first;
-    if (at < c->first || at > c->end)
-        c->first = c->end = at;
-    for (; c->end < at + 2 && c->end < timeline->pairs.count; c->end++)
-        WCLK_TRY(WCLK_PUSH(*c->chosen, timeline->pairs.items[c->end]));
-    return WCLK_OK;
-}
-
-wclk_status wclk_timeline_choose(const wclk_timeline *timeline, const wclk_timed_span *spans, size_t span_count,
-                                 wclk_pair_list *chosen) {
-    chosen->count = 0;
-    uint64_t from_cycles = UINT64_MAX;
-    uint64_t to_cycles = 0;
-    for (const wclk_timed_span *span = spans; span < spans + span_count; span++) {
-        from_cycles = span->start_cycles < from_cycles ? span->start_cycles : from_cycles;
-        to_cycles = span->start_cycles + span->cycles > to_cycles ? span->start_cycles + span->cycles : to_cycles;
-    }
+/* Adds the pairs from the one at or before `from_cycles` to the one after `to_cycles`, unless they are more than
+ * `most`. */
+static wclk_status choose_between(const wclk_timeline *timeline, uint64_t from_cycles, uint64_t to_cycles, size_t most,
+                                  wclk_pair_list *chosen) {
     const size_t first = wclk_clock_find(timeline->pairs.items, timeline->pairs.count, 0, from_cycles);
     size_t end = wclk_clock_find(timeline->pairs.items, timeline->pairs.count, first, to_cycles) + 1;
     end += end < timeline->pairs.count;
-    if (span_count > 0 && end - first <= span_count) {
-        WCLK_TRY(WCLK_RESERVE(*chosen, end - first));
-        memcpy(chosen->items, timeline->pairs.items + first, (end - first) * sizeof *chosen->items);
-        chosen->count = end - first;
-        return WCLK_OK;
-    }
-    choice c = {.chosen = chosen};
+    for (size_t i = first; i < end && end - first <= most; i++)
+        WCLK_TRY(WCLK_PUSH(*chosen, timeline->pairs.items[i]));
+    return WCLK_OK;
+}
+
+static wclk_status choose_at_each_end(const wclk_timeline *timeline, const wclk_timed_span *spans, size_t span_count,
+                                      wclk_pair_list *chosen) {
     for (const wclk_timed_span *span = spans; span < spans + span_count; span++) {
-        WCLK_TRY(choose_around(timeline, span->start_cycles, &c));
-        WCLK_TRY(choose_around(timeline, span->start_cycles + span->cycles, &c));
+        const uint64_t end_cycles = span->start_cycles + span->cycles;
+        WCLK_TRY(choose_between(timeline, span->start_cycles, span->start_cycles, 2, chosen));
+        WCLK_TRY(choose_between(timeline, end_cycles, end_cycles, 2, chosen));
     }
-    if (!c.has_gone_back)
-        return WCLK_OK;
     WCLK_TRY(wclk_sort(chosen->items, chosen->count, sizeof(wclk_clock_pair), (wclk_sort_key[]){cycles_key}, 1));
     size_t kept = 0;
     for (size_t i = 0; i < chosen->count; i++)
@@ -217,4 +189,18 @@ wclk_status wclk_timeline_choose(const wclk_timeline *timeline, const wclk_timed
             chosen->items[kept++] = chosen->items[i];
     chosen->count = kept;
     return WCLK_OK;
+}
+
+/* Only a long span can lie over more pairs than the batch has spans. */
+wclk_status wclk_timeline_choose(const wclk_timeline *timeline, const wclk_timed_span *spans, size_t span_count,
+                                 wclk_pair_list *chosen) {
+    uint64_t from_cycles = UINT64_MAX;
+    uint64_t to_cycles = 0;
+    for (const wclk_timed_span *span = spans; span < spans + span_count; span++) {
+        from_cycles = span->start_cycles < from_cycles ? span->start_cycles : from_cycles;
+        to_cycles = span->start_cycles + span->cycles > to_cycles ? span->start_cycles + span->cycles : to_cycles;
+    }
+    chosen->count = 0;
+    WCLK_TRY(choose_between(timeline, from_cycles, to_cycles, span_count + 2, chosen));
+    return chosen->count > 0 ? WCLK_OK : choose_at_each_end(timeline, spans, span_count, chosen);
 }
