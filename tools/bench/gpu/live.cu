@@ -1,4 +1,5 @@
-// The rate up to which a live drain drops nothing through a 256 MiB arena. Prints "name<TAB>value" lines for tables.py.
+// The rate up to which a live drain drops nothing through a 256 MiB arena. Prints "warps<TAB>burst<TAB>millions" lines
+// for tables.py.
 #include "recording.h"
 #include "variant.h"
 
@@ -41,16 +42,19 @@ bool keeps_up(double spans_per_s, int spans_a_burst, int blocks) {
 } // namespace
 
 int main() {
-    int blocks = 0;
-    check(cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, 0));
-    for (const int spans_a_burst : {1, 32}) {
+    int sms = 0;
+    int most_blocks_an_sm = 0;
+    check(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0));
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&most_blocks_an_sm, paced, threads, 0));
+    const int cases[][2] = {{sms, 32}, {sms, 1}, {sms * most_blocks_an_sm, 1}};
+    for (const auto &[blocks, spans_a_burst] : cases) {
         int kept_millions = 0;
-        for (const int millions : {10, 15, 20, 30, 50, 75, 100}) {
+        for (const int millions : {5, 10, 15, 20, 25, 30, 40, 50, 75, 100}) {
             if (!keeps_up(millions * 1e6, spans_a_burst, blocks))
                 break;
             kept_millions = millions;
         }
-        printf("%d\t%d\n", spans_a_burst, kept_millions);
+        printf("%d\t%d\t%d\n", blocks * threads / 32, spans_a_burst, kept_millions);
     }
     return 0;
 }

@@ -100,8 +100,9 @@ def print_host(build: Path, program: Path) -> None:
     for name, key in [("an instrumented", "marked_launch_s"), ("another", "unmarked_launch_s")]:
         before, after = float(alone[key]) * 1e6, float(recorded[key]) * 1e6
         rows.append([f"`record` adds to {name} launch", f"{after - before:.2f} µs, to {before:.2f}"])
-    for burst, millions in lines_of(program.with_name("bench_live")):
-        rows.append([f"a live drain drops nothing, with spans in bursts of {burst}", f"up to {millions} million/s"])
+    for warps, burst, millions in lines_of(program.with_name("bench_live")):
+        spans = "lone spans" if burst == "1" else f"bursts of {burst} spans"
+        rows.append([f"a live drain drops nothing of {int(warps):,} warps' {spans}", f"up to {millions} million/s"])
     print_table(["host", ""], rows)
 
 
