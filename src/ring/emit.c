@@ -15,8 +15,7 @@ typedef struct emission {
     bool is_split; /* a batch has gone out already */
     bool is_timed; /* its markers' clocks can be trusted */
     bool has_entry;
-    bool has_exit;        /* nothing is known to have come after an exit */
-    uint64_t near_cycles; /* to unwrap the clock by */
+    bool has_exit; /* nothing is known to have come after an exit */
     uint64_t start_cycles;
     uint64_t end_cycles;
 } emission;
@@ -67,7 +66,7 @@ static wclk_status take_markers(emission *e, wclk_lane *lane, uint64_t until_cyc
         last = record + (WCLK_BATCH_SPANS - emitter->spans.count);
     const _Atomic uint32_t *section_of = e->kernel->section_of;
     const uint32_t epoch = lane->epoch;
-    const uint64_t near_cycles = e->near_cycles;
+    const uint64_t near_cycles = lane->piece->start_cycles;
     const uint64_t earliest_cycles = e->has_entry ? e->start_cycles : 0;
     uint64_t first_start = e->start_cycles;
     uint64_t last_end = e->end_cycles;
@@ -106,7 +105,7 @@ static wclk_status take_markers(emission *e, wclk_lane *lane, uint64_t until_cyc
 /* A marker that turned lies after the turn's pair in the ring, but before it in time. Between the two, it paused. */
 static wclk_status take_pair(emission *e, wclk_lane *lane) {
     const wclk_record *pair = lane->pair;
-    uint64_t cycles = time_near(e->near_cycles, pair_cycles(pair));
+    uint64_t cycles = lane_cycles(lane);
     WCLK_TRY(take_role(e, lane->role));
     if (cycles >= e->end_cycles) {
         e->end_cycles = cycles;
@@ -115,7 +114,7 @@ static wclk_status take_pair(emission *e, wclk_lane *lane) {
     lane_advance(lane);
     if (!lane->record || lane->record == lane->pair || pair_why(pair) != WCLK_PAIR_TURN)
         return WCLK_OK;
-    uint64_t end = time_near(e->near_cycles, lane_cycles(lane));
+    uint64_t end = lane_cycles(lane);
     if (end > cycles)
         return WCLK_OK;
     WCLK_TRY(take_markers(e, lane, 0));
@@ -132,14 +131,12 @@ static wclk_status take_lane(emission *e, wclk_lane *lane, uint64_t until_cycles
     do {
         if (lane->record != lane->pair) {
             WCLK_TRY(take_markers(e, lane, until_cycles));
-        } else if (pair_sm(lane->pair) == e->track.sm &&
-                   time_near(e->visit->start_ns, record_ns(lane->pair)) < e->emitter->timeline.moved_ns) {
+        } else if (pair_sm(lane->pair) == e->track.sm && lane_ns(lane) < e->emitter->timeline.moved_ns) {
             WCLK_TRY(take_pair(e, lane));
         } else {
             set_rest_aside(e, lane);
         }
-    } while (lane->record &&
-             (until_cycles == UINT64_MAX || time_near(e->near_cycles, lane_cycles(lane)) <= until_cycles));
+    } while (lane->record && (until_cycles == UINT64_MAX || lane_cycles(lane) <= until_cycles));
     return WCLK_OK;
 }
 
@@ -151,7 +148,7 @@ static wclk_status merge_lanes(emission *e) {
         uint64_t earliest_cycles = UINT64_MAX;
         uint64_t next_cycles = UINT64_MAX;
         for (wclk_lane *lane = lanes; lane < lanes + count; lane++) {
-            uint64_t cycles = lane->record ? time_near(e->near_cycles, lane_cycles(lane)) : UINT64_MAX;
+            uint64_t cycles = lane->record ? lane_cycles(lane) : UINT64_MAX;
             if (lane->record && (!earliest || cycles < earliest_cycles)) {
                 next_cycles = earliest_cycles;
                 earliest_cycles = cycles;
@@ -194,7 +191,6 @@ wclk_status wclk_emit_visit(wclk_emitter *emitter, const wclk_visit *visit) {
     emitter->losses.broken_promises +=
         is_lean && ((!is_timed && !visit->may_lack_exit) || says_it_broke_its_promise(visit));
     WCLK_TRY(wclk_timeline_build(&emitter->timeline, visit, &emitter->timers, is_timed));
-    uint64_t cycles = pair_cycles(&first->first_pair);
     emission e = {.emitter = emitter,
                   .visit = visit,
                   .kernel = kernel,
@@ -203,9 +199,8 @@ wclk_status wclk_emit_visit(wclk_emitter *emitter, const wclk_visit *visit) {
                             pair_slot(&first->first_pair)},
                   .is_timed = is_timed,
                   .has_entry = pair_why(&first->first_pair) == WCLK_PAIR_ENTRY,
-                  .near_cycles = cycles,
-                  .start_cycles = cycles,
-                  .end_cycles = cycles};
+                  .start_cycles = first->start_cycles,
+                  .end_cycles = first->start_cycles};
     WCLK_TRY(take_role(&e, emitter->timeline.first_role));
     WCLK_TRY(merge_lanes(&e));
     if (visit->is_open)

@@ -50,11 +50,11 @@ static bool is_of_next_replay(const wclk_scan *scan, const wclk_piece *first, co
     return scan->has_gaps && ((is_entry(piece) && !is_entry(first)) || (is_elsewhere && lanes_gone == lanes_seen));
 }
 
-static wclk_status find_visits(const wclk_scan *scan, uint64_t cycle_fs, wclk_groups *groups) {
+static wclk_status find_visits(wclk_scan *scan, uint64_t cycle_fs, wclk_groups *groups) {
     const wclk_piece *first = NULL;
     uint32_t lanes_seen = 0;
     uint32_t lanes_gone = 0;
-    for (const wclk_piece *piece = scan->pieces.items; piece < scan->pieces.items + scan->pieces.count; piece++) {
+    for (wclk_piece *piece = scan->pieces.items; piece < scan->pieces.items + scan->pieces.count; piece++) {
         uint32_t lane = 1U << piece->lane;
         if (!first || !pieces_share_warp(first, piece) ||
             is_of_next_replay(scan, first, piece, lanes_seen, lanes_gone)) {
@@ -62,6 +62,8 @@ static wclk_status find_visits(const wclk_scan *scan, uint64_t cycle_fs, wclk_gr
             WCLK_TRY(WCLK_PUSH(groups->visits,
                                (wclk_visit){.pieces = piece, .start_ns = piece->start_ns, .end_ns = piece->start_ns}));
             lanes_seen = lanes_gone = 0;
+        } else if (!piece->is_past) {
+            piece->start_cycles = time_near(piece[-1].start_cycles, piece->start_cycles);
         }
         wclk_visit *visit = &groups->visits.items[groups->visits.count - 1];
         visit->piece_count++;

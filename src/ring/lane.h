@@ -50,9 +50,15 @@ static inline void lane_advance(wclk_lane *lane) {
     lane_settle(lane);
 }
 
-/* The low 48 bits of the clock at the current record. */
+/* The clock at the current record. */
 static inline uint64_t lane_cycles(const wclk_lane *lane) {
-    return lane->record == lane->pair ? pair_cycles(lane->pair) : marker_end(lane->record, lane->epoch);
+    return time_near(lane->piece->start_cycles,
+                     lane->record == lane->pair ? pair_cycles(lane->pair) : marker_end(lane->record, lane->epoch));
+}
+
+/* globaltimer, if the current record is a pair or a mark. */
+static inline uint64_t lane_ns(const wclk_lane *lane) {
+    return time_near(lane->piece->start_ns, record_ns(lane->record));
 }
 
 /* Starts one walk for each lane that wrote, the earliest first, and gives their number. */

@@ -87,12 +87,11 @@ static wclk_status take_stretch(wclk_parser *parser, wclk_piece *piece, const wc
 static wclk_status take_piece(wclk_parser *parser, wclk_piece *piece, const wclk_record *pair) {
     const wclk_record *warp = parser->at;
     *piece = (wclk_piece){.records = warp,
-                          .first_pair = *pair,
-                          .start_ns = time_near(parser->near_ns, record_ns(pair)),
                           .grid_id = warp->word[0],
                           .block = warp->word[3],
                           .warp = (uint8_t)warp_in_block(warp),
                           .lane = (uint8_t)warp_lane(warp)};
+    piece_start_at(piece, pair, parser->near_ns, pair_cycles(pair));
     WCLK_TRY(find_kernel(parser, warp));
     piece->kernel = parser->kernel_index;
     do {

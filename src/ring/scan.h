@@ -17,9 +17,10 @@ typedef struct wclk_piece {
     const wclk_record *records;
     wclk_record first_pair; /* copies, so that sorting and grouping stay off the records */
     wclk_record last_pair;
-    uint64_t start_ns;    /* the first pair's */
-    uint32_t tail_cycles; /* from the last pair to the last marker, if that is later */
-    uint32_t kernel;      /* indexes wclk_sites.kernels */
+    uint64_t start_ns;     /* the first pair's */
+    uint64_t start_cycles; /* the same, counted on past 48 bits from its visit's start once it has been grouped */
+    uint32_t tail_cycles;  /* from the last pair to the last marker, if that is later */
+    uint32_t kernel;       /* indexes wclk_sites.kernels */
     uint32_t grid_id;
     uint32_t block;
     uint16_t record_count;
@@ -30,6 +31,12 @@ typedef struct wclk_piece {
 } wclk_piece;
 
 typedef WCLK_ARRAY(wclk_piece) wclk_pieces;
+
+static inline void piece_start_at(wclk_piece *piece, const wclk_record *pair, uint64_t near_ns, uint64_t near_cycles) {
+    piece->first_pair = *pair;
+    piece->start_ns = time_near(near_ns, record_ns(pair));
+    piece->start_cycles = time_near(near_cycles, pair_cycles(pair));
+}
 
 /* A warp's pieces lie far apart, and a short one ends before the processor has begun to fetch ahead by itself. */
 static inline void piece_prefetch(const wclk_piece *piece) {

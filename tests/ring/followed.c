@@ -299,7 +299,51 @@ START_TEST(a_long_span_keeps_its_place_when_the_clock_changes_under_it)
 }
 END_TEST
 
+/* A ring's timers come round after 39 and 78 hours. The model counts femtoseconds, so its origin is moved instead. */
+START_TEST(a_warp_may_run_for_weeks)
+{
+    enum { HOURS = 1000, HOURS_A_STEP = 5, SPAN_CYCLES = 1000 };
+    const uint64_t step_ns = UINT64_C(3600000000000) * HOURS_A_STEP;
+    drain *self = drain_new(4096, 2);
+    model *device = self->device;
+    device->timers.cycle_fs = 500000;
+    const uint64_t first_ns = device->first_ns;
+    model_warp warp;
+    model_enter(&warp, device, (model_identity){.block = 1});
+    model_mark(&warp, 7); /* these two lanes are then silent for weeks */
+    model_mark(&warp, 9);
+    for (int hour = 0; hour < HOURS; hour += HOURS_A_STEP) {
+        device->first_ns += step_ns;
+        device->elapsed.cycles += 2 * step_ns;
+        model_instant start = model_begin(&warp);
+        model_wait(device, SPAN_CYCLES);
+        model_end(&warp, 0, start);
+        make_pass(self, false);
+    }
+    model_mark(&warp, 9);
+    model_leave(&warp, 1);
+    const uint64_t lived_cycles = device->elapsed.cycles;
+    make_pass(self, true);
+    EXPECT(decoded_count(self->all, "mark") == 3);
+    EXPECT(decoded_count(self->all, "span") == HOURS / HOURS_A_STEP && self->all->launches.count == 1);
+    FOR_EACH_SPAN(one, self->all) {
+        if (!(one->span.flags & WCLK_SPAN_HAS_VALUE))
+            continue;
+        const model_span *truth = &device->written.items[one->span.value];
+        const uint64_t start_ns = first_ns + (truth->start.cycles - device->sm_cycles[0]) / 2;
+        EXPECT(one->span.start_cycles == truth->start.cycles &&
+               one->span.cycles == truth->end.cycles - truth->start.cycles);
+        EXPECT(llabs((int64_t)(one->span.ps - one->span.cycles * 500)) <= 1);
+        EXPECT(llabs((int64_t)(one->span.start_ns - start_ns)) < 100);
+    }
+    const wclk_timed_span *lifetime = &self->all->spans.items[self->all->spans.count - 1].span;
+    EXPECT(lifetime->flags == 0 && lived_cycles - lifetime->cycles < 1000);
+    EXPECT(llabs((int64_t)(lifetime->ps / 1000 - lifetime->cycles / 2)) < 100);
+    drain_free(self);
+}
+END_TEST
+
 WCLK_TESTS(a_live_drain_gives_what_a_quiet_one_would, rings_that_wrap_many_times_lose_nothing_and_little_is_held,
            a_drain_that_is_overtaken_counts_exactly_what_it_missed, a_warp_that_moved_stays_set_aside_in_later_passes,
            the_last_spans_of_a_hung_warp_come_out, a_record_that_is_taken_back_is_not_believed,
-           a_long_span_keeps_its_place_when_the_clock_changes_under_it)
+           a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks)

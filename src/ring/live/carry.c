@@ -38,8 +38,14 @@ static inline stretch stretch_at(const wclk_piece *piece, const wclk_record *fir
     return one;
 }
 
-static uint32_t epoch_of(const stretch *one) {
-    return pair_why(one->pair) == WCLK_PAIR_TURN ? one->pair[-1].word[0] : pair_epoch(one->pair);
+static uint64_t cycles_of(const stretch *one) {
+    return time_near(one->piece->start_cycles, pair_cycles(one->pair));
+}
+
+/* As the cycle at which that epoch began. */
+static int64_t epoch_of(const stretch *one) {
+    uint64_t epoch = pair_why(one->pair) == WCLK_PAIR_TURN ? one->pair[-1].word[0] : pair_epoch(one->pair);
+    return (int64_t)time_near(one->piece->start_cycles, epoch << WCLK_EPOCH_SHIFT);
 }
 
 static wclk_status carry_copy(wclk_carrier *carrier, wclk_piece piece) {
@@ -61,8 +67,7 @@ static wclk_piece rest_from(const stretch *one) {
     wclk_piece rest = *one->piece;
     rest.record_count = (uint16_t)(end_of(one->piece) - one->first);
     rest.records = one->first;
-    rest.first_pair = *one->pair;
-    rest.start_ns = one->ns;
+    piece_start_at(&rest, one->pair, rest.start_ns, rest.start_cycles);
     return rest;
 }
 
@@ -81,8 +86,8 @@ static const wclk_record *last_heading(const wclk_piece *piece) {
 }
 
 /* A lane may be held up between its marker and its turn, so the latest turn need not be of the latest epoch. */
-static uint32_t last_due_epoch(const wclk_visit *visit, uint64_t due_ns) {
-    uint32_t epoch = pair_epoch(&visit->pieces->first_pair) - 1;
+static int64_t last_due_epoch(const wclk_visit *visit, uint64_t due_ns) {
+    int64_t epoch = INT64_MIN;
     for (const wclk_piece *piece = visit->pieces; piece < visit->pieces + visit->piece_count; piece++) {
         /* Within a piece, epochs only rise. */
         bool ends_in_a_due_turn = piece->start_ns <= due_ns && pair_why(&piece->last_pair) == WCLK_PAIR_TURN &&
@@ -92,7 +97,7 @@ static uint32_t last_due_epoch(const wclk_visit *visit, uint64_t due_ns) {
             stretch one = stretch_at(piece, at);
             if (one.ns > due_ns)
                 break;
-            epoch = (int32_t)(epoch_of(&one) - epoch) > 0 ? epoch_of(&one) : epoch;
+            epoch = epoch_of(&one) > epoch ? epoch_of(&one) : epoch;
             at = one.end;
         }
     }
@@ -101,10 +106,10 @@ static uint32_t last_due_epoch(const wclk_visit *visit, uint64_t due_ns) {
 
 /* How far the line between two headings misplaces one between them. */
 static double misplacement_ns(const stretch *from, const stretch *one, const stretch *to) {
-    if (pair_sm(one->pair) != pair_sm(from->pair) || time_is_before(pair_cycles(one->pair), pair_cycles(from->pair)))
+    if (pair_sm(one->pair) != pair_sm(from->pair) || cycles_of(one) < cycles_of(from))
         return INFINITY;
-    double part = (double)((pair_cycles(one->pair) - pair_cycles(from->pair)) & WCLK_TIME_MASK);
-    double whole = (double)((pair_cycles(to->pair) - pair_cycles(from->pair)) & WCLK_TIME_MASK);
+    double part = (double)(int64_t)(cycles_of(one) - cycles_of(from));
+    double whole = (double)(int64_t)(cycles_of(to) - cycles_of(from));
     if (record_lag_cycles(one->pair) > WCLK_TIGHT_CYCLES || whole == 0)
         return 0;
     return fabs((double)(int64_t)(one->ns - from->ns) - (double)(int64_t)(to->ns - from->ns) * part / whole);
@@ -142,35 +147,45 @@ static void keep_bends(stretch *first, stretch *last, double straight_ns) {
     }
 }
 
-/* Makes one piece of those of a lane's stretches that are worth keeping, less their markers. */
-static wclk_status carry_headings(wclk_carrier *carrier) {
-    const size_t count = carrier->stretches.count;
-    stretch *all = carrier->stretches.items;
-    if (count == 0)
-        return WCLK_OK;
-    if (count > NEWEST_KEPT)
-        keep_bends(all, all + count - NEWEST_KEPT, (double)(STRAIGHT_TICKS * carrier->timers->tick_ns));
-    wclk_record kept[(1 + MOST_BENDS + NEWEST_KEPT) * MOST_BARE_RECORDS];
-    wclk_record *end = kept;
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0 && i + NEWEST_KEPT < count && !all[i].is_bend)
-            continue;
-        end = records_copy(end, all[i].first, (size_t)(all[i].markers - all[i].first));
-        end = records_copy(end, all[i].markers_end, (size_t)(all[i].end - all[i].markers_end));
+/* Makes one piece of the stretches, less their markers. */
+static wclk_status carry_bare(wclk_carrier *carrier, const stretch *first, const stretch *last) {
+    wclk_record bare[(1 + MOST_BENDS + NEWEST_KEPT) * MOST_BARE_RECORDS];
+    wclk_record *end = bare;
+    for (const stretch *one = first; one <= last; one++) {
+        end = records_copy(end, one->first, (size_t)(one->markers - one->first));
+        end = records_copy(end, one->markers_end, (size_t)(one->end - one->markers_end));
     }
-    const stretch *last = &all[count - 1];
-    wclk_piece past = rest_from(all);
-    past.records = kept;
-    past.record_count = (uint16_t)(end - kept);
+    wclk_piece past = rest_from(first);
+    past.records = bare;
+    past.record_count = (uint16_t)(end - bare);
     past.last_pair = last->end > last->markers_end ? *last->markers_end : *last->pair;
     past.tail_cycles = last->end == end_of(last->piece) ? last->piece->tail_cycles : 0;
     past.is_past = true;
     return carry_copy(carrier, past);
 }
 
+/* Of one lane's stretches. */
+static wclk_status carry_headings(wclk_carrier *carrier) {
+    const size_t count = carrier->stretches.count;
+    stretch *all = carrier->stretches.items;
+    if (count > NEWEST_KEPT)
+        keep_bends(all, all + count - NEWEST_KEPT, (double)(STRAIGHT_TICKS * carrier->timers->tick_ns));
+    stretch kept[1 + MOST_BENDS + NEWEST_KEPT];
+    size_t kept_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || all[i].is_bend || i + NEWEST_KEPT >= count)
+            kept[kept_count++] = all[i];
+    for (size_t first = 0, end = 0; first < kept_count; first = end) {
+        while (end < kept_count && kept[end].ns - kept[first].ns <= WCLK_LONGEST_PIECE_NS)
+            end++;
+        WCLK_TRY(carry_bare(carrier, &kept[first], &kept[end - 1]));
+    }
+    return WCLK_OK;
+}
+
 typedef struct cut {
     uint64_t due_ns;
-    uint32_t epoch;
+    int64_t epoch;
     bool has_markers;
 } cut;
 
@@ -182,7 +197,7 @@ static wclk_status list_due(wclk_carrier *carrier, const wclk_visit *visit, uint
             piece_prefetch(piece + 1);
         for (const wclk_record *next = piece->records; piece->lane == lane && next < end_of(piece);) {
             stretch one = stretch_at(piece, next);
-            if (one.ns > at->due_ns && (int32_t)(epoch_of(&one) - at->epoch) > 0)
+            if (one.ns > at->due_ns && epoch_of(&one) > at->epoch)
                 return WCLK_OK;
             WCLK_TRY(WCLK_PUSH(carrier->stretches, one));
             at->has_markers |= one.markers_end > one.markers;

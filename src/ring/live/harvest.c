@@ -13,6 +13,7 @@ typedef struct wclk_chunk_progress {
     wclk_record first_pair; /* tells this lap from any other, as a tag cannot */
     wclk_record last_pair;
     wclk_record heading[HEADING_RECORDS]; /* a turn from which the stretch can be taken up again */
+    uint64_t near_ns;                     /* when that was taken */
     uint16_t taken;
     uint16_t seen;  /* one more, if a marker is being held back */
     uint32_t index; /* the chunk's, in the arena */
@@ -92,6 +93,20 @@ static void remember(const reaping *r, const wclk_parser *parser) {
     so_far->heading[2] = *pair;
     so_far->heading[2].word[1] -= pair_why(pair) << WCLK_PAIR_WHY_SHIFT;
     so_far->last_pair = *parser->last_pair;
+    so_far->near_ns = parser->near_ns;
+}
+
+/* For a lane that was long silent: its piece begins at its new turn or its exit, and not at the repeated heading. */
+static void drop_heading(wclk_piece *piece, wclk_record *fresh, uint64_t near_ns) {
+    if (record_is_marker(fresh))
+        return;
+    const bool exits = record_kind(fresh) == WCLK_KIND_PAIR;
+    const wclk_record *pair = exits ? fresh : fresh + 2;
+    if (exits)
+        *--fresh = *piece->records;
+    piece->record_count -= (uint16_t)(fresh - piece->records);
+    piece->records = fresh;
+    piece_start_at(piece, pair, near_ns, pair_cycles(pair));
 }
 
 /* A marker stores its record first and may then take it back. So a ring's newest one is believed only if it has stood
@@ -126,7 +141,10 @@ static wclk_status take_up_to(reaper *self, const reaping *r, size_t end) {
         return WCLK_OK;
     }
     parser->scan.pieces.items[parser->scan.pieces.count - 1].record_count -= held;
+    const bool was_silent = repeated && parser->near_ns - so_far->near_ns > WCLK_LONGEST_PIECE_NS;
     remember(r, parser);
+    if (was_silent)
+        drop_heading(&parser->scan.pieces.items[pieces_before], fresh, parser->near_ns);
     so_far->taken = (uint16_t)(reached - held);
     uint64_t ns = time_near(parser->near_ns, record_ns(&so_far->last_pair));
     self->latest_ns = ns > self->latest_ns ? ns : self->latest_ns;
