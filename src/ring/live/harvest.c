@@ -70,8 +70,8 @@ static size_t find_end(const reaping *r) {
     const bool is_final = r->chunk.is_left || r->is_quiet;
     size_t end = r->so_far->taken;
     for (; end < r->chunk.end && is_of_this_lap(r, end); end++) {
-        __builtin_prefetch(&r->early[end] + RECORDS_AHEAD);
-        __builtin_prefetch(&r->late[end] + RECORDS_AHEAD);
+        __builtin_prefetch(&r->early[end] + RECORDS_AHEAD, 0, 0);
+        __builtin_prefetch(&r->late[end] + RECORDS_AHEAD, 0, 0);
         /* The marker of a lap's first turn comes before that turn's pair. */
         bool is_near_the_end = end > HEADING_RECORDS && end + WCLK_CHUNK_UNIT > r->chunk.room;
         if (!is_final && is_near_the_end && may_be_left_over(r, &r->early[end]))
