@@ -35,6 +35,11 @@ static uint64_t piece_end_ns(const wclk_piece *piece, uint64_t cycle_fs) {
     return time_near(piece->start_ns, record_ns(&piece->last_pair)) + piece->tail_cycles * cycle_fs / 1000000;
 }
 
+/* Roughly the clock at a later time, which may be days later. */
+static uint64_t cycles_near(const wclk_piece *piece, uint64_t ns, uint64_t cycle_fs) {
+    return piece->start_cycles + (ns - piece->start_ns) / (cycle_fs + 1) * 1000000;
+}
+
 /* A replay has the same grid id, block and warp. It shows as a lane that enters again, or writes after its exit.
  * Lanes' rings wrap apart, so after a loss two replays may have no lane in common. Then it shows as an entry that is
  * not the first piece, or as a piece in another slot once every lane has left. Where the exit may be lost too,
@@ -63,7 +68,7 @@ static wclk_status find_visits(wclk_scan *scan, uint64_t cycle_fs, wclk_groups *
                                (wclk_visit){.pieces = piece, .start_ns = piece->start_ns, .end_ns = piece->start_ns}));
             lanes_seen = lanes_gone = 0;
         } else if (!piece->is_past) {
-            piece->start_cycles = time_near(piece[-1].start_cycles, piece->start_cycles);
+            piece->start_cycles = time_near(cycles_near(&piece[-1], piece->start_ns, cycle_fs), piece->start_cycles);
         }
         wclk_visit *visit = &groups->visits.items[groups->visits.count - 1];
         visit->piece_count++;

@@ -4,9 +4,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* glibc keeps 40 MiB of stacks for reuse. With the usual 8 MiB each, most would be mapped anew at every call. */
-enum { STACK_BYTES = 1 << 21 };
-
 typedef struct task {
     wclk_status (*work)(void *item);
     void *item;
@@ -26,14 +23,10 @@ static void *run(void *argument) {
 
 wclk_status wclk_in_parallel(wclk_status (*work)(void *item), void *items, size_t count, size_t item_bytes) {
     task tasks[WCLK_DECODER_THREADS];
-    pthread_attr_t attributes;
-    (void)pthread_attr_init(&attributes);
-    (void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
     for (size_t i = 0; i < count; i++) {
         tasks[i] = (task){.work = work, .item = (char *)items + i * item_bytes};
-        tasks[i].has_thread = i > 0 && pthread_create(&tasks[i].thread, &attributes, run, &tasks[i]) == 0;
+        tasks[i].has_thread = i > 0 && pthread_create(&tasks[i].thread, NULL, run, &tasks[i]) == 0;
     }
-    (void)pthread_attr_destroy(&attributes);
     for (task *one = tasks; one < tasks + count; one++) {
         if (one->has_thread)
             (void)pthread_join(one->thread, NULL);

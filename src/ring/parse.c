@@ -68,56 +68,85 @@ static wclk_status take_markers(wclk_parser *parser) {
     return WCLK_OK;
 }
 
-/* What follows a heading, up to the next heading or past the closing pair. */
-static wclk_status take_stretch(wclk_parser *parser, wclk_piece *piece, const wclk_record *pair) {
-    WCLK_TRY(take_heading(parser, pair));
-    parser->last_pair = pair;
-    piece->tail_cycles = 0;
-    if (pair_why(pair) == WCLK_PAIR_EXIT)
-        return WCLK_OK;
-    WCLK_TRY(take_markers(parser));
-    if (peek(parser, 0, WCLK_KIND_PAIR) && pair_why(parser->at) == WCLK_PAIR_EXIT)
-        parser->last_pair = parser->at++;
-    else if (record_is_marker(parser->at - 1) &&
-             time_is_before(pair_cycles(pair), marker_end(parser->at - 1, parser->epoch)))
-        piece->tail_cycles = (uint32_t)(marker_end(parser->at - 1, parser->epoch) - pair_cycles(pair));
+/* A live drain repeats a heading where it takes up its stretch again, which may be days later. */
+static uint64_t ns_of(const wclk_parser *parser, const wclk_record *pair) {
+    bool is_repeated = parser->last_pair && record_ns(pair) == record_ns(parser->last_pair);
+    return is_repeated ? parser->last_ns : time_near(parser->near_ns, record_ns(pair));
+}
+
+/* Leaves the piece empty, to go on with the same lane. */
+static wclk_status end_piece(wclk_parser *parser, wclk_piece *piece) {
+    piece->last_pair = *parser->last_pair;
+    piece->record_count = (uint16_t)(parser->at - piece->records);
+    parser->scan.records += piece->record_count;
+    WCLK_TRY(WCLK_PUSH(parser->scan.pieces, *piece));
+    piece->records = parser->at;
     return WCLK_OK;
 }
 
-static wclk_status take_piece(wclk_parser *parser, wclk_piece *piece, const wclk_record *pair) {
-    const wclk_record *warp = parser->at;
-    *piece = (wclk_piece){.records = warp,
-                          .grid_id = warp->word[0],
-                          .block = warp->word[3],
-                          .warp = (uint8_t)warp_in_block(warp),
-                          .lane = (uint8_t)warp_lane(warp)};
-    piece_start_at(piece, pair, parser->near_ns, pair_cycles(pair));
-    WCLK_TRY(find_kernel(parser, warp));
-    piece->kernel = parser->kernel_index;
-    do {
-        WCLK_TRY(take_stretch(parser, piece, pair));
-        pair = pair_why(parser->last_pair) == WCLK_PAIR_EXIT ? NULL : peek_heading(parser);
-    } while (pair && pair_why(pair) == WCLK_PAIR_TURN && memcmp(parser->at, warp, sizeof *warp) == 0);
-    piece->last_pair = *parser->last_pair;
-    piece->record_count = (uint16_t)(parser->at - warp);
-    parser->scan.records += piece->record_count;
-    return WCLK_PUSH(parser->scan.pieces, *piece);
+/* For the pair of the heading or the exit that comes next. */
+static inline wclk_status reach(wclk_parser *parser, wclk_piece *piece, const wclk_record *pair) {
+    const uint64_t ns = ns_of(parser, pair);
+    if (parser->at > piece->records && ns > piece->start_ns + WCLK_LONGEST_PIECE_NS)
+        WCLK_TRY(end_piece(parser, piece));
+    if (parser->at == piece->records) {
+        piece->first_pair = *pair;
+        piece->start_ns = ns;
+        piece->start_cycles = pair_cycles(pair);
+    }
+    piece->tail_cycles = 0;
+    parser->last_pair = pair;
+    parser->last_ns = ns;
+    return WCLK_OK;
 }
 
-/* Whether `pair` was read before `last`. A tag of lap 0 is nearly always that of a ring that has not wrapped, so there
- * both timers have to say so. */
-static bool is_stale(const wclk_parser *parser, const wclk_record *pair, const wclk_record *last) {
-    return time_is_before(record_ns(pair), record_ns(last)) &&
-           (parser->tag >= WCLK_LAP || time_is_before(pair_cycles(pair), pair_cycles(last)));
+/* What follows a heading, up to the next heading or past the closing pair. */
+static wclk_status take_stretch(wclk_parser *parser, wclk_piece *piece, const wclk_record *pair) {
+    WCLK_TRY(reach(parser, piece, pair));
+    WCLK_TRY(take_heading(parser, pair));
+    if (pair_why(pair) == WCLK_PAIR_EXIT)
+        return WCLK_OK;
+    WCLK_TRY(take_markers(parser));
+    if (record_is_marker(parser->at - 1) &&
+        time_is_before(pair_cycles(pair), marker_end(parser->at - 1, parser->epoch)))
+        piece->tail_cycles = (uint32_t)(marker_end(parser->at - 1, parser->epoch) - pair_cycles(pair));
+    if (peek(parser, 0, WCLK_KIND_PAIR) && pair_why(parser->at) == WCLK_PAIR_EXIT) {
+        WCLK_TRY(reach(parser, piece, parser->at));
+        parser->at++;
+    }
+    return WCLK_OK;
+}
+
+/* As much of it as this run has. */
+static wclk_status take_visit(wclk_parser *parser, const wclk_record *pair) {
+    const wclk_record *warp = parser->at;
+    WCLK_TRY(find_kernel(parser, warp));
+    wclk_piece piece = {.records = warp,
+                        .kernel = parser->kernel_index,
+                        .grid_id = warp->word[0],
+                        .block = warp->word[3],
+                        .warp = (uint8_t)warp_in_block(warp),
+                        .lane = (uint8_t)warp_lane(warp)};
+    do {
+        WCLK_TRY(take_stretch(parser, &piece, pair));
+        pair = pair_why(parser->last_pair) == WCLK_PAIR_EXIT ? NULL : peek_heading(parser);
+    } while (pair && pair_why(pair) == WCLK_PAIR_TURN && memcmp(parser->at, warp, sizeof *warp) == 0);
+    return end_piece(parser, &piece);
+}
+
+/* Whether `pair` was read before the last one. A tag of lap 0 is nearly always that of a ring that has not wrapped, so
+ * there both timers have to say so. */
+static bool is_stale(const wclk_parser *parser, const wclk_record *pair) {
+    return parser->last_pair && ns_of(parser, pair) < parser->last_ns &&
+           (parser->tag >= WCLK_LAP || time_is_before(pair_cycles(pair), pair_cycles(parser->last_pair)));
 }
 
 wclk_status wclk_parse(wclk_parser *parser, bool may_be_stale) {
     for (const wclk_record *pair = peek_heading(parser); pair; pair = peek_heading(parser)) {
-        if (may_be_stale && parser->last_pair && is_stale(parser, pair, parser->last_pair))
+        if (may_be_stale && is_stale(parser, pair))
             break;
-        wclk_piece piece;
-        WCLK_TRY(take_piece(parser, &piece, pair));
-        if (pair_why(&piece.last_pair) != WCLK_PAIR_EXIT)
+        WCLK_TRY(take_visit(parser, pair));
+        if (pair_why(parser->last_pair) != WCLK_PAIR_EXIT)
             break;
     }
     return WCLK_OK;

@@ -19,6 +19,7 @@ typedef struct wclk_parser {
     const wclk_record *markers_end; /* a chunk's last record is for a closing pair: a marker there was taken back */
     uint32_t tag;
     const wclk_record *last_pair; /* before `at`, or NULL */
+    uint64_t last_ns;             /* its time */
 
     wclk_scan scan;
     /* The latest heading's: */

@@ -9,10 +9,14 @@ typedef struct wclk_arena_image {
     const wclk_ringless *ringless; /* WCLK_RINGLESS_PLACES of them */
     const wclk_record *records;    /* whole chunks, in any order, and zeros between them */
     size_t record_count;
-    uint64_t near_ns; /* globaltimer within a day of every record */
+    uint64_t near_ns; /* globaltimer within 39 hours of every record */
 } wclk_arena_image;
 
-/* What one lane wrote in one chunk during one visit. It begins with a WARP, and its grammar has been checked. */
+/* A piece's times are unwrapped from its start, so its pairs lie no further from that than this. */
+#define WCLK_LONGEST_PIECE_NS UINT64_C(600000000000)
+
+/* What one lane wrote in one chunk during one visit. It begins with a WARP or is a lone exit, and its grammar has been
+ * checked. */
 typedef struct wclk_piece {
     const wclk_record *records;
     wclk_record first_pair; /* copies, so that sorting and grouping stay off the records */
@@ -31,12 +35,6 @@ typedef struct wclk_piece {
 } wclk_piece;
 
 typedef WCLK_ARRAY(wclk_piece) wclk_pieces;
-
-static inline void piece_start_at(wclk_piece *piece, const wclk_record *pair, uint64_t near_ns, uint64_t near_cycles) {
-    piece->first_pair = *pair;
-    piece->start_ns = time_near(near_ns, record_ns(pair));
-    piece->start_cycles = time_near(near_cycles, pair_cycles(pair));
-}
 
 /* A warp's pieces lie far apart, and a short one ends before the processor has begun to fetch ahead by itself. */
 static inline void piece_prefetch(const wclk_piece *piece) {

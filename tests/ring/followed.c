@@ -300,50 +300,72 @@ START_TEST(a_long_span_keeps_its_place_when_the_clock_changes_under_it)
 END_TEST
 
 /* A ring's timers come round after 39 and 78 hours. The model counts femtoseconds, so its origin is moved instead. */
-START_TEST(a_warp_may_run_for_weeks)
-{
-    enum { HOURS = 1000, HOURS_A_STEP = 5, SPAN_CYCLES = 1000 };
-    const uint64_t step_ns = UINT64_C(3600000000000) * HOURS_A_STEP;
-    drain *self = drain_new(4096, 2);
-    model *device = self->device;
-    device->timers.cycle_fs = 500000;
-    const uint64_t first_ns = device->first_ns;
-    model_warp warp;
-    model_enter(&warp, device, (model_identity){.block = 1});
-    model_mark(&warp, 7); /* these two lanes are then silent for weeks */
-    model_mark(&warp, 9);
-    for (int hour = 0; hour < HOURS; hour += HOURS_A_STEP) {
-        device->first_ns += step_ns;
-        device->elapsed.cycles += 2 * step_ns;
-        model_instant start = model_begin(&warp);
-        model_wait(device, SPAN_CYCLES);
-        model_end(&warp, 0, start);
+static void wait_hours(drain *self, int hours) {
+    const uint64_t hour_ns = UINT64_C(3600000000000);
+    for (int i = 0; i < WCLK_PASSES_BEHIND + hours; i++) {
         make_pass(self, false);
+        self->device->first_ns += i < WCLK_PASSES_BEHIND ? 0 : hour_ns;
+        self->device->elapsed.cycles += i < WCLK_PASSES_BEHIND ? 0 : 2 * hour_ns;
     }
-    model_mark(&warp, 9);
+}
+
+static void short_span(model_warp *warp, uint32_t lane) {
+    model_instant start = model_begin(warp);
+    model_wait(warp->device, 1000);
+    model_end(warp, lane, start);
+}
+
+/* At 2 GHz. Lane 7 is silent from its first span to the exit, lane 9 for days, and so is the ring of another slot. */
+static uint64_t run_for_weeks(drain *self, int hours_a_step) {
+    enum { HOURS = 600, HOURS_A_VISIT = 60 };
+    model_warp warp;
+    model_warp visitor;
+    model_enter(&warp, self->device, (model_identity){.block = 1});
+    short_span(&warp, 7);
+    for (int hour = 0; hour < HOURS; hour += hours_a_step) {
+        if (hour % HOURS_A_VISIT < hours_a_step) {
+            short_span(&warp, 9);
+            model_enter(&visitor, self->device, (model_identity){.grid_id = 1 + (uint32_t)hour, .block = 1, .sm = 1});
+            short_span(&visitor, 0);
+            model_leave(&visitor, 1);
+        }
+        wait_hours(self, hours_a_step);
+        short_span(&warp, 0);
+    }
     model_leave(&warp, 1);
-    const uint64_t lived_cycles = device->elapsed.cycles;
-    make_pass(self, true);
-    EXPECT(decoded_count(self->all, "mark") == 3);
-    EXPECT(decoded_count(self->all, "span") == HOURS / HOURS_A_STEP && self->all->launches.count == 1);
-    FOR_EACH_SPAN(one, self->all) {
-        if (!(one->span.flags & WCLK_SPAN_HAS_VALUE))
-            continue;
-        const model_span *truth = &device->written.items[one->span.value];
-        const uint64_t start_ns = first_ns + (truth->start.cycles - device->sm_cycles[0]) / 2;
-        EXPECT(one->span.start_cycles == truth->start.cycles &&
-               one->span.cycles == truth->end.cycles - truth->start.cycles);
-        EXPECT(llabs((int64_t)(one->span.ps - one->span.cycles * 500)) <= 1);
-        EXPECT(llabs((int64_t)(one->span.start_ns - start_ns)) < 100);
+    return self->device->elapsed.cycles;
+}
+
+START_TEST(a_warp_may_run_for_weeks_and_be_silent_for_days)
+{
+    static const int hours_a_step[] = {1, 5, 8, 25, 45, 85};
+    for (size_t i = 0; i < 2 * WCLK_COUNT(hours_a_step); i++) {
+        drain *self = drain_new(i % 2 ? 4096 : 208, 2);
+        model *device = self->device;
+        device->timers.cycle_fs = 500000;
+        device->first_class = 1;
+        const uint64_t first_ns = device->first_ns;
+        const uint64_t lived_cycles = run_for_weeks(self, hours_a_step[i / 2]);
+        make_pass(self, true);
+        EXPECT(decoded_count(self->all, "span") == device->written.count);
+        FOR_EACH_SPAN(one, self->all) {
+            const wclk_timed_span *span = &one->span;
+            EXPECT(llabs((int64_t)(span->ps / 500 - span->cycles)) < 100 && !(span->flags & WCLK_SPAN_PARTIAL));
+            if (decoded_section(self->all, one)->kind == WCLK_SECTION_LIFETIME && one->track.launch == 0)
+                EXPECT(lived_cycles - span->cycles < 1000);
+            if (!(span->flags & WCLK_SPAN_HAS_VALUE))
+                continue;
+            const model_span *truth = &device->written.items[span->value];
+            const uint64_t start_ns = first_ns + (truth->start.cycles - device->sm_cycles[truth->who.sm]) / 2;
+            EXPECT(llabs((int64_t)(span->start_ns - start_ns)) < 100);
+            EXPECT(span->cycles == truth->end.cycles - truth->start.cycles);
+        }
+        drain_free(self);
     }
-    const wclk_timed_span *lifetime = &self->all->spans.items[self->all->spans.count - 1].span;
-    EXPECT(lifetime->flags == 0 && lived_cycles - lifetime->cycles < 1000);
-    EXPECT(llabs((int64_t)(lifetime->ps / 1000 - lifetime->cycles / 2)) < 100);
-    drain_free(self);
 }
 END_TEST
 
 WCLK_TESTS(a_live_drain_gives_what_a_quiet_one_would, rings_that_wrap_many_times_lose_nothing_and_little_is_held,
            a_drain_that_is_overtaken_counts_exactly_what_it_missed, a_warp_that_moved_stays_set_aside_in_later_passes,
            the_last_spans_of_a_hung_warp_come_out, a_record_that_is_taken_back_is_not_believed,
-           a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks)
+           a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks_and_be_silent_for_days)

@@ -27,7 +27,9 @@ static const wclk_record *end_of(const wclk_piece *piece) {
 
 static inline stretch stretch_at(const wclk_piece *piece, const wclk_record *first) {
     const wclk_record *end = end_of(piece);
-    stretch one = {.piece = piece, .first = first, .pair = first + (record_kind(first + 1) == WCLK_KIND_PAIR ? 1 : 2)};
+    stretch one = {.piece = piece, .first = first, .pair = first};
+    while (record_kind(one.pair) != WCLK_KIND_PAIR)
+        one.pair++;
     one.ns = time_near(piece->start_ns, record_ns(one.pair));
     one.markers = one.pair + 1;
     one.markers += one.markers < end && record_kind(one.markers) == WCLK_KIND_NOTE;
@@ -67,7 +69,9 @@ static wclk_piece rest_from(const stretch *one) {
     wclk_piece rest = *one->piece;
     rest.record_count = (uint16_t)(end_of(one->piece) - one->first);
     rest.records = one->first;
-    piece_start_at(&rest, one->pair, rest.start_ns, rest.start_cycles);
+    rest.first_pair = *one->pair;
+    rest.start_ns = one->ns;
+    rest.start_cycles = cycles_of(one);
     return rest;
 }
 

@@ -3,7 +3,6 @@
 #include "ring/chunk.h"
 #include "ring/parse.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { HEADING_RECORDS = 3, CHUNKS_PER_THREAD = 16, TRAILERS_AHEAD = 16, RECORDS_AHEAD = 128 };
@@ -13,7 +12,8 @@ typedef struct wclk_chunk_progress {
     wclk_record first_pair; /* tells this lap from any other, as a tag cannot */
     wclk_record last_pair;
     wclk_record heading[HEADING_RECORDS]; /* a turn from which the stretch can be taken up again */
-    uint64_t near_ns;                     /* when that was taken */
+    uint64_t first_near_ns;               /* the window's in which the lap was first seen */
+    uint64_t last_ns;
     uint16_t taken;
     uint16_t seen;  /* one more, if a marker is being held back */
     uint32_t index; /* the chunk's, in the arena */
@@ -31,10 +31,11 @@ typedef struct reaping {
 
 typedef WCLK_ARRAY(reaping) reapings;
 
-/* One thread's. */
+/* One thread's. It takes the same chunks in every pass, which keeps its tapes at one size. */
 typedef struct reaper {
     _Alignas(128) const reapings *found; /* off its neighbours' cache lines */
-    atomic_size_t *next;
+    size_t first;
+    size_t step;
     wclk_parser parser;
     wclk_tape *tape;
     uint64_t emitted;
@@ -55,18 +56,20 @@ static bool is_of_this_lap(const reaping *r, size_t at) {
 }
 
 /* A ring may leave a chunk's end unused for so many laps that the tag comes round. What lies there then is older than
- * this lap's first pair. So is the start of a long span, which is therefore taken only once the ring has moved on. */
-static bool may_be_left_over(const reaping *r, const wclk_record *record) {
+ * this lap's first pair. So is the start of a long span, which is therefore taken only once the ring has moved on, or
+ * the lap is too old to wait for. */
+static bool may_be_left_over(const reaping *r, const wclk_record *record, uint64_t near_ns) {
     const wclk_record *first = &r->so_far->first_pair;
     if (record_is_span(record))
         return (int64_t)r->chunk.spans > (int64_t)r->chunk.room &&
+               near_ns < r->so_far->first_near_ns + WCLK_LONGEST_PIECE_NS &&
                time_is_before(span_start(record), pair_cycles(first));
     return (record_is_mark(record) || record_kind(record) == WCLK_KIND_PAIR) &&
-           time_is_before(record_ns(record), record_ns(first));
+           time_near(near_ns, record_ns(record)) < time_near(r->so_far->first_near_ns, record_ns(first));
 }
 
 /* The end of the new records that are worth parsing. */
-static size_t find_end(const reaping *r) {
+static size_t find_end(const reaping *r, uint64_t near_ns) {
     const bool is_final = r->chunk.is_left || r->is_quiet;
     size_t end = r->so_far->taken;
     for (; end < r->chunk.end && is_of_this_lap(r, end); end++) {
@@ -74,7 +77,7 @@ static size_t find_end(const reaping *r) {
         __builtin_prefetch(&r->late[end] + RECORDS_AHEAD, 0, 0);
         /* The marker of a lap's first turn comes before that turn's pair. */
         bool is_near_the_end = end > HEADING_RECORDS && end + WCLK_CHUNK_UNIT > r->chunk.room;
-        if (!is_final && is_near_the_end && may_be_left_over(r, &r->early[end]))
+        if (!is_final && is_near_the_end && may_be_left_over(r, &r->early[end], near_ns))
             break;
     }
     /* Block 0 follows its entry with the grid's shape, which must not be parted from it. */
@@ -93,20 +96,7 @@ static void remember(const reaping *r, const wclk_parser *parser) {
     so_far->heading[2] = *pair;
     so_far->heading[2].word[1] -= pair_why(pair) << WCLK_PAIR_WHY_SHIFT;
     so_far->last_pair = *parser->last_pair;
-    so_far->near_ns = parser->near_ns;
-}
-
-/* For a lane that was long silent: its piece begins at its new turn or its exit, and not at the repeated heading. */
-static void drop_heading(wclk_piece *piece, wclk_record *fresh, uint64_t near_ns) {
-    if (record_is_marker(fresh))
-        return;
-    const bool exits = record_kind(fresh) == WCLK_KIND_PAIR;
-    const wclk_record *pair = exits ? fresh : fresh + 2;
-    if (exits)
-        *--fresh = *piece->records;
-    piece->record_count -= (uint16_t)(fresh - piece->records);
-    piece->records = fresh;
-    piece_start_at(piece, pair, near_ns, pair_cycles(pair));
+    so_far->last_ns = parser->last_ns;
 }
 
 /* A marker stores its record first and may then take it back. So a ring's newest one is believed only if it has stood
@@ -131,6 +121,7 @@ static wclk_status take_up_to(reaper *self, const reaping *r, size_t end) {
     parser->markers_end = end < r->chunk.room ? parser->end : parser->end - 1;
     parser->tag = r->chunk.tag;
     parser->last_pair = so_far->taken > 0 ? &so_far->last_pair : NULL;
+    parser->last_ns = so_far->last_ns;
     WCLK_TRY(wclk_parse(parser, !r->chunk.is_left));
     const size_t reached = so_far->taken + (parser->at > fresh ? (size_t)(parser->at - fresh) : 0);
     const size_t held = reached > so_far->taken && must_hold_back(r, reached);
@@ -141,13 +132,9 @@ static wclk_status take_up_to(reaper *self, const reaping *r, size_t end) {
         return WCLK_OK;
     }
     parser->scan.pieces.items[parser->scan.pieces.count - 1].record_count -= held;
-    const bool was_silent = repeated && parser->near_ns - so_far->near_ns > WCLK_LONGEST_PIECE_NS;
     remember(r, parser);
-    if (was_silent)
-        drop_heading(&parser->scan.pieces.items[pieces_before], fresh, parser->near_ns);
     so_far->taken = (uint16_t)(reached - held);
-    uint64_t ns = time_near(parser->near_ns, record_ns(&so_far->last_pair));
-    self->latest_ns = ns > self->latest_ns ? ns : self->latest_ns;
+    self->latest_ns = parser->last_ns > self->latest_ns ? parser->last_ns : self->latest_ns;
     return WCLK_OK;
 }
 
@@ -159,8 +146,9 @@ static wclk_status reap(reaper *self, const reaping *r) {
         return WCLK_OK;
     }
     if (!are_same(&r->so_far->first_pair, &r->early[first_pair]))
-        *r->so_far = (progress){.first_pair = r->early[first_pair], .index = r->so_far->index};
-    const size_t end = find_end(r);
+        *r->so_far = (progress){
+            .first_pair = r->early[first_pair], .first_near_ns = self->parser.near_ns, .index = r->so_far->index};
+    const size_t end = find_end(r, self->parser.near_ns);
     if (end > r->so_far->taken)
         WCLK_TRY(take_up_to(self, r, end));
     if (r->is_quiet && chunk->is_left && r->so_far->taken != chunk->end)
@@ -174,7 +162,7 @@ static wclk_status reap(reaper *self, const reaping *r) {
 static wclk_status reap_share(void *argument) {
     reaper *self = argument;
     const size_t count = self->found->count;
-    for (size_t first = 0; (first = atomic_fetch_add(self->next, CHUNKS_PER_THREAD)) < count;)
+    for (size_t first = self->first; first < count; first += self->step)
         for (size_t i = first; i < first + CHUNKS_PER_THREAD && i < count; i++)
             WCLK_TRY(reap(self, &self->found->items[count - 1 - i])); /* upwards, as memory is fetched ahead */
     return WCLK_OK;
@@ -225,13 +213,13 @@ static wclk_status reap_all(wclk_harvest *harvest, wclk_sites *sites, const wclk
     for (size_t i = 0; i < found->count; i++)
         found->items[i].so_far = &harvest->chunks.items[found->items[i].place];
     const size_t threads = wclk_threads_for(found->count, CHUNKS_PER_THREAD, window->threads);
-    atomic_size_t next = 0;
     pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER;
     reaper reapers[WCLK_DECODER_THREADS];
     for (size_t i = 0; i < threads; i++)
         reapers[i] = (reaper){
             found,
-            &next,
+            i * CHUNKS_PER_THREAD,
+            threads * CHUNKS_PER_THREAD,
             {.sites = sites, .sites_lock = &sites_lock, .near_ns = window->near_ns, .scan.pieces = harvest->spare[i]},
             .tape = &reel[i]};
     wclk_status status = wclk_in_parallel(reap_share, reapers, threads, sizeof *reapers);

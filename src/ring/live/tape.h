@@ -10,9 +10,6 @@
  * reel is copied. */
 enum { WCLK_REELS = 4 };
 
-/* A piece's times are unwrapped from its start, so a live drain joins no records that lie further apart than this. */
-#define WCLK_LONGEST_PIECE_NS UINT64_C(600000000000)
-
 /* Zeroed, it is empty. */
 typedef struct wclk_tape {
     WCLK_ARRAY(wclk_record *) slabs;
