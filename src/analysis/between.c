@@ -1,6 +1,7 @@
 #include "analysis/between.h"
 
 #include "analysis/suggest.h"
+#include "core/clock.h"
 #include "core/limits.h"
 
 #include <stdlib.h>
@@ -128,8 +129,9 @@ static wclk_status visit_pair(const pairer *pairs, const mark *from, const mark 
                             .flags = to->has_value ? WCLK_SPAN_HAS_VALUE : 0};
     if (pairs->by_cycles)
         span.cycles = to->cycles - from->cycles;
-    /* Two warps' places on the timeline each have an error; their distance in cycles has none. */
-    if (pairs->by_cycles && from->cycle_fs)
+    /* Two warps' places on the timeline each have an error; their distance in cycles has none, but the rate may
+     * change along it. */
+    if (pairs->by_cycles && from->cycle_fs && (span.cycles < WCLK_SHORT_SPAN_CYCLES || !pairs->has_ns))
         span.ps = (uint64_t)(((wclk_sum)span.cycles * from->cycle_fs + 500) / 1000);
     else if (pairs->has_ns && to->ns >= from->ns)
         span.ps = (to->ns - from->ns) * 1000;

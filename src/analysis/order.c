@@ -22,8 +22,8 @@ static int compare(double a, double b) {
 }
 
 /* The heaviest is listed first. */
-static double weigh(const wclk_tally *tally, wclk_sort sort) {
-    const wclk_histogram *spread = wclk_tally_cycles(tally) ? &tally->summary.cycles : &tally->summary.ps;
+static double weigh_in(const wclk_tally *tally, wclk_sort sort, bool is_in_cycles) {
+    const wclk_histogram *spread = is_in_cycles ? &tally->summary.cycles : &tally->summary.ps;
     switch (sort) {
     case WCLK_SORT_TOTAL:
         return (double)spread->sum;
@@ -46,11 +46,22 @@ static double weigh(const wclk_tally *tally, wclk_sort sort) {
     }
 }
 
+static double weigh(const wclk_tally *tally, wclk_sort sort) {
+    return weigh_in(tally, sort, wclk_tally_cycles(tally) != NULL);
+}
+
+typedef struct grouping {
+    const wclk_report *report;
+    bool is_in_cycles;
+} grouping;
+
 static int compare_groups(const void *left, const void *right, void *context) {
-    const wclk_report *report = context;
+    const grouping *how = context;
+    const wclk_report *report = how->report;
     const wclk_tally *a = left;
     const wclk_tally *b = right;
-    int order = compare(weigh(b, report->query->sort), weigh(a, report->query->sort));
+    int order = compare(weigh_in(b, report->query->sort, how->is_in_cycles),
+                        weigh_in(a, report->query->sort, how->is_in_cycles));
     size_t roles = report->query->by == WCLK_BY_ROLE ? report->recording->catalog.roles.count : 0;
     if (order == 0 && a->group < roles && b->group < roles)
         order = strverscmp(report->recording->catalog.roles.items[a->group],
@@ -60,11 +71,18 @@ static int compare_groups(const void *left, const void *right, void *context) {
 
 static void order_groups(wclk_report *report, wclk_row *row) {
     wclk_tally *groups = row->groups.items;
-    if (row->groups.count)
-        qsort_r(groups, row->groups.count, sizeof *groups, compare_groups, report);
-    for (size_t i = 1; i < row->groups.count; i++)
-        if (weigh(&groups[i], WCLK_SORT_MEAN) > weigh(&groups[row->slowest_group], WCLK_SORT_MEAN))
-            row->slowest_group = i;
+    if (row->groups.count == 0)
+        return;
+    grouping how = {report,
+                    !wclk_tally_ps(&row->all) || (wclk_tally_cycles(&row->all) && !wclk_report_compares_gpus(report))};
+    qsort_r(groups, row->groups.count, sizeof *groups, compare_groups, &how);
+    double slowest = 0;
+    for (size_t i = 0; i < row->groups.count; i++) {
+        const double mean = weigh_in(&groups[i], WCLK_SORT_MEAN, how.is_in_cycles);
+        row->slowest_group = mean > slowest ? i : row->slowest_group;
+        slowest = fmax(slowest, mean);
+    }
+    row->slowest_ratio = slowest / weigh_in(&row->all, WCLK_SORT_MEAN, how.is_in_cycles);
 }
 
 static int compare_kernels(const void *left, const void *right, void *context) {

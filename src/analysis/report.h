@@ -55,6 +55,7 @@ typedef struct wclk_row {
     wclk_tally all;
     WCLK_ARRAY(wclk_tally) groups;
     size_t slowest_group; /* the index of the highest mean */
+    double slowest_ratio; /* of that to the whole section's */
 } wclk_row;
 
 typedef struct wclk_kernel_row {
@@ -93,6 +94,11 @@ const char *wclk_report_kind(const wclk_report *report, uint32_t section);
 
 /* Whether its spans have a length: marks do not. */
 bool wclk_report_is_timed(const wclk_report *report, uint32_t section);
+
+/* Whether its groups are of different GPUs, whose clocks differ, so that they are compared by time. */
+static inline bool wclk_report_compares_gpus(const wclk_report *report) {
+    return report->query->by == WCLK_BY_RANK || report->query->by == WCLK_BY_DEVICE;
+}
 
 /* Whether `warpclock where` has something to show. */
 bool wclk_has_snapshot(const wclk_recording *recording);

@@ -1,9 +1,5 @@
 #include "core/clock.h"
 
-/* globaltimer moves in steps, so the time between two places on it is too coarse for a short span. Those are timed by
- * the local length of a cycle instead. */
-enum { SHORT_SPAN_CYCLES = 1 << 18 };
-
 enum { NEAR_PAIRS = 4 };
 
 size_t wclk_clock_find(const wclk_clock_pair *pairs, size_t count, size_t hint, uint64_t cycles) {
@@ -64,7 +60,7 @@ void wclk_clock_apply(const wclk_clock_pair *pairs, size_t pair_count, wclk_time
         }
         span->start_ns =
             pair.ns + (uint64_t)to_integer((double)(int64_t)(span->start_cycles - pair.cycles) * ns_per_cycle);
-        span->ps = span->cycles < SHORT_SPAN_CYCLES ? (span->cycles * pair.cycle_fs + 500) / 1000
-                                                    : long_span_ps(pairs, pair_count, at, span);
+        span->ps = span->cycles < WCLK_SHORT_SPAN_CYCLES ? (span->cycles * pair.cycle_fs + 500) / 1000
+                                                         : long_span_ps(pairs, pair_count, at, span);
     }
 }

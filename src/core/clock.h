@@ -5,6 +5,10 @@
 
 #include "core/span.h"
 
+/* globaltimer moves in steps, so the time between two places on it is too coarse for a short span. Those are timed by
+ * the local length of a cycle instead. */
+enum { WCLK_SHORT_SPAN_CYCLES = 1 << 18 };
+
 /* Fills each span's start_ns and ps from its start_cycles and cycles. Needs at least one pair. */
 void wclk_clock_apply(const wclk_clock_pair *pairs, size_t pair_count, wclk_timed_span *spans, size_t span_count);
 

@@ -107,7 +107,13 @@ static void add_row(printer *print, const wclk_row *row) {
         const char *name = wclk_group_name(print->report, group->group);
         wclk_table_cell(table, WCLK_LEFT, "%*s%s %s", indent, "", i + 1 < row->groups.count ? "├" : "└",
                         name ? name : wclk_group_label(print->report, group->group).text);
-        (void)add_tally(print, row, group);
+        const wclk_histogram *group_ps = add_tally(print, row, group);
+        if (group_ps && wclk_report_compares_gpus(print->report)) {
+            wclk_table_cell(table, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
+            wclk_table_skip(table, 3);
+            add_statistics(print, group_ps, true, WCLK_DIM);
+            wclk_table_end_row(table);
+        }
     }
 }
 
@@ -162,12 +168,9 @@ static wclk_status print_section_table(printer *print, const wclk_kernel_row *ke
 static void print_slowest_group(const printer *print, const wclk_row *row) {
     const wclk_tally *slowest = &row->groups.items[row->slowest_group];
     const char *name = wclk_group_name(print->report, slowest->group);
-    double ratio = wclk_tally_cycles(&row->all)
-                       ? wclk_histogram_mean(&slowest->summary.cycles) / wclk_histogram_mean(&row->all.summary.cycles)
-                       : wclk_histogram_mean(&slowest->summary.ps) / wclk_histogram_mean(&row->all.summary.ps);
-    if (ratio > 1)
+    if (row->slowest_ratio > 1)
         wclk_print_styled(print->out, print->view->colour, WCLK_PLAIN, " · slowest: %s, at %.2f times the mean",
-                          name ? name : wclk_group_label(print->report, slowest->group).text, ratio);
+                          name ? name : wclk_group_label(print->report, slowest->group).text, row->slowest_ratio);
 }
 
 static wclk_status print_histogram(const printer *print, const wclk_row *row) {

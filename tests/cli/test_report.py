@@ -185,6 +185,19 @@ class Slices(CliTest):
         (row,) = self.report(self.recording(head() + MARKS), "--between", "send", "wake", "--across-blocks")["sections"]
         self.assertEqual((row["count"], row["cycles"], row["ns"]["max"]), (3, None, 400))
 
+    def test_between_marks_far_apart_follows_a_change_of_the_clock(self):
+        script = "clock 0 200000\nwarp 0 0 0 0\nspans 5 0 0 1 1 0\nspans 6 1000000 0 1 1 0"
+        (row,) = self.report(self.recording(head() + script), "--between", "send", "wake")["sections"]
+        self.assertEqual((row["cycles"]["max"], row["ns"]["max"]), (1000000, 600000))
+
+    def test_a_rank_with_a_slow_clock_is_the_straggler(self):
+        file = self.write("section,rank,cycles,ns\nwork,0,1000,500\nwork,1,1000,700\nwork,2,1010,505\n")
+        groups = self.sections(file, "--by", "rank", "--sort", "mean")["work"]["groups"]
+        self.assertEqual([(group["rank"], group["slowest"]) for group in groups], [(1, True), (2, False), (0, False)])
+        text = self.cli("report", file, "--by", "rank").stdout
+        self.assertIn("slowest: rank 1, at 1.23 times", text)
+        self.assertRegex(text, r"rank 1 .*\n.* time +700 ns")
+
     def test_a_merge_reports_the_same_as_its_inputs(self):
         files = [self.recording(head(0) + NESTED, "a"), self.recording(head(1) + TWO_LAUNCHES, "b")]
         files.append(self.write("section,cycles\nx,5"))

@@ -72,17 +72,18 @@ static json_t *section_json(const wclk_page *page, const wclk_row *row, const al
     const wclk_catalog *catalog = &report->recording->catalog;
     const wclk_section *section = &catalog->sections.items[row->section];
     const wclk_row *list = wclk_section_is_timer(section) ? report->timers.items : report->rows.items;
-    return json_pack(
-        "{sI sI sI so sb sb so ss so so sI so so so so so}", "id", (json_int_t)row->section, "order",
-        (json_int_t)(row - list), "kernel_id", (json_int_t)section->kernel, "kernel_name",
-        wclk_json_text(catalog->kernels.items[section->kernel].name), "lost_spans",
-        catalog->kernels.items[section->kernel].lost_spans, "is_binned",
-        wclk_pictures_lack(&page->pictures, row->section), "name",
-        wclk_json_text(wclk_report_name(report, row->section)), "kind", wclk_report_kind(report, row->section), "file",
-        wclk_json_text(section->file), "line", wclk_json_count(wclk_widen(section->line)), "depth",
-        (json_int_t)row->depth, "floor_cycles", wclk_json_real(wclk_tally_floor_cycles(&row->all)), "tally",
-        tally_json(page, &row->all, allowed->section_bins), "group_count", wclk_json_count(row->groups.count), "groups",
-        groups_json(page, row, allowed), "source", wclk_page_source(section));
+    return json_pack("{sI sI sI so sb sb so ss so so sI so so so so so so}", "id", (json_int_t)row->section, "order",
+                     (json_int_t)(row - list), "kernel_id", (json_int_t)section->kernel, "kernel_name",
+                     wclk_json_text(catalog->kernels.items[section->kernel].name), "lost_spans",
+                     catalog->kernels.items[section->kernel].lost_spans, "is_binned",
+                     wclk_pictures_lack(&page->pictures, row->section), "name",
+                     wclk_json_text(wclk_report_name(report, row->section)), "kind",
+                     wclk_report_kind(report, row->section), "file", wclk_json_text(section->file), "line",
+                     wclk_json_count(wclk_widen(section->line)), "depth", (json_int_t)row->depth, "floor_cycles",
+                     wclk_json_real(wclk_tally_floor_cycles(&row->all)), "tally",
+                     tally_json(page, &row->all, allowed->section_bins), "group_count",
+                     wclk_json_count(row->groups.count), "groups", groups_json(page, row, allowed), "slowest_ratio",
+                     wclk_json_real(row->slowest_ratio), "source", wclk_page_source(section));
 }
 
 static size_t count_groups(const wclk_page *page, size_t most_each) {

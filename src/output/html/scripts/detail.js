@@ -4,7 +4,7 @@ function groupTable(section, onChoose) {
     const {groups, tally} = section;
     const slowest = groups.find(group => group.slowest);
     const isComparable = groups.length > 1 && isTimed(section) && tally.bins.length;
-    const ratio = isComparable && drawnFigure(slowest.tally, 'mean') / drawnFigure(tally, 'mean');
+    const ratio = isComparable && section.slowest_ratio;
     const table = new Table(
         groups,
         [
