@@ -19,10 +19,11 @@ typedef enum wclk_status {
     WCLK_ERR_VERSION = 6,          /* a file or a kernel was made by a warpclock that this one cannot work with */
     WCLK_ERR_LIMIT = 7,            /* the input is past a documented limit of size */
     WCLK_ERR_NO_GPU = 8,           /* no CUDA driver, or no device */
-    WCLK_ERR_CUDA = 9,             /* a CUDA call or a kernel failed */
+    WCLK_ERR_CUDA = 9,             /* a CUDA call failed */
     WCLK_ERR_CAPTURING = 10,       /* a stream is being captured into a graph */
-    WCLK_ERR_BUSY = 11,            /* the device already has a recorder */
+    WCLK_ERR_BUSY = 11,            /* the device or the path already has a recorder */
     WCLK_ERR_EMPTY = 12,           /* the run recorded nothing, so no file was written */
+    WCLK_ERR_FAULT = 13,           /* a kernel faulted, trapped or failed an assert; its context is lost */
     WCLK_STATUS_ROOM_ = 0x7fffffff /* never returned; it keeps those values inside the type */
 } wclk_status;
 

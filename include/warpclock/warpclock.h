@@ -23,7 +23,7 @@ enum {
 /* Set `size` to sizeof the struct. Zero means the default in every other field. */
 typedef struct wclk_recorder_options {
     size_t size;
-    const char *path;       /* the recording; "warpclock.wclk" */
+    const char *path;       /* the recording, with %r, %h, %p and %% as in `record -o`; "warpclock.wclk" */
     uint64_t arena_bytes;   /* the smaller of 1 GiB and an eighth of the device's free memory */
     uint32_t sample_one_in; /* records one warp in this many, chosen by a hash of its launch, block and index */
     uint32_t warp_mask;     /* records only the warps of each block whose bits are set */

@@ -121,10 +121,11 @@ static void compare_clocks(void) {
 static void open_session(void) {
     wclk_session *opened = NULL;
     compare_clocks();
-    if (agent_process_session(&opened) == WCLK_OK)
+    const wclk_status status = agent_process_session(&opened);
+    if (status == WCLK_OK)
         session = opened;
     else
-        agent_process_fail("Whole kernels were not timed");
+        agent_process_fail(status, "Whole kernels were not timed");
 }
 
 static launcher *find_launcher(CUcontext context) {
@@ -180,8 +181,9 @@ static void write_times(uint32_t flush_flag) {
     if (!session)
         return;
     (void)cupti.cuptiActivityFlushAll(flush_flag);
-    if (agent_kernel_log_write(session) != WCLK_OK)
-        agent_process_fail("The times of some whole kernels are missing");
+    const wclk_status status = agent_kernel_log_write(session);
+    if (status != WCLK_OK)
+        agent_process_fail(status, "The times of some whole kernels are missing");
 }
 
 /* Not forced, which would give up on the kernels that are still running elsewhere. */

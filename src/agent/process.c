@@ -133,10 +133,10 @@ agent_watch *agent_process_first_watch(void) {
     return watches;
 }
 
-void agent_process_fail(const char *consequence) {
+void agent_process_fail(wclk_status cause, const char *consequence) {
     agent_report(WCLK_FINDING_FAILURE);
     if (has_session)
-        wclk_session_note_failure(&session, "drain_failed", consequence);
+        wclk_session_note_loss(&session, cause, consequence);
 }
 
 wclk_status agent_process_share_context(wclk_context **shared, bool is_live) {

@@ -20,7 +20,7 @@ agent_watch *agent_process_watch(CUcontext context);
 agent_watch *agent_process_first_watch(void);
 
 /* Passes on this thread's error message, to `record` and to the recording's readers. */
-void agent_process_fail(const char *consequence);
+void agent_process_fail(wclk_status cause, const char *consequence);
 
 /* As in wclk_agent_link. */
 wclk_status agent_process_share_context(wclk_context **shared, bool is_live);

@@ -18,7 +18,7 @@ static bool is_recording(const agent_watch *watch) {
 static wclk_status give_up(agent_watch *watch, wclk_status status) {
     if (status != WCLK_OK) {
         watch->has_failed = true;
-        agent_process_fail("Spans are missing from here on");
+        agent_process_fail(status, "Spans are missing from here on");
         wclk_context_give_up(&watch->context);
     }
     return status;
@@ -294,8 +294,8 @@ void agent_watch_drain_if_idle(agent_watch *watch) {
 void agent_watch_reset(agent_watch *watch) {
     (void)pthread_mutex_lock(&watch->lock);
     if (is_recording(watch) && watch->forecast.pending.count > 0) {
-        (void)wclk_fail(WCLK_ERR_CUDA, "a context was destroyed while its kernels were running");
-        agent_process_fail("Spans are missing from here on");
+        agent_process_fail(wclk_fail(WCLK_ERR_CUDA, "a context was destroyed while its kernels were running"),
+                           "Spans are missing from here on");
     }
     (void)pthread_mutex_lock(&watch->reset_lock);
     watch->stands_by = watch->is_live = false;

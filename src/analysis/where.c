@@ -248,13 +248,9 @@ static wclk_status form_groups(wclk_where *where) {
 }
 
 static wclk_status add_warnings(wclk_where *where) {
-    bool is_incomplete = false;
-    for (size_t i = 0; i < where->recording->warnings.count; i++) {
-        wclk_note warning = where->recording->warnings.items[i];
-        is_incomplete |= !strcmp(warning.code, "cut") || !strcmp(warning.code, "damaged");
-        WCLK_TRY(WCLK_PUSH(where->warnings, warning));
-    }
-    if (!is_incomplete)
+    for (size_t i = 0; i < where->recording->warnings.count; i++)
+        WCLK_TRY(WCLK_PUSH(where->warnings, where->recording->warnings.items[i]));
+    if (!wclk_recording_warning(where->recording, "cut") && !wclk_recording_warning(where->recording, "damaged"))
         return WCLK_OK;
     return WCLK_PUSH(where->warnings, (wclk_note){"partial_snapshot", "A part of the input is missing, so a snapshot "
                                                                       "may lack warps, or not be the latest."});

@@ -4,6 +4,7 @@
 #include "format/warnings.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 /* Turns progress within one file into progress through all of them. */
@@ -102,6 +103,13 @@ wclk_status wclk_recording_scan_summaries(const wclk_recording *recording, const
         overall.done_bytes += recording->inputs.items[i]->summaries_end;
     }
     return WCLK_OK;
+}
+
+const char *wclk_recording_warning(const wclk_recording *recording, const char *code) {
+    for (size_t i = 0; i < recording->warnings.count; i++)
+        if (strcmp(recording->warnings.items[i].code, code) == 0)
+            return recording->warnings.items[i].message;
+    return NULL;
 }
 
 wclk_status wclk_recording_refuse_binned(const wclk_recording *recording, uint32_t section, const char *remedy) {

@@ -21,8 +21,8 @@ typedef struct wclk_recording {
     WCLK_ARRAY(wclk_section_summary) sections; /* one for each of the catalog's sections; some may be empty */
     WCLK_ARRAY(wclk_kernel_summary) kernels;   /* one for each of the catalog's kernels */
     /* All that a user of the numbers should be told, the catalog's notes included. Codes: "cut", "unfinished",
-     * "damaged", "dropped", "unbinned", "set_aside", "broken_promise", "sampled", "clock_moved", and those of the
-     * notes. */
+     * "damaged", "dropped", "unbinned", "set_aside", "broken_promise", "sampled", "clock_moved", "repeated", and those
+     * of the notes. */
     WCLK_ARRAY(wclk_note) warnings;
     wclk_losses losses; /* of all devices: the sum of each count, and the largest needed_arena_bytes */
     uint64_t launches;
@@ -53,6 +53,9 @@ wclk_status wclk_recording_open_unfinished(wclk_recording **recording, const cha
  * turns out to be damaged it fails with WCLK_ERR_FORMAT. In a file that was cut short, a warp's `last` batch may never
  * come. `progress` may be NULL. */
 wclk_status wclk_recording_scan(const wclk_recording *recording, const wclk_sink *sink, const wclk_progress *progress);
+
+/* The message of its first warning with this code, or NULL. */
+const char *wclk_recording_warning(const wclk_recording *recording, const char *code);
 
 /* Fails with WCLK_ERR_ARGUMENT, and says that this section's single spans are not stored. `remedy` starts a sentence.
  */

@@ -1,5 +1,6 @@
 #include "format/warnings.h"
 
+#include "core/map.h"
 #include "format/choice.h"
 
 #include <inttypes.h>
@@ -180,6 +181,30 @@ static void describe_clock(FILE *out, const wclk_recording *recording) {
                 out);
 }
 
+typedef struct process {
+    uint64_t started_unix_ns;
+    uint64_t pid;
+    const char *host; /* interned */
+} process;
+
+static void describe_repeats(FILE *out, const wclk_recording *recording) {
+    wclk_map seen = {0};
+    for (size_t i = 0; i < recording->catalog.sources.count; i++) {
+        const wclk_source *source = &recording->catalog.sources.items[i];
+        const process key = {source->started_unix_ns, source->pid, source->host};
+        uint32_t unused = 0;
+        if (source->started_unix_ns != 0 && wclk_map_get(&seen, &key, sizeof key, &unused)) {
+            (void)fprintf(out,
+                          "Process %u on %.64s is in the input more than once, as when a merge is given with its own "
+                          "files. Spans that are there twice count twice.",
+                          source->pid, source->host);
+            break;
+        }
+        (void)wclk_map_put(&seen, &key, sizeof key, 0);
+    }
+    wclk_map_free(&seen);
+}
+
 typedef void describer(FILE *out, const wclk_recording *recording);
 
 /* Gives the catalog's copy of what `describe` prints. */
@@ -215,5 +240,6 @@ wclk_status wclk_derive_warnings(wclk_recording *recording) {
     WCLK_TRY(warn(recording, "unbinned", describe_unbinned));
     WCLK_TRY(warn(recording, "set_aside", describe_set_aside));
     WCLK_TRY(warn(recording, "broken_promise", describe_broken_promises));
+    WCLK_TRY(warn(recording, "repeated", describe_repeats));
     return warn(recording, "clock_moved", describe_clock);
 }

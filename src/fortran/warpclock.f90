@@ -22,6 +22,7 @@ module warpclock
     integer, parameter, public :: WCLK_ERR_CAPTURING = 10
     integer, parameter, public :: WCLK_ERR_BUSY = 11
     integer, parameter, public :: WCLK_ERR_EMPTY = 12
+    integer, parameter, public :: WCLK_ERR_FAULT = 13
 
     ! While it is not open, every call but open and close fails with WCLK_ERR_ARGUMENT.
     type, public :: wclk_recorder

@@ -83,7 +83,7 @@ static void print_totals(FILE *out, const wclk_recording *recording, bool colour
         wclk_print_styled(out, colour, WCLK_ALERT, " · %s warp%s dropped",
                           wclk_figure_count(recording->losses.ringless_warps).text,
                           plural(recording->losses.ringless_warps, "s"));
-    else if (recording->launches && !recording->losses.broken_promises)
+    else if (recording->launches && !recording->losses.broken_promises && !wclk_recording_warning(recording, "fault"))
         (void)fputs(" · none dropped", out);
     if (recording->set_aside)
         wclk_print_styled(out, colour, WCLK_ALERT, " · %s set aside", wclk_figure_count(recording->set_aside).text);
@@ -129,6 +129,12 @@ void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour) {
     if (*recording->choice)
         print_choice(out, recording, colour);
     print_totals(out, recording, colour);
+    const char *fault = wclk_recording_warning(recording, "fault");
+    if (fault) {
+        print_label(out, colour, "fault");
+        wclk_print_styled(out, colour, WCLK_ALERT, "%s", fault);
+        (void)fputc('\n', out);
+    }
 }
 
 wclk_status wclk_print_kernel_table(FILE *out, const wclk_report *report, const wclk_view *view) {

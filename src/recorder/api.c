@@ -1,5 +1,6 @@
 /* The recorder of <warpclock/warpclock.h>: it finds the caller's context, and works either alone or through the agent.
  */
+#include "core/rank.h"
 #include "recorder/causes.h"
 #include "recorder/handle.h"
 #include "recorder/snapshot.h"
@@ -101,12 +102,15 @@ static wclk_status stand_alone(wclk_recorder *rec, const wclk_settings *settings
 
 static wclk_status start(wclk_recorder *rec, const wclk_recorder_options *options) {
     WCLK_TRY(find_context(rec));
-    for (const wclk_recorder *other = open_recorders; other; other = other->next)
+    WCLK_TRY(wclk_rank_path(options->path, &rec->path));
+    for (const wclk_recorder *other = open_recorders; other; other = other->next) {
         if (other->context_id == rec->context_id)
             return wclk_fail(WCLK_ERR_BUSY, "this device has a recorder already. Close it first");
+        if (strcmp(other->path, rec->path) == 0)
+            return wclk_fail(WCLK_ERR_BUSY, "another device's recorder writes %s. Give each a path of its own",
+                             rec->path);
+    }
     WCLK_TRY(find_agent(&rec->agent));
-    if (!(rec->path = strdup(options->path)))
-        return wclk_out_of_memory();
     wclk_driver_guard guard;
     WCLK_TRY(enter(rec, &guard));
     const wclk_settings settings = {.arena_bytes = options->arena_bytes,

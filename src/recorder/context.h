@@ -34,9 +34,6 @@ wclk_status wclk_context_open(wclk_context *context, wclk_session *session);
 /* As wclk_modules_attach. `function` may be NULL; otherwise it is one of the module's, and is described too. */
 wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, CUfunction function, uint32_t *module);
 
-/* What was being done, where an error turns up that an earlier launch caused. */
-#define WCLK_KERNEL_FAILURE "a launched kernel"
-
 /* Waits for all the work of the current context, and leaves any capture valid. A kernel's failure is its own. */
 wclk_status wclk_wait_for_device(void);
 

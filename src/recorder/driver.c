@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,9 +59,17 @@ wclk_status wclk_driver_open(void) {
     return WCLK_OK;
 }
 
+/* These stick to their context, so any call may be the one that shows them. */
+static bool is_fault(CUresult result) {
+    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT || result == CUDA_ERROR_ASSERT ||
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
 wclk_status wclk_driver_check(CUresult result, const char *doing) {
     if (result == CUDA_SUCCESS)
         return WCLK_OK;
+    if (is_fault(result))
+        return wclk_fail(WCLK_ERR_FAULT, WCLK_KERNEL_FAILURE " failed: %s", describe(result));
     return wclk_fail(result == CUDA_ERROR_OUT_OF_MEMORY ? WCLK_ERR_MEMORY : WCLK_ERR_CUDA, "%s failed: %s", doing,
                      describe(result));
 }

@@ -39,6 +39,9 @@ extern wclk_driver wclk_cu;
 wclk_status wclk_driver_load(void);
 wclk_status wclk_driver_open(void);
 
+/* What was being done, where an error turns up that an earlier launch caused. */
+#define WCLK_KERNEL_FAILURE "a launched kernel"
+
 /* WCLK_OK, or a failure that names what was being done. */
 wclk_status wclk_driver_check(CUresult result, const char *doing);
 

@@ -128,8 +128,7 @@ static void pass(wclk_live *live, wclk_pass_kind kind) {
         return;
     live->failure = status;
     (void)snprintf(live->failure_message, sizeof live->failure_message, "%s", wclk_error_message());
-    wclk_session_note_failure(live->context->session, "drain_failed",
-                              "The spans that are still on the GPU cannot be read");
+    wclk_session_note_loss(live->context->session, status, "The spans that are still on the GPU cannot be read");
     end(live);
 }
 

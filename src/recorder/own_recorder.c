@@ -73,16 +73,15 @@ static void attach_early_units(wclk_own_recorder *rec) {
     wclk_session_note_failure(&rec->session, "attached_late", "Launches before a drain may be missing");
 }
 
-/* The path is made absolute, since the program may change its folder. A device or a pipe is written in place, and so is
- * a live recording. */
-static wclk_status choose_paths(wclk_own_recorder *rec, const char *path, bool is_live) {
+/* The path is made absolute, since the program may change its folder. A device or a pipe is written in place. */
+static wclk_status choose_paths(wclk_own_recorder *rec, const char *path) {
     char folder[PATH_MAX] = "";
     if (!realpath(path, rec->path) &&
         ((*path != '/' && !getcwd(folder, sizeof folder)) ||
          snprintf(rec->path, sizeof rec->path, "%s%s%s", folder, *folder ? "/" : "", path) >= (int)sizeof rec->path))
         return wclk_fail(WCLK_ERR_IO, "%s: the path is too long", path);
     struct stat about;
-    if (is_live || (stat(rec->path, &about) == 0 && !S_ISREG(about.st_mode)))
+    if (stat(rec->path, &about) == 0 && !S_ISREG(about.st_mode))
         (void)snprintf(rec->part_path, sizeof rec->part_path, "%s", rec->path);
     else
         (void)snprintf(rec->part_path, sizeof rec->part_path, "%s.%d-%d.part", rec->path, (int)getpid(), (int)gettid());
@@ -101,7 +100,7 @@ static void discard(wclk_own_recorder *rec) {
 }
 
 static wclk_status start(wclk_own_recorder *rec, const char *path, const wclk_settings *settings) {
-    WCLK_TRY(choose_paths(rec, path, settings->is_live));
+    WCLK_TRY(choose_paths(rec, path));
     WCLK_TRY(wclk_wait_for_device());
     WCLK_TRY(wclk_session_open(&rec->session, rec->part_path, settings));
     WCLK_TRY(wclk_context_open(&rec->context, &rec->session));
@@ -111,6 +110,8 @@ static wclk_status start(wclk_own_recorder *rec, const char *path, const wclk_se
         wclk_units_watch(&rec->watcher);
     if (rec->refusal == WCLK_ERR_VERSION)
         status = wclk_fail(rec->refusal, "%s", rec->refusal_message);
+    if (status == WCLK_OK && settings->is_live)
+        status = wclk_own_recorder_show(rec);
     if (status != WCLK_OK) {
         wclk_units_unwatch(&rec->watcher);
         wclk_context_close(&rec->context);
@@ -181,7 +182,7 @@ static wclk_status drain_with(wclk_own_recorder *rec, wclk_status (*drain)(wclk_
     (void)pthread_mutex_lock(&rec->lock);
     wclk_status status = drain(rec);
     if (status != WCLK_OK) {
-        wclk_session_note_failure(&rec->session, "drain_failed", "The spans of one drain are missing");
+        wclk_session_note_loss(&rec->session, status, "The spans of one drain are missing");
         wclk_context_give_up(&rec->context);
     }
     (void)pthread_mutex_unlock(&rec->lock);
@@ -236,14 +237,14 @@ static wclk_status put_in_place(wclk_own_recorder *rec, wclk_status status) {
 wclk_status wclk_own_recorder_close(wclk_own_recorder *rec, bool has_context) {
     wclk_status status = has_context ? drain_with(rec, drain_for_good) : WCLK_ERR_CUDA;
     wclk_units_unwatch(&rec->watcher);
-    if (has_context && status != WCLK_ERR_CUDA) {
+    if (has_context && status != WCLK_ERR_CUDA && status != WCLK_ERR_FAULT) {
         wclk_context_close(&rec->context);
     } else {
         /* After a kernel's fault the context can do nothing more, not even free. */
         wclk_context_forget(&rec->context);
     }
     if (!has_context)
-        wclk_session_note_failure(&rec->session, "drain_failed", "The spans since the last drain are missing");
+        wclk_session_note_loss(&rec->session, status, "The spans since the last drain are missing");
     status = put_in_place(rec, status);
     discard(rec);
     return status;

@@ -1,7 +1,7 @@
 #include "recorder/session.h"
 
+#include "core/rank.h"
 #include "recorder/host_clock.h"
-#include "recorder/rank.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -187,6 +187,21 @@ uint64_t wclk_session_launches_to_edge(wclk_session *session) {
 void wclk_session_note_failure(wclk_session *session, const char *code, const char *preface) {
     (void)pthread_mutex_lock(&session->lock);
     (void)wclk_catalog_add_note(&session->catalog, code, "%s: %s.", preface, wclk_error_message());
+    (void)pthread_mutex_unlock(&session->lock);
+}
+
+void wclk_session_note_loss(wclk_session *session, wclk_status cause, const char *preface) {
+    if (cause != WCLK_ERR_FAULT) {
+        wclk_session_note_failure(session, "drain_failed", preface);
+        return;
+    }
+    char run[32] = "The run";
+    (void)pthread_mutex_lock(&session->lock);
+    if (session->catalog.sources.items->rank != WCLK_UNKNOWN_32)
+        (void)snprintf(run, sizeof run, "Rank %u", session->catalog.sources.items->rank);
+    (void)wclk_catalog_add_note(&session->catalog, "fault",
+                                "%s ended in a fault, and the spans that were still on the GPU are missing: %s.", run,
+                                wclk_error_message());
     (void)pthread_mutex_unlock(&session->lock);
 }
 

@@ -45,6 +45,9 @@ uint64_t wclk_session_launches_to_edge(wclk_session *session);
 /* Keeps this thread's error message in the recording, as a warning that begins with `preface`. */
 void wclk_session_note_failure(wclk_session *session, const char *code, const char *preface);
 
+/* The same for a failure that has cost spans. A kernel's fault is told in words of its own. */
+void wclk_session_note_loss(wclk_session *session, wclk_status cause, const char *preface);
+
 /* Completes the file. */
 wclk_status wclk_session_close(wclk_session *session);
 

@@ -46,9 +46,9 @@ END_TEST
 
 START_TEST(a_lost_warp_or_a_part_of_a_lifetime_is_a_bias)
 {
-    expect_bias("spans were lost", (wclk_choice){0}, (wclk_losses){.ringless_warps = 1}, 0);
-    expect_bias("spans were lost", (wclk_choice){0}, (wclk_losses){.broken_promises = 1}, 0);
-    expect_bias("spans were lost", (wclk_choice){0}, (wclk_losses){0}, WCLK_SPAN_PARTIAL);
+    expect_bias("spans are missing", (wclk_choice){0}, (wclk_losses){.ringless_warps = 1}, 0);
+    expect_bias("spans are missing", (wclk_choice){0}, (wclk_losses){.broken_promises = 1}, 0);
+    expect_bias("spans are missing", (wclk_choice){0}, (wclk_losses){0}, WCLK_SPAN_PARTIAL);
 }
 END_TEST
 

@@ -58,7 +58,7 @@ class Doubts(SchedTest):
         said = " ".join(warning["message"] for warning in found["warnings"] if warning["code"] == "biased")
         for effect in ("gaps read long", "occupancy reads low", "starvation missed", "skew reads low", "overlap reads"):
             self.assertIn(effect, said)
-        self.assertIn("! spans were lost", self.cli("sched", "in.wclk").stdout)
+        self.assertIn("! spans are missing", self.cli("sched", "in.wclk").stdout)
         self.assertTrue(self.cli("sched", "in.wclk", "-f", "csv").stdout.endswith(",1\n"))
 
     def test_a_barrier_of_one_recorded_warp_is_blamed_on_the_loss(self):

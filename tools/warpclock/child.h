@@ -11,6 +11,7 @@
 typedef struct cli_minder {
     void *context;
     int (*mind)(void *context, bool was_asked_to_look);
+    bool (*needs_orphans)(void *context); /* whether to wait for processes that the program has left running */
 } cli_minder;
 
 /* Waits for it, and passes on the signals that would end this process. *exit_status is as a shell gives it, also if the

@@ -2,13 +2,13 @@
 #include "agent.h"
 #include "analysis/report.h"
 #include "child.h"
+#include "core/rank.h"
 #include "format/recording.h"
 #include "message.h"
 #include "output/figure.h"
 #include "parts.h"
 #include "record_minder.h"
 #include "record_options.h"
-#include "record_path.h"
 #include "recorder/host_clock.h"
 #include "recorder/settings.h"
 #include "verbs.h"
@@ -84,13 +84,8 @@ static void summarise(const wclk_recording *recording) {
             recording->launches == 1 ? "" : "es", timed);
     if (wclk_has_snapshot(recording))
         cli_say("`warpclock where %s` shows where each warp stood.", out_path);
-}
-
-static bool is_unfinished(const wclk_recording *recording) {
-    for (size_t i = 0; recording && i < recording->warnings.count; i++)
-        if (strcmp(recording->warnings.items[i].code, "unfinished") == 0)
-            return true;
-    return false;
+    else if (count_of(recording, WCLK_SECTION_SNAPSHOT, WCLK_SECTION_SNAPSHOT) > 0)
+        cli_warn("--histograms-only has left out the snapshot. Record without it for `warpclock where`.");
 }
 
 /* Gives WCLK_ERR_EMPTY, already explained, if there is nothing to write. The caller closes *recording. */
@@ -102,7 +97,9 @@ static wclk_status gather(cli_parts *parts, const cli_output *output, bool *has_
                                      NULL));
     if (*recording && (*recording)->launches + count_of(*recording, 0, UINT32_MAX) > 0)
         return cli_parts_join(parts, output);
-    explain_emptiness(parts, *has_failed, is_unfinished(*recording));
+    explain_emptiness(parts, *has_failed, *recording && wclk_recording_warning(*recording, "unfinished"));
+    if (!settings.is_live && *output->final_path && access(output->final_path, F_OK) == 0)
+        cli_say("%s is still that of an earlier run.", out_path);
     return WCLK_ERR_EMPTY;
 }
 
@@ -138,7 +135,8 @@ static int record(int count, char **command) {
         status = prepare_environment(&parts);
     cli_record_minder minder = {.settings = &settings, .parts = &parts, .output = &output};
     if (status == WCLK_OK)
-        status = cli_run_child(command, &(cli_minder){&minder, cli_mind_recording}, &exit_status);
+        status =
+            cli_run_child(command, &(cli_minder){&minder, cli_mind_recording, cli_orphans_are_recording}, &exit_status);
     if (status == WCLK_OK && cli_has_timed_out(&minder)) {
         cli_say("the program was ended at its timeout.");
         exit_status = WCLK_TIMEOUT_STATUS;
@@ -152,7 +150,7 @@ static int record(int count, char **command) {
 
 static int run(int count, char **command) {
     char *path = NULL;
-    wclk_status status = cli_record_path(out_path, &path);
+    wclk_status status = wclk_rank_path(out_path, &path);
     out_path = path;
     int exit_status = status == WCLK_OK ? record(count, command) : cli_exit_status(status);
     out_path = NULL;
@@ -164,8 +162,9 @@ const cli_verb cli_record = {
     .name = "record",
     .operands = "-- COMMAND...",
     .summary = "run a program and write its recording",
-    .description = "Runs COMMAND and records every kernel that has markers, in all its processes and on all GPUs.\n"
-                   "Exits with the program's status. If nothing is recorded it says why, and leaves FILE as it was.",
+    .description =
+        "Runs COMMAND and records every kernel that has markers, in all its processes and on all GPUs.\n"
+        "Exits with the program's status. If nothing is recorded it says why, and only --live replaces FILE.",
     .example = "warpclock record -o gemm.wclk -- ./gemm 4096",
     .options =
         (const cli_option[]){{"output", 'o', "FILE", "the recording, with %r for the rank (default: warpclock.wclk)",

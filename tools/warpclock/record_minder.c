@@ -1,10 +1,10 @@
 #include "record_minder.h"
 
+#include "message.h"
 #include "recorder/agent_link.h"
 #include "recorder/host_clock.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 static const uint64_t second_ns = 1000000000;
 
@@ -30,10 +30,18 @@ int cli_mind_recording(void *context, bool was_asked_to_look) {
     return SIGTERM;
 }
 
-bool cli_has_timed_out(const cli_record_minder *minder) {
-    if (!is_past_timeout(minder->settings, 0))
+bool cli_orphans_are_recording(void *context) {
+    cli_record_minder *minder = context;
+    if (!cli_parts_are_being_written(minder->parts))
         return false;
-    while (must_wait(minder))
-        (void)usleep(10000);
+    minder->orphaned_ns = minder->orphaned_ns ? minder->orphaned_ns : wclk_host_ns();
+    if (!minder->has_told_of_orphans && wclk_host_ns() - minder->orphaned_ns > 2 * second_ns) {
+        cli_say("the command has ended. Waiting for a process of it that is still recording.");
+        minder->has_told_of_orphans = true;
+    }
     return true;
+}
+
+bool cli_has_timed_out(const cli_record_minder *minder) {
+    return is_past_timeout(minder->settings, 0);
 }

@@ -133,11 +133,8 @@ static bool lost_anything(const wclk_sched *sched, const wclk_layout *layout) {
         if (catalog->kernels.items[i].lost_spans &&
             wclk_filter_passes_kernel(&sched->query->filter, &catalog->kernels.items[i]))
             return true;
-    for (size_t i = 0; i < sched->recording->warnings.count; i++) {
-        const char *code = sched->recording->warnings.items[i].code;
-        if (strcmp(code, "cut") == 0 || strcmp(code, "unfinished") == 0)
-            return true;
-    }
+    if (wclk_recording_warning(sched->recording, "cut") || wclk_recording_warning(sched->recording, "unfinished"))
+        return true;
     const wclk_losses *losses = &sched->recording->losses;
     return layout->has_partial_warp || losses->ringless_warps || losses->broken_promises;
 }
@@ -182,7 +179,7 @@ static wclk_status measure(wclk_sched *sched, const wclk_layout *layout, unsigne
         tables &= ~(unsigned)SPAN_TABLES;
     }
     if (lost_anything(sched, layout))
-        sched->bias = "spans were lost";
+        sched->bias = "spans are missing";
     else if (layout->unended_launches > 0)
         sched->bias = "a launch had not ended";
     else if (samples_warps(&sched->recording->catalog))

@@ -38,4 +38,4 @@ status=0
 "$WARPCLOCK" record -o run.wclk --arena 64K -- "$PROGRAM" faults_after_a_drain || status=$?
 [ "$status" -eq 42 ] || fail "exit status after a fault: expected 42, got $status"
 expect "the launches before a fault, and the fault" \
-    "0 < report['spans'] <= 3000 and any('illegal' in w['message'] for w in report['warnings'])"
+    "0 < report['spans'] <= 3000 and any(w['code'] == 'fault' and 'illegal' in w['message'] for w in report['warnings'])"

@@ -36,7 +36,7 @@ static void api_fault() {
     SIM_OK(wclk_recorder_drain(recorder));
     sim::launch(faulty, {2, 64});
     SIM_EXPECT(cuCtxSynchronize() == CUDA_ERROR_ILLEGAL_ADDRESS);
-    SIM_EXPECT(wclk_recorder_close(recorder) == WCLK_ERR_CUDA);
+    SIM_EXPECT(wclk_recorder_close(recorder) == WCLK_ERR_FAULT);
     (void)std::puts(wclk_error_message());
 }
 

@@ -13,14 +13,39 @@ class Endings(SimTest):
     def counts(self, recording):
         return {name: section["count"] for name, section in self.sections(recording).items()}
 
+    def warnings(self, *recordings):
+        return {warning["code"]: warning["message"] for warning in self.report(*recordings)["warnings"]}
+
     def assert_drained_kept_and_fault_named(self, recording):
         self.assertEqual(self.counts(recording), {"before": 400})
-        self.assertIn(FAULT, " ".join(warning["message"] for warning in self.report(recording)["warnings"]))
+        self.assertIn(FAULT, self.warnings(recording)["fault"])
+        text = self.cli("report", recording).stdout
+        self.assertRegex(text, f"fault .* ended in a fault.*{FAULT}")
+        self.assertNotIn("none dropped", text)
 
     def test_host_api_keeps_what_was_drained_before_a_fault(self):
         done = self.run_to_end(program("endings", "api_fault"))
         self.assertIn(FAULT, done.stdout)
         self.assert_drained_kept_and_fault_named("api.wclk")
+
+    def test_host_api_gives_each_rank_a_file_and_names_the_one_that_faulted(self):
+        self.run_to_end(program("endings", "api_close_while_running"), RANK=0, WORLD_SIZE=2)
+        self.run_to_end(program("endings", "api_fault"), RANK=1, WORLD_SIZE=2)
+        self.assertEqual(self.counts("api.rank0.wclk"), {"before": 400, "lingering": 100})
+        self.assertRegex(self.warnings("api.rank0.wclk", "api.rank1.wclk")["fault"], "^Rank 1 ended")
+
+    def test_a_merge_beside_its_own_input_draws_a_warning(self):
+        for rank in (0, 1):
+            self.run_to_end(program("endings", "api_close_while_running"), PMIX_RANK=rank)
+        self.cli("merge", "api.wclk", "api.rank1.wclk", "-o", "all.wclk")
+        self.assertNotIn("repeated", self.warnings("all.wclk"))
+        self.assertIn("repeated", self.warnings("all.wclk", "api.rank1.wclk"))
+
+    def test_record_says_when_it_leaves_an_older_file(self):
+        command = recorded(program("ties", "one_tick"), "-k", "nothing")
+        self.assertNotIn("earlier run", self.run_to_end(command).stderr)
+        self.run_to_end(recorded(program("ties", "one_tick")))
+        self.assertIn("record.wclk is still that of an earlier run", self.run_to_end(command).stderr)
 
     def test_record_fills_in_rank_host_and_process(self):
         process = self.start(recorded(program("ties", "one_tick"), "-o", "%r-%h-%p-%%.wclk"), SLURM_PROCID=3)
@@ -40,16 +65,30 @@ class Endings(SimTest):
         self.run_to_end(recorded(program("endings", "reset_between_launches")))
         self.assertEqual(self.counts("record.wclk"), {"before": 400})
 
-    def assert_sigterm_completes(self, is_sent_to_record):
-        process = self.start(recorded(program("endings", "await_signal")))
+    def assert_sigterm_completes(self, is_sent_to_record, scripts=0):
+        script = ["sh", "-c", '"$@"; echo done', "sh"]
+        process = self.start(recorded(script * scripts + program("endings", "await_signal")))
         program_id = int(process.stdout.readline())
         os.kill(process.pid if is_sent_to_record else program_id, signal.SIGTERM)
         self.finish(process, status=128 + signal.SIGTERM)
         self.assertEqual(self.counts("record.wclk"), {"before": 400, "lingering": 100})
-        self.assertNotIn("unfinished", [warning["code"] for warning in self.report("record.wclk")["warnings"]])
+        self.assertNotIn("unfinished", self.warnings("record.wclk"))
 
     def test_sigterm_to_the_program_completes_the_recording(self):
         self.assert_sigterm_completes(is_sent_to_record=False)
 
     def test_sigterm_to_record_completes_the_recording(self):
         self.assert_sigterm_completes(is_sent_to_record=True)
+
+    def test_sigterm_reaches_a_program_inside_scripts(self):
+        self.assert_sigterm_completes(is_sent_to_record=True, scripts=2)
+
+    def test_record_waits_for_a_process_that_outlives_the_command(self):
+        script = ["sh", "-c", '"$@" & read line', "sh"]
+        process = self.start(recorded(script + program("endings", "await_signal")))
+        program_id = int(process.stdout.readline())
+        print(file=process.stdin, flush=True)
+        self.assertIn("Waiting for a process", process.stderr.readline())
+        os.kill(program_id, signal.SIGTERM)
+        self.finish(process)
+        self.assertEqual(self.counts("record.wclk"), {"before": 400, "lingering": 100})

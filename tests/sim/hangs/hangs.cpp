@@ -94,7 +94,7 @@ static void fault_and_abort() {
 static void fault_with_api() {
     wclk_recorder *recorder = sim::open_recorder(1 << 20);
     fault();
-    SIM_EXPECT(wclk_recorder_close(recorder) == WCLK_ERR_CUDA);
+    SIM_EXPECT(wclk_recorder_close(recorder) == WCLK_ERR_FAULT);
 }
 
 int main(int count, char **arguments) {

@@ -148,23 +148,23 @@ static wclk_recorder *lose_a_timer(void (*kernel)()) {
     return recorder;
 }
 
-static void close_without_device(wclk_recorder *recorder, const char *cause) {
-    SIM_EXPECT(wclk_stream_begin(recorder, nullptr, "late") == WCLK_ERR_CUDA);
+static void close_without_device(wclk_recorder *recorder, wclk_status failure, const char *cause) {
+    SIM_EXPECT(wclk_stream_begin(recorder, nullptr, "late") == failure);
     SIM_OK(wclk_host_end(recorder, "host"));
     const wclk_status status = wclk_recorder_close(recorder);
-    SIM_EXPECT(std::getenv("CUDA_INJECTION64_PATH") || (status == WCLK_ERR_CUDA && message_has({cause})));
+    SIM_EXPECT(std::getenv("CUDA_INJECTION64_PATH") || (status == failure && message_has({cause})));
 }
 
 static void fault() {
     wclk_recorder *recorder = lose_a_timer(crash);
     SIM_EXPECT(cuCtxSynchronize() != CUDA_SUCCESS);
-    close_without_device(recorder, "a launched kernel");
+    close_without_device(recorder, WCLK_ERR_FAULT, "a launched kernel");
 }
 
 static void reset() {
     wclk_recorder *recorder = lose_a_timer(hold);
     SIM_OK(cuDevicePrimaryCtxReset(0));
-    close_without_device(recorder, "reset");
+    close_without_device(recorder, WCLK_ERR_CUDA, "reset");
 }
 
 static void drained_then_killed() {

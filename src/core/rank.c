@@ -1,13 +1,34 @@
-#include "record_path.h"
+#include "core/rank.h"
 
-#include "recorder/rank.h"
+#include "core/array.h"
 
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static uint32_t number_in(const char *name) {
+    const char *text = getenv(name);
+    char *rest = NULL;
+    unsigned long number = text ? strtoul(text, &rest, 10) : 0;
+    return text && rest != text && *rest == '\0' && number < WCLK_UNKNOWN_32 ? (uint32_t)number : WCLK_UNKNOWN_32;
+}
+
+/* The innermost launcher comes first: torchrun may run under mpirun, and either under srun. */
+wclk_rank wclk_read_rank(void) {
+    static const char *const variables[][2] = {{"RANK", "WORLD_SIZE"},
+                                               {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                               {"PMI_RANK", "PMI_SIZE"},
+                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+                                               {"PMIX_RANK", ""}};
+    for (size_t i = 0; i < WCLK_COUNT(variables); i++)
+        if (number_in(variables[i][0]) != WCLK_UNKNOWN_32)
+            return (wclk_rank){number_in(variables[i][0]), number_in(variables[i][1])};
+    return (wclk_rank){WCLK_UNKNOWN_32, WCLK_UNKNOWN_32};
+}
 
 static wclk_status fill_in(FILE *out, const char *from, const char *to, uint32_t rank, bool *has_rank) {
     char host[HOST_NAME_MAX + 1] = "";
@@ -22,14 +43,13 @@ static wclk_status fill_in(FILE *out, const char *from, const char *to, uint32_t
         else if (*at == 'r')
             *has_rank = fprintf(out, "%u", rank) > 0;
         else
-            return wclk_fail(
-                WCLK_ERR_ARGUMENT,
-                "-o: a %% is followed by r for the rank, h for the host, p for the process, or another %%");
+            return wclk_fail(WCLK_ERR_ARGUMENT, "in a recording's name, a %% is followed by r for the rank, h for the "
+                                                "host, p for the process, or another %%");
     }
     return WCLK_OK;
 }
 
-wclk_status cli_record_path(const char *pattern, char **path) {
+wclk_status wclk_rank_path(const char *pattern, char **path) {
     const wclk_rank place = wclk_read_rank();
     uint32_t rank = place.rank == WCLK_UNKNOWN_32 ? 0 : place.rank;
     const char *end = pattern + strlen(pattern);
