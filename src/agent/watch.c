@@ -12,12 +12,19 @@
 static const uint64_t millisecond_ns = 1000000;
 
 static bool is_recording(const agent_watch *watch) {
-    return watch->context.session && !watch->has_failed;
+    return watch->context.session && watch->failure == WCLK_OK;
+}
+
+static wclk_status earlier_failure(const agent_watch *watch) {
+    if (watch->failure == WCLK_OK)
+        return WCLK_OK;
+    return wclk_fail(watch->failure, watch->failure == WCLK_ERR_FAULT ? WCLK_KERNEL_FAILURE " has failed on this device"
+                                                                      : "`warpclock record` has failed on this device");
 }
 
 static wclk_status give_up(agent_watch *watch, wclk_status status) {
     if (status != WCLK_OK) {
-        watch->has_failed = true;
+        watch->failure = status;
         agent_process_fail(status, "Spans are missing from here on");
         wclk_context_give_up(&watch->context);
     }
@@ -48,9 +55,9 @@ static wclk_status open_context(agent_watch *watch) {
 
 wclk_status agent_watch_open(agent_watch *watch, bool is_live) {
     (void)pthread_mutex_lock(&watch->lock);
-    wclk_status status = watch->has_failed ? wclk_fail(WCLK_ERR_CUDA, "`warpclock record` has failed on this device")
-                         : watch->context.session ? WCLK_OK
-                                                  : give_up(watch, open_context(watch));
+    wclk_status status = earlier_failure(watch);
+    if (status == WCLK_OK && !watch->context.session)
+        status = give_up(watch, open_context(watch));
     if (status == WCLK_OK)
         status = is_live ? stand_by(watch, true) : wclk_context_calibrate(&watch->context);
     (void)pthread_mutex_unlock(&watch->lock);
@@ -83,7 +90,7 @@ bool agent_watch_attach(agent_watch *watch, CUfunction function) {
     (void)pthread_mutex_lock(&watch->lock);
     if (watch->functions_are_stale && atomic_exchange(&watch->functions_are_stale, false))
         wclk_map_free(&watch->functions);
-    if (!wclk_map_get(&watch->functions, &key, sizeof key, &has_markers) && !watch->has_failed &&
+    if (!wclk_map_get(&watch->functions, &key, sizeof key, &has_markers) && watch->failure == WCLK_OK &&
         wclk_driver_enter(watch->cuda, &guard) == WCLK_OK) {
         has_markers = attach_entered(watch, function);
         wclk_driver_leave(&guard);
@@ -238,9 +245,9 @@ static wclk_status drain_and_tie(agent_watch *watch) {
 }
 
 static wclk_status drain_with(agent_watch *watch, wclk_status (*drain)(agent_watch *watch)) {
-    wclk_status status = WCLK_OK;
     wclk_driver_guard guard;
     (void)pthread_mutex_lock(&watch->lock);
+    wclk_status status = earlier_failure(watch);
     if (is_recording(watch) && (status = give_up(watch, wclk_driver_enter(watch->cuda, &guard))) == WCLK_OK) {
         status = give_up(watch, drain(watch));
         wclk_driver_leave(&guard);
@@ -303,7 +310,8 @@ void agent_watch_reset(agent_watch *watch) {
     (void)pthread_mutex_unlock(&watch->reset_lock);
     agent_forecast_free(&watch->forecast);
     wclk_map_free(&watch->functions);
-    watch->has_failed = watch->is_paused = watch->gave_up_waiting = false;
+    watch->failure = WCLK_OK;
+    watch->is_paused = watch->gave_up_waiting = false;
     watch->captures = 0;
     (void)pthread_mutex_unlock(&watch->lock);
 }

@@ -14,7 +14,7 @@ typedef struct agent_watch {
     atomic_bool functions_are_stale;
     wclk_context context; /* opened for the first that has */
     atomic_int device;    /* its GPU, from then on */
-    bool has_failed;      /* it has said why, and does no more */
+    wclk_status failure;  /* after one it has said why, and does no more */
     bool is_paused;
     bool is_live;
     /* A thread that waits for a hung kernel holds `lock`. So while the context stands by, this one alone keeps it. */

@@ -4,8 +4,8 @@
 
 #include "format/merge.h"
 
-/* The folder in which each process writes NAME.wclk, and NAME.txt with what went wrong: one finding a line, each after
- * a WCLK_FINDING letter. A process that has a recording holds a shared flock on the folder. */
+/* The folder in which each process writes TIME-PID.wclk, and TIME-PID.txt with what went wrong: one finding a line,
+ * each after a WCLK_FINDING letter. A process that has a recording holds a shared flock on the folder. */
 #define WCLK_PARTS_VARIABLE "WARPCLOCK_PARTS"
 #define WCLK_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 

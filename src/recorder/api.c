@@ -212,16 +212,17 @@ wclk_status wclk_recorder_snapshot(wclk_recorder *rec) {
     return status == WCLK_OK && rec->own ? wclk_own_recorder_show(rec->own) : status;
 }
 
-/* The agent records on after the recorder has closed. */
+/* The agent records on after the recorder has closed. What was drained is kept whatever came after. */
 static wclk_status copy_from_agent(const wclk_recorder *rec) {
     uint64_t kept = 0;
     wclk_bookmark reached;
-    WCLK_TRY(from_agent(rec, rec->agent->drain(&kept, &reached)));
-    if (rec->is_paused)
-        WCLK_TRY(from_agent(rec, rec->agent->set_paused(false)));
-    if (kept == rec->kept_before)
-        return wclk_blame_emptiness(&(wclk_choice){0}, 0, rec->is_paused);
-    return from_agent(rec, rec->agent->copy(&rec->from, rec->path));
+    wclk_status status = from_agent(rec, rec->agent->drain(&kept, &reached));
+    if (status == WCLK_OK && rec->is_paused)
+        status = from_agent(rec, rec->agent->set_paused(false));
+    if (kept <= rec->kept_before)
+        return status == WCLK_OK ? wclk_blame_emptiness(&(wclk_choice){0}, 0, rec->is_paused) : status;
+    WCLK_TRY(from_agent(rec, rec->agent->copy(&rec->from, rec->path)));
+    return status;
 }
 
 wclk_status wclk_recorder_close(wclk_recorder *rec) {

@@ -61,7 +61,9 @@ wclk_status wclk_driver_open(void) {
 
 /* These stick to their context, so any call may be the one that shows them. */
 static bool is_fault(CUresult result) {
-    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT || result == CUDA_ERROR_ASSERT ||
+    enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721 }; /* older toolkits have no names for these */
+    return (int)result == CONTAINED || (int)result == TENSOR_MEMORY_LEAK || result == CUDA_ERROR_ILLEGAL_ADDRESS ||
+           result == CUDA_ERROR_LAUNCH_TIMEOUT || result == CUDA_ERROR_ASSERT ||
            (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 

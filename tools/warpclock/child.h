@@ -11,7 +11,9 @@
 typedef struct cli_minder {
     void *context;
     int (*mind)(void *context, bool was_asked_to_look);
-    bool (*needs_orphans)(void *context); /* whether to wait for processes that the program has left running */
+    /* Once the program has ended: whether to wait on for what it has left running. `number` is 0, or a signal that has
+     * come for that since the last call. */
+    bool (*mind_orphans)(void *context, int number);
 } cli_minder;
 
 /* Waits for it, and passes on the signals that would end this process. *exit_status is as a shell gives it, also if the

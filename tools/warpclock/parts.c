@@ -7,6 +7,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -105,19 +107,52 @@ static void free_paths(cli_paths *paths, bool keep_files) {
     free(paths->items);
 }
 
+/* With the recordings that are there so far, whose paths the caller frees. */
+static cli_parts look_at(const cli_parts *parts) {
+    cli_parts now = {0};
+    memcpy(now.folder, parts->folder, sizeof now.folder);
+    (void)cli_parts_collect(&now);
+    free_paths(&now.findings, true);
+    return now;
+}
+
 /* A part of histograms alone is replaced as it grows, so the link is looked at each time. */
 void cli_parts_show_first(const cli_parts *parts, const cli_output *output) {
-    cli_parts now = {0};
+    cli_parts now = look_at(parts);
     char link_path[PATH_MAX + 8];
     struct stat about;
-    memcpy(now.folder, parts->folder, sizeof now.folder);
     (void)snprintf(link_path, sizeof link_path, "%s/link", parts->folder);
-    if (*output->final_path && cli_parts_collect(&now) == WCLK_OK && now.recordings.count > 0 &&
-        stat(now.recordings.items[0], &about) == 0 && about.st_nlink == 1 && about.st_size > 0 &&
-        link(now.recordings.items[0], link_path) == 0 && rename(link_path, output->final_path) != 0)
+    if (*output->final_path && now.recordings.count > 0 && stat(now.recordings.items[0], &about) == 0 &&
+        about.st_nlink == 1 && about.st_size > 0 && link(now.recordings.items[0], link_path) == 0 &&
+        rename(link_path, output->final_path) != 0)
         (void)unlink(link_path);
     free_paths(&now.recordings, true);
-    free_paths(&now.findings, true);
+}
+
+/* An id may have passed to another process since, or be of another machine. */
+static bool holds_folder(const cli_parts *parts, long pid) {
+    char pattern[64];
+    glob_t open_files = {0};
+    struct stat folder;
+    struct stat about;
+    bool holds = false;
+    (void)snprintf(pattern, sizeof pattern, "/proc/%ld/fd/*", pid);
+    if (stat(parts->folder, &folder) == 0 && glob(pattern, GLOB_NOSORT, NULL, &open_files) == 0)
+        for (size_t i = 0; i < open_files.gl_pathc; i++)
+            holds |= stat(open_files.gl_pathv[i], &about) == 0 && about.st_dev == folder.st_dev &&
+                     about.st_ino == folder.st_ino;
+    globfree(&open_files);
+    return holds;
+}
+
+void cli_parts_signal(const cli_parts *parts, int number) {
+    cli_parts now = look_at(parts);
+    for (size_t i = 0; i < now.recordings.count; i++) {
+        const long pid = strtol(strrchr(now.recordings.items[i], '-') + 1, NULL, 10);
+        if (holds_folder(parts, pid))
+            (void)kill((pid_t)pid, number);
+    }
+    free_paths(&now.recordings, true);
 }
 
 void cli_parts_close(cli_parts *parts, bool keep_recordings) {

@@ -22,6 +22,9 @@ wclk_status cli_parts_open(cli_parts *parts, const cli_output *output);
 bool cli_parts_are_being_written(const cli_parts *parts);
 void cli_parts_show_first(const cli_parts *parts, const cli_output *output);
 
+/* Sends the signal to each process of this machine that is writing a part. */
+void cli_parts_signal(const cli_parts *parts, int number);
+
 /* Lists what the processes left. */
 wclk_status cli_parts_collect(cli_parts *parts);
 

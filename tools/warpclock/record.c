@@ -98,19 +98,19 @@ static wclk_status gather(cli_parts *parts, const cli_output *output, bool *has_
     if (*recording && (*recording)->launches + count_of(*recording, 0, UINT32_MAX) > 0)
         return cli_parts_join(parts, output);
     explain_emptiness(parts, *has_failed, *recording && wclk_recording_warning(*recording, "unfinished"));
-    if (!settings.is_live && *output->final_path && access(output->final_path, F_OK) == 0)
-        cli_say("%s is still that of an earlier run.", out_path);
     return WCLK_ERR_EMPTY;
 }
 
 /* The program's own failure comes first. A program that succeeded gives 2 only if the recorder did not. */
-static int finish(cli_parts *parts, cli_output *output, int program_status) {
+static int finish(cli_parts *parts, cli_output *output, bool was_shown, int program_status) {
     bool has_failed = false;
     wclk_recording *recording = NULL;
     wclk_status status = cli_output_close(output, gather(parts, output, &has_failed, &recording));
     bool is_lost = status != WCLK_OK && status != WCLK_ERR_EMPTY;
     if (status == WCLK_OK && recording)
         summarise(recording);
+    if (status == WCLK_ERR_EMPTY && !was_shown && *output->final_path && access(output->final_path, F_OK) == 0)
+        cli_say("%s is still that of an earlier run.", out_path);
     if (is_lost)
         (void)cli_exit_status(status);
     bool has_parts = is_lost && parts->recordings.count > 0 && access(parts->recordings.items[0], F_OK) == 0;
@@ -135,14 +135,13 @@ static int record(int count, char **command) {
         status = prepare_environment(&parts);
     cli_record_minder minder = {.settings = &settings, .parts = &parts, .output = &output};
     if (status == WCLK_OK)
-        status =
-            cli_run_child(command, &(cli_minder){&minder, cli_mind_recording, cli_orphans_are_recording}, &exit_status);
+        status = cli_run_child(command, &(cli_minder){&minder, cli_mind_recording, cli_mind_orphans}, &exit_status);
     if (status == WCLK_OK && cli_has_timed_out(&minder)) {
         cli_say("the program was ended at its timeout.");
         exit_status = WCLK_TIMEOUT_STATUS;
     }
     if (status == WCLK_OK)
-        return finish(&parts, &output, exit_status);
+        return finish(&parts, &output, minder.has_shown, exit_status);
     (void)cli_exit_status(cli_output_close(&output, status));
     cli_parts_close(&parts, false);
     return exit_status;
@@ -162,9 +161,8 @@ const cli_verb cli_record = {
     .name = "record",
     .operands = "-- COMMAND...",
     .summary = "run a program and write its recording",
-    .description =
-        "Runs COMMAND and records every kernel that has markers, in all its processes and on all GPUs.\n"
-        "Exits with the program's status. If nothing is recorded it says why, and only --live replaces FILE.",
+    .description = "Runs COMMAND and records every kernel that has markers, in all its processes and on all GPUs.\n"
+                   "Exits with the program's status. If nothing is recorded it says why.",
     .example = "warpclock record -o gemm.wclk -- ./gemm 4096",
     .options =
         (const cli_option[]){{"output", 'o', "FILE", "the recording, with %r for the rank (default: warpclock.wclk)",

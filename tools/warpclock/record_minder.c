@@ -7,6 +7,7 @@
 #include <signal.h>
 
 static const uint64_t second_ns = 1000000000;
+static const uint64_t ending_ns = UINT64_C(1000000000) * 3 * WCLK_PATIENCE_S;
 
 static bool is_past_timeout(const wclk_settings *settings, uint64_t by_ns) {
     return settings->timeout_ns != 0 && wclk_host_ns() - settings->started_host_ns >= settings->timeout_ns + by_ns;
@@ -14,13 +15,13 @@ static bool is_past_timeout(const wclk_settings *settings, uint64_t by_ns) {
 
 /* A process that records ends itself at the timeout, and is left to do so. */
 static bool must_wait(const cli_record_minder *minder) {
-    return cli_parts_are_being_written(minder->parts) &&
-           !is_past_timeout(minder->settings, second_ns * 3 * WCLK_PATIENCE_S);
+    return cli_parts_are_being_written(minder->parts) && !is_past_timeout(minder->settings, ending_ns);
 }
 
 int cli_mind_recording(void *context, bool was_asked_to_look) {
     cli_record_minder *minder = context;
-    if (minder->settings->is_live || was_asked_to_look)
+    minder->has_shown = minder->settings->is_live || was_asked_to_look;
+    if (minder->has_shown)
         cli_parts_show_first(minder->parts, minder->output);
     if (minder->terminated_ns != 0)
         return wclk_host_ns() - minder->terminated_ns > 2 * second_ns ? SIGKILL : 0;
@@ -30,13 +31,18 @@ int cli_mind_recording(void *context, bool was_asked_to_look) {
     return SIGTERM;
 }
 
-bool cli_orphans_are_recording(void *context) {
+bool cli_mind_orphans(void *context, int number) {
     cli_record_minder *minder = context;
-    if (!cli_parts_are_being_written(minder->parts))
+    const uint64_t now_ns = wclk_host_ns();
+    if (!must_wait(minder) || (minder->signalled_ns != 0 && now_ns - minder->signalled_ns > ending_ns))
         return false;
-    minder->orphaned_ns = minder->orphaned_ns ? minder->orphaned_ns : wclk_host_ns();
-    if (!minder->has_told_of_orphans && wclk_host_ns() - minder->orphaned_ns > 2 * second_ns) {
-        cli_say("the command has ended. Waiting for a process of it that is still recording.");
+    minder->orphaned_ns = minder->orphaned_ns ? minder->orphaned_ns : now_ns;
+    if (number != 0) {
+        cli_parts_signal(minder->parts, number);
+        minder->signalled_ns = minder->signalled_ns ? minder->signalled_ns : now_ns;
+    }
+    if (!minder->has_told_of_orphans && now_ns - minder->orphaned_ns > 2 * second_ns) {
+        cli_say("the command has ended. Waiting for a process of it that is still recording; Ctrl-C ends that.");
         minder->has_told_of_orphans = true;
     }
     return true;

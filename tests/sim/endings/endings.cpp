@@ -36,8 +36,9 @@ static void api_fault() {
     SIM_OK(wclk_recorder_drain(recorder));
     sim::launch(faulty, {2, 64});
     SIM_EXPECT(cuCtxSynchronize() == CUDA_ERROR_ILLEGAL_ADDRESS);
-    SIM_EXPECT(wclk_recorder_close(recorder) == WCLK_ERR_FAULT);
+    SIM_EXPECT(wclk_recorder_drain(recorder) == WCLK_ERR_FAULT);
     (void)std::puts(wclk_error_message());
+    SIM_EXPECT(wclk_recorder_close(recorder) == WCLK_ERR_FAULT);
 }
 
 static void api_close_while_running() {

@@ -56,6 +56,7 @@ class Endings(SimTest):
         done = self.run_to_end(recorded(program("endings", "api_fault")), status=2)
         self.assertIn(FAULT, done.stderr)
         self.assert_drained_kept_and_fault_named("record.wclk")
+        self.assert_drained_kept_and_fault_named("api.wclk")
 
     def test_closing_leaves_no_kernel_writing_to_freed_memory(self):
         self.run_to_end(program("endings", "api_close_while_running"))
@@ -65,9 +66,9 @@ class Endings(SimTest):
         self.run_to_end(recorded(program("endings", "reset_between_launches")))
         self.assertEqual(self.counts("record.wclk"), {"before": 400})
 
-    def assert_sigterm_completes(self, is_sent_to_record, scripts=0):
-        script = ["sh", "-c", '"$@"; echo done', "sh"]
-        process = self.start(recorded(script * scripts + program("endings", "await_signal")))
+    def assert_sigterm_completes(self, is_sent_to_record, scripts=()):
+        wrappers = [word for script in scripts for word in ("sh", "-c", script, "sh")]
+        process = self.start(recorded(wrappers + program("endings", "await_signal")))
         program_id = int(process.stdout.readline())
         os.kill(process.pid if is_sent_to_record else program_id, signal.SIGTERM)
         self.finish(process, status=128 + signal.SIGTERM)
@@ -81,7 +82,17 @@ class Endings(SimTest):
         self.assert_sigterm_completes(is_sent_to_record=True)
 
     def test_sigterm_reaches_a_program_inside_scripts(self):
-        self.assert_sigterm_completes(is_sent_to_record=True, scripts=2)
+        self.assert_sigterm_completes(is_sent_to_record=True, scripts=['trap "exit 143" TERM; "$@" & wait', '"$@"; :'])
+
+    def test_a_process_that_does_not_record_is_sent_no_signal(self):
+        script = '(read line <&3; echo "$line" >bystander) & "$@"'
+        process = self.start(recorded(["sh", "-c", f"exec 3<&0; {script}; :", "sh", *program("endings", "await_signal")]))
+        process.stdout.readline()
+        process.terminate()
+        self.assertIn("wrote record.wclk", process.stderr.readline())
+        print("alive", file=process.stdin, flush=True)
+        self.finish(process, status=128 + signal.SIGTERM)
+        self.assertEqual((self.folder / "bystander").read_text(), "alive\n")
 
     def test_record_waits_for_a_process_that_outlives_the_command(self):
         script = ["sh", "-c", '"$@" & read line', "sh"]
