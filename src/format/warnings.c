@@ -192,15 +192,18 @@ static void describe_repeats(FILE *out, const wclk_recording *recording) {
     for (size_t i = 0; i < recording->catalog.sources.count; i++) {
         const wclk_source *source = &recording->catalog.sources.items[i];
         const process key = {source->started_unix_ns, source->pid, source->host};
+        /* A host API recorder under `record` has only a stretch of its process's, and no wall time. */
+        const bool is_whole_run = source->started_unix_ns != 0 && source->wall_ns != 0;
         uint32_t unused = 0;
-        if (source->started_unix_ns != 0 && wclk_map_get(&seen, &key, sizeof key, &unused)) {
+        if (is_whole_run && wclk_map_get(&seen, &key, sizeof key, &unused)) {
             (void)fprintf(out,
                           "Process %u on %.64s is in the input more than once, as when a merge is given with its own "
                           "files. Spans that are there twice count twice.",
                           source->pid, source->host);
             break;
         }
-        (void)wclk_map_put(&seen, &key, sizeof key, 0);
+        if (is_whole_run)
+            (void)wclk_map_put(&seen, &key, sizeof key, 0);
     }
     wclk_map_free(&seen);
 }

@@ -73,15 +73,19 @@ static void attach_early_units(wclk_own_recorder *rec) {
     wclk_session_note_failure(&rec->session, "attached_late", "Launches before a drain may be missing");
 }
 
-/* The path is made absolute, since the program may change its folder. A device or a pipe is written in place. */
-static wclk_status choose_paths(wclk_own_recorder *rec, const char *path) {
+/* The path is made absolute, since the program may change its folder. A device or a pipe is written in place, and so is
+ * a live recording. */
+static wclk_status choose_paths(wclk_own_recorder *rec, const char *path, bool is_live) {
     char folder[PATH_MAX] = "";
     if (!realpath(path, rec->path) &&
         ((*path != '/' && !getcwd(folder, sizeof folder)) ||
          snprintf(rec->path, sizeof rec->path, "%s%s%s", folder, *folder ? "/" : "", path) >= (int)sizeof rec->path))
         return wclk_fail(WCLK_ERR_IO, "%s: the path is too long", path);
     struct stat about;
-    if (stat(rec->path, &about) == 0 && !S_ISREG(about.st_mode))
+    const bool is_there = stat(rec->path, &about) == 0;
+    if (is_live && is_there && S_ISREG(about.st_mode))
+        (void)unlink(rec->path); /* another process may still be writing to it */
+    if (is_live || (is_there && !S_ISREG(about.st_mode)))
         (void)snprintf(rec->part_path, sizeof rec->part_path, "%s", rec->path);
     else
         (void)snprintf(rec->part_path, sizeof rec->part_path, "%s.%d-%d.part", rec->path, (int)getpid(), (int)gettid());
@@ -100,7 +104,7 @@ static void discard(wclk_own_recorder *rec) {
 }
 
 static wclk_status start(wclk_own_recorder *rec, const char *path, const wclk_settings *settings) {
-    WCLK_TRY(choose_paths(rec, path));
+    WCLK_TRY(choose_paths(rec, path, settings->is_live));
     WCLK_TRY(wclk_wait_for_device());
     WCLK_TRY(wclk_session_open(&rec->session, rec->part_path, settings));
     WCLK_TRY(wclk_context_open(&rec->context, &rec->session));
@@ -110,8 +114,6 @@ static wclk_status start(wclk_own_recorder *rec, const char *path, const wclk_se
         wclk_units_watch(&rec->watcher);
     if (rec->refusal == WCLK_ERR_VERSION)
         status = wclk_fail(rec->refusal, "%s", rec->refusal_message);
-    if (status == WCLK_OK && settings->is_live)
-        status = wclk_own_recorder_show(rec);
     if (status != WCLK_OK) {
         wclk_units_unwatch(&rec->watcher);
         wclk_context_close(&rec->context);
