@@ -93,10 +93,11 @@ static void put_pairs(wclk_buffer *columns, wclk_clock_pair *previous, const wcl
     if (!cycles || !ns || !fs)
         return;
     wclk_clock_pair last = *previous;
-    for (const wclk_clock_pair *pair = batch->pairs, *end = pair + batch->pair_count; pair < end; pair++) {
-        cycles = write_change(cycles, &last.cycles, pair->cycles);
-        ns = write_change(ns, &last.ns, pair->ns);
-        fs = write_change(fs, &last.cycle_fs, pair->cycle_fs);
+    for (size_t i = 0, count = batch->pair_count; i < count; i++) {
+        wclk_clock_pair pair = batch->pairs[i];
+        cycles = write_change(cycles, &last.cycles, pair.cycles);
+        ns = write_change(ns, &last.ns, pair.ns);
+        fs = write_change(fs, &last.cycle_fs, pair.cycle_fs);
     }
     *previous = last;
     wclk_filled_to(&columns[PAIR_CYCLES], cycles);
