@@ -1,8 +1,8 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-wclk_unit_test(analysis analysis.c LIBRARIES wclk_analysis)
-wclk_unit_test(change change.c LIBRARIES wclk_analysis)
-wclk_unit_test(sorter sorter.c LIBRARIES wclk_analysis)
+wclk_unit_test(analysis analysis.c LIBRARIES wclk_views)
+wclk_unit_test(change change.c LIBRARIES wclk_views)
+wclk_unit_test(sorter sorter.c LIBRARIES wclk_views)
 
 add_executable(make_recording make_recording.c)
 target_link_libraries(make_recording PRIVATE wclk_format)

@@ -1,8 +1,8 @@
 /* Seeded property tests: each piece of analysis against the slow, obvious way to get its answer. */
-#include "analysis/bands.h"
-#include "analysis/nesting.h"
-#include "analysis/outliers.h"
+#include "query/bands.h"
+#include "query/nesting.h"
 #include "unit.h"
+#include "views/report/outliers.h"
 
 #include <stdlib.h>
 

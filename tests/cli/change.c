@@ -1,5 +1,5 @@
 /* How often the interval holds the true change, in seeded simulations whose spans depend on their launch. */
-#include "analysis/change.h"
+#include "views/diff/change.h"
 
 #include "unit.h"
 

@@ -1,5 +1,5 @@
 /* The external sort, with runs short enough that a few thousand records reach the file. */
-#include "analysis/sorter.h"
+#include "query/sorter.h"
 
 #include "unit.h"
 

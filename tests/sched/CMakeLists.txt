@@ -1,6 +1,6 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-wclk_unit_test(sched_bias bias.c LIBRARIES wclk_analysis)
+wclk_unit_test(sched_bias bias.c LIBRARIES wclk_views)
 
 set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli WARPCLOCK=$<TARGET_FILE:warpclock_cli>
                 MAKE_RECORDING=$<TARGET_FILE:make_recording>)

@@ -1,7 +1,7 @@
 /* Doubts that a script cannot stage: warps missed with no count of dropped spans, and the timeline's error. */
-#include "analysis/sched/sched.h"
 #include "format/writer.h"
 #include "unit.h"
+#include "views/sched/sched.h"
 
 #include <string.h>
 

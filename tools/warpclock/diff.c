@@ -1,5 +1,5 @@
 /* warpclock diff */
-#include "output/diff.h"
+#include "views/diff/print.h"
 
 #include "filter_options.h"
 #include "input.h"

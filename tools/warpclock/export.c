@@ -1,12 +1,12 @@
 /* warpclock export */
-#include "output/export.h"
+#include "views/export/export.h"
 
-#include "export_csv.h"
 #include "filter_options.h"
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
 #include "verbs.h"
+#include "views/export/csv.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef WCLK_CLI_FILTER_OPTIONS_H
 #define WCLK_CLI_FILTER_OPTIONS_H
 
-#include "analysis/filter.h"
 #include "options.h"
+#include "query/filter.h"
 
 static inline wclk_status cli_take_glob(const cli_option *option, const char *text) {
     wclk_globs *globs = option->target;

@@ -1,7 +1,7 @@
 #include "input.h"
 
 #include "core/map.h"
-#include "csv_in.h"
+#include "import/csv.h"
 #include "message.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Finds the verb, parses its options and runs it. */
-#include "analysis/suggest.h"
 #include "manual.h"
 #include "message.h"
 #include "output_file.h"
+#include "query/suggest.h"
 #include "verbs.h"
 
 #include <locale.h>

@@ -1,11 +1,11 @@
 /* warpclock merge */
 #include "format/merge.h"
 
-#include "analysis/report.h"
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
 #include "verbs.h"
+#include "views/report/report.h"
 
 static const char *output_path;
 static bool histograms_only;

@@ -1,6 +1,6 @@
 #include "message.h"
 
-#include "output/escape.h"
+#include "table/escape.h"
 
 #include <stdarg.h>
 #include <stdbool.h>

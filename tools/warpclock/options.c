@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "analysis/suggest.h"
+#include "query/suggest.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,17 +1,17 @@
 /* `warpclock record`: runs a program with the agent in it, and joins what its processes recorded. */
 #include "agent.h"
-#include "analysis/report.h"
-#include "child.h"
 #include "core/rank.h"
 #include "format/recording.h"
 #include "message.h"
-#include "output/figure.h"
-#include "parts.h"
-#include "record_minder.h"
-#include "record_options.h"
+#include "record/child.h"
+#include "record/parts.h"
+#include "record/settings_options.h"
+#include "record/supervisor.h"
 #include "recorder/host_clock.h"
 #include "recorder/settings.h"
+#include "table/figure.h"
 #include "verbs.h"
+#include "views/report/report.h"
 
 #include <stdlib.h>
 #include <string.h>

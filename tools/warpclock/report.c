@@ -2,12 +2,12 @@
 #include "filter_options.h"
 #include "input.h"
 #include "message.h"
-#include "output/html/page.h"
-#include "output/json.h"
-#include "output/text.h"
 #include "output_file.h"
-#include "report_csv.h"
 #include "verbs.h"
+#include "views/html/page.h"
+#include "views/report/csv.h"
+#include "views/report/json.h"
+#include "views/report/text.h"
 
 #include <stdlib.h>
 #include <string.h>

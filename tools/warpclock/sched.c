@@ -1,13 +1,13 @@
 /* warpclock sched */
-#include "csv_out.h"
 #include "filter_options.h"
 #include "input.h"
 #include "message.h"
-#include "output/json.h"
-#include "output/sched_json.h"
-#include "output/sched_text.h"
 #include "output_file.h"
+#include "table/csv_out.h"
 #include "verbs.h"
+#include "views/report/json.h"
+#include "views/sched/json.h"
+#include "views/sched/text.h"
 
 #include <stdlib.h>
 #include <string.h>

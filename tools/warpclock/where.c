@@ -1,10 +1,10 @@
 /* warpclock where */
-#include "output/where.h"
 #include "filter_options.h"
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
 #include "verbs.h"
+#include "views/where/print.h"
 
 static struct {
     const char *output;

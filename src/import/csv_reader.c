@@ -1,0 +1,320 @@
+#include "import/csv_reader.h"
+
+#include "core/limits.h"
+#include "format/recording.h"
+#include "message.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The header must lie in the first chunk. */
+enum { CHUNK_BYTES = 1 << 18, MAX_FIELDS = 1 << 14, NAME_BYTES = 32, SHORT_FIELD_BYTES = 32 };
+
+const char *const cli_column_names[CLI_COLUMN_COUNT] = {
+    "kernel", "section", "file", "line",  "kind",  "rank", "device", "launch",   "block",  "warp",
+    "sm",     "slot",    "role", "value", "start", "end",  "cycles", "start_ns", "end_ns", "ns"};
+
+typedef struct table {
+    cli_csv_row row;
+    cli_row_taker *take;
+    void *context;
+    wclk_status status;
+    struct csv_parser parser;
+    size_t header_fields;
+    size_t needed_fields; /* up to the last known column */
+    size_t repeated;      /* a header's field that names a column again, from 1 */
+    size_t fields;        /* of the current row so far */
+    size_t last_filled;
+    bool is_comment;
+    bool after_return;
+    unsigned suspect_chunks; /* a bit each for this chunk and the last: it has a quote or a zero byte */
+    uint64_t inner_lines;    /* line breaks inside the current row's quotes */
+    uint64_t comments;
+    uint8_t column_of[MAX_FIELDS];
+    char cells[CLI_COLUMN_COUNT][WCLK_MAX_STRING_BYTES + 64]; /* the spare keeps their starts in different cache sets */
+    char chunk[CHUNK_BYTES];
+} table;
+
+wclk_status cli_csv_refuse(const cli_csv_row *row, cli_column column, const char *why) {
+    return wclk_fail(WCLK_ERR_FORMAT, "%s: line %" PRIu64 ", column %zu (%s): '%.60s' %s", row->path, row->line,
+                     row->columns[column], cli_column_names[column], row->cells[column], why);
+}
+
+static void refuse_field(table *csv, size_t column, wclk_status status, const char *why) {
+    if (csv->status == WCLK_OK)
+        csv->status =
+            wclk_fail(status, "%s: line %" PRIu64 ", column %zu: %s", csv->row.path, csv->row.line, column, why);
+}
+
+/* "Start (ns)", "start-ns" and "startNs" all name start_ns. */
+static cli_column find_column(const char *text, size_t length) {
+    static const char *const names[CLI_COLUMN_COUNT] = {[CLI_COLUMN_START] = "startcycles",
+                                                        [CLI_COLUMN_END] = "endcycles",
+                                                        [CLI_COLUMN_START_NS] = "startns",
+                                                        [CLI_COLUMN_END_NS] = "endns"};
+    char name[NAME_BYTES] = "";
+    size_t kept = 0;
+    for (size_t i = 0; i < length && kept + 1 < sizeof name; i++)
+        if (isalnum((unsigned char)text[i]) || text[i] == '%' || text[i] == '/')
+            name[kept++] = (char)tolower((unsigned char)text[i]);
+    cli_column column = 0;
+    while (column < CLI_COLUMN_COUNT && strcmp(name, cli_column_names[column]) != 0 &&
+           !(names[column] && strcmp(name, names[column]) == 0))
+        column++;
+    return column;
+}
+
+static void take_header_field(void *text, size_t length, void *context) {
+    table *csv = context;
+    if (csv->header_fields == MAX_FIELDS)
+        return;
+    cli_column column = find_column(text, length);
+    csv->column_of[csv->header_fields++] = (uint8_t)column;
+    if (column == CLI_COLUMN_COUNT)
+        return;
+    if (csv->row.columns[column])
+        csv->repeated = csv->header_fields;
+    csv->needed_fields = csv->row.columns[column] = csv->header_fields;
+}
+
+static bool has_times(const size_t *columns) {
+    return columns[CLI_COLUMN_CYCLES] || columns[CLI_COLUMN_NS] ||
+           (columns[CLI_COLUMN_START] && columns[CLI_COLUMN_END]) ||
+           (columns[CLI_COLUMN_START_NS] && columns[CLI_COLUMN_END_NS]);
+}
+
+static int is_blank(unsigned char letter) {
+    return letter == ' ';
+}
+
+/* libcsv would trim a tab even where it is the delimiter. */
+static void start_parser(table *csv, unsigned char options) {
+    (void)csv_init(&csv->parser, options);
+    csv_set_delim(&csv->parser, (unsigned char)csv->row.delimiter);
+    csv_set_blk_size(&csv->parser, WCLK_MAX_STRING_BYTES);
+    if (csv->row.delimiter == '\t')
+        csv_set_space_func(&csv->parser, is_blank);
+}
+
+/* Sets *names_section if the line does so under any delimiter. */
+static bool is_header(table *csv, const char *line, size_t length, bool *names_section) {
+    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+        csv->row.delimiter = *delimiter;
+        csv->header_fields = csv->repeated = 0;
+        memset(csv->row.columns, 0, sizeof csv->row.columns);
+        start_parser(csv, 0);
+        (void)csv_parse(&csv->parser, line, length, take_header_field, NULL, csv);
+        (void)csv_fini(&csv->parser, take_header_field, NULL, csv);
+        csv_free(&csv->parser);
+        *names_section |= csv->row.columns[CLI_COLUMN_SECTION] != 0;
+        if (csv->row.columns[CLI_COLUMN_SECTION] && has_times(csv->row.columns))
+            return true;
+    }
+    return false;
+}
+
+static wclk_status refuse_headerless(const table *csv, size_t bytes, uint64_t section_line) {
+    const char *path = csv->row.path;
+    if (bytes == 0)
+        return wclk_fail(WCLK_ERR_FORMAT, "%s is empty", path);
+    if (wclk_is_recording(csv->chunk, bytes))
+        return wclk_fail(WCLK_ERR_FORMAT,
+                         "%s is a recording, which cannot be read from a pipe. Give the name of its file.", path);
+    if (memchr(csv->chunk, 0, bytes))
+        return wclk_fail(WCLK_ERR_FORMAT,
+                         "%s is neither a warpclock recording nor a CSV: it holds binary data. If it "
+                         "is compressed or a workbook, unpack it or save it as CSV.",
+                         path);
+    if (section_line)
+        return wclk_fail(WCLK_ERR_FORMAT,
+                         "%s: line %" PRIu64 ": the header has no column of times. Name one `cycles` or "
+                         "`ns`, or two `start` and `end`, or `start_ns` and `end_ns`.",
+                         path, section_line);
+    return wclk_fail(WCLK_ERR_FORMAT,
+                     "%s is neither a warpclock recording nor a CSV of spans: no line near its top "
+                     "names a `section` column",
+                     path);
+}
+
+/* Leaves *start at the line break that ends the header. */
+static wclk_status find_header(table *csv, size_t bytes, size_t *start) {
+    uint64_t section_line = 0;
+    uint64_t titles = 0;
+    for (size_t at = 0; at < bytes; csv->row.line++) {
+        size_t end = at;
+        while (end < bytes && csv->chunk[end] != '\n' && csv->chunk[end] != '\r')
+            end++;
+        size_t mark = end - at >= 3 && memcmp(csv->chunk + at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+        bool names_section = false;
+        if (end < CHUNK_BYTES && is_header(csv, csv->chunk + at + mark, end - at - mark, &names_section)) {
+            *start = end;
+            if (titles)
+                cli_say("%s: the header is on line %" PRIu64 "; the text above it is not read", csv->row.path,
+                        csv->row.line);
+            if (csv->repeated)
+                refuse_field(csv, csv->repeated, WCLK_ERR_FORMAT, "an earlier column has the same name. Rename one.");
+            return csv->status;
+        }
+        section_line = section_line || !names_section ? section_line : csv->row.line;
+        titles += end > at + mark;
+        at = end + 1 + (end + 1 < bytes && csv->chunk[end] == '\r' && csv->chunk[end + 1] == '\n');
+    }
+    return refuse_headerless(csv, bytes, section_line);
+}
+
+static void look_at_controls(table *csv, const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        if ((unsigned char)text[i] >= ' ')
+            continue;
+        csv->inner_lines += text[i] == '\n' || (text[i] == '\r' && (i + 1 == length || text[i + 1] != '\n'));
+        if (text[i] == '\0')
+            refuse_field(csv, csv->fields, WCLK_ERR_FORMAT, "a zero byte: the file is damaged, or is not UTF-8 text");
+    }
+}
+
+static void trim(const char **text, size_t *length) {
+    if (*length && (signed char)**text > ' ' && (signed char)(*text)[*length - 1] > ' ')
+        return;
+    for (;;) {
+        size_t front = *length && **text == ' ' ? 1 : *length >= 2 && memcmp(*text, "\u00a0", 2) == 0 ? 2 : 0;
+        *text += front;
+        *length -= front;
+        const char *end = *text + *length;
+        size_t back = *length && end[-1] == ' ' ? 1 : *length >= 2 && memcmp(end - 2, "\u00a0", 2) == 0 ? 2 : 0;
+        *length -= back;
+        if (front + back == 0)
+            return;
+    }
+}
+
+static void refuse_long_field(table *csv, size_t column) {
+    refuse_field(csv, column, WCLK_ERR_LIMIT, "the field is longer than 65,536 bytes. Is a closing quote missing?");
+}
+
+static void take_field(void *field, size_t length, void *context) {
+    table *csv = context;
+    const char *text = field;
+    size_t index = csv->fields++;
+    trim(&text, &length);
+    if (length == 0)
+        return;
+    if (length > WCLK_MAX_STRING_BYTES) {
+        refuse_long_field(csv, csv->fields);
+        return;
+    }
+    csv->last_filled = csv->fields;
+    csv->is_comment = index == 0 && (*text == '#' || (length >= 3 && memcmp(text, "```", 3) == 0));
+    size_t column = index < csv->header_fields ? csv->column_of[index] : CLI_COLUMN_COUNT;
+    if (csv->suspect_chunks)
+        look_at_controls(csv, text, length);
+    if (column == CLI_COLUMN_COUNT)
+        return;
+    /* A copy of fixed size needs no call. libcsv's buffer, where an untrimmed field starts, is far longer. */
+    if (length <= SHORT_FIELD_BYTES && text == field)
+        memcpy(csv->cells[column], text, SHORT_FIELD_BYTES);
+    else
+        memcpy(csv->cells[column], text, length);
+    csv->cells[column][length] = '\0';
+    csv->row.lengths[column] = length;
+}
+
+static bool repeats_header(const table *csv) {
+    for (size_t field = csv->needed_fields; field-- > 0;) {
+        cli_column column = csv->column_of[field];
+        if (column != CLI_COLUMN_COUNT && ((unsigned)(*csv->cells[column] - '0') < 10 ||
+                                           find_column(csv->cells[column], csv->row.lengths[column]) != column))
+            return false;
+    }
+    return true;
+}
+
+static void finish_row(table *csv) {
+    if (csv->is_comment)
+        csv->comments++;
+    else if (csv->last_filled > csv->header_fields)
+        refuse_field(csv, csv->last_filled, WCLK_ERR_FORMAT,
+                     "the row has more fields than the header. A field that holds the delimiter needs quotes.");
+    else if (csv->fields < csv->needed_fields)
+        refuse_field(csv, csv->fields + 1, WCLK_ERR_FORMAT,
+                     "the row has fewer fields than the header. Complete it or remove it.");
+    else if (!repeats_header(csv))
+        csv->status = csv->take(csv->context, &csv->row);
+}
+
+static void take_row_end(int ending, void *context) {
+    table *csv = context;
+    if (csv->last_filled && csv->status == WCLK_OK)
+        finish_row(csv);
+    csv->row.line += csv->inner_lines + !(ending == '\n' && csv->after_return && csv->fields == 0);
+    csv->after_return = ending == '\r';
+    csv->fields = csv->last_filled = csv->inner_lines = 0;
+    for (size_t field = 0; field < csv->needed_fields; field++) {
+        size_t column = csv->column_of[field];
+        if (column != CLI_COLUMN_COUNT) {
+            csv->cells[column][0] = '\0';
+            csv->row.lengths[column] = 0;
+        }
+    }
+}
+
+static wclk_status read_chunk(table *csv, FILE *file, size_t *bytes) {
+    *bytes = fread(csv->chunk, 1, CHUNK_BYTES, file);
+    return ferror(file) ? wclk_fail(WCLK_ERR_IO, "cannot read %s: %s", csv->row.path, strerror(errno)) : WCLK_OK;
+}
+
+static wclk_status read_body(table *csv, FILE *file, size_t start, size_t bytes) {
+    struct stat about = {0};
+    (void)fstat(fileno(file), &about);
+    for (double done_bytes = 0; bytes > 0; start = 0) {
+        /* Only then can a field hold a line break or a zero. One within the limit lies in at most two chunks. */
+        bool is_suspect = memchr(csv->chunk, '"', bytes) || memchr(csv->chunk, 0, bytes);
+        csv->suspect_chunks = (csv->suspect_chunks << 1 | is_suspect) & 3;
+        if (csv_parse(&csv->parser, csv->chunk + start, bytes - start, take_field, take_row_end, csv) != bytes - start)
+            refuse_field(csv, csv->fields + 1, WCLK_ERR_FORMAT,
+                         "a stray quote. Put the whole field in quotes, and double each quote inside it.");
+        if (csv_get_buffer_size(&csv->parser) > 2UL * WCLK_MAX_STRING_BYTES)
+            refuse_long_field(csv, csv->fields + 1);
+        WCLK_TRY(csv->status);
+        done_bytes += (double)bytes;
+        cli_progress(csv->row.path, about.st_size ? done_bytes / (double)about.st_size : 1);
+        WCLK_TRY(read_chunk(csv, file, &bytes));
+    }
+    if (csv_fini(&csv->parser, take_field, take_row_end, csv) != 0)
+        refuse_field(csv, csv->fields + 1, WCLK_ERR_FORMAT, "the quote that opens here is never closed");
+    if (csv->comments && csv->status == WCLK_OK)
+        cli_say("%s: %" PRIu64 " comment lines that start with # or ``` are not read", csv->row.path, csv->comments);
+    return csv->status;
+}
+
+static wclk_status read_table(table *csv, FILE *file) {
+    size_t bytes = 0;
+    size_t start = 0;
+    WCLK_TRY(read_chunk(csv, file, &bytes));
+    if (bytes >= 2 && (memcmp(csv->chunk, "\xff\xfe", 2) == 0 || memcmp(csv->chunk, "\xfe\xff", 2) == 0))
+        return wclk_fail(WCLK_ERR_FORMAT, "%s is UTF-16 text. Save it as UTF-8.", csv->row.path);
+    WCLK_TRY(find_header(csv, bytes, &start));
+    /* Strict, because after a stray quote libcsv would otherwise take the next rows for part of one field. */
+    start_parser(csv, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    wclk_status status = read_body(csv, file, start, bytes);
+    csv_free(&csv->parser);
+    return status;
+}
+
+wclk_status cli_csv_read_rows(FILE *file, const char *path, cli_row_taker *take, void *context) {
+    table *csv = calloc(1, sizeof *csv);
+    if (!csv)
+        return wclk_out_of_memory();
+    csv->row = (cli_csv_row){.path = path, .line = 1};
+    csv->take = take;
+    csv->context = context;
+    for (size_t column = 0; column < CLI_COLUMN_COUNT; column++)
+        csv->row.cells[column] = csv->cells[column];
+    wclk_status status = read_table(csv, file);
+    free(csv);
+    return status;
+}

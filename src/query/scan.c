@@ -1,0 +1,259 @@
+#include "query/scan.h"
+
+#include "core/limits.h"
+#include "query/warps.h"
+
+#include <stdlib.h>
+
+typedef struct pass_count {
+    uint32_t section;
+    uint64_t passes;
+} pass_count;
+
+typedef WCLK_ARRAY(pass_count) pass_counts;
+
+typedef struct scanner {
+    const wclk_catalog *catalog;
+    const wclk_scan_options *options;
+    const wclk_visitor *visitor;
+    wclk_nesting *nesting;
+    wclk_warps warps;
+    WCLK_ARRAY(pass_counts) counts; /* for each open warp */
+    bool has_hidden_sections;
+    bool kernel_is_left_out[WCLK_MAX_TABLE_ROWS];
+    bool kernel_passes[WCLK_MAX_TABLE_ROWS];
+    bool section_passes[WCLK_MAX_TABLE_ROWS];
+    wclk_timed_span shown[WCLK_BATCH_SPANS];
+    wclk_timed_span spans[WCLK_BATCH_SPANS];
+    wclk_nested nested[WCLK_BATCH_SPANS];
+    uint64_t iterations[WCLK_BATCH_SPANS];
+} scanner;
+
+static bool passes_kernel(const scanner *scan, uint32_t kernel) {
+    return kernel >= scan->catalog->kernels.count || (scan->kernel_passes[kernel] && !scan->kernel_is_left_out[kernel]);
+}
+
+static bool passes(const scanner *scan, const wclk_batch *batch) {
+    const wclk_track *track = &batch->track;
+    if (wclk_track_is_timer(track))
+        return scan->options->timers && !wclk_filter_picks_tracks(scan->options->filter);
+    return track->kind == WCLK_TRACK_WARP && passes_kernel(scan, track->kernel) &&
+           wclk_filter_passes_track(scan->options->filter, track);
+}
+
+/* Unlike a span that a filter drops, a hidden one is nobody's child or parent. */
+static wclk_batch without_hidden(scanner *scan, const wclk_batch *batch) {
+    wclk_batch shown = *batch;
+    if (!scan->has_hidden_sections)
+        return shown;
+    shown.spans = scan->shown;
+    shown.span_count = 0;
+    for (size_t i = 0; i < batch->span_count; i++)
+        if (!wclk_section_is_hidden(&scan->catalog->sections.items[batch->spans[i].section]))
+            scan->shown[shown.span_count++] = batch->spans[i];
+    return shown;
+}
+
+static wclk_status survey_batch(void *context, const wclk_batch *batch) {
+    scanner *scan = context;
+    if (!passes(scan, batch))
+        return WCLK_OK;
+    const wclk_batch shown = without_hidden(scan, batch);
+    return wclk_nesting_survey(scan->nesting, &shown);
+}
+
+static wclk_status visit_launch(void *context, const wclk_launch *launch) {
+    const scanner *scan = context;
+    if (!scan->visitor->launch || !passes_kernel(scan, launch->kernel) ||
+        !wclk_ranges_hold(&scan->options->filter->launches, launch->number))
+        return WCLK_OK;
+    return scan->visitor->launch(scan->visitor->context, launch);
+}
+
+static uint64_t less(uint64_t cycles, uint64_t cost_cycles) {
+    if (cycles == WCLK_UNKNOWN_64)
+        return cycles;
+    return cycles > cost_cycles ? cycles - cost_cycles : 0;
+}
+
+static void subtract_overhead(wclk_timed_span *span, wclk_nested *nested) {
+    uint64_t cycles = less(span->cycles, nested->cost_cycles);
+    span->ps = wclk_part_ps(span->ps, cycles, span->cycles);
+    span->cycles = cycles;
+    nested->self_cycles = less(nested->self_cycles, nested->self_cost_cycles);
+    if (nested->self_cycles != WCLK_UNKNOWN_64 && nested->self_cycles > cycles)
+        nested->self_cycles = cycles;
+}
+
+static wclk_status count_iterations(scanner *scan, const wclk_batch *batch) {
+    uint32_t number = 0;
+    bool is_new = false;
+    WCLK_TRY(wclk_warps_find(&scan->warps, batch, &number, &is_new));
+    if (number == scan->counts.count)
+        WCLK_TRY(WCLK_PUSH(scan->counts, (pass_counts){0}));
+    pass_counts *counts = &scan->counts.items[number];
+    if (is_new)
+        counts->count = 0;
+    for (size_t i = 0; i < batch->span_count; i++) {
+        size_t at = 0;
+        while (at < counts->count && counts->items[at].section != batch->spans[i].section)
+            at++;
+        if (at == counts->count)
+            WCLK_TRY(WCLK_PUSH(*counts, (pass_count){batch->spans[i].section, 0}));
+        scan->iterations[i] = counts->items[at].passes++;
+    }
+    return WCLK_OK;
+}
+
+/* Copies the spans that pass to the scanner, and returns how many. */
+static size_t keep_spans(scanner *scan, const wclk_batch *batch) {
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->span_count; i++) {
+        if (!scan->section_passes[batch->spans[i].section])
+            continue;
+        scan->spans[kept] = batch->spans[i];
+        if (scan->nesting)
+            scan->nested[kept] = scan->nested[i];
+        if (scan->options->subtract_overhead)
+            subtract_overhead(&scan->spans[kept], &scan->nested[kept]);
+        kept++;
+    }
+    return kept;
+}
+
+static wclk_status visit_batch(void *context, const wclk_batch *batch) {
+    scanner *scan = context;
+    const wclk_scan_options *options = scan->options;
+    if (!passes(scan, batch))
+        return WCLK_OK;
+    wclk_slice slice = {.batch = without_hidden(scan, batch), .nesting = scan->nesting};
+    if (scan->nesting) {
+        WCLK_TRY(wclk_nesting_sweep(scan->nesting, &slice.batch, scan->nested));
+        slice.nested = scan->nested;
+    }
+    if (options->subtract_overhead || options->filter->sections.count || options->filter->kernels.count) {
+        slice.batch.span_count = keep_spans(scan, &slice.batch);
+        slice.batch.spans = scan->spans;
+    }
+    if (options->count_iterations) {
+        WCLK_TRY(count_iterations(scan, &slice.batch));
+        slice.iterations = scan->iterations;
+    }
+    return scan->visitor->slice(scan->visitor->context, &slice);
+}
+
+static wclk_status check_floors(const scanner *scan, const wclk_recording *recording) {
+    for (size_t i = 0; i < recording->sections.count; i++) {
+        const wclk_section_summary *summary = &recording->sections.items[i];
+        const wclk_section *section = &recording->catalog.sections.items[i];
+        if (scan->section_passes[i] && section->kind == WCLK_SECTION_SPAN && summary->floor_count < summary->count)
+            return wclk_fail(WCLK_ERR_ARGUMENT,
+                             "overhead cannot be subtracted from '%s': its input does not say what "
+                             "an empty section reads. A CSV never does; use a recording from `warpclock record`.",
+                             section->name);
+    }
+    return WCLK_OK;
+}
+
+static const char *remedy_for(const wclk_scan_options *options) {
+    return options->subtract_overhead
+               ? "A span's overhead depends on the markers inside it, which a histogram does not tell. Compare with "
+                 "the floor that a plain report shows"
+               : "A report can still use --kernel, --section, --by device and --by rank. Choose sections that have "
+                 "their spans";
+}
+
+/* `is_chosen` is false for each kernel, and is scratch. */
+static wclk_status check_stored(const wclk_recording *recording, const wclk_scan_options *options, bool *is_chosen) {
+    const wclk_catalog *catalog = &recording->catalog;
+    const wclk_filter *filter = options->filter;
+    for (uint32_t i = 0; i < catalog->kernels.count && filter->sections.count == 0; i++)
+        is_chosen[i] = wclk_filter_passes_kernel(filter, &catalog->kernels.items[i]);
+    for (uint32_t i = 0; i < catalog->sections.count; i++) {
+        const wclk_section *section = &catalog->sections.items[i];
+        bool is_wanted = options->timers ? wclk_section_is_named(section) : wclk_section_is_marked(section);
+        if (!is_wanted || !wclk_filter_passes_section(filter, catalog, i))
+            continue;
+        if (recording->sections.items[i].binned)
+            return wclk_recording_refuse_binned(recording, i, remedy_for(options));
+        is_chosen[section->kernel] |= recording->sections.items[i].count != 0;
+    }
+    for (uint32_t i = 0; i < catalog->sections.count; i++) {
+        const wclk_section *section = &catalog->sections.items[i];
+        if (wclk_section_is_timer(section) || wclk_section_is_hidden(section))
+            continue;
+        bool matters = options->nest || options->subtract_overhead || !wclk_section_is_marked(section);
+        if (recording->sections.items[i].binned && is_chosen[section->kernel] && matters)
+            return wclk_recording_refuse_binned(recording, i, remedy_for(options));
+    }
+    for (uint32_t i = 0; i < catalog->kernels.count; i++)
+        if (is_chosen[i] && recording->kernels.items[i].binned_calls)
+            return wclk_fail(WCLK_ERR_ARGUMENT,
+                             "this needs single launches, and those of %.200s are only summed, as -DWCLK_HISTOGRAM and "
+                             "--histograms-only leave them. Choose other kernels, or record again without those.",
+                             catalog->kernels.items[i].name);
+    return WCLK_OK;
+}
+
+wclk_status wclk_scan_check(const wclk_recording *recording, const wclk_scan_options *options) {
+    if (recording->has_spans)
+        return WCLK_OK;
+    bool *is_chosen = calloc(recording->kernels.count + 1, sizeof *is_chosen);
+    wclk_status status = is_chosen ? check_stored(recording, options, is_chosen) : wclk_out_of_memory();
+    free(is_chosen);
+    return status;
+}
+
+void wclk_flag_binned_kernels(const wclk_recording *recording, bool *is_binned) {
+    const wclk_section *sections = recording->catalog.sections.items;
+    for (size_t i = 0; i < recording->sections.count; i++)
+        is_binned[sections[i].kernel] |= recording->sections.items[i].binned && !wclk_section_is_hidden(&sections[i]);
+}
+
+static wclk_status run(scanner *scan, const wclk_recording *recording, bool only_stored) {
+    const wclk_scan_options *options = scan->options;
+    const wclk_catalog *catalog = scan->catalog;
+    for (uint32_t i = 0; i < catalog->kernels.count; i++)
+        scan->kernel_passes[i] = wclk_filter_passes_kernel(options->filter, &catalog->kernels.items[i]);
+    for (uint32_t i = 0; i < catalog->sections.count; i++) {
+        scan->section_passes[i] = wclk_filter_passes_section(options->filter, catalog, i);
+        scan->has_hidden_sections |= wclk_section_is_hidden(&catalog->sections.items[i]);
+    }
+    if (only_stored)
+        wclk_flag_binned_kernels(recording, scan->kernel_is_left_out);
+    if (options->subtract_overhead)
+        WCLK_TRY(check_floors(scan, recording));
+    if (options->nest || options->subtract_overhead) {
+        WCLK_TRY(wclk_nesting_new(&scan->nesting, catalog));
+        WCLK_TRY(wclk_recording_scan(recording, &(wclk_sink){scan, NULL, survey_batch}, options->progress));
+    }
+    return wclk_recording_scan(recording, &(wclk_sink){scan, visit_launch, visit_batch}, options->progress);
+}
+
+static wclk_status scan_recording(const wclk_recording *recording, const wclk_scan_options *options,
+                                  const wclk_visitor *visitor, bool only_stored) {
+    scanner *scan = calloc(1, sizeof *scan);
+    if (!scan)
+        return wclk_out_of_memory();
+    scan->catalog = &recording->catalog;
+    scan->options = options;
+    scan->visitor = visitor;
+    wclk_status status = run(scan, recording, only_stored);
+    for (size_t i = 0; i < scan->counts.count; i++)
+        free(scan->counts.items[i].items);
+    free(scan->counts.items);
+    wclk_warps_free(&scan->warps);
+    wclk_nesting_free(scan->nesting);
+    free(scan);
+    return status;
+}
+
+wclk_status wclk_scan(const wclk_recording *recording, const wclk_scan_options *options, const wclk_visitor *visitor) {
+    WCLK_TRY(wclk_scan_check(recording, options));
+    return scan_recording(recording, options, visitor, false);
+}
+
+wclk_status wclk_scan_stored(const wclk_recording *recording, const wclk_scan_options *options,
+                             const wclk_visitor *visitor) {
+    return scan_recording(recording, options, visitor, true);
+}

@@ -1,0 +1,77 @@
+#include "table/csv_out.h"
+
+#include "table/digits.h"
+#include "table/escape.h"
+
+#include <csv.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Looking past apostrophes lets a name that starts with its own come back whole. */
+static bool could_be_formula(const char *text) {
+    text += strspn(text, "' \t\n");
+    return *text && strchr("=+-@", *text);
+}
+
+const char *cli_csv_unguard(const char *cell) {
+    return cell + (*cell == '\'' && could_be_formula(cell));
+}
+
+static void start_field(cli_csv_writer *csv) {
+    if (csv->in_row)
+        (void)fputc_unlocked(',', csv->out);
+    csv->in_row = true;
+}
+
+void cli_csv_text(cli_csv_writer *csv, const char *text) {
+    char *field = NULL;
+    size_t bytes = 0;
+    FILE *memory = open_memstream(&field, &bytes);
+    if (memory) {
+        (void)fputs(could_be_formula(text) ? "'" : "", memory);
+        (void)wclk_write_escaped(memory, text, WCLK_ESCAPE_CONTROLS_BUT_LINES);
+    }
+    csv->out_of_memory |= !memory || fclose(memory) != 0;
+    start_field(csv);
+    if (!csv->out_of_memory)
+        (void)csv_fwrite(csv->out, field, bytes);
+    free(field);
+}
+
+void cli_csv_plain(cli_csv_writer *csv, const char *format, ...) {
+    start_field(csv);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(csv->out, format, arguments);
+    va_end(arguments);
+}
+
+void cli_csv_count(cli_csv_writer *csv, uint64_t count) {
+    start_field(csv);
+    if (count != WCLK_UNKNOWN_64)
+        wclk_write_digits(csv->out, count, 0);
+}
+
+void cli_csv_thousandths(cli_csv_writer *csv, uint64_t thousandths) {
+    start_field(csv);
+    if (thousandths != WCLK_UNKNOWN_64)
+        wclk_write_digits(csv->out, thousandths, 3);
+}
+
+void cli_csv_ready(cli_csv_writer *csv, const char *cells) {
+    start_field(csv);
+    (void)fputs_unlocked(cells, csv->out);
+}
+
+void cli_csv_real(cli_csv_writer *csv, double number) {
+    start_field(csv);
+    if (!isnan(number))
+        (void)fprintf(csv->out, number == floor(number) ? "%.0f" : "%.15g", number);
+}
+
+void cli_csv_end_row(cli_csv_writer *csv) {
+    (void)fputc_unlocked('\n', csv->out);
+    csv->in_row = false;
+}

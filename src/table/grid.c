@@ -1,0 +1,96 @@
+#include "table/grid.h"
+
+#include "table/escape.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+/* A wider cell pushes the rest of its own row aside, rather than its column in every row. */
+enum { MAX_COLUMNS = 64, WIDEST_COLUMN = 60, GUTTER = 2 };
+
+static void print_text(FILE *out, bool colour, int style, const char *text) {
+    static const char *const codes[] = {NULL, "1", "2", "36", "33"};
+    const char *code = colour ? codes[style & ~WCLK_LEFT] : NULL;
+    if (code)
+        (void)fprintf(out, "\033[%sm", code);
+    (void)wclk_write_escaped(out, text, WCLK_ESCAPE_CONTROLS);
+    if (code)
+        (void)fputs("\033[0m", out);
+}
+
+void wclk_print_styled(FILE *out, bool colour, int style, const char *format, ...) {
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    print_text(out, colour, style, text);
+}
+
+void wclk_table_cell(wclk_table *table, int style, const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length >= 0 && WCLK_PUSH(table->cells, (wclk_cell){text, style}) == WCLK_OK)
+        return;
+    table->out_of_memory = true;
+    if (length >= 0)
+        free(text);
+}
+
+void wclk_table_skip(wclk_table *table, int cells) {
+    for (int i = 0; i < cells; i++)
+        wclk_table_cell(table, WCLK_PLAIN, "%s", "");
+}
+
+void wclk_table_end_row(wclk_table *table) {
+    table->out_of_memory |= WCLK_PUSH(table->cells, (wclk_cell){0}) != WCLK_OK;
+}
+
+static int columns_of(const char *text) {
+    return (int)wclk_write_escaped(NULL, text, WCLK_ESCAPE_CONTROLS);
+}
+
+static void measure(const wclk_table *table, int widths[MAX_COLUMNS]) {
+    size_t column = 0;
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const char *text = table->cells.items[i].text;
+        int width = text ? columns_of(text) : 0;
+        width = width < WIDEST_COLUMN ? width : WIDEST_COLUMN;
+        widths[column] = width > widths[column] ? width : widths[column];
+        column = text ? (column + 1) % MAX_COLUMNS : 0;
+    }
+}
+
+wclk_status wclk_table_print(wclk_table *table, FILE *out, int indent) {
+    int widths[MAX_COLUMNS] = {0};
+    measure(table, widths);
+    size_t column = 0;
+    int owed = indent; /* spaces are printed only before text, so that no line ends in them */
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const wclk_cell *cell = &table->cells.items[i];
+        if (!cell->text) {
+            (void)fputc('\n', out);
+            column = 0;
+            owed = indent;
+            continue;
+        }
+        int spare = widths[column] - columns_of(cell->text);
+        spare = spare > 0 ? spare : 0;
+        owed += cell->style & WCLK_LEFT ? 0 : spare;
+        if (*cell->text) {
+            (void)fprintf(out, "%*s", owed, "");
+            print_text(out, table->colour, cell->style, cell->text);
+            owed = 0;
+        }
+        owed += (cell->style & WCLK_LEFT ? spare : 0) + (widths[column] ? GUTTER : 0);
+        column = (column + 1) % MAX_COLUMNS;
+        free(cell->text);
+    }
+    bool failed = table->out_of_memory;
+    free(table->cells.items);
+    *table = (wclk_table){.colour = table->colour};
+    return failed ? wclk_out_of_memory() : WCLK_OK;
+}

@@ -1,0 +1,11 @@
+/* One row for each span, in the columns that csv_in.c reads. */
+#ifndef WCLK_VIEWS_EXPORT_CSV_H
+#define WCLK_VIEWS_EXPORT_CSV_H
+
+#include "views/export/selection.h"
+
+#include <stdio.h>
+
+wclk_status cli_export_csv(FILE *out, wclk_selection *selection);
+
+#endif

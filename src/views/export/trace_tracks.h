@@ -1,0 +1,39 @@
+/* Gives each span of a trace its track.
+ *
+ * A grid may have millions of warps and a viewer has room for thousands of tracks, so warps with the same SM, number
+ * and role form a bench and take turns on its seats. A seat has one lane, and more where its warp's spans overlap
+ * without nesting. Each lane is a track. */
+#ifndef WCLK_VIEWS_EXPORT_TRACE_TRACKS_H
+#define WCLK_VIEWS_EXPORT_TRACE_TRACKS_H
+
+#include "core/map.h"
+#include "views/export/trace.h"
+
+enum {
+    WCLK_MAX_TRACKS = 1 << 18,
+    WCLK_MAX_SIDE_BY_SIDE = 1024 /* seats of a bench, and lanes of a seat */
+};
+
+/* Set the first three and zero the rest. */
+typedef struct wclk_tracks {
+    const wclk_catalog *catalog;
+    const wclk_trace_sink *sink;
+    bool has_lifetimes; /* a lifetime holds a warp's seat between its spans; without them, a block has its own bench */
+    uint32_t count;
+    wclk_map parents; /* the tracks of devices and SMs */
+    wclk_map bench_ids;
+    WCLK_ARRAY(struct wclk_bench) benches;
+} wclk_tracks;
+
+/* Takes spans by start, then longest first, and sends each to the sink after any track that it needs. */
+wclk_status wclk_tracks_place(wclk_tracks *tracks, const wclk_trace_span *span);
+
+static inline wclk_status wclk_too_many_tracks(void) {
+    (void)wclk_fail(WCLK_ERR_LIMIT, "the timeline needs more than %d tracks. Narrow it with --sm or --block.",
+                    WCLK_MAX_TRACKS);
+    return WCLK_ERR_LIMIT;
+}
+
+void wclk_tracks_free(wclk_tracks *tracks);
+
+#endif

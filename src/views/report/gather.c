@@ -1,0 +1,269 @@
+#include "views/report/gather.h"
+
+#include "core/map.h"
+
+#include <stdlib.h>
+
+typedef struct gatherer {
+    wclk_report *report;
+    const wclk_catalog *catalog;
+    bool bins; /* false in a pass that only adds self time */
+    wclk_map groups;
+    uint32_t *latest_group; /* for each section: nearly always its next span's group too */
+    bool *section_passes;
+    uint64_t disordered;
+    uint32_t span_groups[WCLK_BATCH_SPANS]; /* indices in their rows, because a new group may move the others */
+} gatherer;
+
+static wclk_status look_up_group(gatherer *gather, wclk_row *row, uint64_t group, uint32_t *index) {
+    const uint64_t key[] = {row->section, group};
+    if (wclk_map_get(&gather->groups, key, sizeof key, index))
+        return WCLK_OK;
+    if (gather->groups.count == WCLK_MAX_GROUPS)
+        return wclk_fail(WCLK_ERR_LIMIT,
+                         "--by %s gives more than %d groups. Narrow the report with --section, --launch or --block.",
+                         wclk_by_name(gather->report->query->by), WCLK_MAX_GROUPS);
+    *index = (uint32_t)row->groups.count;
+    WCLK_TRY(WCLK_PUSH(row->groups, (wclk_tally){.group = group}));
+    return wclk_map_put(&gather->groups, key, sizeof key, *index);
+}
+
+static inline wclk_status find_group(gatherer *gather, wclk_row *row, uint64_t group, uint32_t *index) {
+    uint32_t *latest = &gather->latest_group[row->section];
+    if (*latest >= row->groups.count || row->groups.items[*latest].group != group)
+        WCLK_TRY(look_up_group(gather, row, group, latest));
+    *index = *latest;
+    return WCLK_OK;
+}
+
+static void add_self(wclk_tally *tally, const wclk_timed_span *span, const wclk_nested *nested) {
+    tally->self_count++;
+    tally->self_cycles += (double)nested->self_cycles;
+    tally->self_ns += (double)wclk_part_ps(span->ps, nested->self_cycles, span->cycles) / 1000;
+}
+
+/* Call it before add_self counts the span. */
+static void note_parent(wclk_row *row, const wclk_nesting *nesting, uint32_t path) {
+    uint32_t parent = wclk_nesting_path(nesting, path).parent;
+    uint32_t section = parent == WCLK_UNKNOWN_32 ? parent : wclk_nesting_path(nesting, parent).section;
+    row->parent = row->all.self_count == 0 || row->parent == section ? section : WCLK_UNKNOWN_32;
+}
+
+static wclk_status offer_outliers(wclk_report *report, const wclk_batch *batch) {
+    size_t wanted = report->query->outliers;
+    uint64_t origin_ns = WCLK_UNKNOWN_64;
+    for (const wclk_timed_span *span = batch->spans; span < batch->spans + batch->span_count; span++) {
+        origin_ns = span->start_ns < origin_ns ? span->start_ns : origin_ns;
+        if (wclk_outliers_may_take(&report->outliers, wanted, span) && wclk_report_is_timed(report, span->section))
+            WCLK_TRY(wclk_outliers_offer(&report->outliers, wanted, &batch->track, span));
+    }
+    uint32_t device = batch->track.device;
+    if (device < report->recording->catalog.devices.count && origin_ns < report->origin_ns[device])
+        report->origin_ns[device] = origin_ns;
+    return WCLK_OK;
+}
+
+static wclk_status find_groups(gatherer *gather, const wclk_slice *slice) {
+    wclk_by by = gather->report->query->by;
+    wclk_row *rows = gather->report->rows.items;
+    const wclk_section *sections = gather->catalog->sections.items;
+    uint64_t group = 0;
+    for (size_t i = 0, count = slice->batch.span_count; i < count; i++) {
+        uint32_t section = slice->batch.spans[i].section;
+        uint32_t index = WCLK_UNKNOWN_32;
+        if (i == 0 || wclk_by_splits_warps(by))
+            group = wclk_group_of(by, gather->catalog, slice, i);
+        if (sections[section].kind != WCLK_SECTION_OVERHEAD)
+            WCLK_TRY(find_group(gather, &rows[section], group, &index));
+        gather->span_groups[i] = index;
+    }
+    return WCLK_OK;
+}
+
+/* `groups` is NULL if there are none. */
+static inline wclk_tally *tally_of(wclk_row *row, const uint32_t *groups, size_t span) {
+    return groups && groups[span] != WCLK_UNKNOWN_32 ? &row->groups.items[groups[span]] : &row->all;
+}
+
+static wclk_status bin_spans(const gatherer *gather, const wclk_batch *batch, const uint32_t *groups) {
+    const wclk_catalog *catalog = gather->catalog;
+    uint32_t device = batch->track.device;
+    uint32_t floor_cycles = device < catalog->devices.count ? catalog->devices.items[device].floor_cycles : 0;
+    wclk_row *rows = gather->report->rows.items;
+    const wclk_timed_span *spans = batch->spans;
+    for (size_t i = 0, count = batch->span_count; i < count; i++) {
+        wclk_section_summary *summary = &tally_of(&rows[spans[i].section], groups, i)->summary;
+        WCLK_TRY(wclk_section_summary_add(summary, &spans[i]));
+        summary->floor_count += floor_cycles != 0;
+        summary->floor_cycles += floor_cycles;
+    }
+    return WCLK_OK;
+}
+
+static void add_self_times(const gatherer *gather, const wclk_slice *slice, const uint32_t *groups) {
+    for (size_t i = 0; i < slice->batch.span_count; i++) {
+        const wclk_timed_span *span = &slice->batch.spans[i];
+        wclk_row *row = &gather->report->rows.items[span->section];
+        if (slice->nested[i].self_cycles == WCLK_UNKNOWN_64)
+            continue;
+        note_parent(row, slice->nesting, slice->nested[i].path);
+        add_self(&row->all, span, &slice->nested[i]);
+        if (tally_of(row, groups, i) != &row->all)
+            add_self(tally_of(row, groups, i), span, &slice->nested[i]);
+    }
+}
+
+/* A loop for each job, so that the usual one, binning, is tight. */
+static wclk_status gather_slice(void *context, const wclk_slice *slice) {
+    gatherer *gather = context;
+    wclk_report *report = gather->report;
+    const uint32_t *groups = report->query->by == WCLK_BY_NOTHING ? NULL : gather->span_groups;
+    if (groups)
+        WCLK_TRY(find_groups(gather, slice));
+    if (gather->bins)
+        WCLK_TRY(bin_spans(gather, &slice->batch, groups));
+    if (slice->nested)
+        add_self_times(gather, slice, groups);
+    if (gather->bins && report->query->outliers)
+        WCLK_TRY(offer_outliers(report, &slice->batch));
+    gather->disordered = slice->nesting ? wclk_nesting_disordered(slice->nesting) : 0;
+    return WCLK_OK;
+}
+
+static wclk_status gather_launch(void *context, const wclk_launch *launch) {
+    const gatherer *gather = context;
+    if (gather->bins && launch->kernel < gather->report->kernels.count)
+        wclk_kernel_summary_add(&gather->report->kernels.items[launch->kernel].launches, launch);
+    return WCLK_OK;
+}
+
+static wclk_status group_part(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part) {
+    gatherer *gather = context;
+    if (!gather->section_passes[section] || gather->catalog->sections.items[section].kind == WCLK_SECTION_OVERHEAD ||
+        part->count == 0)
+        return WCLK_OK;
+    wclk_row *row = &gather->report->rows.items[section];
+    uint32_t index = 0;
+    uint64_t group = wclk_group_of_device(gather->report->query->by, gather->catalog, device);
+    WCLK_TRY(find_group(gather, row, group, &index));
+    return wclk_section_summary_merge(&row->groups.items[index].summary, part);
+}
+
+/* Takes what no scan bins. Timers are always among that: nothing that a scan can tell applies to them. */
+static wclk_status copy_summaries(gatherer *gather, const wclk_progress *progress) {
+    wclk_report *report = gather->report;
+    const wclk_recording *recording = report->recording;
+    bool has_groups = report->query->by != WCLK_BY_NOTHING && wclk_by_keeps_devices(report->query->by);
+    bool takes_any = false;
+    for (uint32_t i = 0; i < report->rows.count; i++) {
+        gather->section_passes[i] = (!gather->bins || wclk_section_is_timer(&recording->catalog.sections.items[i])) &&
+                                    wclk_filter_passes_section(&report->query->filter, &recording->catalog, i);
+        takes_any |= gather->section_passes[i];
+        if (gather->section_passes[i] && !has_groups)
+            WCLK_TRY(wclk_section_summary_merge(&report->rows.items[i].all.summary, &recording->sections.items[i]));
+    }
+    if (has_groups && takes_any)
+        WCLK_TRY(wclk_recording_scan_summaries(recording, &(wclk_summary_sink){gather, group_part, NULL}, progress));
+    for (size_t i = 0; i < report->kernels.count && !gather->bins; i++)
+        if (wclk_filter_passes_kernel(&report->query->filter, &recording->catalog.kernels.items[i]))
+            report->kernels.items[i].launches = recording->kernels.items[i];
+    return WCLK_OK;
+}
+
+static wclk_status make_rows(wclk_report *report) {
+    const wclk_catalog *catalog = &report->recording->catalog;
+    for (uint32_t i = 0; i < catalog->sections.count; i++)
+        WCLK_TRY(WCLK_PUSH(report->rows, (wclk_row){.section = i, .parent = WCLK_UNKNOWN_32}));
+    for (uint32_t i = 0; i < catalog->kernels.count; i++)
+        WCLK_TRY(WCLK_PUSH(report->kernels, (wclk_kernel_row){.kernel = i}));
+    report->origin_ns = calloc(catalog->devices.count + 1, sizeof(uint64_t));
+    if (!report->origin_ns)
+        return wclk_out_of_memory();
+    for (size_t i = 0; i < catalog->devices.count; i++)
+        report->origin_ns[i] = WCLK_UNKNOWN_64;
+    return WCLK_OK;
+}
+
+static void forget_self(wclk_report *report) {
+    for (size_t i = 0; i < report->rows.count; i++) {
+        wclk_row *row = &report->rows.items[i];
+        row->parent = WCLK_UNKNOWN_32;
+        row->all.self_count = 0;
+        for (size_t j = 0; j < row->groups.count; j++)
+            row->groups.items[j].self_count = 0;
+    }
+}
+
+static uint64_t stored_spans(const wclk_recording *recording) {
+    uint64_t spans = 0;
+    for (size_t i = 0; i < recording->sections.count; i++)
+        spans += recording->sections.items[i].count - recording->sections.items[i].binned;
+    return spans;
+}
+
+static wclk_status scan(gatherer *gather, const wclk_progress *progress, bool nest) {
+    wclk_report *report = gather->report;
+    const wclk_query *query = report->query;
+    wclk_scan_options options = {.filter = &query->filter,
+                                 .progress = progress,
+                                 .nest = nest,
+                                 .subtract_overhead = query->subtract_overhead,
+                                 .count_iterations = query->by == WCLK_BY_ITERATION};
+    wclk_visitor visitor = {gather, gather_launch, gather_slice};
+    if (query->between.from)
+        return wclk_scan_between(report->recording, &options, &query->between, &visitor, &report->pairing);
+    return (gather->bins ? wclk_scan : wclk_scan_stored)(report->recording, &options, &visitor);
+}
+
+/* Self time that nobody asked for is left out, rather than failing the report, where the input does not allow it. */
+static wclk_status add_self_unasked(gatherer *gather, const wclk_progress *progress) {
+    gather->bins = false;
+    wclk_status status = scan(gather, progress, true);
+    if (status == WCLK_ERR_LIMIT || gather->disordered)
+        forget_self(gather->report);
+    return status == WCLK_ERR_LIMIT ? WCLK_OK : status;
+}
+
+static wclk_status count_spans(gatherer *gather, const wclk_progress *progress) {
+    wclk_report *report = gather->report;
+    const wclk_query *query = report->query;
+    bool nest = query->self || query->subtract_overhead;
+    gather->bins = nest || !wclk_by_keeps_devices(query->by) || query->outliers || query->between.from ||
+                   wclk_filter_picks_tracks(&query->filter);
+    if (gather->bins)
+        WCLK_TRY(scan(gather, progress, nest));
+    if (!query->between.from)
+        WCLK_TRY(copy_summaries(gather, progress));
+    for (size_t i = 0; i < report->rows.count; i++) {
+        wclk_row *row = &report->rows.items[i];
+        for (size_t j = 0; j < row->groups.count; j++)
+            WCLK_TRY(wclk_section_summary_merge(&row->all.summary, &row->groups.items[j].summary));
+    }
+    if (gather->disordered)
+        return wclk_catalog_add_note(&report->warnings, "disordered",
+                                     "%llu spans came after later ones of their warp, so they were not taken off the "
+                                     "spans around them. Sort a CSV by warp, then by end.",
+                                     (unsigned long long)gather->disordered);
+    if (nest || query->between.from)
+        return WCLK_OK;
+    uint64_t spans = stored_spans(report->recording);
+    if (spans <= WCLK_QUICK_SCAN_SPANS)
+        return spans ? add_self_unasked(gather, progress) : WCLK_OK;
+    wclk_status status =
+        wclk_scan_check(report->recording, &(wclk_scan_options){.filter = &query->filter, .nest = true});
+    report->self_was_skipped = status == WCLK_OK;
+    return status == WCLK_ERR_ARGUMENT ? WCLK_OK : status;
+}
+
+wclk_status wclk_report_gather(wclk_report *report, const wclk_progress *progress) {
+    WCLK_TRY(make_rows(report));
+    gatherer gather = {.report = report, .catalog = &report->recording->catalog};
+    gather.latest_group = calloc(report->rows.count + 1, sizeof(uint32_t));
+    gather.section_passes = calloc(report->rows.count + 1, sizeof(bool));
+    wclk_status status =
+        gather.latest_group && gather.section_passes ? count_spans(&gather, progress) : wclk_out_of_memory();
+    wclk_map_free(&gather.groups);
+    free(gather.latest_group);
+    free(gather.section_passes);
+    return status;
+}

@@ -1,0 +1,278 @@
+#include "views/report/report.h"
+
+#include "core/map.h"
+#include "views/report/gather.h"
+#include "views/report/order.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Less than this above the floor is at most one dependent instruction. */
+enum { AT_FLOOR_CYCLES = 4 };
+
+static const wclk_section *section_of(const wclk_report *report, uint32_t section) {
+    return &report->recording->catalog.sections.items[section];
+}
+
+const char *wclk_report_name(const wclk_report *report, uint32_t section) {
+    return report->between_name ? report->between_name : section_of(report, section)->name;
+}
+
+const char *wclk_report_kind(const wclk_report *report, uint32_t section) {
+    return report->between_name ? "between" : wclk_kind_name(section_of(report, section)->kind);
+}
+
+bool wclk_report_is_timed(const wclk_report *report, uint32_t section) {
+    const wclk_section *entry = section_of(report, section);
+    return report->between_name || entry->kind == WCLK_SECTION_SPAN || wclk_section_is_timer(entry);
+}
+
+uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outlier) {
+    if (outlier->span.start_ns == WCLK_UNKNOWN_64 || outlier->track.device >= report->recording->catalog.devices.count)
+        return WCLK_UNKNOWN_64;
+    return outlier->span.start_ns - report->origin_ns[outlier->track.device];
+}
+
+double wclk_tally_floor_cycles(const wclk_tally *tally) {
+    const wclk_section_summary *summary = &tally->summary;
+    return summary->floor_count == summary->count ? (double)summary->floor_cycles / (double)summary->count : NAN;
+}
+
+static double sum_cycles(const wclk_tally *tally) {
+    return tally && wclk_tally_cycles(tally) ? (double)tally->summary.cycles.sum : NAN;
+}
+
+/* `lifetimes` may be NULL. */
+static void finish_tally(wclk_tally *tally, const wclk_tally *lifetimes) {
+    if (tally->self_count != tally->summary.count)
+        tally->self_cycles = NAN;
+    if (isnan(tally->self_cycles) || !wclk_tally_ps(tally))
+        tally->self_ns = NAN;
+    double warp_cycles = sum_cycles(lifetimes) > 0 ? sum_cycles(lifetimes) : NAN;
+    tally->share = sum_cycles(tally) / warp_cycles;
+    tally->self_share = tally->self_cycles / warp_cycles;
+}
+
+/* A kernel with WCLK_KERNEL in several places has a lifetime section for each; this joins them into one row. */
+typedef struct lifetimes {
+    wclk_row row;
+    wclk_map groups;
+} lifetimes;
+
+static wclk_status add_tally(wclk_tally *into, const wclk_tally *from) {
+    into->self_count += from->self_count;
+    into->self_cycles += from->self_cycles;
+    return wclk_section_summary_merge(&into->summary, &from->summary);
+}
+
+static wclk_status add_lifetimes(lifetimes *into, const wclk_row *row) {
+    for (size_t i = 0; i < row->groups.count; i++) {
+        const wclk_tally *group = &row->groups.items[i];
+        uint32_t index = (uint32_t)into->row.groups.count;
+        (void)wclk_map_get(&into->groups, &group->group, sizeof group->group, &index);
+        if (index >= into->row.groups.count) {
+            WCLK_TRY(WCLK_PUSH(into->row.groups, (wclk_tally){0}));
+            WCLK_TRY(wclk_map_put(&into->groups, &group->group, sizeof group->group, index));
+        }
+        WCLK_TRY(add_tally(&into->row.groups.items[index], group));
+    }
+    return add_tally(&into->row.all, &row->all);
+}
+
+static void finish_row(wclk_row *row, const lifetimes *kernel, wclk_by by) {
+    finish_tally(&row->all, &kernel->row.all);
+    for (size_t i = 0; i < row->groups.count; i++) {
+        wclk_tally *group = &row->groups.items[i];
+        const wclk_tally *whole = &kernel->row.all;
+        uint32_t index = 0;
+        if (!wclk_by_splits_warps(by))
+            whole = wclk_map_get(&kernel->groups, &group->group, sizeof group->group, &index)
+                        ? &kernel->row.groups.items[index]
+                        : NULL;
+        finish_tally(group, whole);
+    }
+}
+
+/* A call that has ended is timed, unless it was built with -DWCLK_HISTOGRAM, which bins it and counts its warps. */
+static bool has_unended_calls(const wclk_kernel_summary *launches) {
+    uint64_t untimed = launches->calls > launches->timed_calls ? launches->calls - launches->timed_calls : 0;
+    if (launches->binned_calls < launches->calls)
+        return untimed > launches->binned_calls;
+    return untimed && (launches->timed_calls || launches->warps == 0);
+}
+
+/* Warps that still ran have spans and no lifetime, so a share of the others' lifetimes would read high. */
+static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const wclk_row *row) {
+    uint32_t kernel = section_of(report, row->section)->kernel;
+    if (row->all.summary.count == 0 || !has_unended_calls(&report->kernels.items[kernel].launches))
+        return add_lifetimes(&kernels[kernel], row);
+    return wclk_catalog_add_note(&report->warnings, "unended_calls",
+                                 "%.200s had not ended when the recording did, so some warps have no lifetime and "
+                                 "there are no shares of warp time. --launch can choose calls that ended.",
+                                 report->recording->catalog.kernels.items[kernel].name);
+}
+
+static wclk_status work_out_shares(wclk_report *report) {
+    lifetimes *kernels = calloc(report->kernels.count + 1, sizeof *kernels);
+    if (!kernels)
+        return wclk_out_of_memory();
+    wclk_status status = WCLK_OK;
+    for (uint32_t i = 0; i < report->rows.count && status == WCLK_OK; i++)
+        if (section_of(report, i)->kind == WCLK_SECTION_LIFETIME)
+            status = take_lifetimes(report, kernels, &report->rows.items[i]);
+    for (uint32_t i = 0; i < report->rows.count && status == WCLK_OK; i++)
+        finish_row(&report->rows.items[i], &kernels[section_of(report, i)->kernel], report->query->by);
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        wclk_tally *all = &kernels[i].row.all;
+        finish_tally(all, all);
+        report->kernels.items[i].warp_cycles = all->summary.count ? sum_cycles(all) : NAN;
+        report->kernels.items[i].uncovered_share = all->self_share;
+        wclk_row_free(&kernels[i].row);
+        wclk_map_free(&kernels[i].groups);
+    }
+    free(kernels);
+    return status;
+}
+
+static void share_out_kernel_time(wclk_report *report) {
+    double sum_ns = 0;
+    for (size_t i = 0; i < report->kernels.count; i++)
+        sum_ns += (double)report->kernels.items[i].launches.sum_ns;
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        wclk_kernel_row *kernel = &report->kernels.items[i];
+        kernel->share = kernel->launches.timed_calls && sum_ns > 0 ? (double)kernel->launches.sum_ns / sum_ns : NAN;
+    }
+}
+
+static wclk_status warn_at_floor(wclk_report *report, const wclk_row *row) {
+    const wclk_section *section = section_of(report, row->section);
+    double floor_cycles = wclk_tally_floor_cycles(&row->all);
+    if (section->kind != WCLK_SECTION_SPAN || !wclk_tally_cycles(&row->all) || isnan(floor_cycles))
+        return WCLK_OK;
+    uint64_t median = wclk_histogram_percentile(&row->all.summary.cycles, 50);
+    double empty = report->query->subtract_overhead ? 0 : floor_cycles;
+    if ((double)median > empty + AT_FLOOR_CYCLES)
+        return WCLK_OK;
+    return wclk_catalog_add_note(
+        &report->warnings, "at_floor",
+        "%.200s: '%.200s' has a median of %" PRIu64 " cycles and an empty section reads %.0f, so its work was probably "
+        "moved out of it or is still in flight. End it with WCLK_END_AFTER(span, result), and hold its inputs with "
+        "WCLK_PIN.",
+        report->recording->catalog.kernels.items[section->kernel].name, section->name, median, empty);
+}
+
+static wclk_status warn_of_row(wclk_report *report, const wclk_row *row) {
+    const wclk_section_summary *summary = &row->all.summary;
+    const char *name = wclk_report_name(report, row->section);
+    if ((summary->cycles.count && !wclk_tally_cycles(&row->all)) || (summary->ps.count && !wclk_tally_ps(&row->all)))
+        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "mixed_units",
+                                       "of the %" PRIu64 " spans of '%.200s', %" PRIu64 " have cycles and %" PRIu64
+                                       " a time. A unit is shown only if all have it: report the inputs apart.",
+                                       summary->count, name, summary->cycles.count, summary->ps.count));
+    if (report->query->self && isnan(row->all.self_cycles))
+        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "no_self_time",
+                                       "self time needs each span's warp and its start in cycles, and some lack them"));
+    if (row->groups.count == 1 && row->groups.items[0].group == WCLK_UNKNOWN_64)
+        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "no_groups", "no span of '%.200s' has a known %s", name,
+                                       wclk_by_name(report->query->by)));
+    return warn_at_floor(report, row);
+}
+
+/* Where no call is timed the table shows no time, which misleads nobody. */
+static wclk_status warn_of_untimed_calls(wclk_report *report) {
+    wclk_kernel_summary all = {0};
+    for (size_t i = 0; i < report->kernels.count; i++)
+        wclk_kernel_summary_merge(&all, &report->kernels.items[i].launches);
+    if (all.timed_calls == 0 || all.timed_calls >= all.calls)
+        return WCLK_OK;
+    return wclk_catalog_add_note(&report->warnings, "untimed_calls",
+                                 "%" PRIu64 " of %" PRIu64 " calls have no known start and end, so the kernels' times "
+                                 "and shares cover only the rest",
+                                 all.calls - all.timed_calls, all.calls);
+}
+
+bool wclk_has_snapshot(const wclk_recording *recording) {
+    for (size_t i = 0; i < recording->sections.count; i++)
+        if (recording->catalog.sections.items[i].kind == WCLK_SECTION_SNAPSHOT &&
+            recording->sections.items[i].count > recording->sections.items[i].binned)
+            return true;
+    return false;
+}
+
+static wclk_status warn(wclk_report *report) {
+    const wclk_query *query = report->query;
+    const wclk_pairing *pairing = &report->pairing;
+    for (size_t i = 0; i < report->rows.count; i++)
+        WCLK_TRY(warn_of_row(report, &report->rows.items[i]));
+    WCLK_TRY(warn_of_untimed_calls(report));
+    if (wclk_has_snapshot(report->recording))
+        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "snapshot",
+                                       "the recording has a snapshot of where each warp stood, which is in no figure "
+                                       "here. `warpclock where` shows it."));
+    if (pairing->unpaired_from || pairing->unpaired_to)
+        return wclk_catalog_add_note(&report->warnings, "unpaired",
+                                     "%" PRIu64 " '%.200s' and %" PRIu64
+                                     " '%.200s' marks have no partner with the same "
+                                     "launch%s and value, and are left out",
+                                     pairing->unpaired_from, query->between.from, pairing->unpaired_to,
+                                     query->between.to, query->between.across_blocks ? "" : ", block");
+    if (report->rows.count || report->timers.count)
+        return WCLK_OK;
+    if (query->filter.sections.count || wclk_filter_picks_tracks(&query->filter))
+        return wclk_fail(WCLK_ERR_ARGUMENT,
+                         "no span passes all the filters. `--by launch`, sm, block or warp lists the "
+                         "numbers that the input has.");
+    if (wclk_has_snapshot(report->recording))
+        return WCLK_OK;
+    return wclk_catalog_add_note(&report->warnings, "no_spans",
+                                 "there are no spans to report: the input holds no section that a warp ended");
+}
+
+static wclk_status check_query(const wclk_query *query) {
+    if (query->between.across_blocks && !query->between.from)
+        return wclk_fail(WCLK_ERR_ARGUMENT, "--across-blocks needs --between A B");
+    if (query->between.from && (query->subtract_overhead || query->self || query->filter.sections.count))
+        return wclk_fail(WCLK_ERR_ARGUMENT, "--between reports marks in place of sections, so it does not go with "
+                                            "--section, --self or --subtract-overhead");
+    if (query->outliers > WCLK_MAX_OUTLIERS)
+        return wclk_fail(WCLK_ERR_LIMIT, "--outliers lists at most %d spans", WCLK_MAX_OUTLIERS);
+    return WCLK_OK;
+}
+
+wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recording, const wclk_query *query,
+                              const wclk_progress *progress) {
+    *report = (wclk_report){.recording = recording, .query = query};
+    WCLK_TRY(check_query(query));
+    WCLK_TRY(wclk_filter_check(&query->filter, &recording->catalog));
+    if (query->between.from &&
+        asprintf(&report->between_name, "%s -> %s", query->between.from, query->between.to) < 0) {
+        report->between_name = NULL;
+        return wclk_out_of_memory();
+    }
+    for (size_t i = 0; i < recording->warnings.count; i++) {
+        const wclk_note *warning = &recording->warnings.items[i];
+        WCLK_TRY(wclk_catalog_add_note(&report->warnings, warning->code, "%s", warning->message));
+    }
+    WCLK_TRY(wclk_report_gather(report, progress));
+    WCLK_TRY(work_out_shares(report));
+    WCLK_TRY(wclk_report_order(report));
+    share_out_kernel_time(report);
+    return warn(report);
+}
+
+void wclk_report_free(wclk_report *report) {
+    for (size_t i = 0; i < report->rows.count; i++)
+        wclk_row_free(&report->rows.items[i]);
+    for (size_t i = 0; i < report->timers.count; i++)
+        wclk_row_free(&report->timers.items[i]);
+    free(report->rows.items);
+    free(report->timers.items);
+    free(report->kernels.items);
+    free(report->outliers.items);
+    free(report->origin_ns);
+    free(report->between_name);
+    wclk_catalog_free(&report->warnings);
+    *report = (wclk_report){0};
+}

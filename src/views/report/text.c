@@ -1,0 +1,281 @@
+#include "views/report/text.h"
+
+#include "views/report/text_histogram.h"
+#include "views/report/text_run.h"
+#include "views/report/text_timers.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DEEPEST_INDENT = 8, RULE_COLUMNS = 100 };
+
+typedef struct printer {
+    FILE *out;
+    const wclk_report *report;
+    const wclk_catalog *catalog;
+    const wclk_view *view;
+    wclk_statistics statistics;
+    wclk_table table;
+    /* Which columns the current kernel's table has. */
+    bool has_share;
+    bool has_self;
+    bool lost_spans;
+} printer;
+
+typedef struct place {
+    char text[256];
+} place;
+
+static place place_of(const char *file, uint32_t line) {
+    place where = {""};
+    const char *slash = strrchr(file, '/');
+    if (*file)
+        (void)snprintf(where.text, sizeof where.text, line && line != WCLK_UNKNOWN_32 ? "%.200s:%u" : "%.200s",
+                       slash ? slash + 1 : file, line);
+    return where;
+}
+
+static place place_of_row(const printer *print, const wclk_row *row) {
+    const wclk_section *section = &print->catalog->sections.items[row->section];
+    return place_of(section->file, section->line);
+}
+
+static void add_heads(printer *print) {
+    wclk_table *table = &print->table;
+    wclk_table_cell(table, WCLK_DIM | WCLK_LEFT, "section");
+    wclk_table_cell(table, WCLK_DIM, "%s", print->has_share ? "warp time" : "");
+    wclk_table_cell(table, WCLK_DIM, "%s", print->has_self ? "self" : "");
+    wclk_table_cell(table, WCLK_DIM, "count");
+    wclk_table_skip(table, 1);
+    for (size_t i = 0; i < print->statistics.count; i++)
+        wclk_table_cell(table, WCLK_DIM, "%7s", print->statistics.items[i].label);
+    wclk_table_end_row(table);
+}
+
+static void add_statistics(printer *print, const wclk_histogram *histogram, bool is_ps, int style) {
+    wclk_table_cell(&print->table, WCLK_DIM, "%s", is_ps ? "time" : "cycles");
+    for (size_t i = 0; i < print->statistics.count; i++) {
+        const wclk_statistic *statistic = &print->statistics.items[i];
+        double value = wclk_statistic_value(statistic, histogram);
+        wclk_figure figure = is_ps ? wclk_figure_time(value / 1000, print->view->unit)
+                                   : wclk_figure_decimal(value, isnan(statistic->percent) && value < 1e5);
+        wclk_table_cell(&print->table, style, "%s", figure.text);
+    }
+}
+
+/* Without lifetimes there is no warp time to share out, so self time is given as a share of the section's own. */
+static void add_shares(printer *print, const wclk_tally *tally, bool is_timed) {
+    double self = print->has_share ? tally->self_share : tally->self_cycles / (double)tally->summary.cycles.sum;
+    wclk_table_cell(&print->table, WCLK_PLAIN, "%s",
+                    print->has_share && is_timed ? wclk_figure_share(tally->share).text : "");
+    wclk_table_cell(&print->table, WCLK_PLAIN, "%s", print->has_self && is_timed ? wclk_figure_share(self).text : "");
+    wclk_table_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_count(tally->summary.count).text);
+}
+
+/* Ends the line that the caller began with a name, in cycles if they are wanted and known. Returns the times if they
+ * are still to be shown. */
+static const wclk_histogram *add_tally(printer *print, const wclk_row *row, const wclk_tally *tally) {
+    bool is_timed = wclk_report_is_timed(print->report, row->section);
+    const wclk_histogram *ps = is_timed ? wclk_tally_ps(tally) : NULL;
+    const wclk_histogram *cycles =
+        is_timed && (print->view->unit <= WCLK_UNIT_CYCLES || !ps) ? wclk_tally_cycles(tally) : NULL;
+    add_shares(print, tally, is_timed);
+    if (cycles || ps)
+        add_statistics(print, cycles ? cycles : ps, !cycles, WCLK_PLAIN);
+    else if (!is_timed)
+        wclk_table_cell(&print->table, WCLK_DIM, "mark");
+    wclk_table_end_row(&print->table);
+    return cycles && print->view->unit == WCLK_UNIT_BOTH ? ps : NULL;
+}
+
+static void add_row(printer *print, const wclk_row *row) {
+    wclk_table *table = &print->table;
+    int indent = 2 * (int)(row->depth < DEEPEST_INDENT ? row->depth : DEEPEST_INDENT);
+    wclk_table_cell(table, WCLK_LEFT | (print->lost_spans ? WCLK_ALERT : WCLK_BOLD), "%*s%s%s", indent, "",
+                    wclk_report_name(print->report, row->section), print->lost_spans ? " !" : "");
+    const wclk_histogram *ps = add_tally(print, row, &row->all);
+    place where = place_of_row(print, row);
+    if (ps || *where.text) {
+        wclk_table_cell(table, WCLK_LEFT | WCLK_DIM, "%*s%s", indent, "", where.text);
+        wclk_table_skip(table, 3);
+        if (ps)
+            add_statistics(print, ps, true, WCLK_DIM);
+        wclk_table_end_row(table);
+    }
+    for (size_t i = 0; i < row->groups.count; i++) {
+        const wclk_tally *group = &row->groups.items[i];
+        const char *name = wclk_group_name(print->report, group->group);
+        wclk_table_cell(table, WCLK_LEFT, "%*s%s %s", indent, "", i + 1 < row->groups.count ? "├" : "└",
+                        name ? name : wclk_group_label(print->report, group->group).text);
+        const wclk_histogram *group_ps = add_tally(print, row, group);
+        if (group_ps && wclk_report_compares_gpus(print->report)) {
+            wclk_table_cell(table, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
+            wclk_table_skip(table, 3);
+            add_statistics(print, group_ps, true, WCLK_DIM);
+            wclk_table_end_row(table);
+        }
+    }
+}
+
+static void print_rule(const printer *print, const char *title) {
+    (void)fputc('\n', print->out);
+    for (int i = 0; i < RULE_COLUMNS; i += 10)
+        wclk_print_styled(print->out, print->view->colour, WCLK_DIM, "──────────");
+    (void)fputc('\n', print->out);
+    wclk_print_styled(print->out, print->view->colour, WCLK_BOLD, "%s", title);
+}
+
+static void print_kernel_title(const printer *print, const wclk_kernel_row *row) {
+    const wclk_kernel *kernel = &print->catalog->kernels.items[row->kernel];
+    bool colour = print->view->colour;
+    print_rule(print, *kernel->name ? kernel->name : "(unnamed kernel)");
+    if (*kernel->file)
+        wclk_print_styled(print->out, colour, WCLK_DIM, " · %s", place_of(kernel->file, kernel->line).text);
+    if (row->launches.warps && !wclk_filter_picks_tracks(&print->report->query->filter))
+        wclk_print_styled(print->out, colour, WCLK_DIM, " · %s warp%s", wclk_figure_count(row->launches.warps).text,
+                          row->launches.warps == 1 ? "" : "s");
+    if (kernel->registers && kernel->registers != WCLK_UNKNOWN_32)
+        wclk_print_styled(print->out, colour, WCLK_DIM, " · %u registers", kernel->registers);
+    if (kernel->local_bytes && kernel->local_bytes != WCLK_UNKNOWN_32)
+        wclk_print_styled(print->out, colour, WCLK_ALERT, " · %s bytes of local memory a thread (spills or stack)",
+                          wclk_figure_count(kernel->local_bytes).text);
+    (void)fputs("\n\n", print->out);
+}
+
+static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_row *rows) {
+    print->has_share = !isnan(kernel->warp_cycles);
+    print->lost_spans = print->catalog->kernels.items[kernel->kernel].lost_spans;
+    print->has_self = false;
+    for (size_t i = 0; i < kernel->row_count; i++)
+        print->has_self |= rows[i].all.self_cycles < (double)rows[i].all.summary.cycles.sum;
+    add_heads(print);
+    for (size_t i = 0; i < kernel->row_count; i++)
+        add_row(print, &rows[i]);
+    if (!isnan(kernel->uncovered_share)) {
+        wclk_table_cell(&print->table, WCLK_LEFT | WCLK_DIM, "(in no section)");
+        wclk_table_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_share(kernel->uncovered_share).text);
+        wclk_table_end_row(&print->table);
+    }
+    WCLK_TRY(wclk_table_print(&print->table, print->out, 2));
+    if (print->lost_spans) {
+        wclk_print_styled(print->out, print->view->colour, WCLK_ALERT,
+                          "  ! Spans were dropped or set aside while this kernel ran, so its figures may be skewed.");
+        (void)fputc('\n', print->out);
+    }
+    return WCLK_OK;
+}
+
+static void print_slowest_group(const printer *print, const wclk_row *row) {
+    const wclk_tally *slowest = &row->groups.items[row->slowest_group];
+    const char *name = wclk_group_name(print->report, slowest->group);
+    if (row->slowest_ratio > 1)
+        wclk_print_styled(print->out, print->view->colour, WCLK_PLAIN, " · slowest: %s, at %.2f times the mean",
+                          name ? name : wclk_group_label(print->report, slowest->group).text, row->slowest_ratio);
+}
+
+static wclk_status print_histogram(const printer *print, const wclk_row *row) {
+    place where = place_of_row(print, row);
+    (void)fputs("\n  ", print->out);
+    wclk_print_styled(print->out, print->view->colour, WCLK_BOLD, "%s%s", wclk_report_name(print->report, row->section),
+                      print->lost_spans ? " !" : "");
+    if (*where.text)
+        wclk_print_styled(print->out, print->view->colour, WCLK_DIM, " · %s", where.text);
+    if (row->groups.count > 1)
+        print_slowest_group(print, row);
+    (void)fputc('\n', print->out);
+    return wclk_print_histogram(print->out, &row->all, print->view);
+}
+
+static wclk_status print_kernel(printer *print, const wclk_kernel_row *kernel) {
+    const wclk_row *rows = &print->report->rows.items[kernel->first_row];
+    print_kernel_title(print, kernel);
+    WCLK_TRY(print_section_table(print, kernel, rows));
+    for (const wclk_row *row = rows; row < rows + kernel->row_count; row++)
+        if (wclk_report_is_timed(print->report, row->section))
+            WCLK_TRY(print_histogram(print, row));
+    return WCLK_OK;
+}
+
+/* A run may have hundreds of timers, so only those that are asked for by name get a histogram. */
+static wclk_status print_timers(const printer *print) {
+    const wclk_report *report = print->report;
+    WCLK_TRY(wclk_print_timer_tables(print->out, report, print->view));
+    for (size_t i = 0; i < report->timers.count && report->query->filter.sections.count; i++)
+        WCLK_TRY(print_histogram(print, &report->timers.items[i]));
+    return WCLK_OK;
+}
+
+static void add_outlier(printer *print, const wclk_outlier *outlier) {
+    const wclk_timed_span *span = &outlier->span;
+    const wclk_track *track = &outlier->track;
+    const uint64_t numbers[] = {track->launch, wclk_widen(track->block), wclk_widen(track->warp), wclk_widen(track->sm),
+                                span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64};
+    uint64_t at_ns = wclk_outlier_at_ns(print->report, outlier);
+    wclk_table *table = &print->table;
+    wclk_table_cell(table, WCLK_PLAIN, "%s", wclk_figure_count(span->cycles).text);
+    wclk_table_cell(table, WCLK_PLAIN, "%s", wclk_figure_time(wclk_ns_of_ps(span->ps), print->view->unit).text);
+    wclk_table_cell(table, WCLK_PLAIN, "%s",
+                    print->catalog->devices.count > 1 ? wclk_figure_count(wclk_widen(track->device)).text : "");
+    /* No commas: these are typed back into --launch, --block and --warp. */
+    for (size_t i = 0; i < WCLK_COUNT(numbers); i++)
+        wclk_table_cell(table, WCLK_PLAIN, numbers[i] == WCLK_UNKNOWN_64 ? "-" : "%llu",
+                        (unsigned long long)numbers[i]);
+    wclk_table_cell(table, WCLK_PLAIN, "%s",
+                    wclk_figure_decimal(at_ns == WCLK_UNKNOWN_64 ? NAN : (double)at_ns / 1000, 3).text);
+    wclk_table_cell(table, WCLK_LEFT, "%s", wclk_report_name(print->report, span->section));
+    wclk_table_cell(table, WCLK_LEFT | WCLK_DIM, "%s",
+                    print->catalog->kernels.items[print->catalog->sections.items[span->section].kernel].name);
+    wclk_table_end_row(table);
+}
+
+static wclk_status print_outliers(printer *print) {
+    const char *const heads[] = {"cycles", "time",  print->catalog->devices.count > 1 ? "device" : "",
+                                 "launch", "block", "warp",
+                                 "SM",     "value", "start, µs"};
+    print_rule(print, "slowest spans");
+    (void)fputs("\n\n", print->out);
+    for (size_t i = 0; i < WCLK_COUNT(heads); i++)
+        wclk_table_cell(&print->table, WCLK_DIM, "%s", heads[i]);
+    wclk_table_cell(&print->table, WCLK_DIM | WCLK_LEFT, "section");
+    wclk_table_cell(&print->table, WCLK_DIM | WCLK_LEFT, "kernel");
+    wclk_table_end_row(&print->table);
+    for (size_t i = 0; i < print->report->outliers.count; i++)
+        add_outlier(print, &print->report->outliers.items[i]);
+    return wclk_table_print(&print->table, print->out, 2);
+}
+
+static void print_scope(const printer *print) {
+    const wclk_report *report = print->report;
+    const wclk_filter *filter = &report->query->filter;
+    uint64_t shown = 0;
+    for (size_t i = 0; i < report->rows.count; i++)
+        shown += report->rows.items[i].all.summary.count;
+    if (report->between_name)
+        (void)fprintf(print->out, "%9s%s pairs of marks · %s first and %s second marks unpaired\n", "",
+                      wclk_figure_count(report->pairing.pairs).text,
+                      wclk_figure_count(report->pairing.unpaired_from).text,
+                      wclk_figure_count(report->pairing.unpaired_to).text);
+    else if (filter->kernels.count || filter->sections.count || wclk_filter_picks_tracks(filter))
+        (void)fprintf(print->out, "%9s%s pass the filters\n", "", wclk_figure_count(shown).text);
+    if (report->query->subtract_overhead)
+        (void)fprintf(print->out, "%9sthe markers' own cost is subtracted from sections and from warp time\n", "");
+    if (report->self_was_skipped)
+        (void)fprintf(print->out, "%9sadd --self for self time and the share in no section\n", "");
+}
+
+wclk_status wclk_text_report(FILE *out, const wclk_report *report, const wclk_view *view) {
+    printer print = {.out = out,
+                     .report = report,
+                     .catalog = &report->recording->catalog,
+                     .view = view,
+                     .statistics = wclk_statistics_of(view, false),
+                     .table = {.colour = view->colour}};
+    wclk_print_run(out, report->recording, view->colour);
+    print_scope(&print);
+    WCLK_TRY(print_timers(&print));
+    WCLK_TRY(wclk_print_kernel_table(out, report, view));
+    for (size_t i = 0; i < report->kernels.count; i++)
+        if (report->kernels.items[i].row_count)
+            WCLK_TRY(print_kernel(&print, &report->kernels.items[i]));
+    return report->outliers.count ? print_outliers(&print) : WCLK_OK;
+}

@@ -1,0 +1,169 @@
+#include "views/report/text_run.h"
+
+#include "core/tie_lines.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LISTED_DEVICES = 8 };
+
+static const char *plural(uint64_t count, const char *ending) {
+    return count == 1 ? "" : ending;
+}
+
+static wclk_figure megahertz(uint64_t hz) {
+    return wclk_figure_decimal((double)hz / 1e6, 0);
+}
+
+static void print_label(FILE *out, bool colour, const char *label) {
+    wclk_print_styled(out, colour, WCLK_DIM, "%-9s", label);
+}
+
+static void print_timers(FILE *out, const wclk_device *device, bool colour) {
+    const char *separator = "";
+    print_label(out, colour, "timers");
+    if (device->floor_cycles) {
+        (void)fprintf(out, "an empty section reads %u cycles", device->floor_cycles);
+        separator = " · ";
+    }
+    if (device->tick_ns) {
+        (void)fprintf(out, "%sglobaltimer steps by %s ns", separator, wclk_figure_count(device->tick_ns).text);
+        separator = " · ";
+    }
+    if (device->timeline_error_ns)
+        (void)fprintf(out, "%stimeline within ±%s ns", separator, wclk_figure_count(device->timeline_error_ns).text);
+    (void)fputc('\n', out);
+}
+
+static void print_ties(FILE *out, const wclk_tie_line *line, bool colour) {
+    print_label(out, colour, "clock");
+    (void)fprintf(out, "tied to the host's within ±%s", wclk_figure_time((double)line->error_ns, WCLK_UNIT_TIME).text);
+    if (!isnan(line->drift_ppm))
+        (void)fprintf(out, " · drifts by %+.1f ± %.1f ppm", line->drift_ppm, ceil(line->drift_error_ppm * 10) / 10);
+    (void)fputc('\n', out);
+}
+
+static void print_device(FILE *out, const wclk_catalog *catalog, const wclk_tie_line *ties, size_t id, bool colour) {
+    const wclk_device *device = &catalog->devices.items[id];
+    wclk_print_styled(out, colour, WCLK_DIM, catalog->devices.count > 1 ? "GPU %-5zu" : "GPU      ", id);
+    wclk_print_styled(out, colour, WCLK_BOLD, "%s", device->name);
+    if (device->compute_capability)
+        (void)fprintf(out, " · sm_%u", device->compute_capability);
+    if (device->sm_count)
+        (void)fprintf(out, " · %u SMs", device->sm_count);
+    if (device->clock_mean_hz)
+        (void)fprintf(out, " · %s MHz measured (%s to %s)", megahertz(device->clock_mean_hz).text,
+                      megahertz(device->clock_min_hz).text, megahertz(device->clock_max_hz).text);
+    if (device->source < catalog->sources.count && catalog->sources.items[device->source].rank != WCLK_UNKNOWN_32)
+        (void)fprintf(out, " · rank %u", catalog->sources.items[device->source].rank);
+    (void)fputc('\n', out);
+    if (device->floor_cycles || device->tick_ns || device->timeline_error_ns)
+        print_timers(out, device, colour);
+    if (ties)
+        print_ties(out, ties, colour);
+}
+
+static void print_wall_time(FILE *out, const wclk_catalog *catalog, bool colour) {
+    print_label(out, colour, "wall");
+    (void)fputs(wclk_figure_time((double)wclk_wall_ns(catalog), WCLK_UNIT_TIME).text, out);
+    (void)fputs(catalog->sources.count > 1 ? " in the longest process\n" : "\n", out);
+}
+
+static void print_totals(FILE *out, const wclk_recording *recording, bool colour) {
+    print_label(out, colour, "spans");
+    (void)fputs(wclk_figure_count(recording->spans).text, out);
+    if (recording->launches)
+        (void)fprintf(out, " in %s launch%s", wclk_figure_count(recording->launches).text,
+                      plural(recording->launches, "es"));
+    double emitted = (double)recording->spans + (double)recording->dropped + (double)recording->set_aside;
+    if (recording->dropped)
+        wclk_print_styled(out, colour, WCLK_ALERT, " · %s dropped (%s)", wclk_figure_count(recording->dropped).text,
+                          wclk_figure_share((double)recording->dropped / emitted).text);
+    else if (recording->losses.ringless_warps)
+        wclk_print_styled(out, colour, WCLK_ALERT, " · %s warp%s dropped",
+                          wclk_figure_count(recording->losses.ringless_warps).text,
+                          plural(recording->losses.ringless_warps, "s"));
+    else if (recording->launches && !recording->losses.broken_promises && !wclk_recording_warning(recording, "fault"))
+        (void)fputs(" · none dropped", out);
+    if (recording->set_aside)
+        wclk_print_styled(out, colour, WCLK_ALERT, " · %s set aside", wclk_figure_count(recording->set_aside).text);
+    if (recording->losses.broken_promises)
+        wclk_print_styled(out, colour, WCLK_ALERT, " · an unknown number missing from %s warp%s",
+                          wclk_figure_count(recording->losses.broken_promises).text,
+                          plural(recording->losses.broken_promises, "s"));
+    (void)fputc('\n', out);
+    if (recording->binned)
+        (void)fprintf(out, "%9s%s only in histograms, which give no self time\n", "",
+                      recording->binned == recording->spans ? "all" : wclk_figure_count(recording->binned).text);
+}
+
+static void print_choice(FILE *out, const wclk_recording *recording, bool colour) {
+    print_label(out, colour, "sample");
+    wclk_print_styled(out, colour, WCLK_ALERT, "%s", recording->choice);
+    (void)fprintf(out, "\n%9severy count, sum and kernel time below covers only this sample\n", "");
+}
+
+void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour) {
+    const wclk_catalog *catalog = &recording->catalog;
+    const char *command = catalog->sources.count ? catalog->sources.items[0].command : NULL;
+    if (command && *command) {
+        print_label(out, colour, "command");
+        wclk_print_styled(out, colour, WCLK_PLAIN, "%.88s%s", command, strlen(command) > 88 ? "…" : "");
+        if (catalog->sources.count > 1)
+            (void)fprintf(out, " (and %s more)", wclk_figure_count(catalog->sources.count - 1).text);
+        (void)fputc('\n', out);
+    }
+    if (wclk_wall_ns(catalog))
+        print_wall_time(out, catalog, colour);
+    wclk_tie_lines lines = {0};
+    if (wclk_tie_lines_build(&lines, catalog) != WCLK_OK)
+        wclk_tie_lines_free(&lines);
+    size_t named = 0;
+    for (uint32_t i = 0; i < catalog->devices.count; i++)
+        if (catalog->devices.items[i].name && *catalog->devices.items[i].name && named++ < LISTED_DEVICES)
+            print_device(out, catalog, wclk_tie_line_of(&lines, i), i, colour);
+    wclk_tie_lines_free(&lines);
+    if (named > LISTED_DEVICES)
+        (void)fprintf(out, "%9sand %s more, which --format json lists\n", "",
+                      wclk_figure_count(named - LISTED_DEVICES).text);
+    if (*recording->choice)
+        print_choice(out, recording, colour);
+    print_totals(out, recording, colour);
+    const char *fault = wclk_recording_warning(recording, "fault");
+    if (fault) {
+        print_label(out, colour, "fault");
+        wclk_print_styled(out, colour, WCLK_ALERT, "%s", fault);
+        (void)fputc('\n', out);
+    }
+}
+
+wclk_status wclk_print_kernel_table(FILE *out, const wclk_report *report, const wclk_view *view) {
+    static const char *const heads[] = {"share", "time", "calls", "mean", "min", "max"};
+    wclk_table table = {.colour = view->colour};
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        const wclk_kernel_row *row = &report->kernels.items[i];
+        const wclk_kernel_summary *launches = &row->launches;
+        if (launches->calls == 0)
+            continue;
+        if (table.cells.count == 0) {
+            (void)fputc('\n', out);
+            for (size_t head = 0; head < WCLK_COUNT(heads); head++)
+                wclk_table_cell(&table, WCLK_DIM, "%7s", heads[head]);
+            wclk_table_cell(&table, WCLK_DIM | WCLK_LEFT, "kernel%s%s", report->timers.count ? " with markers" : "",
+                            *report->recording->choice ? " (in the sample)" : "");
+            wclk_table_end_row(&table);
+        }
+        double if_timed = launches->timed_calls ? 1 : NAN;
+        double sum_ns = if_timed * (double)launches->sum_ns;
+        const double ns[] = {sum_ns / (double)launches->timed_calls, if_timed * (double)launches->min_ns,
+                             if_timed * (double)launches->max_ns};
+        wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_share(row->share).text);
+        wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(sum_ns, view->unit).text);
+        wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_count(launches->calls).text);
+        for (size_t figure = 0; figure < WCLK_COUNT(ns); figure++)
+            wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(ns[figure], view->unit).text);
+        wclk_table_cell(&table, WCLK_LEFT, "%s", report->recording->catalog.kernels.items[row->kernel].name);
+        wclk_table_end_row(&table);
+    }
+    return wclk_table_print(&table, out, 1);
+}

@@ -1,0 +1,274 @@
+/* Where each launch's blocks ran, in what order, and what its tail cost. */
+#include "views/sched/measures.h"
+#include "views/sched/steps.h"
+
+static const wclk_sched_column launch_columns[] = {
+    {"kernel", "kernel", WCLK_SCHED_KERNEL},
+    {"device", "device", WCLK_SCHED_ID},
+    {"launch", "launch", WCLK_SCHED_ID},
+    {"start_ns", NULL, WCLK_SCHED_NS},
+    {"ns", "time", WCLK_SCHED_NS},
+    {"blocks", "blocks", WCLK_SCHED_COUNT},
+    {"sms", "SMs", WCLK_SCHED_COUNT},
+    {"blocks_per_sm", "at once", WCLK_SCHED_COUNT},
+    {"waves", "waves", WCLK_SCHED_FINE},
+    {"last_wave_blocks", "last wave", WCLK_SCHED_COUNT},
+    {"gap_p50_cycles", "gap cycles", WCLK_SCHED_COUNT},
+    {"gap_max_cycles", NULL, WCLK_SCHED_COUNT},
+    {"tail_ns", "tail", WCLK_SCHED_NS},
+    {"tail_cost_ns", "its cost", WCLK_SCHED_NS},
+    {"tail_sm", NULL, WCLK_SCHED_ID},
+    {"tail_block", NULL, WCLK_SCHED_ID},
+    {"concurrent_ns", "concurrent", WCLK_SCHED_NS},
+    {"shared_sms", NULL, WCLK_SCHED_COUNT},
+};
+
+static const wclk_sched_column block_columns[] = {
+    {"kernel", "kernel", WCLK_SCHED_KERNEL},
+    {"device", "device", WCLK_SCHED_ID},
+    {"launch", "launch", WCLK_SCHED_ID},
+    {"block", "block", WCLK_SCHED_ID},
+    {"sm", "SM", WCLK_SCHED_ID},
+    {"order", "order", WCLK_SCHED_ID},
+    {"wave", "wave", WCLK_SCHED_ID},
+    {"warps", "warps", WCLK_SCHED_COUNT},
+    {"start_ns", "start", WCLK_SCHED_NS},
+    {"ns", "time", WCLK_SCHED_NS},
+    {"cycles", "cycles", WCLK_SCHED_COUNT},
+    {"gap_cycles", "gap cycles", WCLK_SCHED_COUNT},
+};
+
+const wclk_sched_schema wclk_launches_schema = {"launches", "Launches: waves and tails", launch_columns,
+                                                WCLK_COUNT(launch_columns)};
+const wclk_sched_schema wclk_blocks_schema = {"blocks", "Blocks, in the order in which they started", block_columns,
+                                              WCLK_COUNT(block_columns)};
+
+/* A stay, among those of all SMs. */
+typedef struct placed_stay {
+    const wclk_laid_launch *launch;
+    const wclk_laid_sm *sm;
+    const wclk_stay *stay;
+    bool is_shared; /* with another launch */
+} placed_stay;
+
+typedef struct placed_block {
+    const wclk_laid_block *block;
+    const wclk_laid_sm *sm;
+    uint64_t gap_cycles;
+} placed_block;
+
+/* One launch's totals. */
+typedef struct launch_study {
+    WCLK_ARRAY(placed_block) blocks;
+    WCLK_ARRAY(uint64_t) exits_cycles; /* scratch */
+    wclk_histogram gaps_cycles;
+    size_t blocks_per_sm;
+    size_t sms;
+    size_t shared_sms;
+    wclk_extent extent;
+    uint64_t first_idle_ns;
+    double idle_ns; /* summed over SMs */
+    placed_block tail;
+} launch_study;
+
+static int compare_stays(const void *left, const void *right) {
+    const placed_stay *a = left;
+    const placed_stay *b = right;
+    WCLK_ORDER_BY(a->launch->device, b->launch->device);
+    WCLK_ORDER_BY(a->launch->number, b->launch->number);
+    WCLK_ORDER_BY(a->launch->kernel, b->launch->kernel);
+    WCLK_ORDER_BY(a->sm->sm, b->sm->sm);
+    return 0;
+}
+
+static int compare_blocks_in_cycles(const void *left, const void *right) {
+    const wclk_laid_block *a = ((const placed_block *)left)->block;
+    const wclk_laid_block *b = ((const placed_block *)right)->block;
+    WCLK_ORDER_BY(a->extent.start_cycles, b->extent.start_cycles);
+    WCLK_ORDER_BY(a->block, b->block);
+    return 0;
+}
+
+static int compare_blocks_in_time(const void *left, const void *right) {
+    const placed_block *a = left;
+    const placed_block *b = right;
+    WCLK_ORDER_BY(a->block->extent.start_ns, b->block->extent.start_ns);
+    WCLK_ORDER_BY(a->block->block, b->block->block);
+    WCLK_ORDER_BY(a->sm->sm, b->sm->sm);
+    return 0;
+}
+
+static int compare_cycles(const void *left, const void *right) {
+    WCLK_ORDER_BY(*(const uint64_t *)left, *(const uint64_t *)right);
+    return 0;
+}
+
+/* The most of an SM's blocks, which are in order of start, that were resident at once. */
+static size_t most_at_once(const placed_block *blocks, const uint64_t *exits_cycles, size_t count) {
+    size_t most = 1;
+    for (size_t started = 0, gone = 0; started < count; started++) {
+        while (gone < started && exits_cycles[gone] <= blocks[started].block->extent.start_cycles)
+            gone++;
+        most = started + 1 - gone > most ? started + 1 - gone : most;
+    }
+    return most;
+}
+
+/* Once the SM has filled, each block takes the place that has been free the longest. */
+static wclk_status study_stay(launch_study *study, const placed_stay *placed) {
+    const wclk_stay *stay = placed->stay;
+    if (stay->block_count == 0)
+        return WCLK_OK;
+    WCLK_TRY(WCLK_RESERVE(study->blocks, study->blocks.count + stay->block_count));
+    placed_block *blocks = study->blocks.items + study->blocks.count;
+    study->blocks.count += stay->block_count;
+    study->exits_cycles.count = 0;
+    for (size_t i = 0; i < stay->block_count; i++) {
+        blocks[i] = (placed_block){&placed->sm->blocks.items[stay->first_block + i], placed->sm, WCLK_UNKNOWN_64};
+        WCLK_TRY(WCLK_PUSH(study->exits_cycles, blocks[i].block->extent.end_cycles));
+    }
+    qsort(blocks, stay->block_count, sizeof *blocks, compare_blocks_in_cycles);
+    WCLK_SORT(study->exits_cycles, compare_cycles);
+    size_t places = most_at_once(blocks, study->exits_cycles.items, stay->block_count);
+    for (size_t i = places; i < stay->block_count; i++) {
+        blocks[i].gap_cycles = blocks[i].block->extent.start_cycles - study->exits_cycles.items[i - places];
+        WCLK_TRY(wclk_histogram_add(&study->gaps_cycles, blocks[i].gap_cycles));
+    }
+    study->blocks_per_sm = places > study->blocks_per_sm ? places : study->blocks_per_sm;
+    study->shared_sms += placed->is_shared;
+    study->idle_ns += (double)(study->extent.end_ns - stay->extent.end_ns);
+    study->first_idle_ns = stay->extent.end_ns < study->first_idle_ns ? stay->extent.end_ns : study->first_idle_ns;
+    if (stay->extent.end_ns == study->extent.end_ns)
+        study->tail = blocks[stay->block_count - 1];
+    return WCLK_OK;
+}
+
+static wclk_status add_launch_row(wclk_sched *sched, const wclk_layout *layout, const launch_study *study,
+                                  const wclk_steps *running) {
+    const wclk_laid_launch *launch = &layout->launches.items[study->tail.block->launch];
+    const wclk_extent *extent = &study->extent;
+    size_t wave_blocks = study->sms * study->blocks_per_sm;
+    double ns = wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns));
+    bool has_tail = layout->has_timeline && study->first_idle_ns < extent->end_ns;
+    return WCLK_SCHED_ROW(
+        sched, WCLK_SCHED_LAUNCHES, wclk_cell_32(launch->kernel), wclk_cell_32(launch->device),
+        wclk_cell_64(launch->number), wclk_cell_timed(layout, (double)(extent->start_ns - study->tail.sm->origin_ns)),
+        ns, (double)study->blocks.count, (double)study->sms, (double)study->blocks_per_sm,
+        (double)study->blocks.count / (double)wave_blocks, (double)((study->blocks.count - 1) % wave_blocks + 1),
+        wclk_cell_percentile(&study->gaps_cycles, 50), wclk_cell_percentile(&study->gaps_cycles, 100),
+        wclk_cell_timed(layout, (double)(extent->end_ns - study->first_idle_ns)),
+        wclk_cell_timed(layout, study->idle_ns / (double)study->sms), has_tail ? (double)study->tail.sm->sm : NAN,
+        has_tail ? wclk_cell_32(study->tail.block->block) : NAN,
+        wclk_steps_area_between(running, extent->start_ns, extent->end_ns) - ns, (double)study->shared_sms);
+}
+
+static wclk_status add_block_rows(wclk_sched *sched, const wclk_layout *layout, launch_study *study) {
+    WCLK_SORT(study->blocks, compare_blocks_in_time);
+    for (size_t order = 0; order < study->blocks.count; order++) {
+        const placed_block *placed = &study->blocks.items[order];
+        const wclk_extent *extent = &placed->block->extent;
+        const wclk_laid_launch *launch = &layout->launches.items[placed->block->launch];
+        size_t wave = order / (study->sms * study->blocks_per_sm);
+        WCLK_TRY(WCLK_SCHED_ROW(sched, WCLK_SCHED_BLOCKS, wclk_cell_32(launch->kernel), wclk_cell_32(launch->device),
+                                wclk_cell_64(launch->number), wclk_cell_32(placed->block->block), placed->sm->sm,
+                                wclk_cell_timed(layout, (double)order), wclk_cell_timed(layout, (double)wave),
+                                placed->block->warps,
+                                wclk_cell_timed(layout, (double)(extent->start_ns - placed->sm->origin_ns)),
+                                wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns)),
+                                (double)(extent->end_cycles - extent->start_cycles), wclk_cell_64(placed->gap_cycles)));
+    }
+    return WCLK_OK;
+}
+
+/* Joins the stays of the launch that stays[0] begins, and gives their number. */
+static size_t join_launch(const placed_stay *stays, size_t count, wclk_extent *extent) {
+    *extent = WCLK_NO_EXTENT;
+    size_t joined = 0;
+    for (; joined < count && stays[joined].launch == stays->launch; joined++)
+        wclk_extent_join(extent, &stays[joined].stay->extent);
+    return joined;
+}
+
+static wclk_status study_launch(wclk_sched *sched, const wclk_layout *layout, const placed_stay *stays,
+                                launch_study *study, const wclk_steps *running) {
+    for (size_t i = 0; i < study->sms; i++)
+        WCLK_TRY(study_stay(study, &stays[i]));
+    if (!study->tail.block)
+        return WCLK_OK;
+    WCLK_TRY(add_launch_row(sched, layout, study, running));
+    return sched->tables[WCLK_SCHED_BLOCKS].schema ? add_block_rows(sched, layout, study) : WCLK_OK;
+}
+
+static wclk_status study_device(wclk_sched *sched, const wclk_layout *layout, const placed_stay *stays, size_t count) {
+    wclk_steps running = {0};
+    wclk_status status = WCLK_OK;
+    for (size_t i = 0; i < count && status == WCLK_OK;) {
+        wclk_extent extent;
+        i += join_launch(stays + i, count - i, &extent);
+        status = wclk_steps_add(&running, extent.start_ns, extent.end_ns);
+    }
+    /* Under a ceiling of 2, a launch's own area is its length, and the rest is the time in which it had company. */
+    wclk_steps_close(&running, 2);
+    for (size_t i = 0; i < count && status == WCLK_OK;) {
+        launch_study study = {.first_idle_ns = UINT64_MAX};
+        study.sms = join_launch(stays + i, count - i, &study.extent);
+        status = study_launch(sched, layout, stays + i, &study, &running);
+        i += study.sms;
+        free(study.blocks.items);
+        free(study.exits_cycles.items);
+        wclk_histogram_free(&study.gaps_cycles);
+    }
+    wclk_steps_free(&running);
+    return status;
+}
+
+typedef WCLK_ARRAY(placed_stay) placed_stays;
+
+static wclk_status place_stays(const wclk_layout *layout, const wclk_laid_sm *sm, placed_stays *stays) {
+    uint64_t busy_until_cycles = 0;
+    for (size_t i = 0; i < sm->stays.count; i++) {
+        const wclk_stay *stay = &sm->stays.items[i];
+        bool is_shared = stay->extent.start_cycles < busy_until_cycles ||
+                         (i + 1 < sm->stays.count && stay[1].extent.start_cycles < stay->extent.end_cycles);
+        busy_until_cycles = stay->extent.end_cycles > busy_until_cycles ? stay->extent.end_cycles : busy_until_cycles;
+        WCLK_TRY(WCLK_PUSH(*stays, (placed_stay){&layout->launches.items[stay->launch], sm, stay, is_shared}));
+    }
+    return WCLK_OK;
+}
+
+wclk_status wclk_measure_blocks(wclk_sched *sched, const wclk_layout *layout) {
+    placed_stays stays = {0};
+    wclk_status status = WCLK_OK;
+    for (size_t i = 0; i < layout->sms.count && status == WCLK_OK;) {
+        stays.count = 0;
+        for (size_t end = wclk_layout_pool_end(layout, i, false); i < end && status == WCLK_OK; i++)
+            status = place_stays(layout, &layout->sms.items[i], &stays);
+        WCLK_SORT(stays, compare_stays);
+        if (status == WCLK_OK)
+            status = study_device(sched, layout, stays.items, stays.count);
+    }
+    free(stays.items);
+    return status;
+}
+
+/* A tail that costs less of its launch is not worth a remark. */
+static const double NOTABLE_TAIL_SHARE = 0.05;
+
+size_t wclk_sched_costliest_tail(const wclk_sched *sched) {
+    const wclk_sched_table *table = &sched->tables[WCLK_SCHED_LAUNCHES];
+    const wclk_catalog *catalog = &sched->recording->catalog;
+    size_t worst = SIZE_MAX;
+    double worst_ns = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        double cost_ns = wclk_sched_cell_named(table, row, "tail_cost_ns");
+        double device = wclk_sched_cell_named(table, row, "device");
+        uint64_t error_ns =
+            device < (double)catalog->devices.count ? catalog->devices.items[(size_t)device].timeline_error_ns : 0;
+        if (cost_ns > fmax(worst_ns, (double)error_ns) &&
+            cost_ns >= NOTABLE_TAIL_SHARE * wclk_sched_cell_named(table, row, "ns")) {
+            worst = row;
+            worst_ns = cost_ns;
+        }
+    }
+    return worst;
+}

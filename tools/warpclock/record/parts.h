@@ -1,0 +1,40 @@
+/* The folder in which each recorded process leaves its part of a recording, and what it has to say. */
+#ifndef CLI_RECORD_PARTS_H
+#define CLI_RECORD_PARTS_H
+
+#include "core/array.h"
+#include "output_file.h"
+
+#include <stdbool.h>
+
+typedef WCLK_ARRAY(char *) cli_paths;
+
+typedef struct cli_parts {
+    char folder[PATH_MAX]; /* absolute */
+    cli_paths recordings;
+    cli_paths findings;
+} cli_parts;
+
+/* Makes it beside the output, so that a lone part need only be renamed. */
+wclk_status cli_parts_open(cli_parts *parts, const cli_output *output);
+
+/* While the program runs. The second gives the output's name to the first process's part too, as a hard link. */
+bool cli_parts_are_being_written(const cli_parts *parts);
+void cli_parts_show_first(const cli_parts *parts, const cli_output *output);
+
+/* Sends the signal to each process of this machine that is writing a part. */
+void cli_parts_signal(const cli_parts *parts, int number);
+
+/* Lists what the processes left. */
+wclk_status cli_parts_collect(cli_parts *parts);
+
+/* Prints the findings of one WCLK_FINDING kind, each text once, and says whether there were any. */
+bool cli_parts_tell(const cli_parts *parts, char kind, const char *preface);
+
+/* Makes one recording of the parts, at output->write_path. */
+wclk_status cli_parts_join(const cli_parts *parts, const cli_output *output);
+
+/* Removes the folder, unless recordings are kept in it. */
+void cli_parts_close(cli_parts *parts, bool keep_recordings);
+
+#endif
