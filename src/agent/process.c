@@ -152,7 +152,7 @@ wclk_status agent_process_share_context(wclk_context **shared, bool is_live) {
     return status;
 }
 
-wclk_status agent_process_drain(uint64_t *kept_so_far, wclk_bookmark *reached) {
+wclk_status agent_process_drain(uint64_t *kept_so_far, wclk_stream_position *reached) {
     CUcontext context = NULL;
     WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &context));
     agent_watch *watch = find_watch(context);
@@ -160,11 +160,11 @@ wclk_status agent_process_drain(uint64_t *kept_so_far, wclk_bookmark *reached) {
     wclk_status status = watch ? agent_watch_drain_on_request(watch) : WCLK_OK;
     agent_is_working = false;
     *kept_so_far = 0;
-    *reached = (wclk_bookmark){0};
+    *reached = (wclk_stream_position){0};
     if (has_session) {
         (void)pthread_mutex_lock(&session.lock);
         *kept_so_far = session.launches.kept + session.other_batches;
-        *reached = (wclk_bookmark){session.launches.seen, session.other_batches};
+        *reached = (wclk_stream_position){session.launches.seen, session.other_batches};
         (void)pthread_mutex_unlock(&session.lock);
     }
     return status;
@@ -182,7 +182,7 @@ wclk_status agent_process_set_paused(bool is_paused) {
     return status;
 }
 
-wclk_status agent_process_copy(const wclk_bookmark *from, const char *path) {
+wclk_status agent_process_copy(const wclk_stream_position *from, const char *path) {
     char part[PATH_MAX];
     agent_part_path(part, ".wclk");
     (void)pthread_mutex_lock(&session.lock);

@@ -24,8 +24,8 @@ void agent_process_fail(wclk_status cause, const char *consequence);
 
 /* As in wclk_agent_link. */
 wclk_status agent_process_share_context(wclk_context **shared, bool is_live);
-wclk_status agent_process_drain(uint64_t *kept_so_far, wclk_bookmark *reached);
+wclk_status agent_process_drain(uint64_t *kept_so_far, wclk_stream_position *reached);
 wclk_status agent_process_set_paused(bool is_paused);
-wclk_status agent_process_copy(const wclk_bookmark *from, const char *path);
+wclk_status agent_process_copy(const wclk_stream_position *from, const char *path);
 
 #endif

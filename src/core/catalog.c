@@ -89,10 +89,10 @@ static wclk_status identify(wclk_catalog *catalog, identity *key, size_t row_cou
     return wclk_map_put(&catalog->index->row_ids, key, sizeof *key, *id);
 }
 
-wclk_status wclk_catalog_add_tie(wclk_catalog *catalog, const wclk_tie *tie) {
-    if (catalog->ties.count >= WCLK_MAX_TIES)
-        return wclk_fail(WCLK_ERR_LIMIT, "there are more than %d clock ties, which is the limit", WCLK_MAX_TIES);
-    return WCLK_PUSH(catalog->ties, *tie);
+wclk_status wclk_catalog_add_clock_sync(wclk_catalog *catalog, const wclk_clock_sync *tie) {
+    if (catalog->clock_syncs.count >= WCLK_MAX_CLOCK_SYNCS)
+        return wclk_fail(WCLK_ERR_LIMIT, "there are more than %d clock ties, which is the limit", WCLK_MAX_CLOCK_SYNCS);
+    return WCLK_PUSH(catalog->clock_syncs, *tie);
 }
 
 wclk_status wclk_catalog_add_source(wclk_catalog *catalog, const wclk_source *source, uint32_t *id) {
@@ -100,7 +100,7 @@ wclk_status wclk_catalog_add_source(wclk_catalog *catalog, const wclk_source *so
     WCLK_TRY(next_id("processes", catalog->sources.count, id));
     WCLK_TRY(intern_clipped(catalog, &row.command));
     WCLK_TRY(wclk_catalog_intern(catalog, &row.host));
-    WCLK_TRY(wclk_catalog_intern(catalog, &row.choice.kernels));
+    WCLK_TRY(wclk_catalog_intern(catalog, &row.capture_filter.kernels));
     return WCLK_PUSH(catalog->sources, row);
 }
 
@@ -139,16 +139,17 @@ wclk_status wclk_catalog_add_role(wclk_catalog *catalog, const char *name, uint3
     return *id < catalog->roles.count ? WCLK_OK : WCLK_PUSH(catalog->roles, key.name);
 }
 
-static wclk_status add_note(wclk_catalog *catalog, const char *code, const char *message) {
+static wclk_status add_diagnostic(wclk_catalog *catalog, const char *code, const char *message) {
     identity key = {.table = "notes", .name = code, .detail = message};
     uint32_t id = 0;
     WCLK_TRY(intern_clipped(catalog, &key.detail));
-    WCLK_TRY(WCLK_RESERVE(catalog->notes, catalog->notes.count + 1));
-    WCLK_TRY(identify(catalog, &key, catalog->notes.count, &id));
-    return id < catalog->notes.count ? WCLK_OK : WCLK_PUSH(catalog->notes, (wclk_note){key.name, key.detail});
+    WCLK_TRY(WCLK_RESERVE(catalog->diagnostics, catalog->diagnostics.count + 1));
+    WCLK_TRY(identify(catalog, &key, catalog->diagnostics.count, &id));
+    return id < catalog->diagnostics.count ? WCLK_OK
+                                           : WCLK_PUSH(catalog->diagnostics, (wclk_diagnostic){key.name, key.detail});
 }
 
-wclk_status wclk_catalog_add_note(wclk_catalog *catalog, const char *code, const char *format, ...) {
+wclk_status wclk_catalog_add_diagnostic(wclk_catalog *catalog, const char *code, const char *format, ...) {
     char *message = NULL;
     va_list arguments;
     va_start(arguments, format);
@@ -156,7 +157,7 @@ wclk_status wclk_catalog_add_note(wclk_catalog *catalog, const char *code, const
     va_end(arguments);
     if (bytes < 0)
         return wclk_out_of_memory();
-    wclk_status status = add_note(catalog, code, message);
+    wclk_status status = add_diagnostic(catalog, code, message);
     free(message);
     return status;
 }
@@ -183,8 +184,8 @@ void wclk_catalog_free(wclk_catalog *catalog) {
     free(catalog->kernels.items);
     free(catalog->sections.items);
     free(catalog->roles.items);
-    free(catalog->notes.items);
-    free(catalog->ties.items);
+    free(catalog->diagnostics.items);
+    free(catalog->clock_syncs.items);
     *catalog = (wclk_catalog){0};
 }
 

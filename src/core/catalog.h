@@ -8,13 +8,13 @@
 #include "core/span.h"
 
 /* Which warps were to be recorded. A zeroed one chooses all. */
-typedef struct wclk_choice {
+typedef struct wclk_capture_filter {
     const char *kernels; /* globs, one a line; "" for all */
     uint64_t skipped_launches;
     uint64_t most_launches; /* 0 for all */
     uint32_t one_in;        /* one warp in this many; 0 or 1 for all */
     uint32_t warps;         /* a bit for each warp of a block; 0 for all */
-} wclk_choice;
+} wclk_capture_filter;
 
 /* One process's part of a recording. */
 typedef struct wclk_source {
@@ -23,7 +23,7 @@ typedef struct wclk_source {
     uint32_t pid;
     uint32_t rank;
     uint64_t started_unix_ns;
-    wclk_choice choice;
+    wclk_capture_filter capture_filter;
     uint64_t wall_ns; /* from the start of `record`'s command, or the recorder's opening, to its end; 0 if unknown */
 } wclk_source;
 
@@ -92,19 +92,19 @@ typedef struct wclk_section {
 } wclk_section;
 
 /* Something that the recorder saw and a reader of the numbers should be told. */
-typedef struct wclk_note {
+typedef struct wclk_diagnostic {
     const char *code;
     const char *message;
-} wclk_note;
+} wclk_diagnostic;
 
 /* One instant on a device's timeline and on its host's real-time clock. A device's ties come in order, and lines join
  * them. */
-typedef struct wclk_tie {
+typedef struct wclk_clock_sync {
     uint64_t device_ns;
     uint64_t unix_ns;
     uint64_t error_ns;
     uint32_t device;
-} wclk_tie;
+} wclk_clock_sync;
 
 typedef struct wclk_catalog {
     WCLK_ARRAY(wclk_source) sources;
@@ -112,8 +112,8 @@ typedef struct wclk_catalog {
     WCLK_ARRAY(wclk_kernel) kernels;
     WCLK_ARRAY(wclk_section) sections;
     WCLK_ARRAY(const char *) roles;
-    WCLK_ARRAY(wclk_note) notes;
-    WCLK_ARRAY(wclk_tie) ties;
+    WCLK_ARRAY(wclk_diagnostic) diagnostics;
+    WCLK_ARRAY(wclk_clock_sync) clock_syncs;
     struct wclk_catalog_index *index;
 } wclk_catalog;
 
@@ -124,7 +124,7 @@ typedef struct wclk_catalog {
 wclk_status wclk_catalog_intern(wclk_catalog *catalog, const char **text);
 
 /* These always append. */
-wclk_status wclk_catalog_add_tie(wclk_catalog *catalog, const wclk_tie *tie);
+wclk_status wclk_catalog_add_clock_sync(wclk_catalog *catalog, const wclk_clock_sync *tie);
 wclk_status wclk_catalog_add_source(wclk_catalog *catalog, const wclk_source *source, uint32_t *id);
 wclk_status wclk_catalog_add_device(wclk_catalog *catalog, const wclk_device *device, uint32_t *id);
 
@@ -132,7 +132,7 @@ wclk_status wclk_catalog_add_device(wclk_catalog *catalog, const wclk_device *de
 wclk_status wclk_catalog_add_kernel(wclk_catalog *catalog, const wclk_kernel *kernel, uint32_t *id);
 wclk_status wclk_catalog_add_section(wclk_catalog *catalog, const wclk_section *section, uint32_t *id);
 wclk_status wclk_catalog_add_role(wclk_catalog *catalog, const char *name, uint32_t *id);
-wclk_status wclk_catalog_add_note(wclk_catalog *catalog, const char *code, const char *format, ...)
+wclk_status wclk_catalog_add_diagnostic(wclk_catalog *catalog, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* That of the longest process, or 0 if none is known. */

@@ -6,7 +6,7 @@ enum {
     WCLK_MAX_STRING_BYTES = 1 << 16, /* a name, a path, a command or a message */
     WCLK_MAX_TEXT_BYTES = 1 << 28,   /* all of a catalog's distinct strings */
     WCLK_MAX_TABLE_ROWS = 1 << 16,   /* sections; and likewise kernels, roles, sources, devices and notes */
-    WCLK_MAX_TIES = 1 << 22,
+    WCLK_MAX_CLOCK_SYNCS = 1 << 22,
     WCLK_MAX_BLOCK_BYTES = 1 << 24 /* a block's unpacked payload */
 };
 

@@ -6,16 +6,16 @@ wclk_status wclk_item_take(wclk_column_reader *columns, uint32_t block_kind, con
     item->is_launch = block_kind == WCLK_BLOCK_LAUNCHES;
     if (item->is_launch) {
         WCLK_TRY(wclk_columns_take_launch(columns, &item->launch));
-        WCLK_TRY(wclk_input_optional_id(input, WCLK_TABLE_DEVICES, &item->launch.device));
-        return wclk_input_id(input, WCLK_TABLE_KERNELS, item->launch.kernel, &item->launch.kernel);
+        WCLK_TRY(wclk_input_optional_id(input, WCLK_CATALOG_DEVICES, &item->launch.device));
+        return wclk_input_id(input, WCLK_CATALOG_KERNELS, item->launch.kernel, &item->launch.kernel);
     }
     WCLK_TRY(wclk_columns_take_batch(columns, &item->batch));
     wclk_timed_span *spans = columns->spans.items;
     for (size_t i = 0, count = item->batch.span_count; i < count; i++)
-        WCLK_TRY(wclk_input_id(input, WCLK_TABLE_SECTIONS, spans[i].section, &spans[i].section));
-    WCLK_TRY(wclk_input_optional_id(input, WCLK_TABLE_DEVICES, &item->batch.track.device));
-    WCLK_TRY(wclk_input_optional_id(input, WCLK_TABLE_KERNELS, &item->batch.track.kernel));
-    return wclk_input_optional_id(input, WCLK_TABLE_ROLES, &item->batch.track.role);
+        WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_SECTIONS, spans[i].section, &spans[i].section));
+    WCLK_TRY(wclk_input_optional_id(input, WCLK_CATALOG_DEVICES, &item->batch.track.device));
+    WCLK_TRY(wclk_input_optional_id(input, WCLK_CATALOG_KERNELS, &item->batch.track.kernel));
+    return wclk_input_optional_id(input, WCLK_CATALOG_ROLES, &item->batch.track.role);
 }
 
 static wclk_status open_input(wclk_cursor *cursor, const wclk_input *input) {
@@ -53,7 +53,7 @@ static wclk_status next_in_input(wclk_cursor *cursor, const wclk_input *input, w
 
 wclk_status wclk_cursor_start(wclk_cursor *cursor) {
     const wclk_input *first = cursor->recording->inputs.items[0];
-    return wclk_input_blame(first, open_input(cursor, first));
+    return wclk_input_prefix_error(first, open_input(cursor, first));
 }
 
 wclk_status wclk_cursor_next(wclk_cursor *cursor, wclk_item *item) {
@@ -61,7 +61,7 @@ wclk_status wclk_cursor_next(wclk_cursor *cursor, wclk_item *item) {
         const wclk_input *input = cursor->recording->inputs.items[cursor->input];
         wclk_status status = next_in_input(cursor, input, item);
         if (status != WCLK_DONE)
-            return wclk_input_blame(input, status);
+            return wclk_input_prefix_error(input, status);
         wclk_block_reader_close(&cursor->file);
         cursor->is_open = false;
         cursor->done_bytes += input->stream_end;

@@ -14,49 +14,50 @@ static wclk_status add_kernel(wclk_catalog *catalog, const wclk_kernel *row, uin
     return WCLK_OK;
 }
 
-static wclk_status add_row(const wclk_input *input, wclk_catalog *catalog, wclk_table table, wclk_row *row,
-                           uint32_t *id) {
+static wclk_status add_row(const wclk_input *input, wclk_catalog *catalog, wclk_catalog_table table,
+                           wclk_catalog_row *row, uint32_t *id) {
     switch (table) {
-    case WCLK_TABLE_SOURCES:
+    case WCLK_CATALOG_SOURCES:
         return wclk_catalog_add_source(catalog, &row->source, id);
-    case WCLK_TABLE_DEVICES:
-        WCLK_TRY(wclk_input_id(input, WCLK_TABLE_SOURCES, row->device.source, &row->device.source));
+    case WCLK_CATALOG_DEVICES:
+        WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_SOURCES, row->device.source, &row->device.source));
         return wclk_catalog_add_device(catalog, &row->device, id);
-    case WCLK_TABLE_KERNELS:
+    case WCLK_CATALOG_KERNELS:
         return add_kernel(catalog, &row->kernel, id);
-    case WCLK_TABLE_SECTIONS:
-        WCLK_TRY(wclk_input_id(input, WCLK_TABLE_KERNELS, row->section.kernel, &row->section.kernel));
+    case WCLK_CATALOG_SECTIONS:
+        WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_KERNELS, row->section.kernel, &row->section.kernel));
         return wclk_catalog_add_section(catalog, &row->section, id);
-    case WCLK_TABLE_ROLES:
+    case WCLK_CATALOG_ROLES:
         return wclk_catalog_add_role(catalog, row->role, id);
-    case WCLK_TABLE_TIES:
-        WCLK_TRY(wclk_input_id(input, WCLK_TABLE_DEVICES, row->tie.device, &row->tie.device));
-        return wclk_catalog_add_tie(catalog, &row->tie);
+    case WCLK_CATALOG_CLOCK_SYNCS:
+        WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_DEVICES, row->clock_sync.device, &row->clock_sync.device));
+        return wclk_catalog_add_clock_sync(catalog, &row->clock_sync);
     default:
-        return wclk_catalog_add_note(catalog, row->note.code, "%s", row->note.message);
+        return wclk_catalog_add_diagnostic(catalog, row->diagnostic.code, "%s", row->diagnostic.message);
     }
 }
 
 /* A row that comes again brings what has been learned since. Its strings and its references stay. */
-static wclk_status update_row(wclk_catalog *catalog, wclk_table table, wclk_row *row, uint32_t id) {
-    if (table == WCLK_TABLE_SOURCES) {
+static wclk_status update_row(wclk_catalog *catalog, wclk_catalog_table table, wclk_catalog_row *row, uint32_t id) {
+    if (table == WCLK_CATALOG_SOURCES) {
         row->source.command = catalog->sources.items[id].command;
         row->source.host = catalog->sources.items[id].host;
-        WCLK_TRY(wclk_catalog_intern(catalog, &row->source.choice.kernels));
+        WCLK_TRY(wclk_catalog_intern(catalog, &row->source.capture_filter.kernels));
         catalog->sources.items[id] = row->source;
-    } else if (table == WCLK_TABLE_DEVICES) {
+    } else if (table == WCLK_CATALOG_DEVICES) {
         row->device.source = catalog->devices.items[id].source;
         row->device.name = catalog->devices.items[id].name;
         row->device.uuid = catalog->devices.items[id].uuid;
         catalog->devices.items[id] = row->device;
-    } else if (table == WCLK_TABLE_KERNELS) {
+    } else if (table == WCLK_CATALOG_KERNELS) {
         return add_kernel(catalog, &row->kernel, &id);
     }
     return WCLK_OK;
 }
 
-static wclk_status apply_row(wclk_input *input, wclk_catalog *catalog, wclk_table table, uint64_t id, wclk_bytes body) {
-    wclk_row row;
+static wclk_status apply_row(wclk_input *input, wclk_catalog *catalog, wclk_catalog_table table, uint64_t id,
+                             wclk_bytes body) {
+    wclk_catalog_row row;
     WCLK_TRY(wclk_catalog_row_take(body, table, &row));
     if (id < input->ids[table].count)
         return update_row(catalog, table, &row, input->ids[table].items[id]);
@@ -65,7 +66,7 @@ static wclk_status apply_row(wclk_input *input, wclk_catalog *catalog, wclk_tabl
     uint32_t merged = 0;
     WCLK_TRY(add_row(input, catalog, table, &row, &merged));
     /* One file's rows all differ, which also keeps these lists within the catalog's limits. */
-    if (id >= wclk_catalog_table(catalog, table).count)
+    if (id >= wclk_catalog_view_of(catalog, table).count)
         return wclk_malformed("catalog, with a row twice");
     return WCLK_PUSH(input->ids[table], merged);
 }
@@ -75,9 +76,9 @@ wclk_status wclk_input_add_catalog(wclk_input *input, wclk_catalog *catalog, wcl
         uint64_t table = 0;
         uint64_t id = 0;
         wclk_bytes body;
-        WCLK_TRY(wclk_row_take(&payload, &table, &id, &body));
-        if (table < WCLK_TABLE_COUNT)
-            WCLK_TRY(apply_row(input, catalog, (wclk_table)table, id, body));
+        WCLK_TRY(wclk_payload_take_row(&payload, &table, &id, &body));
+        if (table < WCLK_CATALOG_TABLE_COUNT)
+            WCLK_TRY(apply_row(input, catalog, (wclk_catalog_table)table, id, body));
     }
     return WCLK_OK;
 }
@@ -90,14 +91,14 @@ wclk_status wclk_input_reopen(const wclk_input *input, uint64_t end, wclk_block_
     return WCLK_OK;
 }
 
-wclk_status wclk_input_blame(const wclk_input *input, wclk_status status) {
+wclk_status wclk_input_prefix_error(const wclk_input *input, wclk_status status) {
     if (status == WCLK_OK || status == WCLK_DONE)
         return status;
     return wclk_fail(status, "%s: %s", input->path, wclk_error_message());
 }
 
 void wclk_input_free(wclk_input *input) {
-    for (size_t table = 0; table < WCLK_TABLE_COUNT; table++)
+    for (size_t table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++)
         free(input->ids[table].items);
     free(input);
 }

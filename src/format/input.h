@@ -12,12 +12,13 @@ typedef struct wclk_input {
     uint64_t stream_end;      /* the offset past the last block that a scan reads */
     uint64_t summaries_start; /* the blocks that opening read */
     uint64_t summaries_end;
-    bool is_finished;                           /* those are the closing blocks, not the stream */
-    WCLK_ARRAY(uint32_t) ids[WCLK_TABLE_COUNT]; /* from the file's ids to the merged catalog's */
+    bool is_finished;                                   /* those are the closing blocks, not the stream */
+    WCLK_ARRAY(uint32_t) ids[WCLK_CATALOG_TABLE_COUNT]; /* from the file's ids to the merged catalog's */
 } wclk_input;
 
 /* Turns one of the file's ids into the merged catalog's. */
-static inline wclk_status wclk_input_id(const wclk_input *input, wclk_table table, uint64_t id, uint32_t *merged) {
+static inline wclk_status wclk_input_id(const wclk_input *input, wclk_catalog_table table, uint64_t id,
+                                        uint32_t *merged) {
     if (id >= input->ids[table].count)
         return wclk_malformed("reference to its catalog");
     *merged = input->ids[table].items[id];
@@ -25,7 +26,7 @@ static inline wclk_status wclk_input_id(const wclk_input *input, wclk_table tabl
 }
 
 /* The same in place, for an id that may be unknown. */
-static inline wclk_status wclk_input_optional_id(const wclk_input *input, wclk_table table, uint32_t *id) {
+static inline wclk_status wclk_input_optional_id(const wclk_input *input, wclk_catalog_table table, uint32_t *id) {
     return *id == WCLK_UNKNOWN_32 ? WCLK_OK : wclk_input_id(input, table, *id, id);
 }
 
@@ -36,7 +37,7 @@ wclk_status wclk_input_add_catalog(wclk_input *input, wclk_catalog *catalog, wcl
 wclk_status wclk_input_reopen(const wclk_input *input, uint64_t end, wclk_block_reader *file);
 
 /* Puts the file's name in front of a failure's message. */
-wclk_status wclk_input_blame(const wclk_input *input, wclk_status status);
+wclk_status wclk_input_prefix_error(const wclk_input *input, wclk_status status);
 
 void wclk_input_free(wclk_input *input);
 

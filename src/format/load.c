@@ -130,7 +130,7 @@ static wclk_status end_summer(summer *sum, wclk_status status) {
     wclk_block_reader_close(&sum->file);
     wclk_column_reader_free(&sum->columns);
     wclk_tally_free(&sum->tally);
-    return wclk_input_blame(sum->input, status);
+    return wclk_input_prefix_error(sum->input, status);
 }
 
 static wclk_status note_ending(const loader *load, bool unfinished_is_expected) {
@@ -140,26 +140,30 @@ static wclk_status note_ending(const loader *load, bool unfinished_is_expected) 
     if (load->sum.met_end && file->offset == file->end)
         return wclk_malformed("end block");
     if (load->sum.met_end)
-        return wclk_catalog_add_note(catalog, "damaged",
-                                     "%s has %" PRIu64 " bytes after the end of the recording, which were not read. "
-                                     "To join recordings, use `warpclock merge`.",
-                                     path, file->end - file->offset);
+        return wclk_catalog_add_diagnostic(catalog, "damaged",
+                                           "%s has %" PRIu64
+                                           " bytes after the end of the recording, which were not read. "
+                                           "To join recordings, use `warpclock merge`.",
+                                           path, file->end - file->offset);
     if (file->stop == WCLK_STOP_DAMAGED)
-        return wclk_catalog_add_note(catalog, "damaged",
-                                     "%s is damaged: the block at byte %" PRIu64 " of %" PRIu64 " fails its checksum, "
-                                     "so these numbers cover only what comes before it. Copy or record it again.",
-                                     path, file->offset, file->end);
+        return wclk_catalog_add_diagnostic(catalog, "damaged",
+                                           "%s is damaged: the block at byte %" PRIu64 " of %" PRIu64
+                                           " fails its checksum, "
+                                           "so these numbers cover only what comes before it. Copy or record it again.",
+                                           path, file->offset, file->end);
     if (file->stop == WCLK_STOP_CUT)
-        return wclk_catalog_add_note(catalog, "cut",
-                                     "%s is cut short, so these numbers cover only its whole blocks, the first %" PRIu64
-                                     " of its %" PRIu64 " bytes. Copy or record it again.",
-                                     path, file->offset, file->end);
+        return wclk_catalog_add_diagnostic(
+            catalog, "cut",
+            "%s is cut short, so these numbers cover only its whole blocks, the first %" PRIu64 " of its %" PRIu64
+            " bytes. Copy or record it again.",
+            path, file->offset, file->end);
     if (unfinished_is_expected)
         return WCLK_OK;
-    return wclk_catalog_add_note(catalog, "unfinished",
-                                 "%s is unfinished: its program is still running or was killed, or the file was cut "
-                                 "short. These numbers cover only what it holds so far.",
-                                 path);
+    return wclk_catalog_add_diagnostic(
+        catalog, "unfinished",
+        "%s is unfinished: its program is still running or was killed, or the file was cut "
+        "short. These numbers cover only what it holds so far.",
+        path);
 }
 
 static wclk_status read_file(loader *load, bool unfinished_is_expected) {

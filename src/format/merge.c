@@ -16,7 +16,7 @@ typedef struct copier {
     bool histograms_only;
     wclk_writer *writer;
     wclk_encoder *encoder;
-    wclk_bookmark from;
+    wclk_stream_position from;
     uint64_t other_batches;
 } copier;
 
@@ -114,17 +114,18 @@ wclk_status wclk_merge_recording(const wclk_recording *recording, bool histogram
     return merge((copier){.recording = recording, .progress = progress, .histograms_only = histograms_only}, out_path);
 }
 
-wclk_status wclk_merge_files(const char *const *paths, size_t path_count, const wclk_bookmark *from,
+wclk_status wclk_merge_files(const char *const *paths, size_t path_count, const wclk_stream_position *from,
                              bool unfinished_is_expected, const char *out_path) {
     wclk_recording *recording = NULL;
     WCLK_TRY(unfinished_is_expected ? wclk_recording_open_unfinished(&recording, paths, path_count)
                                     : wclk_recording_open(&recording, paths, path_count, NULL));
     wclk_status status = WCLK_OK;
-    const wclk_bookmark start = from ? *from : (wclk_bookmark){0};
+    const wclk_stream_position start = from ? *from : (wclk_stream_position){0};
     if (start.launches + start.other_batches != 0 && !recording->has_spans)
-        status = wclk_catalog_add_note(&recording->catalog, "earlier_launches",
-                                       "Histograms cannot be split by launch, so these also hold what was binned "
-                                       "before this recorder was opened. Run the program without `warpclock record`.");
+        status =
+            wclk_catalog_add_diagnostic(&recording->catalog, "earlier_launches",
+                                        "Histograms cannot be split by launch, so these also hold what was binned "
+                                        "before this recorder was opened. Run the program without `warpclock record`.");
     if (status == WCLK_OK)
         status = merge((copier){.recording = recording, .from = start}, out_path);
     wclk_recording_close(recording);

@@ -1,5 +1,5 @@
 /* The public reader, as a face on the internal one. */
-#include "core/tie_lines.h"
+#include "core/sync_lines.h"
 #include "format/cursor.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@
 
 struct wclk_reader {
     wclk_recording *recording;
-    wclk_tie_lines tie_lines;
+    wclk_sync_lines tie_lines;
     wclk_cursor cursor;
     wclk_item item;
     size_t next_span;    /* in item.batch */
@@ -65,7 +65,7 @@ wclk_status wclk_reader_open(wclk_reader **reader, const char *path) {
     /* Opened now, so that the caller may change directory or remove the file. */
     wclk_status status = wclk_cursor_start(&(*reader)->cursor);
     if (status == WCLK_OK)
-        status = wclk_tie_lines_build(&(*reader)->tie_lines, &recording->catalog);
+        status = wclk_sync_lines_build(&(*reader)->tie_lines, &recording->catalog);
     if (status != WCLK_OK) {
         wclk_reader_close(*reader);
         *reader = NULL;
@@ -77,7 +77,7 @@ void wclk_reader_close(wclk_reader *reader) {
     if (!reader)
         return;
     wclk_cursor_close(&reader->cursor);
-    wclk_tie_lines_free(&reader->tie_lines);
+    wclk_sync_lines_free(&reader->tie_lines);
     wclk_recording_close(reader->recording);
     free(reader);
 }
@@ -86,17 +86,18 @@ wclk_status wclk_reader_info(wclk_reader *reader, wclk_recording_info *info) {
     WCLK_TRY(require(reader && IS_SIZED(info), __func__));
     const wclk_recording *recording = reader->recording;
     const uint64_t wall_ns = wclk_wall_ns(&recording->catalog);
-    return deliver(info, &(wclk_recording_info){.size = sizeof *info,
-                                                .sections = (uint32_t)recording->sections.count,
-                                                .warnings = (uint32_t)recording->warnings.count,
-                                                .launches = recording->launches,
-                                                .spans = recording->spans,
-                                                .dropped = recording->dropped,
-                                                .set_aside = recording->set_aside,
-                                                .binned = recording->binned,
-                                                .broken_promises = recording->losses.broken_promises,
-                                                .choice = *recording->choice ? recording->choice : NULL,
-                                                .wall_ns = wall_ns ? wall_ns : WCLK_UNKNOWN_64});
+    return deliver(
+        info, &(wclk_recording_info){.size = sizeof *info,
+                                     .sections = (uint32_t)recording->sections.count,
+                                     .warnings = (uint32_t)recording->warnings.count,
+                                     .launches = recording->launches,
+                                     .spans = recording->spans,
+                                     .dropped = recording->dropped,
+                                     .set_aside = recording->set_aside,
+                                     .binned = recording->binned,
+                                     .broken_promises = recording->losses.broken_promises,
+                                     .choice = *recording->capture_filter_text ? recording->capture_filter_text : NULL,
+                                     .wall_ns = wall_ns ? wall_ns : WCLK_UNKNOWN_64});
 }
 
 wclk_status wclk_reader_section(wclk_reader *reader, uint32_t index, wclk_section_info *info) {
@@ -185,7 +186,7 @@ wclk_status wclk_reader_warning(wclk_reader *reader, uint32_t index, const char 
 static wclk_status refuse_binned(const wclk_recording *recording) {
     for (size_t i = 0; i < recording->sections.count; i++)
         if (recording->sections.items[i].binned)
-            return wclk_input_blame(
+            return wclk_input_prefix_error(
                 recording->inputs.items[0],
                 wclk_recording_refuse_binned(recording, (uint32_t)i,
                                              "Use wclk_reader_section, wclk_reader_percentile and wclk_reader_bucket"));
@@ -208,15 +209,15 @@ static wclk_status reach_span(wclk_reader *reader) {
 }
 
 static void place_in_unix_time(const wclk_reader *reader, const wclk_track *track, wclk_span_info *span) {
-    const wclk_tie_line *line = wclk_tie_line_of(&reader->tie_lines, track->device);
+    const wclk_sync_line *line = wclk_sync_line_of(&reader->tie_lines, track->device);
     span->start_unix_ns = span->unix_error_ns = WCLK_UNKNOWN_64;
     if (span->start_ns == WCLK_UNKNOWN_64)
         return;
     if (wclk_is_in_unix_time(track)) {
         span->start_unix_ns = span->start_ns;
     } else if (line) {
-        span->start_unix_ns = wclk_tie_line_unix_ns(line, span->start_ns);
-        span->unix_error_ns = wclk_tie_line_error_ns(line, span->start_ns) +
+        span->start_unix_ns = wclk_sync_line_unix_ns(line, span->start_ns);
+        span->unix_error_ns = wclk_sync_line_error_ns(line, span->start_ns) +
                               reader->recording->catalog.devices.items[track->device].timeline_error_ns;
     }
 }

@@ -23,14 +23,14 @@ typedef struct wclk_recording {
     /* All that a user of the numbers should be told, the catalog's notes included. Codes: "cut", "unfinished",
      * "damaged", "dropped", "unbinned", "set_aside", "broken_promise", "sampled", "clock_moved", "repeated", and those
      * of the notes. */
-    WCLK_ARRAY(wclk_note) warnings;
+    WCLK_ARRAY(wclk_diagnostic) warnings;
     wclk_losses losses; /* of all devices: the sum of each count, and the largest needed_arena_bytes */
     uint64_t launches;
     uint64_t spans; /* these three as in wclk_recording_info */
     uint64_t dropped;
     uint64_t set_aside;
-    uint64_t binned;    /* those of `spans` that are only in histograms */
-    const char *choice; /* in words, the warps that were to be recorded; "" if all */
+    uint64_t binned;                 /* those of `spans` that are only in histograms */
+    const char *capture_filter_text; /* in words, the warps that were to be recorded; "" if all */
     uint64_t file_bytes;
     bool has_spans; /* every span and launch that the summaries count is stored; else see their `binned` counts */
     WCLK_ARRAY(struct wclk_input *) inputs; /* private */

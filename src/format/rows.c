@@ -8,11 +8,11 @@ static const wclk_field source_fields[] = {
     WCLK_FIELD(wclk_source, pid),
     WCLK_FIELD(wclk_source, rank),
     WCLK_FIELD(wclk_source, started_unix_ns),
-    WCLK_FIELD(wclk_source, choice.kernels),
-    WCLK_FIELD(wclk_source, choice.skipped_launches),
-    WCLK_FIELD(wclk_source, choice.most_launches),
-    WCLK_FIELD(wclk_source, choice.one_in),
-    WCLK_FIELD(wclk_source, choice.warps),
+    WCLK_FIELD(wclk_source, capture_filter.kernels),
+    WCLK_FIELD(wclk_source, capture_filter.skipped_launches),
+    WCLK_FIELD(wclk_source, capture_filter.most_launches),
+    WCLK_FIELD(wclk_source, capture_filter.one_in),
+    WCLK_FIELD(wclk_source, capture_filter.warps),
     WCLK_FIELD(wclk_source, wall_ns),
 };
 
@@ -58,18 +58,18 @@ static const wclk_field section_fields[] = {
     WCLK_FIELD(wclk_section, file),   WCLK_FIELD(wclk_section, line),
 };
 
-static const wclk_field role_fields[] = {WCLK_FIELD(wclk_row, role)};
+static const wclk_field role_fields[] = {WCLK_FIELD(wclk_catalog_row, role)};
 
-static const wclk_field note_fields[] = {
-    WCLK_FIELD(wclk_note, code),
-    WCLK_FIELD(wclk_note, message),
+static const wclk_field diagnostic_fields[] = {
+    WCLK_FIELD(wclk_diagnostic, code),
+    WCLK_FIELD(wclk_diagnostic, message),
 };
 
-static const wclk_field tie_fields[] = {
-    WCLK_FIELD(wclk_tie, device),
-    WCLK_FIELD(wclk_tie, device_ns),
-    WCLK_FIELD(wclk_tie, unix_ns),
-    WCLK_FIELD(wclk_tie, error_ns),
+static const wclk_field clock_sync_fields[] = {
+    WCLK_FIELD(wclk_clock_sync, device),
+    WCLK_FIELD(wclk_clock_sync, device_ns),
+    WCLK_FIELD(wclk_clock_sync, unix_ns),
+    WCLK_FIELD(wclk_clock_sync, error_ns),
 };
 
 static const wclk_field launches_fields[] = {
@@ -86,26 +86,26 @@ typedef struct layout {
 #define LAYOUT(fields)                                                                                                 \
     { fields, WCLK_COUNT(fields) }
 
-static const layout table_layouts[WCLK_TABLE_COUNT] = {
-    LAYOUT(source_fields), LAYOUT(device_fields), LAYOUT(kernel_fields), LAYOUT(section_fields),
-    LAYOUT(role_fields),   LAYOUT(note_fields),   LAYOUT(tie_fields)};
+static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
+    LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),    LAYOUT(section_fields),
+    LAYOUT(role_fields),   LAYOUT(diagnostic_fields), LAYOUT(clock_sync_fields)};
 static const layout launches_layout = LAYOUT(launches_fields);
 
 #define VIEW(array)                                                                                                    \
     { (array).items, (array).count, sizeof *(array).items }
 
-wclk_table_view wclk_catalog_table(const wclk_catalog *catalog, wclk_table table) {
-    const wclk_table_view views[WCLK_TABLE_COUNT] = {
-        VIEW(catalog->sources), VIEW(catalog->devices), VIEW(catalog->kernels), VIEW(catalog->sections),
-        VIEW(catalog->roles),   VIEW(catalog->notes),   VIEW(catalog->ties)};
+wclk_catalog_view wclk_catalog_view_of(const wclk_catalog *catalog, wclk_catalog_table table) {
+    const wclk_catalog_view views[WCLK_CATALOG_TABLE_COUNT] = {
+        VIEW(catalog->sources), VIEW(catalog->devices),     VIEW(catalog->kernels),    VIEW(catalog->sections),
+        VIEW(catalog->roles),   VIEW(catalog->diagnostics), VIEW(catalog->clock_syncs)};
     return views[table];
 }
 
-size_t wclk_table_row_bytes(wclk_table table) {
-    return wclk_catalog_table(&(wclk_catalog){0}, table).row_bytes;
+size_t wclk_catalog_row_bytes(wclk_catalog_table table) {
+    return wclk_catalog_view_of(&(wclk_catalog){0}, table).row_bytes;
 }
 
-void wclk_row_put(wclk_buffer *payload, uint32_t table, uint32_t id, wclk_buffer *body) {
+void wclk_payload_put_row(wclk_buffer *payload, uint32_t table, uint32_t id, wclk_buffer *body) {
     wclk_put(payload, table);
     wclk_put(payload, id);
     wclk_put_bytes(payload, body->items, body->count);
@@ -113,7 +113,7 @@ void wclk_row_put(wclk_buffer *payload, uint32_t table, uint32_t id, wclk_buffer
     body->count = 0;
 }
 
-wclk_status wclk_row_take(wclk_bytes *payload, uint64_t *table, uint64_t *id, wclk_bytes *body) {
+wclk_status wclk_payload_take_row(wclk_bytes *payload, uint64_t *table, uint64_t *id, wclk_bytes *body) {
     *table = wclk_take(payload);
     *id = wclk_take(payload);
     *body = wclk_take_bytes(payload);
@@ -153,11 +153,11 @@ static void take_fields(wclk_bytes *body, layout of, void *row) {
     }
 }
 
-void wclk_catalog_row_put(wclk_buffer *body, wclk_table table, const void *row) {
+void wclk_catalog_row_put(wclk_buffer *body, wclk_catalog_table table, const void *row) {
     put_fields(body, table_layouts[table], row);
 }
 
-wclk_status wclk_catalog_row_take(wclk_bytes body, wclk_table table, wclk_row *row) {
+wclk_status wclk_catalog_row_take(wclk_bytes body, wclk_catalog_table table, wclk_catalog_row *row) {
     memset(row, 0, sizeof *row);
     take_fields(&body, table_layouts[table], row);
     return body.failed ? wclk_malformed("catalog row") : WCLK_OK;

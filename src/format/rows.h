@@ -8,16 +8,16 @@
 #include "format/wire.h"
 
 /* In an order in which a row refers only to earlier tables. */
-typedef enum wclk_table {
-    WCLK_TABLE_SOURCES,
-    WCLK_TABLE_DEVICES,
-    WCLK_TABLE_KERNELS,
-    WCLK_TABLE_SECTIONS,
-    WCLK_TABLE_ROLES,
-    WCLK_TABLE_NOTES,
-    WCLK_TABLE_TIES,
-    WCLK_TABLE_COUNT
-} wclk_table;
+typedef enum wclk_catalog_table {
+    WCLK_CATALOG_SOURCES,
+    WCLK_CATALOG_DEVICES,
+    WCLK_CATALOG_KERNELS,
+    WCLK_CATALOG_SECTIONS,
+    WCLK_CATALOG_ROLES,
+    WCLK_CATALOG_DIAGNOSTICS,
+    WCLK_CATALOG_CLOCK_SYNCS,
+    WCLK_CATALOG_TABLE_COUNT
+} wclk_catalog_table;
 
 /* The tables of a summary block or a bins block. Rows with the same id add up. The binned ones describe spans and
  * launches that the file does not store. */
@@ -29,32 +29,32 @@ enum {
     WCLK_SUMMARY_TABLE_COUNT
 };
 
-typedef union wclk_row {
+typedef union wclk_catalog_row {
     wclk_source source;
     wclk_device device;
     wclk_kernel kernel;
     wclk_section section;
     const char *role;
-    wclk_note note;
-    wclk_tie tie;
-} wclk_row;
+    wclk_diagnostic diagnostic;
+    wclk_clock_sync clock_sync;
+} wclk_catalog_row;
 
-typedef struct wclk_table_view {
+typedef struct wclk_catalog_view {
     const void *rows;
     size_t count;
     size_t row_bytes;
-} wclk_table_view;
+} wclk_catalog_view;
 
-wclk_table_view wclk_catalog_table(const wclk_catalog *catalog, wclk_table table);
-size_t wclk_table_row_bytes(wclk_table table);
+wclk_catalog_view wclk_catalog_view_of(const wclk_catalog *catalog, wclk_catalog_table table);
+size_t wclk_catalog_row_bytes(wclk_catalog_table table);
 
 /* Appends a row to a payload, and empties `body`. */
-void wclk_row_put(wclk_buffer *payload, uint32_t table, uint32_t id, wclk_buffer *body);
-wclk_status wclk_row_take(wclk_bytes *payload, uint64_t *table, uint64_t *id, wclk_bytes *body);
+void wclk_payload_put_row(wclk_buffer *payload, uint32_t table, uint32_t id, wclk_buffer *body);
+wclk_status wclk_payload_take_row(wclk_bytes *payload, uint64_t *table, uint64_t *id, wclk_bytes *body);
 
 /* The rest are bodies. A row that is taken has its strings in `body`, and its ids unchecked. */
-void wclk_catalog_row_put(wclk_buffer *body, wclk_table table, const void *row);
-wclk_status wclk_catalog_row_take(wclk_bytes body, wclk_table table, wclk_row *row);
+void wclk_catalog_row_put(wclk_buffer *body, wclk_catalog_table table, const void *row);
+wclk_status wclk_catalog_row_take(wclk_bytes body, wclk_catalog_table table, wclk_catalog_row *row);
 
 /* Free an empty `summary` that was given to take, whatever happens. */
 void wclk_section_summary_put(wclk_buffer *body, uint32_t device, const wclk_section_summary *summary);

@@ -19,8 +19,8 @@ static wclk_status take_section(const wclk_catalog *catalog, const wclk_input *i
     uint32_t device = 0;
     uint32_t section = 0;
     WCLK_TRY(wclk_section_summary_take(row.body, &device, summary));
-    WCLK_TRY(wclk_input_optional_id(input, WCLK_TABLE_DEVICES, &device));
-    WCLK_TRY(wclk_input_id(input, WCLK_TABLE_SECTIONS, row.id, &section));
+    WCLK_TRY(wclk_input_optional_id(input, WCLK_CATALOG_DEVICES, &device));
+    WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_SECTIONS, row.id, &section));
     summary->binned = row.table == WCLK_SUMMARY_BINNED_SECTIONS ? summary->count : 0;
     wclk_summary_set_floor(summary, catalog, device);
     return sink->section(sink->context, device, section, summary);
@@ -31,8 +31,8 @@ static wclk_status take_kernel(const wclk_input *input, summary_row row, const w
     uint32_t kernel = 0;
     wclk_kernel_summary summary = {0};
     WCLK_TRY(wclk_kernel_summary_take(row.body, &device, &summary));
-    WCLK_TRY(wclk_input_optional_id(input, WCLK_TABLE_DEVICES, &device));
-    WCLK_TRY(wclk_input_id(input, WCLK_TABLE_KERNELS, row.id, &kernel));
+    WCLK_TRY(wclk_input_optional_id(input, WCLK_CATALOG_DEVICES, &device));
+    WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_KERNELS, row.id, &kernel));
     summary.binned_calls = row.table == WCLK_SUMMARY_BINNED_KERNELS ? summary.calls : 0;
     return sink->kernel ? sink->kernel(sink->context, device, kernel, &summary) : WCLK_OK;
 }
@@ -41,7 +41,7 @@ wclk_status wclk_summaries_take(const wclk_catalog *catalog, const wclk_input *i
                                 const wclk_summary_sink *sink) {
     while (payload.at < payload.end) {
         summary_row row = {0};
-        WCLK_TRY(wclk_row_take(&payload, &row.table, &row.id, &row.body));
+        WCLK_TRY(wclk_payload_take_row(&payload, &row.table, &row.id, &row.body));
         if (row.table == WCLK_SUMMARY_KERNELS || row.table == WCLK_SUMMARY_BINNED_KERNELS)
             WCLK_TRY(take_kernel(input, row, sink));
         if (row.table == WCLK_SUMMARY_SECTIONS || row.table == WCLK_SUMMARY_BINNED_SECTIONS) {

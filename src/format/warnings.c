@@ -1,7 +1,7 @@
 #include "format/warnings.h"
 
 #include "core/map.h"
-#include "format/choice.h"
+#include "format/capture_filter.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -115,18 +115,18 @@ static void describe_broken_promises(FILE *out, const wclk_recording *recording)
 }
 
 static void describe_choice(FILE *out, const wclk_recording *recording) {
-    wclk_print_choices(out, &recording->catalog);
+    wclk_print_capture_filters(out, &recording->catalog);
 }
 
 static void describe_sample(FILE *out, const wclk_recording *recording) {
-    if (!*recording->choice)
+    if (!*recording->capture_filter_text)
         return;
     bool picks_warps = false;
     for (size_t i = 0; i < recording->catalog.sources.count; i++)
-        picks_warps |= wclk_choice_picks_warps(&recording->catalog.sources.items[i].choice);
+        picks_warps |= wclk_capture_filter_picks_warps(&recording->catalog.sources.items[i].capture_filter);
     (void)fprintf(
         out, "Only a part of the run was recorded: %s. Counts, sums and the table of kernels cover that part alone.",
-        recording->choice);
+        recording->capture_filter_text);
     if (picks_warps)
         (void)fputs(" A launch is timed by its recorded warps, and one with none is not seen.", out);
 }
@@ -229,15 +229,15 @@ static wclk_status put_in_words(wclk_recording *recording, describer *describe, 
 
 /* Adds a warning if `describe` has anything to say. */
 static wclk_status warn(wclk_recording *recording, const char *code, describer *describe) {
-    wclk_note warning = {code, ""};
+    wclk_diagnostic warning = {code, ""};
     WCLK_TRY(put_in_words(recording, describe, &warning.message));
     return *warning.message ? WCLK_PUSH(recording->warnings, warning) : WCLK_OK;
 }
 
 wclk_status wclk_derive_warnings(wclk_recording *recording) {
-    for (size_t i = 0; i < recording->catalog.notes.count; i++)
-        WCLK_TRY(WCLK_PUSH(recording->warnings, recording->catalog.notes.items[i]));
-    WCLK_TRY(put_in_words(recording, describe_choice, &recording->choice));
+    for (size_t i = 0; i < recording->catalog.diagnostics.count; i++)
+        WCLK_TRY(WCLK_PUSH(recording->warnings, recording->catalog.diagnostics.items[i]));
+    WCLK_TRY(put_in_words(recording, describe_choice, &recording->capture_filter_text));
     WCLK_TRY(warn(recording, "sampled", describe_sample));
     WCLK_TRY(warn(recording, "dropped", describe_drops));
     WCLK_TRY(warn(recording, "unbinned", describe_unbinned));

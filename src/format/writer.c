@@ -23,8 +23,8 @@ struct wclk_encoder {
 struct wclk_writer {
     const wclk_catalog *catalog;
     char *path;
-    wclk_buffer synced[WCLK_TABLE_COUNT]; /* each table's memory when it was last written */
-    size_t synced_rows[WCLK_TABLE_COUNT];
+    wclk_buffer synced[WCLK_CATALOG_TABLE_COUNT]; /* each table's memory when it was last written */
+    size_t synced_rows[WCLK_CATALOG_TABLE_COUNT];
     bool histograms_only;
     wclk_tally stored; /* launches; and spans, once the encoders have ended */
 
@@ -80,12 +80,12 @@ static wclk_status flush_rows(wclk_writer *writer, uint32_t kind) {
 
 /* Makes a row of writer->body. */
 static wclk_status add_row(wclk_writer *writer, uint32_t kind, uint32_t table, uint32_t id) {
-    wclk_row_put(&writer->rows, table, id, &writer->body);
+    wclk_payload_put_row(&writer->rows, table, id, &writer->body);
     return writer->rows.count < ROW_BLOCK_BYTES ? WCLK_OK : flush_rows(writer, kind);
 }
 
-static wclk_status sync_table(wclk_writer *writer, wclk_table table) {
-    wclk_table_view view = wclk_catalog_table(writer->catalog, table);
+static wclk_status sync_table(wclk_writer *writer, wclk_catalog_table table) {
+    wclk_catalog_view view = wclk_catalog_view_of(writer->catalog, table);
     WCLK_TRY(WCLK_RESERVE(writer->synced[table], view.count * view.row_bytes));
     for (uint32_t id = 0; id < view.count; id++) {
         const uint8_t *row = (const uint8_t *)view.rows + id * view.row_bytes;
@@ -101,7 +101,7 @@ static wclk_status sync_table(wclk_writer *writer, wclk_table table) {
 }
 
 static wclk_status sync_catalog(wclk_writer *writer) {
-    for (wclk_table table = 0; table < WCLK_TABLE_COUNT; table++)
+    for (wclk_catalog_table table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++)
         WCLK_TRY(sync_table(writer, table));
     return flush_rows(writer, WCLK_BLOCK_CATALOG);
 }
@@ -127,8 +127,8 @@ static wclk_status write_tally(wclk_writer *writer, uint32_t kind, uint32_t tabl
 
 /* The whole catalog as it was last synced, and all bins, so that a reader needs nothing before them. */
 static wclk_status write_totals(wclk_writer *writer, uint32_t bins_kind) {
-    for (wclk_table table = 0; table < WCLK_TABLE_COUNT; table++) {
-        size_t row_bytes = wclk_table_row_bytes(table);
+    for (wclk_catalog_table table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++) {
+        size_t row_bytes = wclk_catalog_row_bytes(table);
         for (uint32_t id = 0; id < writer->synced_rows[table]; id++) {
             wclk_catalog_row_put(&writer->body, table, writer->synced[table].items + id * row_bytes);
             WCLK_TRY(add_row(writer, WCLK_BLOCK_CATALOG, table, id));
@@ -183,27 +183,27 @@ static wclk_status sync_all(wclk_writer *writer) {
     return flush_bins(writer);
 }
 
-static wclk_status admit_bins(wclk_writer *writer, wclk_table table, wclk_tally_key key) {
+static wclk_status admit_bins(wclk_writer *writer, wclk_catalog_table table, wclk_tally_key key) {
     bool has_device = key.device != WCLK_UNKNOWN_32;
-    if (key.id >= wclk_catalog_table(writer->catalog, table).count ||
+    if (key.id >= wclk_catalog_view_of(writer->catalog, table).count ||
         (has_device && key.device >= writer->catalog->devices.count))
         return wclk_fail(WCLK_ERR_ARGUMENT,
                          "bins were given for id %u of table %d on device %u, which is not in the catalog", key.id,
                          (int)table, key.device);
     writer->bins_need_sync |=
-        key.id >= writer->synced_rows[table] || (has_device && key.device >= writer->synced_rows[WCLK_TABLE_DEVICES]);
+        key.id >= writer->synced_rows[table] || (has_device && key.device >= writer->synced_rows[WCLK_CATALOG_DEVICES]);
     return WCLK_OK;
 }
 
-static wclk_status check_id(const wclk_writer *writer, wclk_table table, uint32_t id) {
+static wclk_status check_id(const wclk_writer *writer, wclk_catalog_table table, uint32_t id) {
     if (id == WCLK_UNKNOWN_32 || id < writer->synced_rows[table])
         return WCLK_OK;
     return wclk_fail(WCLK_ERR_ARGUMENT, "id %u of table %d was used before it was synced", id, (int)table);
 }
 
 static wclk_status add_launch(wclk_writer *writer, const wclk_launch *launch) {
-    WCLK_TRY(check_id(writer, WCLK_TABLE_DEVICES, launch->device));
-    if (launch->kernel >= writer->synced_rows[WCLK_TABLE_KERNELS])
+    WCLK_TRY(check_id(writer, WCLK_CATALOG_DEVICES, launch->device));
+    if (launch->kernel >= writer->synced_rows[WCLK_CATALOG_KERNELS])
         return wclk_fail(WCLK_ERR_ARGUMENT, "a launch's kernel, %u, is not in the catalog", launch->kernel);
     if (writer->histograms_only)
         return wclk_tally_launch(&writer->waiting, launch);
@@ -234,10 +234,10 @@ static wclk_status add_batch(wclk_encoder *encoder, const wclk_batch *batch) {
     if (batch->span_count > WCLK_BATCH_SPANS || batch->pair_count > WCLK_MAX_BATCH_PAIRS)
         return wclk_fail(WCLK_ERR_ARGUMENT, "a batch of %zu spans and %zu clock pairs is too large", batch->span_count,
                          batch->pair_count);
-    WCLK_TRY(check_id(writer, WCLK_TABLE_DEVICES, batch->track.device));
-    WCLK_TRY(check_id(writer, WCLK_TABLE_KERNELS, batch->track.kernel));
-    WCLK_TRY(check_id(writer, WCLK_TABLE_ROLES, batch->track.role));
-    WCLK_TRY(wclk_tally_batch(&encoder->tally, batch, writer->synced_rows[WCLK_TABLE_SECTIONS]));
+    WCLK_TRY(check_id(writer, WCLK_CATALOG_DEVICES, batch->track.device));
+    WCLK_TRY(check_id(writer, WCLK_CATALOG_KERNELS, batch->track.kernel));
+    WCLK_TRY(check_id(writer, WCLK_CATALOG_ROLES, batch->track.role));
+    WCLK_TRY(wclk_tally_batch(&encoder->tally, batch, writer->synced_rows[WCLK_CATALOG_SECTIONS]));
     if (writer->histograms_only)
         return WCLK_OK;
     wclk_columns_put_batch(&encoder->batches, batch);
@@ -272,7 +272,7 @@ static void free_writer(wclk_writer *writer) {
         wclk_tally_free(&encoder->tally);
         free(encoder);
     }
-    for (size_t table = 0; table < WCLK_TABLE_COUNT; table++)
+    for (size_t table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++)
         free(writer->synced[table].items);
     free(writer->rows.items);
     free(writer->body.items);
@@ -315,8 +315,8 @@ wclk_status wclk_writer_sync(wclk_writer *writer) {
 }
 
 bool wclk_writer_knows_all_ids(const wclk_writer *writer) {
-    for (wclk_table table = 0; table < WCLK_TABLE_COUNT; table++)
-        if (writer->synced_rows[table] != wclk_catalog_table(writer->catalog, table).count)
+    for (wclk_catalog_table table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++)
+        if (writer->synced_rows[table] != wclk_catalog_view_of(writer->catalog, table).count)
             return false;
     return true;
 }
@@ -328,7 +328,7 @@ wclk_status wclk_writer_section_bins(wclk_writer *writer, uint32_t device, uint3
                                         "the bins of section %u disagree with their count, sum, min or max", section));
     wclk_tally_key key = {device, section};
     pthread_mutex_lock(&writer->lock);
-    wclk_status status = admit_bins(writer, WCLK_TABLE_SECTIONS, key);
+    wclk_status status = admit_bins(writer, WCLK_CATALOG_SECTIONS, key);
     if (status == WCLK_OK)
         status = wclk_tally_section(&writer->waiting, key, summary);
     pthread_mutex_unlock(&writer->lock);
@@ -339,7 +339,7 @@ wclk_status wclk_writer_kernel_bins(wclk_writer *writer, uint32_t device, uint32
                                     const wclk_kernel_summary *summary) {
     wclk_tally_key key = {device, kernel};
     pthread_mutex_lock(&writer->lock);
-    wclk_status status = admit_bins(writer, WCLK_TABLE_KERNELS, key);
+    wclk_status status = admit_bins(writer, WCLK_CATALOG_KERNELS, key);
     if (status == WCLK_OK)
         status = wclk_tally_kernel(&writer->waiting, key, summary);
     pthread_mutex_unlock(&writer->lock);

@@ -22,7 +22,7 @@ typedef struct converter {
     wclk_writer *writer;
     wclk_encoder *encoder;
     wclk_map sections; /* by the cells that name one, which spares the catalog's two look-ups */
-    char key[(CLI_COLUMN_KIND + 1) * (WCLK_MAX_STRING_BYTES + 1)];
+    char key[(WCLK_CSV_COLUMN_KIND + 1) * (WCLK_MAX_STRING_BYTES + 1)];
     /* Rows wait here, because a sync looks at the whole catalog and so must not follow each new name. */
     size_t waiting;
     size_t synced_entries;
@@ -30,26 +30,27 @@ typedef struct converter {
     wclk_timed_span spans[WCLK_BATCH_SPANS];
     /* The rest is of the current file. */
     wclk_map devices; /* by rank and ordinal */
-    cli_number_style style;
+    wclk_csv_number_style style;
     uint64_t rows;
-    cli_csv_sums sums;
+    wclk_csv_sums sums;
     bool warned_of_wrap;
 } converter;
 
 /* Gives ABSENT for an empty cell. Out of line, so that the readers of plain digits are small enough to be inlined. */
-__attribute__((noinline)) static wclk_status read_thousandths(converter *convert, const cli_csv_row *row,
-                                                              cli_column column, int flags, wclk_sum *thousandths) {
+__attribute__((noinline)) static wclk_status read_thousandths(converter *convert, const wclk_csv_row *row,
+                                                              wclk_csv_column column, int flags,
+                                                              wclk_sum *thousandths) {
     *thousandths = ABSENT;
     if (row->lengths[column] == 0)
         return WCLK_OK;
-    cli_csv_place place = {row->line, row->columns[column]};
-    if (cli_read_number(&convert->style, row->cells[column], flags, place, thousandths) != WCLK_OK)
-        return cli_csv_refuse(row, column, wclk_error_message());
+    wclk_csv_place place = {row->line, row->columns[column]};
+    if (wclk_csv_read_number(&convert->style, row->cells[column], flags, place, thousandths) != WCLK_OK)
+        return wclk_csv_refuse(row, column, wclk_error_message());
     return WCLK_OK;
 }
 
 /* Nearly every cell is a few plain digits. */
-static inline bool read_plain(const cli_csv_row *row, cli_column column, uint64_t *number) {
+static inline bool read_plain(const wclk_csv_row *row, wclk_csv_column column, uint64_t *number) {
     *number = WCLK_UNKNOWN_64;
     if (row->lengths[column] == 0)
         return true;
@@ -61,115 +62,117 @@ static inline bool read_plain(const cli_csv_row *row, cli_column column, uint64_
     return !*at && row->lengths[column] < 20;
 }
 
-static inline wclk_status read_whole(converter *convert, const cli_csv_row *row, cli_column column, int flags,
+static inline wclk_status read_whole(converter *convert, const wclk_csv_row *row, wclk_csv_column column, int flags,
                                      uint64_t *number) {
     if (read_plain(row, column, number))
         return WCLK_OK;
     wclk_sum thousandths = 0;
-    WCLK_TRY(read_thousandths(convert, row, column, flags | CLI_NUMBER_WHOLE, &thousandths));
+    WCLK_TRY(read_thousandths(convert, row, column, flags | WCLK_CSV_NUMBER_WHOLE, &thousandths));
     *number = (uint64_t)(thousandths / 1000);
     return WCLK_OK;
 }
 
-static inline wclk_status read_id(converter *convert, const cli_csv_row *row, cli_column column, uint32_t *id) {
+static inline wclk_status read_id(converter *convert, const wclk_csv_row *row, wclk_csv_column column, uint32_t *id) {
     uint64_t number = 0;
     WCLK_TRY(read_whole(convert, row, column, 0, &number));
     *id = (uint32_t)number;
-    return number > UINT32_MAX && number != WCLK_UNKNOWN_64 ? cli_csv_refuse(row, column, "does not fit 32 bits")
+    return number > UINT32_MAX && number != WCLK_UNKNOWN_64 ? wclk_csv_refuse(row, column, "does not fit 32 bits")
                                                             : WCLK_OK;
 }
 
-static wclk_status read_cycles(converter *convert, const cli_csv_row *row, wclk_timed_span *span) {
+static wclk_status read_cycles(converter *convert, const wclk_csv_row *row, wclk_timed_span *span) {
     uint64_t end = 0;
-    WCLK_TRY(read_whole(convert, row, CLI_COLUMN_START, CLI_NUMBER_INSTANT, &span->start_cycles));
-    WCLK_TRY(read_whole(convert, row, CLI_COLUMN_END, CLI_NUMBER_INSTANT, &end));
-    WCLK_TRY(read_whole(convert, row, CLI_COLUMN_CYCLES, 0, &span->cycles));
-    cli_column source = span->cycles == WCLK_UNKNOWN_64 ? CLI_COLUMN_END : CLI_COLUMN_CYCLES;
+    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_START, WCLK_CSV_NUMBER_INSTANT, &span->start_cycles));
+    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_END, WCLK_CSV_NUMBER_INSTANT, &end));
+    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_CYCLES, 0, &span->cycles));
+    wclk_csv_column source = span->cycles == WCLK_UNKNOWN_64 ? WCLK_CSV_COLUMN_END : WCLK_CSV_COLUMN_CYCLES;
     if (span->start_cycles != WCLK_UNKNOWN_64 && end != WCLK_UNKNOWN_64) {
         if (end < span->start_cycles)
-            return cli_csv_refuse(row, CLI_COLUMN_END,
-                                  "is before the start. Did the counter wrap, or are they from two SMs?");
-        if (source == CLI_COLUMN_CYCLES && span->cycles != end - span->start_cycles)
-            return cli_csv_refuse(row, source, "is not end minus start. Remove the column that is wrong.");
+            return wclk_csv_refuse(row, WCLK_CSV_COLUMN_END,
+                                   "is before the start. Did the counter wrap, or are they from two SMs?");
+        if (source == WCLK_CSV_COLUMN_CYCLES && span->cycles != end - span->start_cycles)
+            return wclk_csv_refuse(row, source, "is not end minus start. Remove the column that is wrong.");
         span->cycles = end - span->start_cycles;
     }
     if (span->cycles > INT64_MAX && span->cycles != WCLK_UNKNOWN_64)
-        return cli_csv_refuse(row, source, "gives a wrapped unsigned difference: the span's end was before its start");
+        return wclk_csv_refuse(row, source, "gives a wrapped unsigned difference: the span's end was before its start");
     if (span->cycles < NEAR_32_BIT_WRAP || span->cycles > UINT32_MAX || convert->warned_of_wrap)
         return WCLK_OK;
     convert->warned_of_wrap = true;
-    (void)cli_csv_refuse(row, source, "gives nearly 2^32 cycles, as a wrapped 32-bit difference would. It is counted.");
-    return wclk_catalog_add_note(&convert->catalog, "maybe_wrapped", "%s", wclk_error_message());
+    (void)wclk_csv_refuse(row, source,
+                          "gives nearly 2^32 cycles, as a wrapped 32-bit difference would. It is counted.");
+    return wclk_catalog_add_diagnostic(&convert->catalog, "maybe_wrapped", "%s", wclk_error_message());
 }
 
-static wclk_status read_time(converter *convert, const cli_csv_row *row, wclk_timed_span *span) {
+static wclk_status read_time(converter *convert, const wclk_csv_row *row, wclk_timed_span *span) {
     span->start_ns = span->ps = WCLK_UNKNOWN_64;
-    if (!(row->lengths[CLI_COLUMN_START_NS] | row->lengths[CLI_COLUMN_END_NS] | row->lengths[CLI_COLUMN_NS]))
+    if (!(row->lengths[WCLK_CSV_COLUMN_START_NS] | row->lengths[WCLK_CSV_COLUMN_END_NS] |
+          row->lengths[WCLK_CSV_COLUMN_NS]))
         return WCLK_OK;
     wclk_sum start_ps = 0;
     wclk_sum end_ps = 0;
     wclk_sum ps = 0;
-    WCLK_TRY(read_thousandths(convert, row, CLI_COLUMN_START_NS, CLI_NUMBER_INSTANT, &start_ps));
-    WCLK_TRY(read_thousandths(convert, row, CLI_COLUMN_END_NS, CLI_NUMBER_INSTANT, &end_ps));
-    WCLK_TRY(read_thousandths(convert, row, CLI_COLUMN_NS, 0, &ps));
-    cli_column source = ps == ABSENT ? CLI_COLUMN_END_NS : CLI_COLUMN_NS;
+    WCLK_TRY(read_thousandths(convert, row, WCLK_CSV_COLUMN_START_NS, WCLK_CSV_NUMBER_INSTANT, &start_ps));
+    WCLK_TRY(read_thousandths(convert, row, WCLK_CSV_COLUMN_END_NS, WCLK_CSV_NUMBER_INSTANT, &end_ps));
+    WCLK_TRY(read_thousandths(convert, row, WCLK_CSV_COLUMN_NS, 0, &ps));
+    wclk_csv_column source = ps == ABSENT ? WCLK_CSV_COLUMN_END_NS : WCLK_CSV_COLUMN_NS;
     if (start_ps != ABSENT && end_ps < start_ps)
-        return cli_csv_refuse(row, CLI_COLUMN_END_NS, "is before the start");
+        return wclk_csv_refuse(row, WCLK_CSV_COLUMN_END_NS, "is before the start");
     if (ps == ABSENT && start_ps != ABSENT && end_ps != ABSENT)
         ps = end_ps - start_ps;
     if (ps != ABSENT && ps > INT64_MAX)
-        return cli_csv_refuse(row, source, "gives a span of over 100 days: a wrapped difference, or a start of 0");
+        return wclk_csv_refuse(row, source, "gives a span of over 100 days: a wrapped difference, or a start of 0");
     span->start_ns = start_ps == ABSENT ? WCLK_UNKNOWN_64 : (uint64_t)(start_ps / 1000);
     span->ps = (uint64_t)ps;
     return WCLK_OK;
 }
 
-static wclk_status refuse_timeless(const cli_csv_row *row) {
-    static const cli_column columns[] = {CLI_COLUMN_CYCLES, CLI_COLUMN_NS,       CLI_COLUMN_START,
-                                         CLI_COLUMN_END,    CLI_COLUMN_START_NS, CLI_COLUMN_END_NS};
+static wclk_status refuse_timeless(const wclk_csv_row *row) {
+    static const wclk_csv_column columns[] = {WCLK_CSV_COLUMN_CYCLES, WCLK_CSV_COLUMN_NS,       WCLK_CSV_COLUMN_START,
+                                              WCLK_CSV_COLUMN_END,    WCLK_CSV_COLUMN_START_NS, WCLK_CSV_COLUMN_END_NS};
     size_t i = 0;
     while (i + 1 < WCLK_COUNT(columns) && (!row->columns[columns[i]] || row->lengths[columns[i]]))
         i++;
-    return cli_csv_refuse(row, columns[i], "leaves the row with no duration. Fill it in or remove the row.");
+    return wclk_csv_refuse(row, columns[i], "leaves the row with no duration. Fill it in or remove the row.");
 }
 
-static wclk_status read_span(converter *convert, const cli_csv_row *row, wclk_timed_span *span) {
+static wclk_status read_span(converter *convert, const wclk_csv_row *row, wclk_timed_span *span) {
     WCLK_TRY(read_cycles(convert, row, span));
     WCLK_TRY(read_time(convert, row, span));
     if (span->cycles == WCLK_UNKNOWN_64 && span->ps == WCLK_UNKNOWN_64)
         return refuse_timeless(row);
-    span->flags = row->lengths[CLI_COLUMN_VALUE] ? WCLK_SPAN_HAS_VALUE : 0;
-    return span->flags ? read_id(convert, row, CLI_COLUMN_VALUE, &span->value) : WCLK_OK;
+    span->flags = row->lengths[WCLK_CSV_COLUMN_VALUE] ? WCLK_SPAN_HAS_VALUE : 0;
+    return span->flags ? read_id(convert, row, WCLK_CSV_COLUMN_VALUE, &span->value) : WCLK_OK;
 }
 
-static wclk_status with_place(const cli_csv_row *row, wclk_status status) {
+static wclk_status with_place(const wclk_csv_row *row, wclk_status status) {
     return status == WCLK_OK
                ? status
                : wclk_fail(status, "%s: line %" PRIu64 ": %s", row->path, row->line, wclk_error_message());
 }
 
-static wclk_status add_section(converter *convert, const cli_csv_row *row, uint32_t *id) {
-    wclk_kernel kernel = {.name = cli_csv_unguard(row->cells[CLI_COLUMN_KERNEL]), .file = ""};
-    wclk_section section = {.name = cli_csv_unguard(row->cells[CLI_COLUMN_SECTION]),
-                            .file = cli_csv_unguard(row->cells[CLI_COLUMN_FILE])};
-    const char *kind = *row->cells[CLI_COLUMN_KIND] ? row->cells[CLI_COLUMN_KIND] : "span";
+static wclk_status add_section(converter *convert, const wclk_csv_row *row, uint32_t *id) {
+    wclk_kernel kernel = {.name = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_KERNEL]), .file = ""};
+    wclk_section section = {.name = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_SECTION]),
+                            .file = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_FILE])};
+    const char *kind = *row->cells[WCLK_CSV_COLUMN_KIND] ? row->cells[WCLK_CSV_COLUMN_KIND] : "span";
     while (wclk_kind_name(section.kind) && strcasecmp(kind, wclk_kind_name(section.kind)) != 0)
         section.kind++;
     if (!wclk_kind_name(section.kind))
-        return cli_csv_refuse(row, CLI_COLUMN_KIND,
-                              "is not span, mark, lifetime, overhead, host, stream or kernel. Rename the column if it "
-                              "means something else.");
+        return wclk_csv_refuse(row, WCLK_CSV_COLUMN_KIND,
+                               "is not span, mark, lifetime, overhead, host, stream or kernel. Rename the column if it "
+                               "means something else.");
     if (!*section.name && wclk_section_is_named(&section))
-        return cli_csv_refuse(row, CLI_COLUMN_SECTION, "is empty. Every row needs its section's name.");
-    if (row->lengths[CLI_COLUMN_LINE])
-        WCLK_TRY(read_id(convert, row, CLI_COLUMN_LINE, &section.line));
+        return wclk_csv_refuse(row, WCLK_CSV_COLUMN_SECTION, "is empty. Every row needs its section's name.");
+    if (row->lengths[WCLK_CSV_COLUMN_LINE])
+        WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_LINE, &section.line));
     WCLK_TRY(with_place(row, wclk_catalog_add_kernel(&convert->catalog, &kernel, &section.kernel)));
     return with_place(row, wclk_catalog_add_section(&convert->catalog, &section, id));
 }
 
-static wclk_status find_section(converter *convert, const cli_csv_row *row, uint32_t *id) {
+static wclk_status find_section(converter *convert, const wclk_csv_row *row, uint32_t *id) {
     char *end = convert->key;
-    for (cli_column column = CLI_COLUMN_KERNEL; column <= CLI_COLUMN_KIND; column++) {
+    for (wclk_csv_column column = WCLK_CSV_COLUMN_KERNEL; column <= WCLK_CSV_COLUMN_KIND; column++) {
         if (row->lengths[column])
             end = mempcpy(end, row->cells[column], row->lengths[column]);
         *end++ = '\0';
@@ -183,10 +186,10 @@ static wclk_status find_section(converter *convert, const cli_csv_row *row, uint
     return wclk_map_put(&convert->sections, convert->key, key_bytes, *id);
 }
 
-static wclk_status find_device(converter *convert, const cli_csv_row *row, uint32_t *id) {
+static wclk_status find_device(converter *convert, const wclk_csv_row *row, uint32_t *id) {
     uint32_t key[2];
-    WCLK_TRY(read_id(convert, row, CLI_COLUMN_RANK, &key[0]));
-    WCLK_TRY(read_id(convert, row, CLI_COLUMN_DEVICE, &key[1]));
+    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_RANK, &key[0]));
+    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_DEVICE, &key[1]));
     const wclk_catalog *catalog = &convert->catalog;
     /* Nearly always it is the file's newest, which spares a look-up. */
     *id = (uint32_t)catalog->devices.count - 1;
@@ -202,16 +205,16 @@ static wclk_status find_device(converter *convert, const cli_csv_row *row, uint3
     return wclk_map_put(&convert->devices, key, sizeof key, *id);
 }
 
-static wclk_status read_track(converter *convert, const cli_csv_row *row, wclk_track *track) {
+static wclk_status read_track(converter *convert, const wclk_csv_row *row, wclk_track *track) {
     WCLK_TRY(find_device(convert, row, &track->device));
-    WCLK_TRY(read_whole(convert, row, CLI_COLUMN_LAUNCH, 0, &track->launch));
-    WCLK_TRY(read_id(convert, row, CLI_COLUMN_BLOCK, &track->block));
-    WCLK_TRY(read_id(convert, row, CLI_COLUMN_WARP, &track->warp));
-    WCLK_TRY(read_id(convert, row, CLI_COLUMN_SM, &track->sm));
-    WCLK_TRY(read_id(convert, row, CLI_COLUMN_SLOT, &track->slot));
-    if (row->lengths[CLI_COLUMN_ROLE] == 0)
+    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_LAUNCH, 0, &track->launch));
+    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_BLOCK, &track->block));
+    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_WARP, &track->warp));
+    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_SM, &track->sm));
+    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_SLOT, &track->slot));
+    if (row->lengths[WCLK_CSV_COLUMN_ROLE] == 0)
         return WCLK_OK;
-    const char *role = cli_csv_unguard(row->cells[CLI_COLUMN_ROLE]);
+    const char *role = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_ROLE]);
     return with_place(row, wclk_catalog_add_role(&convert->catalog, role, &track->role));
 }
 
@@ -232,10 +235,10 @@ static wclk_status flush_rows(converter *convert) {
     return WCLK_OK;
 }
 
-static wclk_status take_row(void *context, const cli_csv_row *row) {
+static wclk_status take_row(void *context, const wclk_csv_row *row) {
     converter *convert = context;
     if (convert->rows++ == 0)
-        convert->style = cli_number_style_for(row->delimiter);
+        convert->style = wclk_csv_number_style_for(row->delimiter);
     wclk_timed_span span = {0};
     wclk_track track = {.role = WCLK_UNKNOWN_32};
     WCLK_TRY(read_span(convert, row, &span));
@@ -245,8 +248,9 @@ static wclk_status take_row(void *context, const cli_csv_row *row) {
     track.kernel = section->kernel;
     track.kind = wclk_track_kind_of(section);
     if (wclk_section_is_timer(section) && span.cycles != WCLK_UNKNOWN_64)
-        return cli_csv_refuse(row, CLI_COLUMN_KIND, "is a timer, which has a time and no cycles. Give it only ns.");
-    cli_csv_sums_add(&convert->sums, &span);
+        return wclk_csv_refuse(row, WCLK_CSV_COLUMN_KIND,
+                               "is a timer, which has a time and no cycles. Give it only ns.");
+    wclk_csv_sums_add(&convert->sums, &span);
     convert->tracks[convert->waiting] = track;
     convert->spans[convert->waiting++] = span;
     return convert->waiting == WCLK_BATCH_SPANS ? flush_rows(convert) : WCLK_OK;
@@ -255,28 +259,28 @@ static wclk_status take_row(void *context, const cli_csv_row *row) {
 static wclk_status convert_file(converter *convert, const char *path) {
     wclk_map_free(&convert->devices);
     convert->rows = 0;
-    convert->sums = (cli_csv_sums){0};
+    convert->sums = (wclk_csv_sums){0};
     convert->warned_of_wrap = false;
     FILE *file = fopen(strcmp(path, "-") == 0 ? "/dev/stdin" : path, "re");
     if (!file)
         return wclk_fail(WCLK_ERR_IO, "cannot open %s: %s", path, strerror(errno));
-    wclk_status status = cli_csv_read_rows(file, path, take_row, convert);
+    wclk_status status = wclk_csv_read_rows(file, path, take_row, convert);
     (void)fclose(file);
     WCLK_TRY(status);
     if (convert->rows == 0)
         return wclk_fail(WCLK_ERR_FORMAT, "%s has a header but no rows", path);
-    cli_csv_place doubt = cli_doubtful_number(&convert->style);
+    wclk_csv_place doubt = wclk_csv_ambiguous_number(&convert->style);
     if (doubt.line)
         return wclk_fail(WCLK_ERR_FORMAT,
                          "%s: line %" PRIu64 ", column %zu: the mark in this number may be a decimal point "
                          "or a thousands separator, and the file does not settle which. Save it with commas between "
                          "fields and no thousands separators.",
                          path, doubt.line, doubt.column);
-    WCLK_TRY(cli_csv_note_total(&convert->catalog, &convert->sums, path));
+    WCLK_TRY(wclk_csv_warn_of_total(&convert->catalog, &convert->sums, path));
     return flush_rows(convert);
 }
 
-wclk_status cli_csv_convert(const char *const *paths, size_t path_count, const char *recording_path) {
+wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const char *recording_path) {
     converter *convert = calloc(1, sizeof *convert);
     if (!convert)
         return wclk_out_of_memory();
@@ -286,7 +290,7 @@ wclk_status cli_csv_convert(const char *const *paths, size_t path_count, const c
     for (size_t i = 0; i < path_count && status == WCLK_OK; i++)
         status = convert_file(convert, paths[i]);
     if (status == WCLK_OK)
-        status = cli_csv_note_lookalikes(&convert->catalog);
+        status = wclk_csv_warn_of_lookalikes(&convert->catalog);
     wclk_status closed = wclk_writer_close(convert->writer);
     if (closed == WCLK_ERR_IO)
         status = wclk_fail(closed,

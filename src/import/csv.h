@@ -7,6 +7,6 @@
 #include <stddef.h>
 
 /* A CSV does not say where a warp ends, so no batch is marked `last`, and it has no launches. "-" is stdin. */
-wclk_status cli_csv_convert(const char *const *paths, size_t path_count, const char *recording_path);
+wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const char *recording_path);
 
 #endif

@@ -43,17 +43,17 @@ static wclk_status find_lookalikes(wclk_catalog *catalog, wclk_map *seen, letter
         const wclk_section *twin = &catalog->sections.items[twin_id];
         bool in_name = strcmp(twin->name, section->name) != 0;
         if (in_name || twin->kernel != section->kernel)
-            return wclk_catalog_add_note(catalog, "similar_names",
-                                         "the %s '%.200s' and '%.200s' differ only in case, spacing, letter width or a "
-                                         "full stop, and are counted apart. If they are one, spell them alike.",
-                                         in_name ? "sections" : "kernels",
-                                         in_name ? twin->name : catalog->kernels.items[twin->kernel].name,
-                                         in_name ? section->name : kernel);
+            return wclk_catalog_add_diagnostic(
+                catalog, "similar_names",
+                "the %s '%.200s' and '%.200s' differ only in case, spacing, letter width or a "
+                "full stop, and are counted apart. If they are one, spell them alike.",
+                in_name ? "sections" : "kernels", in_name ? twin->name : catalog->kernels.items[twin->kernel].name,
+                in_name ? section->name : kernel);
     }
     return WCLK_OK;
 }
 
-wclk_status cli_csv_note_lookalikes(wclk_catalog *catalog) {
+wclk_status wclk_csv_warn_of_lookalikes(wclk_catalog *catalog) {
     wclk_map seen = {0};
     letters key = {0};
     wclk_status status = find_lookalikes(catalog, &seen, &key);
@@ -62,13 +62,14 @@ wclk_status cli_csv_note_lookalikes(wclk_catalog *catalog) {
     return status;
 }
 
-wclk_status cli_csv_note_total(wclk_catalog *catalog, const cli_csv_sums *sums, const char *path) {
+wclk_status wclk_csv_warn_of_total(wclk_catalog *catalog, const wclk_csv_sums *sums, const char *path) {
     const char *name = catalog->sections.items[sums->last.section].name;
     bool is_sum = sums->last.cycles == WCLK_UNKNOWN_64 ? sums->last.ps == sums->ps : sums->last.cycles == sums->cycles;
     if (!is_sum || !(strcasestr(name, "total") || strcasecmp(name, "sum") == 0))
         return WCLK_OK;
-    return wclk_catalog_add_note(catalog, "maybe_total",
-                                 "%s: the last row, '%.200s', is the sum of the others, and is counted as a span. If a "
-                                 "spreadsheet added it, remove it.",
-                                 path, name);
+    return wclk_catalog_add_diagnostic(
+        catalog, "maybe_total",
+        "%s: the last row, '%.200s', is the sum of the others, and is counted as a span. If a "
+        "spreadsheet added it, remove it.",
+        path, name);
 }

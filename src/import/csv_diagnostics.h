@@ -7,22 +7,22 @@
 
 /* Notes the first two sections that a reader would take for one: they differ only in letter case or width, in spaces,
  * or by a full stop at the end. */
-wclk_status cli_csv_note_lookalikes(wclk_catalog *catalog);
+wclk_status wclk_csv_warn_of_lookalikes(wclk_catalog *catalog);
 
 /* The durations of one file's rows so far. A zeroed one has seen none. */
-typedef struct cli_csv_sums {
+typedef struct wclk_csv_sums {
     wclk_sum cycles; /* these two leave out the last row */
     wclk_sum ps;
     wclk_timed_span last;
-} cli_csv_sums;
+} wclk_csv_sums;
 
-static inline void cli_csv_sums_add(cli_csv_sums *sums, const wclk_timed_span *span) {
+static inline void wclk_csv_sums_add(wclk_csv_sums *sums, const wclk_timed_span *span) {
     sums->cycles += sums->last.cycles == WCLK_UNKNOWN_64 ? 0 : sums->last.cycles;
     sums->ps += sums->last.ps == WCLK_UNKNOWN_64 ? 0 : sums->last.ps;
     sums->last = *span;
 }
 
 /* Notes a last row that is named as a spreadsheet's total and equals the sum of the others. */
-wclk_status cli_csv_note_total(wclk_catalog *catalog, const cli_csv_sums *sums, const char *path);
+wclk_status wclk_csv_warn_of_total(wclk_catalog *catalog, const wclk_csv_sums *sums, const char *path);
 
 #endif

@@ -15,9 +15,9 @@ typedef struct numeral {
     bool has_exponent;
 } numeral;
 
-cli_number_style cli_number_style_for(char delimiter) {
+wclk_csv_number_style wclk_csv_number_style_for(char delimiter) {
     /* Programs that write decimal commas do not also put commas between fields. */
-    return (cli_number_style){.point.is_decimal = delimiter == ','};
+    return (wclk_csv_number_style){.point.is_decimal = delimiter == ','};
 }
 
 static size_t count_digits(const char *text) {
@@ -34,22 +34,22 @@ static const char *take_digits(numeral *number, const char *text) {
     return text;
 }
 
-static cli_mark_use *use_of(cli_number_style *style, char mark) {
+static wclk_csv_separator_use *use_of(wclk_csv_number_style *style, char mark) {
     return mark == '.' ? &style->point : &style->comma;
 }
 
-static void prove(cli_number_style *style, char mark, bool is_decimal) {
+static void prove(wclk_csv_number_style *style, char mark, bool is_decimal) {
     *(is_decimal ? &use_of(style, mark)->is_decimal : &use_of(style, mark)->is_grouping) = true;
 }
 
 /* For a number such as 1.234, with nothing after it. */
-static bool guess_grouping(cli_number_style *style, const char *mark, int flags, cli_csv_place place) {
-    cli_mark_use *use = use_of(style, *mark);
-    const cli_mark_use *other = use_of(style, *mark == '.' ? ',' : '.');
-    bool grouping = !use->is_decimal && (use->is_grouping || other->is_decimal || flags & CLI_NUMBER_WHOLE);
-    if (grouping && (other->is_decimal || (flags & CLI_NUMBER_WHOLE && strcmp(mark + 1, "000") != 0)))
+static bool guess_grouping(wclk_csv_number_style *style, const char *mark, int flags, wclk_csv_place place) {
+    wclk_csv_separator_use *use = use_of(style, *mark);
+    const wclk_csv_separator_use *other = use_of(style, *mark == '.' ? ',' : '.');
+    bool grouping = !use->is_decimal && (use->is_grouping || other->is_decimal || flags & WCLK_CSV_NUMBER_WHOLE);
+    if (grouping && (other->is_decimal || (flags & WCLK_CSV_NUMBER_WHOLE && strcmp(mark + 1, "000") != 0)))
         use->is_grouping = true;
-    cli_csv_place *first = grouping ? &use->taken_as_grouping : &use->taken_as_decimal;
+    wclk_csv_place *first = grouping ? &use->taken_as_grouping : &use->taken_as_decimal;
     if (first->line == 0)
         *first = place;
     return grouping;
@@ -66,8 +66,8 @@ static size_t separator_bytes(const char *at) {
     return 0;
 }
 
-static const char *take_whole_part(cli_number_style *style, numeral *number, const char *text, int flags,
-                                   cli_csv_place place) {
+static const char *take_whole_part(wclk_csv_number_style *style, numeral *number, const char *text, int flags,
+                                   wclk_csv_place place) {
     const char *at = take_digits(number, text);
     size_t bytes = at > text && at - text <= 3 && *text != '0' ? separator_bytes(at) : 0;
     const char *separator = at;
@@ -82,7 +82,7 @@ static const char *take_whole_part(cli_number_style *style, numeral *number, con
     return at;
 }
 
-static bool parse(cli_number_style *style, numeral *number, const char *text, int flags, cli_csv_place place) {
+static bool parse(wclk_csv_number_style *style, numeral *number, const char *text, int flags, wclk_csv_place place) {
     const char *at = take_whole_part(style, number, text, flags, place);
     if (*at == '.' || *at == ',') {
         size_t decimals = count_digits(at + 1);
@@ -103,15 +103,15 @@ static bool parse(cli_number_style *style, numeral *number, const char *text, in
     return !*at && number->digit_count > 0 && number->digit_count <= MOST_DIGITS;
 }
 
-wclk_status cli_read_number(cli_number_style *style, const char *text, int flags, cli_csv_place place,
-                            wclk_sum *thousandths) {
+wclk_status wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
+                                 wclk_sum *thousandths) {
     const wclk_sum limit = (wclk_sum)UINT64_MAX * 1000;
     numeral number = {0};
     if (!parse(style, &number, text + (*text == '+' || *text == '-'), flags, place))
         return wclk_fail(WCLK_ERR_FORMAT, "is not a number");
     if (*text == '-' && number.digits)
         return wclk_fail(WCLK_ERR_FORMAT, "is negative");
-    if (flags & CLI_NUMBER_INSTANT && number.has_exponent && number.exponent > 0)
+    if (flags & WCLK_CSV_NUMBER_INSTANT && number.has_exponent && number.exponent > 0)
         return wclk_fail(WCLK_ERR_FORMAT, "has lost its last digits, as when a spreadsheet saves a long number. Use "
                                           "the original file.");
     int shift = number.exponent + 3;
@@ -121,19 +121,19 @@ wclk_status cli_read_number(cli_number_style *style, const char *text, int flags
         number.digits = (number.digits + (shift == -1 ? 5 : 0)) / 10;
     if (number.digits >= limit)
         return wclk_fail(WCLK_ERR_FORMAT, "is too large: it may be a wrapped unsigned difference");
-    if (flags & CLI_NUMBER_WHOLE && number.exponent < 0 && number.digits % 1000 != 0)
+    if (flags & WCLK_CSV_NUMBER_WHOLE && number.exponent < 0 && number.digits % 1000 != 0)
         return wclk_fail(WCLK_ERR_FORMAT, "is not a whole number");
     *thousandths = number.digits;
     return WCLK_OK;
 }
 
-cli_csv_place cli_doubtful_number(const cli_number_style *style) {
-    const cli_mark_use *uses[] = {&style->point, &style->comma};
+wclk_csv_place wclk_csv_ambiguous_number(const wclk_csv_number_style *style) {
+    const wclk_csv_separator_use *uses[] = {&style->point, &style->comma};
     for (size_t i = 0; i < WCLK_COUNT(uses); i++) {
         if (uses[i]->taken_as_decimal.line && (!uses[i]->is_decimal || uses[i]->is_grouping))
             return uses[i]->taken_as_decimal;
         if (uses[i]->taken_as_grouping.line && (!uses[i]->is_grouping || uses[i]->is_decimal))
             return uses[i]->taken_as_grouping;
     }
-    return (cli_csv_place){0};
+    return (wclk_csv_place){0};
 }

@@ -9,36 +9,36 @@
 
 #include <stddef.h>
 
-typedef struct cli_csv_place {
+typedef struct wclk_csv_place {
     uint64_t line;
     size_t column; /* both from 1 */
-} cli_csv_place;
+} wclk_csv_place;
 
 /* What a file has shown of its use of one of '.' and ','. */
-typedef struct cli_mark_use {
+typedef struct wclk_csv_separator_use {
     bool is_decimal;
     bool is_grouping;
-    cli_csv_place taken_as_decimal; /* the first doubtful number read each way */
-    cli_csv_place taken_as_grouping;
-} cli_mark_use;
+    wclk_csv_place taken_as_decimal; /* the first doubtful number read each way */
+    wclk_csv_place taken_as_grouping;
+} wclk_csv_separator_use;
 
-typedef struct cli_number_style {
-    cli_mark_use point;
-    cli_mark_use comma;
-} cli_number_style;
+typedef struct wclk_csv_number_style {
+    wclk_csv_separator_use point;
+    wclk_csv_separator_use comma;
+} wclk_csv_number_style;
 
 enum {
-    CLI_NUMBER_WHOLE = 1,  /* it may have no fraction */
-    CLI_NUMBER_INSTANT = 2 /* every digit matters, because another will be taken from it */
+    WCLK_CSV_NUMBER_WHOLE = 1,  /* it may have no fraction */
+    WCLK_CSV_NUMBER_INSTANT = 2 /* every digit matters, because another will be taken from it */
 };
 
-cli_number_style cli_number_style_for(char delimiter);
+wclk_csv_number_style wclk_csv_number_style_for(char delimiter);
 
 /* Gives the number times 1000, rounded; it is below 2^64 before that. A failure's message says only what is wrong. */
-wclk_status cli_read_number(cli_number_style *style, const char *text, int flags, cli_csv_place place,
-                            wclk_sum *thousandths);
+wclk_status wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
+                                 wclk_sum *thousandths);
 
 /* The first number whose reading the file has not borne out, or line 0. */
-cli_csv_place cli_doubtful_number(const cli_number_style *style);
+wclk_csv_place wclk_csv_ambiguous_number(const wclk_csv_number_style *style);
 
 #endif

@@ -15,13 +15,13 @@
 /* The header must lie in the first chunk. */
 enum { CHUNK_BYTES = 1 << 18, MAX_FIELDS = 1 << 14, NAME_BYTES = 32, SHORT_FIELD_BYTES = 32 };
 
-const char *const cli_column_names[CLI_COLUMN_COUNT] = {
+const char *const wclk_csv_column_names[WCLK_CSV_COLUMN_COUNT] = {
     "kernel", "section", "file", "line",  "kind",  "rank", "device", "launch",   "block",  "warp",
     "sm",     "slot",    "role", "value", "start", "end",  "cycles", "start_ns", "end_ns", "ns"};
 
 typedef struct table {
-    cli_csv_row row;
-    cli_row_taker *take;
+    wclk_csv_row row;
+    wclk_csv_row_taker *take;
     void *context;
     wclk_status status;
     struct csv_parser parser;
@@ -36,13 +36,14 @@ typedef struct table {
     uint64_t inner_lines;    /* line breaks inside the current row's quotes */
     uint64_t comments;
     uint8_t column_of[MAX_FIELDS];
-    char cells[CLI_COLUMN_COUNT][WCLK_MAX_STRING_BYTES + 64]; /* the spare keeps their starts in different cache sets */
+    char cells[WCLK_CSV_COLUMN_COUNT]
+              [WCLK_MAX_STRING_BYTES + 64]; /* the spare keeps their starts in different cache sets */
     char chunk[CHUNK_BYTES];
 } table;
 
-wclk_status cli_csv_refuse(const cli_csv_row *row, cli_column column, const char *why) {
+wclk_status wclk_csv_refuse(const wclk_csv_row *row, wclk_csv_column column, const char *why) {
     return wclk_fail(WCLK_ERR_FORMAT, "%s: line %" PRIu64 ", column %zu (%s): '%.60s' %s", row->path, row->line,
-                     row->columns[column], cli_column_names[column], row->cells[column], why);
+                     row->columns[column], wclk_csv_column_names[column], row->cells[column], why);
 }
 
 static void refuse_field(table *csv, size_t column, wclk_status status, const char *why) {
@@ -52,18 +53,18 @@ static void refuse_field(table *csv, size_t column, wclk_status status, const ch
 }
 
 /* "Start (ns)", "start-ns" and "startNs" all name start_ns. */
-static cli_column find_column(const char *text, size_t length) {
-    static const char *const names[CLI_COLUMN_COUNT] = {[CLI_COLUMN_START] = "startcycles",
-                                                        [CLI_COLUMN_END] = "endcycles",
-                                                        [CLI_COLUMN_START_NS] = "startns",
-                                                        [CLI_COLUMN_END_NS] = "endns"};
+static wclk_csv_column find_column(const char *text, size_t length) {
+    static const char *const names[WCLK_CSV_COLUMN_COUNT] = {[WCLK_CSV_COLUMN_START] = "startcycles",
+                                                             [WCLK_CSV_COLUMN_END] = "endcycles",
+                                                             [WCLK_CSV_COLUMN_START_NS] = "startns",
+                                                             [WCLK_CSV_COLUMN_END_NS] = "endns"};
     char name[NAME_BYTES] = "";
     size_t kept = 0;
     for (size_t i = 0; i < length && kept + 1 < sizeof name; i++)
         if (isalnum((unsigned char)text[i]) || text[i] == '%' || text[i] == '/')
             name[kept++] = (char)tolower((unsigned char)text[i]);
-    cli_column column = 0;
-    while (column < CLI_COLUMN_COUNT && strcmp(name, cli_column_names[column]) != 0 &&
+    wclk_csv_column column = 0;
+    while (column < WCLK_CSV_COLUMN_COUNT && strcmp(name, wclk_csv_column_names[column]) != 0 &&
            !(names[column] && strcmp(name, names[column]) == 0))
         column++;
     return column;
@@ -73,9 +74,9 @@ static void take_header_field(void *text, size_t length, void *context) {
     table *csv = context;
     if (csv->header_fields == MAX_FIELDS)
         return;
-    cli_column column = find_column(text, length);
+    wclk_csv_column column = find_column(text, length);
     csv->column_of[csv->header_fields++] = (uint8_t)column;
-    if (column == CLI_COLUMN_COUNT)
+    if (column == WCLK_CSV_COLUMN_COUNT)
         return;
     if (csv->row.columns[column])
         csv->repeated = csv->header_fields;
@@ -83,9 +84,9 @@ static void take_header_field(void *text, size_t length, void *context) {
 }
 
 static bool has_times(const size_t *columns) {
-    return columns[CLI_COLUMN_CYCLES] || columns[CLI_COLUMN_NS] ||
-           (columns[CLI_COLUMN_START] && columns[CLI_COLUMN_END]) ||
-           (columns[CLI_COLUMN_START_NS] && columns[CLI_COLUMN_END_NS]);
+    return columns[WCLK_CSV_COLUMN_CYCLES] || columns[WCLK_CSV_COLUMN_NS] ||
+           (columns[WCLK_CSV_COLUMN_START] && columns[WCLK_CSV_COLUMN_END]) ||
+           (columns[WCLK_CSV_COLUMN_START_NS] && columns[WCLK_CSV_COLUMN_END_NS]);
 }
 
 static int is_blank(unsigned char letter) {
@@ -111,8 +112,8 @@ static bool is_header(table *csv, const char *line, size_t length, bool *names_s
         (void)csv_parse(&csv->parser, line, length, take_header_field, NULL, csv);
         (void)csv_fini(&csv->parser, take_header_field, NULL, csv);
         csv_free(&csv->parser);
-        *names_section |= csv->row.columns[CLI_COLUMN_SECTION] != 0;
-        if (csv->row.columns[CLI_COLUMN_SECTION] && has_times(csv->row.columns))
+        *names_section |= csv->row.columns[WCLK_CSV_COLUMN_SECTION] != 0;
+        if (csv->row.columns[WCLK_CSV_COLUMN_SECTION] && has_times(csv->row.columns))
             return true;
     }
     return false;
@@ -209,10 +210,10 @@ static void take_field(void *field, size_t length, void *context) {
     }
     csv->last_filled = csv->fields;
     csv->is_comment = index == 0 && (*text == '#' || (length >= 3 && memcmp(text, "```", 3) == 0));
-    size_t column = index < csv->header_fields ? csv->column_of[index] : CLI_COLUMN_COUNT;
+    size_t column = index < csv->header_fields ? csv->column_of[index] : WCLK_CSV_COLUMN_COUNT;
     if (csv->suspect_chunks)
         look_at_controls(csv, text, length);
-    if (column == CLI_COLUMN_COUNT)
+    if (column == WCLK_CSV_COLUMN_COUNT)
         return;
     /* A copy of fixed size needs no call. libcsv's buffer, where an untrimmed field starts, is far longer. */
     if (length <= SHORT_FIELD_BYTES && text == field)
@@ -225,9 +226,9 @@ static void take_field(void *field, size_t length, void *context) {
 
 static bool repeats_header(const table *csv) {
     for (size_t field = csv->needed_fields; field-- > 0;) {
-        cli_column column = csv->column_of[field];
-        if (column != CLI_COLUMN_COUNT && ((unsigned)(*csv->cells[column] - '0') < 10 ||
-                                           find_column(csv->cells[column], csv->row.lengths[column]) != column))
+        wclk_csv_column column = csv->column_of[field];
+        if (column != WCLK_CSV_COLUMN_COUNT && ((unsigned)(*csv->cells[column] - '0') < 10 ||
+                                                find_column(csv->cells[column], csv->row.lengths[column]) != column))
             return false;
     }
     return true;
@@ -255,7 +256,7 @@ static void take_row_end(int ending, void *context) {
     csv->fields = csv->last_filled = csv->inner_lines = 0;
     for (size_t field = 0; field < csv->needed_fields; field++) {
         size_t column = csv->column_of[field];
-        if (column != CLI_COLUMN_COUNT) {
+        if (column != WCLK_CSV_COLUMN_COUNT) {
             csv->cells[column][0] = '\0';
             csv->row.lengths[column] = 0;
         }
@@ -305,14 +306,14 @@ static wclk_status read_table(table *csv, FILE *file) {
     return status;
 }
 
-wclk_status cli_csv_read_rows(FILE *file, const char *path, cli_row_taker *take, void *context) {
+wclk_status wclk_csv_read_rows(FILE *file, const char *path, wclk_csv_row_taker *take, void *context) {
     table *csv = calloc(1, sizeof *csv);
     if (!csv)
         return wclk_out_of_memory();
-    csv->row = (cli_csv_row){.path = path, .line = 1};
+    csv->row = (wclk_csv_row){.path = path, .line = 1};
     csv->take = take;
     csv->context = context;
-    for (size_t column = 0; column < CLI_COLUMN_COUNT; column++)
+    for (size_t column = 0; column < WCLK_CSV_COLUMN_COUNT; column++)
         csv->row.cells[column] = csv->cells[column];
     wclk_status status = read_table(csv, file);
     free(csv);

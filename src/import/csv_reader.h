@@ -6,47 +6,47 @@
 
 #include <stdio.h>
 
-typedef enum cli_column {
-    CLI_COLUMN_KERNEL,
-    CLI_COLUMN_SECTION,
-    CLI_COLUMN_FILE,
-    CLI_COLUMN_LINE,
-    CLI_COLUMN_KIND,
-    CLI_COLUMN_RANK,
-    CLI_COLUMN_DEVICE,
-    CLI_COLUMN_LAUNCH,
-    CLI_COLUMN_BLOCK,
-    CLI_COLUMN_WARP,
-    CLI_COLUMN_SM,
-    CLI_COLUMN_SLOT,
-    CLI_COLUMN_ROLE,
-    CLI_COLUMN_VALUE,
-    CLI_COLUMN_START,
-    CLI_COLUMN_END,
-    CLI_COLUMN_CYCLES,
-    CLI_COLUMN_START_NS,
-    CLI_COLUMN_END_NS,
-    CLI_COLUMN_NS,
-    CLI_COLUMN_COUNT
-} cli_column;
+typedef enum wclk_csv_column {
+    WCLK_CSV_COLUMN_KERNEL,
+    WCLK_CSV_COLUMN_SECTION,
+    WCLK_CSV_COLUMN_FILE,
+    WCLK_CSV_COLUMN_LINE,
+    WCLK_CSV_COLUMN_KIND,
+    WCLK_CSV_COLUMN_RANK,
+    WCLK_CSV_COLUMN_DEVICE,
+    WCLK_CSV_COLUMN_LAUNCH,
+    WCLK_CSV_COLUMN_BLOCK,
+    WCLK_CSV_COLUMN_WARP,
+    WCLK_CSV_COLUMN_SM,
+    WCLK_CSV_COLUMN_SLOT,
+    WCLK_CSV_COLUMN_ROLE,
+    WCLK_CSV_COLUMN_VALUE,
+    WCLK_CSV_COLUMN_START,
+    WCLK_CSV_COLUMN_END,
+    WCLK_CSV_COLUMN_CYCLES,
+    WCLK_CSV_COLUMN_START_NS,
+    WCLK_CSV_COLUMN_END_NS,
+    WCLK_CSV_COLUMN_NS,
+    WCLK_CSV_COLUMN_COUNT
+} wclk_csv_column;
 
-extern const char *const cli_column_names[CLI_COLUMN_COUNT];
+extern const char *const wclk_csv_column_names[WCLK_CSV_COLUMN_COUNT];
 
-typedef struct cli_csv_row {
+typedef struct wclk_csv_row {
     const char *path;
     uint64_t line; /* where it starts */
     char delimiter;
-    size_t columns[CLI_COLUMN_COUNT]; /* from 1; 0 if the file has no such column */
-    char *cells[CLI_COLUMN_COUNT];    /* trimmed; "" if absent */
-    size_t lengths[CLI_COLUMN_COUNT];
-} cli_csv_row;
+    size_t columns[WCLK_CSV_COLUMN_COUNT]; /* from 1; 0 if the file has no such column */
+    char *cells[WCLK_CSV_COLUMN_COUNT];    /* trimmed; "" if absent */
+    size_t lengths[WCLK_CSV_COLUMN_COUNT];
+} wclk_csv_row;
 
-typedef wclk_status cli_row_taker(void *context, const cli_csv_row *row);
+typedef wclk_status wclk_csv_row_taker(void *context, const wclk_csv_row *row);
 
 /* Reads `file` once, to its end, so it may be a pipe. Only empty rows and repeats of the header pass unmentioned. */
-wclk_status cli_csv_read_rows(FILE *file, const char *path, cli_row_taker *take, void *context);
+wclk_status wclk_csv_read_rows(FILE *file, const char *path, wclk_csv_row_taker *take, void *context);
 
 /* Fails with a message that starts with the cell's file, line, column and text. */
-wclk_status cli_csv_refuse(const cli_csv_row *row, cli_column column, const char *why);
+wclk_status wclk_csv_refuse(const wclk_csv_row *row, wclk_csv_column column, const char *why);
 
 #endif

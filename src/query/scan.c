@@ -248,7 +248,8 @@ static wclk_status scan_recording(const wclk_recording *recording, const wclk_sc
     return status;
 }
 
-wclk_status wclk_scan(const wclk_recording *recording, const wclk_scan_options *options, const wclk_visitor *visitor) {
+wclk_status wclk_scan_spans(const wclk_recording *recording, const wclk_scan_options *options,
+                            const wclk_visitor *visitor) {
     WCLK_TRY(wclk_scan_check(recording, options));
     return scan_recording(recording, options, visitor, false);
 }

@@ -34,13 +34,15 @@ typedef struct wclk_visitor {
 } wclk_visitor;
 
 /* Fails as wclk_scan_check does, before it visits anything. */
-wclk_status wclk_scan(const wclk_recording *recording, const wclk_scan_options *options, const wclk_visitor *visitor);
+wclk_status wclk_scan_spans(const wclk_recording *recording, const wclk_scan_options *options,
+                            const wclk_visitor *visitor);
 
 /* Fails with WCLK_ERR_ARGUMENT, and says why, if the answer would be partial because spans are only in histograms:
  * those of a chosen section, its kernel's lifetimes and launches, or with `nest` any section of that kernel. */
 wclk_status wclk_scan_check(const wclk_recording *recording, const wclk_scan_options *options);
 
-/* For extras that nobody asked for: where wclk_scan would fail so, this leaves out each kernel that has any bins. */
+/* For extras that nobody asked for: where wclk_scan_spans would fail so, this leaves out each kernel that has any bins.
+ */
 wclk_status wclk_scan_stored(const wclk_recording *recording, const wclk_scan_options *options,
                              const wclk_visitor *visitor);
 

@@ -45,9 +45,9 @@ typedef struct wclk_agent_link {
     bool (*is_recording)(void);
     wclk_status (*share_context)(struct wclk_context **context,
                                  bool is_live); /* the current one's; it lasts until a reset */
-    wclk_status (*drain)(uint64_t *kept_so_far, wclk_bookmark *reached);
+    wclk_status (*drain)(uint64_t *kept_so_far, wclk_stream_position *reached);
     wclk_status (*set_paused)(bool is_paused);
-    wclk_status (*copy)(const wclk_bookmark *from, const char *path);
+    wclk_status (*copy)(const wclk_stream_position *from, const char *path);
 } wclk_agent_link;
 
 #define WCLK_AGENT_LINK_SYMBOL "wclk_agent"

@@ -161,7 +161,7 @@ wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *mod
 
 static wclk_status drain_shared(const wclk_recorder *rec) {
     uint64_t kept = 0;
-    wclk_bookmark reached;
+    wclk_stream_position reached;
     return rec->is_live ? wclk_live_catch_up(rec->recorded->live) : from_agent(rec, rec->agent->drain(&kept, &reached));
 }
 
@@ -215,12 +215,12 @@ wclk_status wclk_recorder_snapshot(wclk_recorder *rec) {
 /* The agent records on after the recorder has closed. What was drained is kept whatever came after. */
 static wclk_status copy_from_agent(const wclk_recorder *rec) {
     uint64_t kept = 0;
-    wclk_bookmark reached;
+    wclk_stream_position reached;
     wclk_status status = from_agent(rec, rec->agent->drain(&kept, &reached));
     if (status == WCLK_OK && rec->is_paused)
         status = from_agent(rec, rec->agent->set_paused(false));
     if (kept <= rec->kept_before)
-        return status == WCLK_OK ? wclk_blame_emptiness(&(wclk_choice){0}, 0, rec->is_paused) : status;
+        return status == WCLK_OK ? wclk_blame_emptiness(&(wclk_capture_filter){0}, 0, rec->is_paused) : status;
     WCLK_TRY(from_agent(rec, rec->agent->copy(&rec->from, rec->path)));
     return status;
 }

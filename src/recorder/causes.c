@@ -39,7 +39,7 @@ wclk_status wclk_blame_missing_markers(void) {
                                      "program launches, and check that the launch succeeds");
 }
 
-wclk_status wclk_blame_emptiness(const wclk_choice *choice, uint64_t launches, bool was_paused) {
+wclk_status wclk_blame_emptiness(const wclk_capture_filter *choice, uint64_t launches, bool was_paused) {
     if (launches > 0)
         return wclk_fail(WCLK_ERR_EMPTY, "--skip %" PRIu64 " passed over all %" PRIu64 " launches. Skip fewer",
                          choice->skipped_launches, launches);

@@ -15,6 +15,6 @@ wclk_status wclk_blame_failed_launch(const char *error);
 wclk_status wclk_blame_missing_markers(void);
 
 /* The same, unless what the user chose explains it. `launches` were seen and passed over. */
-wclk_status wclk_blame_emptiness(const wclk_choice *choice, uint64_t launches, bool was_paused);
+wclk_status wclk_blame_emptiness(const wclk_capture_filter *choice, uint64_t launches, bool was_paused);
 
 #endif

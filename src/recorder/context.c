@@ -60,7 +60,7 @@ wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused) {
 }
 
 wclk_status wclk_context_open(wclk_context *context, wclk_session *session) {
-    const wclk_choice *choice = &session->settings.choice;
+    const wclk_capture_filter *choice = &session->settings.choice;
     wclk_device device;
     wclk_device_text text;
     *context = (wclk_context){

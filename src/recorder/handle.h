@@ -15,7 +15,7 @@ struct wclk_recorder {
     wclk_own_recorder *own;        /* or else: */
     const wclk_agent_link *agent;
     char *path;
-    wclk_bookmark from;
+    wclk_stream_position from;
     uint64_t kept_before; /* launches and batches that the agent had when this opened */
     bool is_live;
     atomic_bool is_paused;

@@ -94,7 +94,7 @@ static wclk_status pass_entered(wclk_live *live, wclk_pass_kind kind) {
 
 static void note_cut(wclk_context *context) {
     (void)pthread_mutex_lock(&context->session->lock);
-    (void)wclk_catalog_add_note(
+    (void)wclk_catalog_add_diagnostic(
         &context->session->catalog, "cut_short",
         "The recording ended before the GPU was idle. Its last launches have no end, warps that were running have no "
         "lifetime, and more spans may be missing than were counted.%s",

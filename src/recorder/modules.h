@@ -7,7 +7,7 @@
 /* Zeroed, it has none and takes every kernel; free(controls.items) ends it. */
 typedef struct wclk_modules {
     WCLK_ARRAY(CUdeviceptr) controls; /* the symbols that were set, by module number less one */
-    const char *kernels;              /* as in wclk_choice */
+    const char *kernels;              /* as in wclk_capture_filter */
 } wclk_modules;
 
 /* Reads the descriptions of all the module's markers, so that neither an unload nor a fault can lose them, and then

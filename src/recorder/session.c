@@ -21,7 +21,7 @@ static void read_command(char *command, size_t room) {
         (void)fclose(file);
 }
 
-static wclk_status describe_process(wclk_catalog *catalog, const wclk_choice *choice) {
+static wclk_status describe_process(wclk_catalog *catalog, const wclk_capture_filter *choice) {
     char command[4096];
     char host[HOST_NAME_MAX + 1] = "";
     read_command(command, sizeof command);
@@ -32,7 +32,7 @@ static wclk_status describe_process(wclk_catalog *catalog, const wclk_choice *ch
                                 .pid = (uint32_t)getpid(),
                                 .rank = wclk_read_rank().rank,
                                 .started_unix_ns = wclk_unix_ns(),
-                                .choice = *choice};
+                                .capture_filter = *choice};
     return wclk_catalog_add_source(catalog, &source, &id);
 }
 
@@ -65,7 +65,7 @@ static size_t usable_threads(void) {
 
 static wclk_status start_file(wclk_session *session, const char *path) {
     WCLK_TRY(describe_process(&session->catalog, &session->settings.choice));
-    session->settings.choice = session->catalog.sources.items->choice;
+    session->settings.choice = session->catalog.sources.items->capture_filter;
     WCLK_TRY(wclk_writer_open(&session->writer, path, &session->catalog));
     if (session->settings.histograms_only)
         wclk_writer_keep_histograms_only(session->writer);
@@ -186,7 +186,7 @@ uint64_t wclk_session_launches_to_edge(wclk_session *session) {
 
 void wclk_session_note_failure(wclk_session *session, const char *code, const char *preface) {
     (void)pthread_mutex_lock(&session->lock);
-    (void)wclk_catalog_add_note(&session->catalog, code, "%s: %s.", preface, wclk_error_message());
+    (void)wclk_catalog_add_diagnostic(&session->catalog, code, "%s: %s.", preface, wclk_error_message());
     (void)pthread_mutex_unlock(&session->lock);
 }
 
@@ -199,9 +199,9 @@ void wclk_session_note_loss(wclk_session *session, wclk_status cause, const char
     (void)pthread_mutex_lock(&session->lock);
     if (session->catalog.sources.items->rank != WCLK_UNKNOWN_32)
         (void)snprintf(run, sizeof run, "Rank %u", session->catalog.sources.items->rank);
-    (void)wclk_catalog_add_note(&session->catalog, "fault",
-                                "%s ended in a fault, and the spans that were still on the GPU are missing: %s.", run,
-                                wclk_error_message());
+    (void)wclk_catalog_add_diagnostic(&session->catalog, "fault",
+                                      "%s ended in a fault, and the spans that were still on the GPU are missing: %s.",
+                                      run, wclk_error_message());
     (void)pthread_mutex_unlock(&session->lock);
 }
 

@@ -16,7 +16,7 @@ typedef struct wclk_session {
     wclk_encoder *encoders[WCLK_DECODER_THREADS];
     size_t encoder_count;
     wclk_launch_count launches;
-    uint64_t other_batches; /* as in wclk_bookmark */
+    uint64_t other_batches; /* as in wclk_stream_position */
     wclk_settings settings; /* these do not change, and need no lock */
 } wclk_session;
 

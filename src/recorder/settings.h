@@ -11,7 +11,7 @@
 /* Zeroed, it records everything. */
 typedef struct wclk_settings {
     uint64_t arena_bytes;
-    wclk_choice choice;
+    wclk_capture_filter choice;
     bool histograms_only;
     bool is_live;
     bool all_kernels;
@@ -23,7 +23,7 @@ typedef struct wclk_settings {
 #define WCLK_KERNELS_VARIABLE "WARPCLOCK_KERNELS"
 
 static inline wclk_status wclk_settings_export(const wclk_settings *settings) {
-    const wclk_choice *choice = &settings->choice;
+    const wclk_capture_filter *choice = &settings->choice;
     char numbers[192];
     (void)snprintf(numbers, sizeof numbers, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %u %u %d %d %d %" PRIu64 " %" PRIu64,
                    settings->arena_bytes, choice->skipped_launches, choice->most_launches, choice->one_in,

@@ -96,10 +96,10 @@ static void publish(wclk_ties *ties, bool may_wait) {
     for (; ties->published < ties->kept.count; ties->published++) {
         const wclk_loose_tie *tie = &ties->kept.items[ties->published];
         uint64_t rounding_ns = (uint64_t)ceil(fabs(tie->at.rounding_ns - ties->anchor_at.rounding_ns));
-        (void)wclk_catalog_add_tie(&ties->session->catalog,
-                                   &(wclk_tie){device_ns_of(ties, tie->at), tie->unix_ns,
-                                               tie->error_ns + ties->anchor_error_ns + rounding_ns + THINNING_NS,
-                                               ties->device});
+        (void)wclk_catalog_add_clock_sync(
+            &ties->session->catalog,
+            &(wclk_clock_sync){device_ns_of(ties, tie->at), tie->unix_ns,
+                               tie->error_ns + ties->anchor_error_ns + rounding_ns + THINNING_NS, ties->device});
     }
     (void)pthread_mutex_unlock(&ties->session->lock);
 }

@@ -54,7 +54,7 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
     WCLK_TRY(status);
     sites->catalog->kernels.items[kernel->kernel].is_lean = site->use == WCLK_SITE_LEAN_KERNEL;
     if (site->use == WCLK_SITE_FLIGHT_KERNEL)
-        WCLK_TRY(wclk_catalog_add_note(
+        WCLK_TRY(wclk_catalog_add_diagnostic(
             sites->catalog, "flight",
             "Markers built with -DWCLK_FLIGHT wait for microseconds. That is in every "
             "lifetime, enclosing section and wait for another warp, and --subtract-overhead does not take it off."));

@@ -46,7 +46,7 @@ wclk_figure wclk_figure_share(double fraction) {
     return isnan(fraction) ? UNKNOWN : with_suffix(wclk_figure_decimal(fraction * 100, 1), "%");
 }
 
-wclk_figure wclk_figure_time(double ns, wclk_unit unit) {
+wclk_figure wclk_figure_time(double ns, wclk_time_unit unit) {
     static const char *const suffixes[] = {" ns", " µs", " ms", " s"};
     if (isnan(ns))
         return UNKNOWN;

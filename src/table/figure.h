@@ -10,7 +10,7 @@ typedef struct wclk_figure {
 
 #define WCLK_UNIT_NAMES "both|cycles|time|ns|us|ms|s"
 
-typedef enum wclk_unit {
+typedef enum wclk_time_unit {
     WCLK_UNIT_BOTH, /* cycles, and time in whichever unit suits each figure */
     WCLK_UNIT_CYCLES,
     WCLK_UNIT_TIME,
@@ -18,12 +18,12 @@ typedef enum wclk_unit {
     WCLK_UNIT_US,
     WCLK_UNIT_MS,
     WCLK_UNIT_S
-} wclk_unit;
+} wclk_time_unit;
 
 /* Each gives "-" for NaN or WCLK_UNKNOWN_64. */
 wclk_figure wclk_figure_count(uint64_t count);                /* 1,204,224 */
 wclk_figure wclk_figure_decimal(double number, int decimals); /* 1,204.5 */
 wclk_figure wclk_figure_share(double fraction);               /* 41.2%, <0.1% */
-wclk_figure wclk_figure_time(double ns, wclk_unit unit);      /* 1.25 µs: at least three digits */
+wclk_figure wclk_figure_time(double ns, wclk_time_unit unit); /* 1.25 µs: at least three digits */
 
 #endif

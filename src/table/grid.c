@@ -27,33 +27,33 @@ void wclk_print_styled(FILE *out, bool colour, int style, const char *format, ..
     print_text(out, colour, style, text);
 }
 
-void wclk_table_cell(wclk_table *table, int style, const char *format, ...) {
+void wclk_grid_cell(wclk_grid *table, int style, const char *format, ...) {
     char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    if (length >= 0 && WCLK_PUSH(table->cells, (wclk_cell){text, style}) == WCLK_OK)
+    if (length >= 0 && WCLK_PUSH(table->cells, (wclk_grid_item){text, style}) == WCLK_OK)
         return;
     table->out_of_memory = true;
     if (length >= 0)
         free(text);
 }
 
-void wclk_table_skip(wclk_table *table, int cells) {
+void wclk_grid_skip(wclk_grid *table, int cells) {
     for (int i = 0; i < cells; i++)
-        wclk_table_cell(table, WCLK_PLAIN, "%s", "");
+        wclk_grid_cell(table, WCLK_PLAIN, "%s", "");
 }
 
-void wclk_table_end_row(wclk_table *table) {
-    table->out_of_memory |= WCLK_PUSH(table->cells, (wclk_cell){0}) != WCLK_OK;
+void wclk_grid_end_row(wclk_grid *table) {
+    table->out_of_memory |= WCLK_PUSH(table->cells, (wclk_grid_item){0}) != WCLK_OK;
 }
 
 static int columns_of(const char *text) {
     return (int)wclk_write_escaped(NULL, text, WCLK_ESCAPE_CONTROLS);
 }
 
-static void measure(const wclk_table *table, int widths[MAX_COLUMNS]) {
+static void measure(const wclk_grid *table, int widths[MAX_COLUMNS]) {
     size_t column = 0;
     for (size_t i = 0; i < table->cells.count; i++) {
         const char *text = table->cells.items[i].text;
@@ -64,13 +64,13 @@ static void measure(const wclk_table *table, int widths[MAX_COLUMNS]) {
     }
 }
 
-wclk_status wclk_table_print(wclk_table *table, FILE *out, int indent) {
+wclk_status wclk_grid_print(wclk_grid *table, FILE *out, int indent) {
     int widths[MAX_COLUMNS] = {0};
     measure(table, widths);
     size_t column = 0;
     int owed = indent; /* spaces are printed only before text, so that no line ends in them */
     for (size_t i = 0; i < table->cells.count; i++) {
-        const wclk_cell *cell = &table->cells.items[i];
+        const wclk_grid_item *cell = &table->cells.items[i];
         if (!cell->text) {
             (void)fputc('\n', out);
             column = 0;
@@ -91,6 +91,6 @@ wclk_status wclk_table_print(wclk_table *table, FILE *out, int indent) {
     }
     bool failed = table->out_of_memory;
     free(table->cells.items);
-    *table = (wclk_table){.colour = table->colour};
+    *table = (wclk_grid){.colour = table->colour};
     return failed ? wclk_out_of_memory() : WCLK_OK;
 }

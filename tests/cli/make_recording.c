@@ -32,7 +32,7 @@ static wclk_timed_span spans[WCLK_BATCH_SPANS];
 static size_t span_count;
 static uint64_t epoch_ns;
 static uint64_t skew_ppm;
-static wclk_choice choice;
+static wclk_capture_filter choice;
 static bool is_killed;
 static char *rest;
 
@@ -64,7 +64,7 @@ static wclk_status flush(bool last) {
 }
 
 static wclk_status add_device(void) {
-    wclk_source source = {.command = "./synthetic", .host = "test", .rank = narrow(), .choice = choice};
+    wclk_source source = {.command = "./synthetic", .host = "test", .rank = narrow(), .capture_filter = choice};
     wclk_device device = {.name = "Synthetic", .uuid = "", .tick_ns = 32, .timeline_error_ns = 48};
     device.clock_min_hz = device.clock_mean_hz = device.clock_max_hz = 2000000000;
     device.floor_cycles = narrow();
@@ -94,10 +94,10 @@ static wclk_status set_wall(void) {
 }
 
 static wclk_status add_tie(void) {
-    wclk_tie tie = {.device_ns = wide(), .device = track.device};
+    wclk_clock_sync tie = {.device_ns = wide(), .device = track.device};
     tie.unix_ns = wide();
     tie.error_ns = wide();
-    return wclk_catalog_add_tie(&catalog, &tie);
+    return wclk_catalog_add_clock_sync(&catalog, &tie);
 }
 
 static wclk_status set_clock(void) {

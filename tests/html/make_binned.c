@@ -11,7 +11,7 @@ static wclk_status make(const char *path) {
     uint32_t id = 0;
     wclk_device device = {.name = "Synthetic"};
     uint32_t device_id = 0;
-    WCLK_TRY(wclk_catalog_add_source(&catalog, &(wclk_source){.choice.one_in = 16}, &device.source));
+    WCLK_TRY(wclk_catalog_add_source(&catalog, &(wclk_source){.capture_filter.one_in = 16}, &device.source));
     WCLK_TRY(wclk_catalog_add_device(&catalog, &device, &device_id));
     WCLK_TRY(wclk_catalog_add_kernel(&catalog, &(wclk_kernel){.name = "synthetic"}, &section.kernel));
     WCLK_TRY(wclk_catalog_add_section(&catalog, &section, &id));

@@ -189,7 +189,7 @@ START_TEST(rings_that_wrap_many_times_lose_nothing_and_little_is_held)
         EXPECT(found.kept == self->device->written.count && audit_total(&found, self->all) == found.kept);
         EXPECT(found.disordered == 0 && found.lifetimes == 4 && found.partial_lifetimes == 0);
         EXPECT(self->all->launches.count == 1 && self->all->launches.items->warps == 4);
-        EXPECT(self->most_held < 4096 && self->all->catalog.notes.count == 0);
+        EXPECT(self->most_held < 4096 && self->all->catalog.diagnostics.count == 0);
         drain_free(self);
     }
 }
@@ -222,7 +222,7 @@ START_TEST(a_drain_that_is_overtaken_counts_exactly_what_it_missed)
         EXPECT(losses->broken_promises == 0 || losses->ringless_warps > 0);
         EXPECT(overwritten_so_far <= losses->overwritten && (losses->overwritten < 1000 || overwritten_so_far > 0));
         EXPECT(losses->overwritten == 0 ||
-               (self->all->catalog.kernels.items->lost_spans && self->all->catalog.notes.count == 1));
+               (self->all->catalog.kernels.items->lost_spans && self->all->catalog.diagnostics.count == 1));
         drain_free(self);
     }
 }

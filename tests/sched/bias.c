@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-static void write_one_warp(wclk_choice choice, wclk_losses losses, uint32_t flags) {
+static void write_one_warp(wclk_capture_filter choice, wclk_losses losses, uint32_t flags) {
     wclk_catalog catalog = {0};
     uint32_t id = 0;
-    EXPECT_OK(wclk_catalog_add_source(&catalog, &(wclk_source){.choice = choice}, &id));
+    EXPECT_OK(wclk_catalog_add_source(&catalog, &(wclk_source){.capture_filter = choice}, &id));
     EXPECT_OK(wclk_catalog_add_device(&catalog, &(wclk_device){.losses = losses}, &id));
     EXPECT_OK(wclk_catalog_add_kernel(&catalog, &(wclk_kernel){.name = "k"}, &id));
     EXPECT_OK(wclk_catalog_add_section(&catalog, &(wclk_section){.kind = WCLK_SECTION_LIFETIME}, &id));
@@ -24,7 +24,7 @@ static void write_one_warp(wclk_choice choice, wclk_losses losses, uint32_t flag
     wclk_catalog_free(&catalog);
 }
 
-static void expect_bias(const char *bias, wclk_choice choice, wclk_losses losses, uint32_t flags) {
+static void expect_bias(const char *bias, wclk_capture_filter choice, wclk_losses losses, uint32_t flags) {
     write_one_warp(choice, losses, flags);
     wclk_recording *recording = NULL;
     EXPECT_OK(wclk_recording_open(&recording, (const char *[]){"one.wclk"}, 1, NULL));
@@ -38,17 +38,17 @@ static void expect_bias(const char *bias, wclk_choice choice, wclk_losses losses
 
 START_TEST(sampled_warps_are_a_bias_and_skipped_launches_are_not)
 {
-    expect_bias("only some warps were recorded", (wclk_choice){.one_in = 16}, (wclk_losses){0}, 0);
-    expect_bias("only some warps were recorded", (wclk_choice){.warps = 1}, (wclk_losses){0}, 0);
-    expect_bias(NULL, (wclk_choice){.skipped_launches = 3}, (wclk_losses){0}, 0);
+    expect_bias("only some warps were recorded", (wclk_capture_filter){.one_in = 16}, (wclk_losses){0}, 0);
+    expect_bias("only some warps were recorded", (wclk_capture_filter){.warps = 1}, (wclk_losses){0}, 0);
+    expect_bias(NULL, (wclk_capture_filter){.skipped_launches = 3}, (wclk_losses){0}, 0);
 }
 END_TEST
 
 START_TEST(a_lost_warp_or_a_part_of_a_lifetime_is_a_bias)
 {
-    expect_bias("spans are missing", (wclk_choice){0}, (wclk_losses){.ringless_warps = 1}, 0);
-    expect_bias("spans are missing", (wclk_choice){0}, (wclk_losses){.broken_promises = 1}, 0);
-    expect_bias("spans are missing", (wclk_choice){0}, (wclk_losses){0}, WCLK_SPAN_PARTIAL);
+    expect_bias("spans are missing", (wclk_capture_filter){0}, (wclk_losses){.ringless_warps = 1}, 0);
+    expect_bias("spans are missing", (wclk_capture_filter){0}, (wclk_losses){.broken_promises = 1}, 0);
+    expect_bias("spans are missing", (wclk_capture_filter){0}, (wclk_losses){0}, WCLK_SPAN_PARTIAL);
 }
 END_TEST
 

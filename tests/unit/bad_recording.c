@@ -164,10 +164,10 @@ START_TEST(new_blocks_tables_and_fields_are_skipped_unless_required)
     wclk_recording_close(recording);
 
     wclk_put(&body, 123456);
-    wclk_row_put(&payload, 99, 0, &body);
-    wclk_catalog_row_put(&body, WCLK_TABLE_ROLES, &(const char *){"producer"});
+    wclk_payload_put_row(&payload, 99, 0, &body);
+    wclk_catalog_row_put(&body, WCLK_CATALOG_ROLES, &(const char *){"producer"});
     wclk_put(&body, 123456);
-    wclk_row_put(&payload, WCLK_TABLE_ROLES, 0, &body);
+    wclk_payload_put_row(&payload, WCLK_CATALOG_ROLES, 0, &body);
     write_block(WCLK_BLOCK_CATALOG, WCLK_BLOCK_REQUIRED, &payload, 0);
     EXPECT_OK(wclk_recording_open(&recording, &path, 1, NULL));
     ck_assert_str_eq(recording->catalog.roles.items[0], "producer");
@@ -186,15 +186,15 @@ START_TEST(a_block_a_name_or_a_table_past_its_limit_is_refused)
     expect_refusal(path, WCLK_ERR_LIMIT, "16 MiB");
 
     memset(name, 'a', sizeof name - 1);
-    wclk_catalog_row_put(&body, WCLK_TABLE_ROLES, &(const char *){name});
-    wclk_row_put(&payload, WCLK_TABLE_ROLES, 0, &body);
+    wclk_catalog_row_put(&body, WCLK_CATALOG_ROLES, &(const char *){name});
+    wclk_payload_put_row(&payload, WCLK_CATALOG_ROLES, 0, &body);
     write_block(WCLK_BLOCK_CATALOG, 0, &payload, 0);
     expect_refusal(path, WCLK_ERR_LIMIT, "65536 bytes");
 
-    wclk_row_put(&payload, WCLK_TABLE_KERNELS, 0, &body);
+    wclk_payload_put_row(&payload, WCLK_CATALOG_KERNELS, 0, &body);
     for (uint32_t id = 0; id <= WCLK_MAX_TABLE_ROWS; id++) {
-        wclk_catalog_row_put(&body, WCLK_TABLE_SECTIONS, &(wclk_section){.line = id});
-        wclk_row_put(&payload, WCLK_TABLE_SECTIONS, id, &body);
+        wclk_catalog_row_put(&body, WCLK_CATALOG_SECTIONS, &(wclk_section){.line = id});
+        wclk_payload_put_row(&payload, WCLK_CATALOG_SECTIONS, id, &body);
     }
     write_block(WCLK_BLOCK_CATALOG, 0, &payload, 0);
     expect_refusal(path, WCLK_ERR_LIMIT, "65536 sections");

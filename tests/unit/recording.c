@@ -76,7 +76,7 @@ START_TEST(every_field_of_a_device_and_a_source_survives)
     const wclk_source *source = &recording->catalog.sources.items[0];
     EXPECT(strcmp(source->command, "./synthetic --seed") == 0 && strcmp(source->host, "nowhere") == 0);
     EXPECT(source->pid == 9 && source->rank == 3 && source->started_unix_ns == 1700000000000000000U);
-    const wclk_choice *choice = &source->choice;
+    const wclk_capture_filter *choice = &source->capture_filter;
     EXPECT(strcmp(choice->kernels, "a*\nb") == 0 && choice->skipped_launches == 24 && choice->most_launches == 25);
     EXPECT(choice->one_in == 26 && choice->warps == 27);
     wclk_recording_close(recording);
@@ -109,7 +109,8 @@ START_TEST(a_merge_leaves_out_early_launches_and_keeps_a_warning_about_its_input
 {
     digest want[6] = {0};
     EXPECT_OK(synthetic_write("a.wclk", &(synthetic_plan){1, 5, 4, 30, .unfinished = true}, want));
-    EXPECT_OK(wclk_merge_files((const char *[]){"a.wclk"}, 1, &(wclk_bookmark){.launches = 2}, false, "late.wclk"));
+    EXPECT_OK(
+        wclk_merge_files((const char *[]){"a.wclk"}, 1, &(wclk_stream_position){.launches = 2}, false, "late.wclk"));
     wclk_recording *recording = open_one("late.wclk");
     EXPECT(recording->launches == 3 && recording->spans == want[5].spans - want[2].spans);
     EXPECT(recording->warnings.count == 1 && strstr(recording->warnings.items[0].message, "a.wclk is unfinished"));
@@ -331,7 +332,8 @@ END_TEST
 START_TEST(a_merge_that_leaves_out_launches_warns_that_bins_stay_whole)
 {
     EXPECT_OK(synthetic_write("a.wclk", &(synthetic_plan){1, 5, 4, 30, .histograms_only = true}, NULL));
-    EXPECT_OK(wclk_merge_files((const char *[]){"a.wclk"}, 1, &(wclk_bookmark){.launches = 2}, false, "late.wclk"));
+    EXPECT_OK(
+        wclk_merge_files((const char *[]){"a.wclk"}, 1, &(wclk_stream_position){.launches = 2}, false, "late.wclk"));
     wclk_recording *recording = open_one("late.wclk");
     EXPECT(recording->launches == 5 && recording->warnings.count == 1);
     ck_assert_str_eq(recording->warnings.items[0].code, "earlier_launches");

@@ -13,7 +13,7 @@ typedef struct synthetic_plan {
     bool unfinished;
     wclk_device device;
     bool histograms_only;
-    wclk_choice choice;
+    wclk_capture_filter choice;
 } synthetic_plan;
 
 /* Of every field of every launch and span, with names in place of ids. Digests of streams add up. */

@@ -74,7 +74,7 @@ static wclk_status carry_out(char *line) {
     WCLK_TRY(end_batch());
     if (strcmp(command, "note") == 0) {
         const char *code = word(&line);
-        return wclk_catalog_add_note(&catalog, code, "%s", word(&line));
+        return wclk_catalog_add_diagnostic(&catalog, code, "%s", word(&line));
     }
     return strcmp(command, "device") == 0 ? begin_device(&line) : begin_batch(&line);
 }

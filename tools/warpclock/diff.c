@@ -61,7 +61,7 @@ static wclk_status write_diff(FILE *out, char **paths, const cli_input *before, 
     if (status == WCLK_OK) {
         status = formats[settings.format](out, &diff, cli_wants_colour(out));
         (void)fflush(out);
-        cli_warn_of(diff.warnings.notes.items, diff.warnings.notes.count);
+        cli_warn_of(diff.warnings.diagnostics.items, diff.warnings.diagnostics.count);
         name_failures(&diff);
     }
     *failed = diff.failures > 0;

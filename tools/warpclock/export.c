@@ -14,7 +14,7 @@
 
 #define FORMAT_NAMES "csv|perfetto|chrome|hgrm|folded"
 static wclk_status (*const formats[])(FILE *, wclk_selection *) = {
-    cli_export_csv, wclk_export_perfetto, wclk_export_chrome, wclk_export_hgrm, wclk_export_folded};
+    wclk_export_csv, wclk_export_perfetto, wclk_export_chrome, wclk_export_hgrm, wclk_export_folded};
 
 static struct {
     const char *output;
@@ -44,7 +44,7 @@ static wclk_status export_to(FILE *out, char **paths, int count) {
         cli_progress("", 1);
         (void)fflush(out);
         cli_warn_of(input.recording->warnings.items, input.recording->warnings.count);
-        cli_warn_of(selection.warnings.notes.items, selection.warnings.notes.count);
+        cli_warn_of(selection.warnings.diagnostics.items, selection.warnings.diagnostics.count);
         wclk_catalog_free(&selection.warnings);
     }
     cli_input_close(&input);

@@ -59,7 +59,7 @@ static wclk_status pack(cli_input *input, const path_list *csvs) {
                          csvs->items[0], folder, strerror(errno));
     (void)unlink(name);
     (void)snprintf(input->packed_path, sizeof input->packed_path, "/proc/self/fd/%d", input->packed_descriptor);
-    WCLK_TRY(cli_csv_convert(csvs->items, csvs->count, input->packed_path));
+    WCLK_TRY(wclk_csv_convert(csvs->items, csvs->count, input->packed_path));
     return WCLK_PUSH(input->paths, input->packed_path);
 }
 
@@ -90,7 +90,7 @@ void cli_input_close(cli_input *input) {
     *input = (cli_input){.packed_descriptor = -1};
 }
 
-void cli_warn_of(const wclk_note *warnings, size_t count) {
+void cli_warn_of(const wclk_diagnostic *warnings, size_t count) {
     wclk_map counts = {0};
     size_t unsaid = 0;
     for (size_t i = 0; i < count; i++) {

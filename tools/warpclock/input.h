@@ -19,6 +19,6 @@ void cli_input_close(cli_input *input);
 extern const wclk_progress cli_scan_progress;
 
 /* Prints the first few of each code, and counts the rest. */
-void cli_warn_of(const wclk_note *warnings, size_t count);
+void cli_warn_of(const wclk_diagnostic *warnings, size_t count);
 
 #endif

@@ -73,7 +73,7 @@ static wclk_status write_report(FILE *out, const wclk_recording *recording) {
     if (status == WCLK_OK)
         status = formats[settings.format](out, &report, &settings.view);
     (void)fflush(out);
-    cli_warn_of(report.warnings.notes.items, report.warnings.notes.count);
+    cli_warn_of(report.warnings.diagnostics.items, report.warnings.diagnostics.count);
     wclk_report_free(&report);
     return status;
 }

@@ -93,7 +93,7 @@ static wclk_status write_tables(FILE *out, const wclk_recording *recording) {
     if (status == WCLK_OK)
         status = print(out, &sched);
     (void)fflush(out);
-    cli_warn_of(sched.warnings.notes.items, sched.warnings.notes.count);
+    cli_warn_of(sched.warnings.diagnostics.items, sched.warnings.diagnostics.count);
     wclk_sched_free(&sched);
     return status;
 }

@@ -56,8 +56,9 @@ wclk_status wclk_timer_mismatch(const char *place, const char *name, const char 
 }
 
 void wclk_timer_note_open(wclk_session *session, const char *kind, const char *name) {
-    (void)wclk_catalog_add_note(&session->catalog, "timer_left_open",
-                                "The %s timer \"%s\" was begun and never ended, so that pass is not counted. End it "
-                                "before the recorder closes.",
-                                kind, name);
+    (void)wclk_catalog_add_diagnostic(
+        &session->catalog, "timer_left_open",
+        "The %s timer \"%s\" was begun and never ended, so that pass is not counted. End it "
+        "before the recorder closes.",
+        kind, name);
 }

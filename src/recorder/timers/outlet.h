@@ -66,8 +66,8 @@ static inline void wclk_outlet_add(wclk_outlet *outlet, uint32_t device, uint32_
                                    uint64_t start_ns, uint64_t ns) {
     wclk_track *track = &outlet->track;
     if (name->section == WCLK_UNKNOWN_32 && wclk_outlet_find_section(outlet, name) != WCLK_OK) {
-        (void)wclk_catalog_add_note(&outlet->session->catalog, "timers_lost", "Some times are missing: %s.",
-                                    wclk_error_message());
+        (void)wclk_catalog_add_diagnostic(&outlet->session->catalog, "timers_lost", "Some times are missing: %s.",
+                                          wclk_error_message());
         return;
     }
     if (outlet->count == WCLK_OUTLET_SPANS || track->device != device || track->block != block)

@@ -263,10 +263,11 @@ static void note_unfinished(const wclk_stream_timers *timers) {
             unread += stamp->begin != NULL;
     }
     if (unread > 0)
-        (void)wclk_catalog_add_note(&timers->session->catalog, "timers_lost",
-                                    "A kernel failed or the device was reset before the last stream timers were read, "
-                                    "so %" PRIu64 " of them %s missing.",
-                                    unread, unread == 1 ? "is" : "are");
+        (void)wclk_catalog_add_diagnostic(
+            &timers->session->catalog, "timers_lost",
+            "A kernel failed or the device was reset before the last stream timers were read, "
+            "so %" PRIu64 " of them %s missing.",
+            unread, unread == 1 ? "is" : "are");
     (void)pthread_mutex_unlock(&timers->session->lock);
 }
 

@@ -201,7 +201,7 @@ static wclk_status book_losses(const pass *p) {
         catalog->kernels.items[i].lost_spans |= follower->has_run.items[i];
     if (!was_overtaken)
         return WCLK_OK;
-    return wclk_catalog_add_note(
+    return wclk_catalog_add_diagnostic(
         catalog, "overtaken",
         "Warps wrote faster than the live drain could follow, so the spans that were "
         "overwritten are missing from anywhere in the run. Use a larger --arena, or --sample.");

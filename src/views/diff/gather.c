@@ -118,7 +118,7 @@ static wclk_status scan(wclk_diff *diff, gatherer *gather) {
             gather->sections[section - gather->catalog->sections.items].row = &diff->rows.items[i];
     }
     wclk_scan_options options = {.filter = diff->filter, .progress = diff->progress, .timers = true};
-    WCLK_TRY(wclk_scan(diff->recordings[gather->side], &options, &(wclk_visitor){gather, add_launch, add_slice}));
+    WCLK_TRY(wclk_scan_spans(diff->recordings[gather->side], &options, &(wclk_visitor){gather, add_launch, add_slice}));
     for (size_t i = 0; i < diff->rows.count; i++) {
         wclk_diff_side *side = &diff->rows.items[i].sides[gather->side];
         WCLK_TRY(finish_sample(&side->sample));

@@ -33,23 +33,23 @@ static double share_in(const wclk_histogram *histogram, const wclk_band *band) {
     return (double)count / (double)histogram->count;
 }
 
-static void add_bar(wclk_table *table, int side, double share, double fullest) {
+static void add_bar(wclk_grid *table, int side, double share, double fullest) {
     static const char *const tips[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     long eighths = share > 0 ? lround(fmax(1, share / fullest * BAR_COLUMNS * EIGHTHS)) : 0;
     char bar[(BAR_COLUMNS + 1) * sizeof "█"] = "";
     char *end = bar;
     for (long i = 0; i < eighths / EIGHTHS; i++)
         end = stpcpy(end, "█");
-    wclk_table_cell(table, WCLK_DIM, "%s", share > 0 ? wclk_figure_share(share).text : "");
-    wclk_table_cell(table, WCLK_LEFT | (side == WCLK_AFTER ? WCLK_ACCENT : WCLK_PLAIN), "%s%s", bar,
-                    tips[eighths % EIGHTHS]);
+    wclk_grid_cell(table, WCLK_DIM, "%s", share > 0 ? wclk_figure_share(share).text : "");
+    wclk_grid_cell(table, WCLK_LEFT | (side == WCLK_AFTER ? WCLK_ACCENT : WCLK_PLAIN), "%s%s", bar,
+                   tips[eighths % EIGHTHS]);
 }
 
 static wclk_figure bound(const wclk_diff_row *row, uint64_t value) {
     return row->in_cycles ? wclk_figure_count(value) : wclk_figure_time((double)value / 1000, WCLK_UNIT_TIME);
 }
 
-static void add_bands(wclk_table *table, const wclk_diff_row *row, const wclk_band *bands, size_t count) {
+static void add_bands(wclk_grid *table, const wclk_diff_row *row, const wclk_band *bands, size_t count) {
     double shares[WCLK_MAX_BAND_LINES][WCLK_SIDES];
     double fullest = 0;
     for (size_t i = 0; i < count; i++)
@@ -59,17 +59,17 @@ static void add_bands(wclk_table *table, const wclk_diff_row *row, const wclk_ba
         }
     for (size_t i = 0; i < count; i++) {
         if (bands[i].after_gap) {
-            wclk_table_cell(table, WCLK_DIM, "⋮");
-            wclk_table_end_row(table);
+            wclk_grid_cell(table, WCLK_DIM, "⋮");
+            wclk_grid_end_row(table);
         }
-        wclk_table_cell(table, WCLK_PLAIN, "%s", bound(row, bands[i].low).text);
+        wclk_grid_cell(table, WCLK_PLAIN, "%s", bound(row, bands[i].low).text);
         if (bands[i].high == bands[i].low)
-            wclk_table_skip(table, 1);
+            wclk_grid_skip(table, 1);
         else
-            wclk_table_cell(table, WCLK_LEFT, "–  %s", bound(row, bands[i].high).text);
+            wclk_grid_cell(table, WCLK_LEFT, "–  %s", bound(row, bands[i].high).text);
         for (int side = 0; side < WCLK_SIDES; side++)
             add_bar(table, side, shares[i][side], fullest);
-        wclk_table_end_row(table);
+        wclk_grid_end_row(table);
     }
 }
 
@@ -80,17 +80,17 @@ wclk_status wclk_print_histogram_pair(FILE *out, const wclk_diff_row *row, bool 
     size_t count = status == WCLK_OK ? wclk_bands_of(&both, bands) : 0;
     wclk_histogram_free(&both);
     WCLK_TRY(status);
-    wclk_table table = {.colour = colour};
-    wclk_table_cell(&table, WCLK_DIM, "%9s", row->in_cycles ? "cycles" : "time");
-    wclk_table_cell(&table, WCLK_DIM, "%10s", "");
+    wclk_grid table = {.colour = colour};
+    wclk_grid_cell(&table, WCLK_DIM, "%9s", row->in_cycles ? "cycles" : "time");
+    wclk_grid_cell(&table, WCLK_DIM, "%10s", "");
     for (int side = 0; side < WCLK_SIDES; side++) {
         char title[64];
         uint64_t spans = row->sides[side].sample.all.count;
         (void)snprintf(title, sizeof title, "%s span%s", wclk_figure_count(spans).text, spans == 1 ? "" : "s");
-        wclk_table_cell(&table, WCLK_DIM, "%6s", wclk_side_names[side]);
-        wclk_table_cell(&table, WCLK_DIM | WCLK_LEFT, "%-*s", side == WCLK_BEFORE ? BAR_COLUMNS : 0, title);
+        wclk_grid_cell(&table, WCLK_DIM, "%6s", wclk_side_names[side]);
+        wclk_grid_cell(&table, WCLK_DIM | WCLK_LEFT, "%-*s", side == WCLK_BEFORE ? BAR_COLUMNS : 0, title);
     }
-    wclk_table_end_row(&table);
+    wclk_grid_end_row(&table);
     add_bands(&table, row, bands, count);
-    return wclk_table_print(&table, out, indent);
+    return wclk_grid_print(&table, out, indent);
 }

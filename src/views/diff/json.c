@@ -65,8 +65,8 @@ static json_t *row_json(const wclk_diff *diff, size_t index) {
 wclk_status wclk_diff_json(FILE *out, const wclk_diff *diff, bool colour) {
     (void)colour;
     json_t *warnings = json_array();
-    for (size_t i = 0; i < diff->warnings.notes.count; i++) {
-        const wclk_note *note = &diff->warnings.notes.items[i];
+    for (size_t i = 0; i < diff->warnings.diagnostics.count; i++) {
+        const wclk_diagnostic *note = &diff->warnings.diagnostics.items[i];
         warnings = with_item(warnings, json_pack("{so so}", "code", wclk_json_text(note->code), "message",
                                                  wclk_json_text(note->message)));
     }

@@ -66,12 +66,12 @@ static void write_table_rows(page *to, const wclk_diff *diff, const wclk_diff_ro
 
 /* Nobody reads a job's stderr beside its summary, so the warnings are here too. */
 static void write_notes(page *to, const wclk_diff *diff) {
-    (void)fputs(diff->warnings.notes.count ? "\n" : "", to->out);
+    (void)fputs(diff->warnings.diagnostics.count ? "\n" : "", to->out);
     for (size_t i = diff->matched; i < diff->rows.count; i++)
         write_title(to, diff->rows.items[i].sides[WCLK_BEFORE].section ? "- Only before:" : "- Only after:",
                     &diff->rows.items[i]);
-    for (size_t i = 0; i < diff->warnings.notes.count; i++) {
-        write_code(to, "- Warning: ", diff->warnings.notes.items[i].message, false);
+    for (size_t i = 0; i < diff->warnings.diagnostics.count; i++) {
+        write_code(to, "- Warning: ", diff->warnings.diagnostics.items[i].message, false);
         (void)fputc('\n', to->out);
     }
 }

@@ -30,11 +30,12 @@ static wclk_status warn_of_gpus(wclk_diff *diff) {
             const wclk_device *device = &catalog->devices.items[i];
             const wclk_device *other = find_unlike(&diff->recordings[!side]->catalog, device);
             if (other)
-                return wclk_catalog_add_note(&diff->warnings, "different_gpu",
-                                             "%s ran on %.200s with %u SMs and %s on %.200s with %u, so a change may "
-                                             "be the GPU's and not the code's",
-                                             wclk_side_names[side], device->name, device->sm_count,
-                                             wclk_side_names[!side], other->name, other->sm_count);
+                return wclk_catalog_add_diagnostic(
+                    &diff->warnings, "different_gpu",
+                    "%s ran on %.200s with %u SMs and %s on %.200s with %u, so a change may "
+                    "be the GPU's and not the code's",
+                    wclk_side_names[side], device->name, device->sm_count, wclk_side_names[!side], other->name,
+                    other->sm_count);
         }
     }
     return WCLK_OK;
@@ -56,21 +57,23 @@ static wclk_status warn_of_clocks(wclk_diff *diff) {
     double after_hz = mean_clock_hz(&diff->recordings[WCLK_AFTER]->catalog);
     if (before_hz == 0 || after_hz == 0 || !differ(before_hz, after_hz, CLOCK_TOLERANCE))
         return WCLK_OK;
-    return wclk_catalog_add_note(&diff->warnings, "different_clock",
-                                 "the SM clock was %.0f MHz before and %.0f MHz after, which changes how many cycles "
-                                 "memory takes. Lock it with nvidia-smi --lock-gpu-clocks.",
-                                 before_hz / 1e6, after_hz / 1e6);
+    return wclk_catalog_add_diagnostic(
+        &diff->warnings, "different_clock",
+        "the SM clock was %.0f MHz before and %.0f MHz after, which changes how many cycles "
+        "memory takes. Lock it with nvidia-smi --lock-gpu-clocks.",
+        before_hz / 1e6, after_hz / 1e6);
 }
 
 static wclk_status warn_of_sampling(wclk_diff *diff) {
-    const char *before = diff->recordings[WCLK_BEFORE]->choice;
-    const char *after = diff->recordings[WCLK_AFTER]->choice;
+    const char *before = diff->recordings[WCLK_BEFORE]->capture_filter_text;
+    const char *after = diff->recordings[WCLK_AFTER]->capture_filter_text;
     if (strcmp(before, after) == 0)
         return WCLK_OK;
-    return wclk_catalog_add_note(&diff->warnings, "different_sampling",
-                                 "the sides chose different things to record: before, %.400s; after, %.400s. Give "
-                                 "`warpclock record` the same options for both.",
-                                 *before ? before : "everything", *after ? after : "everything");
+    return wclk_catalog_add_diagnostic(
+        &diff->warnings, "different_sampling",
+        "the sides chose different things to record: before, %.400s; after, %.400s. Give "
+        "`warpclock record` the same options for both.",
+        *before ? before : "everything", *after ? after : "everything");
 }
 
 static double spans_per_launch(const wclk_diff_side *side) {
@@ -82,27 +85,30 @@ static wclk_status warn_of_calls(wclk_diff *diff, const wclk_diff_row *row) {
     double after = (double)row->sides[WCLK_AFTER].launches;
     if (!differ(before, after, COUNT_TOLERANCE))
         return WCLK_OK;
-    return wclk_catalog_add_note(&diff->warnings, "different_counts",
-                                 "'%.200s' has %.0f calls before and %.0f after, so the time of one call is not the "
-                                 "whole change",
-                                 row->name, before, after);
+    return wclk_catalog_add_diagnostic(
+        &diff->warnings, "different_counts",
+        "'%.200s' has %.0f calls before and %.0f after, so the time of one call is not the "
+        "whole change",
+        row->name, before, after);
 }
 
 static wclk_status warn_of_launches(wclk_diff *diff, const wclk_diff_row *row) {
     double before = spans_per_launch(&row->sides[WCLK_BEFORE]);
     double after = spans_per_launch(&row->sides[WCLK_AFTER]);
     if (differ(before, after, COUNT_TOLERANCE))
-        WCLK_TRY(wclk_catalog_add_note(&diff->warnings, "different_counts",
-                                       "'%.200s' has %.7g spans a launch before and %.7g after. The sampling, the "
-                                       "drops or the work differ, so the time of one span is not the whole change.",
-                                       row->name, before, after));
+        WCLK_TRY(
+            wclk_catalog_add_diagnostic(&diff->warnings, "different_counts",
+                                        "'%.200s' has %.7g spans a launch before and %.7g after. The sampling, the "
+                                        "drops or the work differ, so the time of one span is not the whole change.",
+                                        row->name, before, after));
     before = (double)row->sides[WCLK_BEFORE].launches;
     after = (double)row->sides[WCLK_AFTER].launches;
     if (differ(before, after, COUNT_TOLERANCE))
-        WCLK_TRY(wclk_catalog_add_note(&diff->warnings, "different_launches",
-                                       "%.200s%sthe number of launches is %.0f before and %.0f after. More launches "
-                                       "dilute a cold one and lengthen the tail: choose as many with --launch.",
-                                       row->kernel, *row->kernel ? ": " : "", before, after));
+        WCLK_TRY(
+            wclk_catalog_add_diagnostic(&diff->warnings, "different_launches",
+                                        "%.200s%sthe number of launches is %.0f before and %.0f after. More launches "
+                                        "dilute a cold one and lengthen the tail: choose as many with --launch.",
+                                        row->kernel, *row->kernel ? ": " : "", before, after));
     return WCLK_OK;
 }
 
@@ -111,11 +117,11 @@ static wclk_status warn_of_row(wclk_diff *diff, const wclk_diff_row *row) {
     WCLK_TRY(wclk_diff_is_timer(row) ? warn_of_calls(diff, row) : warn_of_launches(diff, row));
     for (size_t i = 0; i < diff->measures->count; i++)
         if (row->verdicts[i] == WCLK_UNSTEADY)
-            return wclk_catalog_add_note(&diff->warnings, "unsteady",
-                                         "the %s of '%.200s' rose by %.1f%%, above its limit, but passes because only "
-                                         "some %s show it. Record more %s to settle it.",
-                                         diff->measures->items[i].name, row->name, 100 * row->changes[i].change,
-                                         replicates, replicates);
+            return wclk_catalog_add_diagnostic(
+                &diff->warnings, "unsteady",
+                "the %s of '%.200s' rose by %.1f%%, above its limit, but passes because only "
+                "some %s show it. Record more %s to settle it.",
+                diff->measures->items[i].name, row->name, 100 * row->changes[i].change, replicates, replicates);
     return WCLK_OK;
 }
 
@@ -129,7 +135,7 @@ static wclk_status warn_of_rows(wclk_diff *diff) {
     }
     bool has_spans = diff->recordings[WCLK_BEFORE]->has_spans && diff->recordings[WCLK_AFTER]->has_spans;
     if (without_interval[0])
-        WCLK_TRY(wclk_catalog_add_note(
+        WCLK_TRY(wclk_catalog_add_diagnostic(
             &diff->warnings, "no_interval",
             "there is no interval for %zu of %zu sections, so noise cannot be told from change. Spans of one launch "
             "are not independent, so it takes %d launches on each side%s.",
@@ -137,7 +143,7 @@ static wclk_status warn_of_rows(wclk_diff *diff) {
             has_spans ? ": launch again, or merge several runs"
                       : ", and single spans, because histograms do not tell launches apart"));
     if (without_interval[1])
-        WCLK_TRY(wclk_catalog_add_note(
+        WCLK_TRY(wclk_catalog_add_diagnostic(
             &diff->warnings, "no_interval",
             "there is no interval for %zu of %zu timers, so noise cannot be told from change. It takes %d calls on "
             "each side%s.",
@@ -145,19 +151,19 @@ static wclk_status warn_of_rows(wclk_diff *diff) {
             has_spans ? ": merge several runs" : ", stored singly, because histograms do not keep their order"));
     if (diff->matched == diff->rows.count)
         return WCLK_OK;
-    return wclk_catalog_add_note(&diff->warnings, "unmatched",
-                                 "%zu of %zu sections, such as '%.200s', are on one side only, so they are neither "
-                                 "compared nor gated",
-                                 diff->rows.count - diff->matched, diff->rows.count,
-                                 diff->rows.items[diff->matched].name);
+    return wclk_catalog_add_diagnostic(
+        &diff->warnings, "unmatched",
+        "%zu of %zu sections, such as '%.200s', are on one side only, so they are neither "
+        "compared nor gated",
+        diff->rows.count - diff->matched, diff->rows.count, diff->rows.items[diff->matched].name);
 }
 
 wclk_status wclk_diff_warn(wclk_diff *diff) {
     for (int side = 0; side < WCLK_SIDES; side++)
         for (size_t i = 0; i < diff->recordings[side]->warnings.count; i++) {
-            const wclk_note *warning = &diff->recordings[side]->warnings.items[i];
-            WCLK_TRY(wclk_catalog_add_note(&diff->warnings, warning->code, "%s: %s", wclk_side_names[side],
-                                           warning->message));
+            const wclk_diagnostic *warning = &diff->recordings[side]->warnings.items[i];
+            WCLK_TRY(wclk_catalog_add_diagnostic(&diff->warnings, warning->code, "%s: %s", wclk_side_names[side],
+                                                 warning->message));
         }
     WCLK_TRY(warn_of_gpus(diff));
     WCLK_TRY(warn_of_clocks(diff));

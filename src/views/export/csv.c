@@ -78,7 +78,7 @@ static wclk_status write_rows(void *context, const wclk_slice *slice) {
     return WCLK_OK;
 }
 
-wclk_status cli_export_csv(FILE *out, wclk_selection *selection) {
+wclk_status wclk_export_csv(FILE *out, wclk_selection *selection) {
     const wclk_catalog *catalog = &selection->recording->catalog;
     size_t count = catalog->sections.count + catalog->roles.count;
     exporter to = {.csv = {.out = out}, .catalog = catalog, .cells = calloc(count + 1, sizeof(char *))};

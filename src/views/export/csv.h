@@ -6,6 +6,6 @@
 
 #include <stdio.h>
 
-wclk_status cli_export_csv(FILE *out, wclk_selection *selection);
+wclk_status wclk_export_csv(FILE *out, wclk_selection *selection);
 
 #endif

@@ -108,10 +108,11 @@ static wclk_status run(FILE *out, folder *fold, wclk_selection *selection) {
     }
     if (fold->unplaced == 0)
         return WCLK_OK;
-    return wclk_catalog_add_note(&selection->warnings, "no_self_time",
-                                 "%" PRIu64 " spans have no start or warp, or are out of order, so they are listed "
-                                 "whole under their kernel. If sections nest, that counts their cycles twice.",
-                                 fold->unplaced);
+    return wclk_catalog_add_diagnostic(&selection->warnings, "no_self_time",
+                                       "%" PRIu64
+                                       " spans have no start or warp, or are out of order, so they are listed "
+                                       "whole under their kernel. If sections nest, that counts their cycles twice.",
+                                       fold->unplaced);
 }
 
 wclk_status wclk_export_folded(FILE *out, wclk_selection *selection) {

@@ -51,7 +51,8 @@ static void write_footer(FILE *out, const wclk_histogram *histogram, double divi
 }
 
 /* Places in one kernel that share a name are joined, since no filter can tell them apart. */
-static wclk_status join_rows(const wclk_report *report, const wclk_row *rows, size_t count, wclk_tally *joined) {
+static wclk_status join_rows(const wclk_report *report, const wclk_section_row *rows, size_t count,
+                             wclk_span_stats *joined) {
     const wclk_catalog *catalog = &report->recording->catalog;
     const wclk_section *first = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -73,21 +74,21 @@ static wclk_status join_rows(const wclk_report *report, const wclk_row *rows, si
     return first ? WCLK_OK : wclk_fail(WCLK_ERR_ARGUMENT, "there is no section to export: a mark has no duration");
 }
 
-static wclk_status write_tally(FILE *out, const wclk_tally *tally, wclk_catalog *warnings) {
-    const wclk_histogram *cycles = wclk_tally_cycles(tally);
-    const wclk_histogram *histogram = cycles ? cycles : wclk_tally_ps(tally);
+static wclk_status write_tally(FILE *out, const wclk_span_stats *tally, wclk_catalog *warnings) {
+    const wclk_histogram *cycles = wclk_span_stats_cycles(tally);
+    const wclk_histogram *histogram = cycles ? cycles : wclk_span_stats_ps(tally);
     if (!histogram)
         return wclk_fail(WCLK_ERR_ARGUMENT, "some spans have only cycles and some only a time. Export them apart.");
     write_rows(out, histogram, cycles ? 1 : 1000);
     write_footer(out, histogram, cycles ? 1 : 1000);
     return cycles ? WCLK_OK
-                  : wclk_catalog_add_note(warnings, "in_ns", "these spans have no cycles, so values are in ns");
+                  : wclk_catalog_add_diagnostic(warnings, "in_ns", "these spans have no cycles, so values are in ns");
 }
 
 wclk_status wclk_export_hgrm(FILE *out, wclk_selection *selection) {
     wclk_query query = {.filter = *selection->filter, .by = WCLK_BY_NOTHING};
     wclk_report report;
-    wclk_tally joined = {0};
+    wclk_span_stats joined = {0};
     wclk_status status = wclk_report_build(&report, selection->recording, &query, selection->progress);
     if (status == WCLK_OK)
         status = report.rows.count ? join_rows(&report, report.rows.items, report.rows.count, &joined)

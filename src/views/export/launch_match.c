@@ -1,6 +1,6 @@
 #include "views/export/launch_match.h"
 
-#include "core/tie_lines.h"
+#include "core/sync_lines.h"
 #include "views/export/run_pairs.h"
 
 #include <inttypes.h>
@@ -13,12 +13,12 @@ static const int64_t FAR_NS = 1LL << 56;
 typedef struct matcher {
     wclk_matching *matching;
     const wclk_catalog *catalog;
-    wclk_tie_lines lines;
+    wclk_sync_lines lines;
     uint32_t *names; /* for each kernel */
     wclk_kernel_runs launches;
     uint64_t calls; /* those that cannot be placed too */
     int64_t largest_shift_ns;
-    bool is_doubtful;
+    bool is_ambiguous;
 } matcher;
 
 static int64_t bounded(int64_t ns) {
@@ -28,13 +28,13 @@ static int64_t bounded(int64_t ns) {
 static wclk_status take_launch(void *context, const wclk_launch *launch) {
     matcher *match = context;
     const wclk_other_trace *trace = match->matching->trace;
-    const wclk_tie_line *line = wclk_tie_line_of(&match->lines, launch->device);
+    const wclk_sync_line *line = wclk_sync_line_of(&match->lines, launch->device);
     match->calls += launch->stage != WCLK_LAUNCH_ENDED;
     if (!line || launch->end_ns == WCLK_UNKNOWN_64 || !wclk_other_trace_covers(trace, match->catalog, launch->device))
         return WCLK_OK;
     wclk_kernel_run run = {
-        .start_ns = bounded((int64_t)(wclk_tie_line_unix_ns(line, launch->start_ns) - trace->base_unix_ns)),
-        .end_ns = bounded((int64_t)(wclk_tie_line_unix_ns(line, launch->end_ns) - trace->base_unix_ns)),
+        .start_ns = bounded((int64_t)(wclk_sync_line_unix_ns(line, launch->start_ns) - trace->base_unix_ns)),
+        .end_ns = bounded((int64_t)(wclk_sync_line_unix_ns(line, launch->end_ns) - trace->base_unix_ns)),
         .number = launch->number,
         .ordinal = match->catalog->devices.items[launch->device].ordinal,
         .device = launch->device,
@@ -106,7 +106,7 @@ static wclk_status match_gpu(matcher *match, const wclk_kernel_run *launches, si
     wclk_run_pairing pairing = {.launches = launches,
                                 .launch_count = *count,
                                 .events = events->items + first,
-                                .tie_error_ns = bounded((int64_t)match->lines.items[launches->device].error_ns),
+                                .sync_error_ns = bounded((int64_t)match->lines.items[launches->device].error_ns),
                                 .timeline_error_ns =
                                     llabs(bounded((int64_t)devices[launches->device].timeline_error_ns)),
                                 .context = match,
@@ -114,12 +114,12 @@ static wclk_status match_gpu(matcher *match, const wclk_kernel_run *launches, si
     while (first + pairing.event_count < events->count &&
            pairing.events[pairing.event_count].ordinal == launches->ordinal)
         pairing.event_count++;
-    return wclk_pair_runs(&pairing, &match->is_doubtful);
+    return wclk_pair_runs(&pairing, &match->is_ambiguous);
 }
 
 static wclk_status refuse_unpairable(const matcher *match) {
     const wclk_other_trace *trace = match->matching->trace;
-    if (match->catalog->ties.count == 0)
+    if (match->catalog->clock_syncs.count == 0)
         return wclk_fail(WCLK_ERR_ARGUMENT, "--merge-with needs launches that are tied to the host's clock, and the "
                                             "input has none. A CSV never does; use the recording.");
     if (match->launches.count == 0 && match->calls && trace->rank != WCLK_UNKNOWN_32)
@@ -144,15 +144,15 @@ static wclk_status tell(const matcher *match, wclk_catalog *warnings) {
                          "first of each are %.3f s apart: are they of one run?",
                          trace->path, WCLK_MAX_CLOCK_GAP_NS / 1000000,
                          fabs((double)(trace->events.items[0].start_ns - match->launches.items[0].start_ns)) / 1e9);
-    WCLK_TRY(
-        wclk_catalog_add_note(warnings, "aligned",
-                              "%zu of %" PRIu64 " launches are placed inside their kernels of %s, after a move of "
-                              "up to %.1f µs%s",
-                              matched, match->calls, trace->path, (double)match->largest_shift_ns / 1000,
-                              matched < match->calls ? ". The others have no kernel there, and are left out." : ""));
-    if (!match->is_doubtful)
+    WCLK_TRY(wclk_catalog_add_diagnostic(
+        warnings, "aligned",
+        "%zu of %" PRIu64 " launches are placed inside their kernels of %s, after a move of "
+        "up to %.1f µs%s",
+        matched, match->calls, trace->path, (double)match->largest_shift_ns / 1000,
+        matched < match->calls ? ". The others have no kernel there, and are left out." : ""));
+    if (!match->is_ambiguous)
         return WCLK_OK;
-    return wclk_catalog_add_note(
+    return wclk_catalog_add_diagnostic(
         warnings, "doubtful_match",
         "some launches fit other calls of their kernel as well, so they may be under the wrong "
         "call: the nearest was taken. Record and profile the same calls to settle it.");
@@ -161,7 +161,7 @@ static wclk_status tell(const matcher *match, wclk_catalog *warnings) {
 /* All launches vote, whatever the filters, since the fewer they are the more offsets fit. */
 static wclk_status run(matcher *match, wclk_selection *selection) {
     wclk_other_trace *trace = match->matching->trace;
-    WCLK_TRY(wclk_tie_lines_build(&match->lines, match->catalog));
+    WCLK_TRY(wclk_sync_lines_build(&match->lines, match->catalog));
     for (size_t i = 0; i < match->catalog->kernels.count; i++)
         WCLK_TRY(wclk_other_trace_name(trace, match->catalog->kernels.items[i].name, &match->names[i]));
     WCLK_TRY(
@@ -180,7 +180,7 @@ wclk_status wclk_matching_build(wclk_matching *matching, wclk_selection *selecti
     WCLK_TRY(wclk_scan_check(selection->recording, &(wclk_scan_options){.filter = selection->filter}));
     matcher match = {matching, catalog, .names = calloc(catalog->kernels.count + 1, sizeof(uint32_t))};
     wclk_status status = match.names ? run(&match, selection) : wclk_out_of_memory();
-    wclk_tie_lines_free(&match.lines);
+    wclk_sync_lines_free(&match.lines);
     free(match.names);
     free(match.launches.items);
     return status;

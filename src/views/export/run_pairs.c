@@ -34,7 +34,7 @@ typedef struct pairer {
     WCLK_ARRAY(size_t) groups; /* the first event of each, and last the number of events */
     WCLK_ARRAY(edge) edges;
     bool *is_paired; /* for each launch */
-    bool is_doubtful;
+    bool is_ambiguous;
 } pairer;
 
 static int64_t clamp(int64_t value, range within) {
@@ -138,7 +138,7 @@ static wclk_status pair_event(pairer *pairs, const wclk_kernel_run *event, int64
 }
 
 static wclk_status pair_group(pairer *pairs, size_t group, const ballot *result) {
-    pairs->is_doubtful |= result->is_tied;
+    pairs->is_ambiguous |= result->is_tied;
     for (size_t i = pairs->groups.items[group]; i < pairs->groups.items[group + 1]; i++)
         WCLK_TRY(pair_event(pairs, &pairs->of->events[i], result->offset_ns));
     return WCLK_OK;
@@ -169,7 +169,7 @@ static wclk_status follow(pairer *pairs, size_t seed, int64_t offset_ns, int ste
 static wclk_status find_seed(pairer *pairs, size_t *seed, ballot *best) {
     for (size_t group = 0, tries = 0; group + 1 < pairs->groups.count && tries < SEED_TRIES; group++) {
         ballot result;
-        WCLK_TRY(vote(pairs, group, 0, WCLK_MAX_CLOCK_GAP_NS + pairs->of->tie_error_ns, &result));
+        WCLK_TRY(vote(pairs, group, 0, WCLK_MAX_CLOCK_GAP_NS + pairs->of->sync_error_ns, &result));
         tries += result.votes > 0;
         if (2 * result.votes - result.is_tied > 2 * best->votes - best->is_tied) {
             *seed = group;
@@ -198,12 +198,12 @@ static wclk_status run(pairer *pairs) {
     return follow(pairs, seed, result.offset_ns, -1);
 }
 
-wclk_status wclk_pair_runs(const wclk_run_pairing *pairing, bool *is_doubtful) {
+wclk_status wclk_pair_runs(const wclk_run_pairing *pairing, bool *is_ambiguous) {
     pairer pairs = {.of = pairing,
                     .slack_ns = SLACK_NS + pairing->timeline_error_ns,
                     .is_paired = calloc(pairing->launch_count + 1, sizeof(bool))};
     wclk_status status = pairs.is_paired ? run(&pairs) : wclk_out_of_memory();
-    *is_doubtful |= pairs.is_doubtful;
+    *is_ambiguous |= pairs.is_ambiguous;
     free(pairs.is_paired);
     free(pairs.groups.items);
     free(pairs.edges.items);

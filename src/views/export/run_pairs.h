@@ -16,14 +16,14 @@ typedef struct wclk_run_pairing {
     size_t launch_count;
     const wclk_kernel_run *events;
     size_t event_count;
-    int64_t tie_error_ns;
+    int64_t sync_error_ns;
     int64_t timeline_error_ns;
     void *context;
     /* `shift_ns` moves the launch inside the event. Each comes at most once. */
     wclk_status (*pair)(void *context, const wclk_kernel_run *launch, const wclk_kernel_run *event, int64_t shift_ns);
 } wclk_run_pairing;
 
-/* Sets *is_doubtful if another offset would have done as well, and else leaves it. */
-wclk_status wclk_pair_runs(const wclk_run_pairing *pairing, bool *is_doubtful);
+/* Sets *is_ambiguous if another offset would have done as well, and else leaves it. */
+wclk_status wclk_pair_runs(const wclk_run_pairing *pairing, bool *is_ambiguous);
 
 #endif

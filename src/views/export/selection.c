@@ -23,12 +23,12 @@ wclk_status wclk_selection_scan(wclk_selection *selection, bool nest, const wclk
     relay to = {&selection->recording->catalog, visitor, false};
     WCLK_TRY(wclk_filter_check(filter, to.catalog));
     wclk_scan_options options = {.filter = filter, .progress = selection->progress, .nest = nest, .timers = !nest};
-    WCLK_TRY(wclk_scan(selection->recording, &options, &(wclk_visitor){&to, pass_launch_on, pass_on}));
+    WCLK_TRY(wclk_scan_spans(selection->recording, &options, &(wclk_visitor){&to, pass_launch_on, pass_on}));
     if (to.has_spans)
         return WCLK_OK;
     if (filter->sections.count || wclk_filter_picks_tracks(filter))
         return wclk_fail(WCLK_ERR_ARGUMENT, "no span passes all the filters. `warpclock report --by launch`, sm, block "
                                             "or warp lists the numbers that the input has.");
-    return wclk_catalog_add_note(&selection->warnings, "no_spans",
-                                 "there are no spans to export: the input holds no section that a warp ended");
+    return wclk_catalog_add_diagnostic(&selection->warnings, "no_spans",
+                                       "there are no spans to export: the input holds no section that a warp ended");
 }

@@ -178,15 +178,15 @@ static wclk_status give_track(void *tracks, const void *span) {
 
 static wclk_status warn(const tracer *trace, wclk_catalog *warnings) {
     if (trace->unplaced_timers)
-        WCLK_TRY(wclk_catalog_add_note(warnings, "unplaced_timers",
-                                       "the timeline has no place for %" PRIu64
-                                       " of the timers' calls, which only a report counts",
-                                       trace->unplaced_timers));
+        WCLK_TRY(wclk_catalog_add_diagnostic(warnings, "unplaced_timers",
+                                             "the timeline has no place for %" PRIu64
+                                             " of the timers' calls, which only a report counts",
+                                             trace->unplaced_timers));
     if (trace->all_have_time)
         return wclk_trace_time_warn(&trace->time, warnings);
-    return wclk_catalog_add_note(warnings, "cycles_as_ns",
-                                 "the input has no times, so a cycle is drawn as a nanosecond. SMs share no "
-                                 "counter, so each starts at 0: do not compare places across SMs.");
+    return wclk_catalog_add_diagnostic(warnings, "cycles_as_ns",
+                                       "the input has no times, so a cycle is drawn as a nanosecond. SMs share no "
+                                       "counter, so each starts at 0: do not compare places across SMs.");
 }
 
 static wclk_status run(tracer *trace, wclk_selection *selection, const wclk_matching *matching,

@@ -10,8 +10,8 @@ typedef struct wclk_clock_use {
     uint64_t error_ns; /* of the ties, where its spans are */
 } clock_use;
 
-static const wclk_tie_line *line_for(const wclk_trace_time *time, const wclk_track *track) {
-    return wclk_is_in_unix_time(track) ? NULL : wclk_tie_line_of(&time->lines, track->device);
+static const wclk_sync_line *line_for(const wclk_trace_time *time, const wclk_track *track) {
+    return wclk_is_in_unix_time(track) ? NULL : wclk_sync_line_of(&time->lines, track->device);
 }
 
 static uint64_t larger(uint64_t a, uint64_t b) {
@@ -22,16 +22,16 @@ wclk_status wclk_trace_time_open(wclk_trace_time *time, const wclk_catalog *cata
     *time = (wclk_trace_time){catalog, matching, .unix_origin_ns = UINT64_MAX, .own_origin_ns = UINT64_MAX};
     while (time->uses.count < catalog->devices.count)
         WCLK_TRY(WCLK_PUSH(time->uses, (clock_use){0}));
-    return wclk_tie_lines_build(&time->lines, catalog);
+    return wclk_sync_lines_build(&time->lines, catalog);
 }
 
 void wclk_trace_time_free(wclk_trace_time *time) {
-    wclk_tie_lines_free(&time->lines);
+    wclk_sync_lines_free(&time->lines);
     free(time->uses.items);
 }
 
 void wclk_trace_time_cover(wclk_trace_time *time, const wclk_track *track, uint64_t first_ns, uint64_t last_ns) {
-    const wclk_tie_line *line = line_for(time, track);
+    const wclk_sync_line *line = line_for(time, track);
     uint64_t *origin_ns = line || wclk_is_in_unix_time(track) ? &time->unix_origin_ns : &time->own_origin_ns;
     uint64_t start_ns = wclk_trace_clock_ns(&(wclk_trace_clock){line, 0}, first_ns);
     *origin_ns = start_ns < *origin_ns ? start_ns : *origin_ns;
@@ -42,7 +42,7 @@ void wclk_trace_time_cover(wclk_trace_time *time, const wclk_track *track, uint6
     use->has_device_time |= !wclk_is_in_unix_time(track);
     if (line)
         use->error_ns = larger(use->error_ns,
-                               larger(wclk_tie_line_error_ns(line, first_ns), wclk_tie_line_error_ns(line, last_ns)));
+                               larger(wclk_sync_line_error_ns(line, first_ns), wclk_sync_line_error_ns(line, last_ns)));
 }
 
 bool wclk_trace_time_clock(const wclk_trace_time *time, const wclk_track *track, wclk_trace_clock *clock) {
@@ -73,7 +73,7 @@ static census count_clocks(const wclk_trace_time *time) {
     for (uint32_t i = 0; i < time->uses.count; i++) {
         const clock_use *use = &time->uses.items[i];
         const wclk_device *device = &time->catalog->devices.items[i];
-        bool is_tied = use->has_device_time && wclk_tie_line_of(&time->lines, i);
+        bool is_tied = use->has_device_time && wclk_sync_line_of(&time->lines, i);
         if (use->has_device_time && !is_tied && found.untied++ == 0)
             found.first_untied = i;
         if (!is_tied && !use->has_host_time)
@@ -94,19 +94,22 @@ wclk_status wclk_trace_time_warn(const wclk_trace_time *time, wclk_catalog *warn
         return WCLK_OK;
     const census found = count_clocks(time);
     if (found.tied && found.tied + found.has_host_time > 1)
-        WCLK_TRY(wclk_catalog_add_note(warnings, "tie_error",
-                                       "a GPU's spans lie within ±%.1f µs of their places on its host's clock. Time 0 "
-                                       "is %" PRIu64 ".%09" PRIu64 " in Unix time.",
-                                       ceil((double)found.error_ns / 100) / 10, time->unix_origin_ns / 1000000000,
-                                       time->unix_origin_ns % 1000000000));
+        WCLK_TRY(
+            wclk_catalog_add_diagnostic(warnings, "tie_error",
+                                        "a GPU's spans lie within ±%.1f µs of their places on its host's clock. Time 0 "
+                                        "is %" PRIu64 ".%09" PRIu64 " in Unix time.",
+                                        ceil((double)found.error_ns / 100) / 10, time->unix_origin_ns / 1000000000,
+                                        time->unix_origin_ns % 1000000000));
     if (found.has_many_hosts)
-        WCLK_TRY(wclk_catalog_add_note(warnings, "many_hosts",
-                                       "the timeline joins several hosts, whose clocks agree only as well as NTP or "
-                                       "PTP makes them. That error is not measured."));
+        WCLK_TRY(
+            wclk_catalog_add_diagnostic(warnings, "many_hosts",
+                                        "the timeline joins several hosts, whose clocks agree only as well as NTP or "
+                                        "PTP makes them. That error is not measured."));
     if (!found.untied || found.untied + found.tied + found.has_host_time == 1)
         return WCLK_OK;
-    return wclk_catalog_add_note(warnings, "untied",
-                                 "GPU %zu%s not tied to its host's clock, so do not compare its places with those of "
-                                 "other GPUs or the host",
-                                 found.first_untied, found.untied > 1 ? ", like others, is" : " is");
+    return wclk_catalog_add_diagnostic(
+        warnings, "untied",
+        "GPU %zu%s not tied to its host's clock, so do not compare its places with those of "
+        "other GPUs or the host",
+        found.first_untied, found.untied > 1 ? ", like others, is" : " is");
 }

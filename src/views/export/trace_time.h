@@ -5,13 +5,13 @@
 #ifndef WCLK_VIEWS_EXPORT_TRACE_TIME_H
 #define WCLK_VIEWS_EXPORT_TRACE_TIME_H
 
-#include "core/tie_lines.h"
+#include "core/sync_lines.h"
 #include "views/export/launch_match.h"
 
 typedef struct wclk_trace_time {
     const wclk_catalog *catalog;
     const wclk_matching *matching; /* may be NULL */
-    wclk_tie_lines lines;
+    wclk_sync_lines lines;
     WCLK_ARRAY(struct wclk_clock_use) uses; /* for each device */
     uint64_t unix_origin_ns;
     uint64_t own_origin_ns;
@@ -19,7 +19,7 @@ typedef struct wclk_trace_time {
 
 /* How one batch's times become the trace's. */
 typedef struct wclk_trace_clock {
-    const wclk_tie_line *line; /* NULL where they need none */
+    const wclk_sync_line *line; /* NULL where they need none */
     uint64_t origin_ns;
 } wclk_trace_clock;
 
@@ -37,7 +37,7 @@ bool wclk_trace_time_clock(const wclk_trace_time *time, const wclk_track *track,
 wclk_status wclk_trace_time_warn(const wclk_trace_time *time, wclk_catalog *warnings);
 
 static inline uint64_t wclk_trace_clock_ns(const wclk_trace_clock *clock, uint64_t ns) {
-    return (clock->line ? wclk_tie_line_unix_ns(clock->line, ns) : ns) - clock->origin_ns;
+    return (clock->line ? wclk_sync_line_unix_ns(clock->line, ns) : ns) - clock->origin_ns;
 }
 
 #endif

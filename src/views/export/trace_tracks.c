@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 enum {
-    MAX_DEPTH = 128, /* viewers refuse much more; a deeper span takes another lane */
+    MAX_DEPTH = 128, /* viewers refuse much more; a deeper span takes another subtrack */
     NAME_BYTES = 384,
-    RANKED = 32 /* warps of a block, seats and lanes beyond this many are listed in no set order */
+    RANKED = 32 /* warps of a block, slots and subtracks beyond this many are listed in no set order */
 };
 
 typedef struct open_span {
@@ -14,24 +14,24 @@ typedef struct open_span {
     uint64_t end_ns;
 } open_span;
 
-typedef struct lane {
+typedef struct subtrack {
     uint32_t track;
     WCLK_ARRAY(open_span) open; /* the outermost first */
-} lane;
+} subtrack;
 
-typedef struct seat {
-    uint64_t launch; /* these three tell its latest warp from the others of its bench */
+typedef struct track_slot {
+    uint64_t launch; /* these three tell its latest warp from the others of its track_group */
     uint32_t block;
     uint32_t kernel;
     uint64_t free_at_ns;
-    WCLK_ARRAY(lane) lanes;
-} seat;
+    WCLK_ARRAY(subtrack) subtracks;
+} track_slot;
 
-typedef struct wclk_bench {
+typedef struct wclk_track_group {
     uint32_t sm_track;
     uint32_t block; /* WCLK_UNKNOWN_32 if blocks share it */
-    WCLK_ARRAY(seat) seats;
-} bench;
+    WCLK_ARRAY(track_slot) slots;
+} track_group;
 
 static wclk_status too_many_at_once(void) {
     (void)wclk_fail(WCLK_ERR_LIMIT,
@@ -97,55 +97,55 @@ static wclk_status find_sm_track(wclk_tracks *tracks, const wclk_trace_span *spa
     return wclk_map_put(&tracks->parents, key, sizeof key, *id);
 }
 
-static wclk_status find_bench(wclk_tracks *tracks, const wclk_trace_span *span, bench **found) {
+static wclk_status find_group(wclk_tracks *tracks, const wclk_trace_span *span, track_group **found) {
     wclk_track_kind kind = kind_of(tracks, span);
     bool is_shared = kind == WCLK_TRACK_WARP && tracks->has_lifetimes && span->sm != WCLK_UNKNOWN_32 &&
                      !(span->flags & WCLK_TRACE_UNENDED);
     uint32_t block = is_shared ? WCLK_UNKNOWN_32 : span->block;
     const uint32_t key[] = {span->device, kind, span->sm, block, span->warp, span->role};
-    uint32_t id = (uint32_t)tracks->benches.count;
-    if (!wclk_map_get(&tracks->bench_ids, key, sizeof key, &id)) {
-        bench added = {.block = block};
+    uint32_t id = (uint32_t)tracks->groups.count;
+    if (!wclk_map_get(&tracks->group_ids, key, sizeof key, &id)) {
+        track_group added = {.block = block};
         WCLK_TRY(find_sm_track(tracks, span, &added.sm_track));
-        WCLK_TRY(WCLK_PUSH(tracks->benches, added));
-        WCLK_TRY(wclk_map_put(&tracks->bench_ids, key, sizeof key, id));
+        WCLK_TRY(WCLK_PUSH(tracks->groups, added));
+        WCLK_TRY(wclk_map_put(&tracks->group_ids, key, sizeof key, id));
     }
-    *found = &tracks->benches.items[id];
+    *found = &tracks->groups.items[id];
     return WCLK_OK;
 }
 
-/* The seat that its warp has, or else the first that is free. */
-static wclk_status find_seat(bench *on, const wclk_trace_span *span, uint32_t kernel, seat **found) {
-    size_t chosen = on->seats.count;
-    for (size_t i = 0; i < on->seats.count; i++) {
-        const seat *one = &on->seats.items[i];
+/* The slot that its warp has, or else the first that is free. */
+static wclk_status find_slot(track_group *on, const wclk_trace_span *span, uint32_t kernel, track_slot **found) {
+    size_t chosen = on->slots.count;
+    for (size_t i = 0; i < on->slots.count; i++) {
+        const track_slot *one = &on->slots.items[i];
         if (one->launch == span->launch && one->block == span->block && one->kernel == kernel) {
             chosen = i;
             break;
         }
-        if (chosen == on->seats.count && one->free_at_ns <= span->start_ns)
+        if (chosen == on->slots.count && one->free_at_ns <= span->start_ns)
             chosen = i;
     }
     if (chosen == WCLK_MAX_SIDE_BY_SIDE)
         return too_many_at_once();
-    if (chosen == on->seats.count)
-        WCLK_TRY(WCLK_PUSH(on->seats, (seat){0}));
-    seat *taken = *found = &on->seats.items[chosen];
+    if (chosen == on->slots.count)
+        WCLK_TRY(WCLK_PUSH(on->slots, (track_slot){0}));
+    track_slot *taken = *found = &on->slots.items[chosen];
     uint64_t free_at_ns = span->end_ns > taken->free_at_ns ? span->end_ns : taken->free_at_ns;
-    *taken = (seat){span->launch, span->block, kernel, free_at_ns, taken->lanes};
+    *taken = (track_slot){span->launch, span->block, kernel, free_at_ns, taken->subtracks};
     return WCLK_OK;
 }
 
-/* The lane of the innermost span that holds this one, or else the first that is idle, or else one past the last. */
-static size_t choose_lane(seat *in, const wclk_trace_span *span) {
-    size_t chosen = in->lanes.count;
+/* The subtrack of the innermost span that holds this one, or else the first that is idle, or else one past the last. */
+static size_t choose_subtrack(track_slot *in, const wclk_trace_span *span) {
+    size_t chosen = in->subtracks.count;
     const open_span *holder = NULL;
-    for (size_t i = 0; i < in->lanes.count; i++) {
-        lane *one = &in->lanes.items[i];
+    for (size_t i = 0; i < in->subtracks.count; i++) {
+        subtrack *one = &in->subtracks.items[i];
         while (one->open.count && one->open.items[one->open.count - 1].end_ns <= span->start_ns)
             one->open.count--;
         if (one->open.count == 0) {
-            chosen = chosen == in->lanes.count ? i : chosen;
+            chosen = chosen == in->subtracks.count ? i : chosen;
             continue;
         }
         const open_span *top = &one->open.items[one->open.count - 1];
@@ -163,7 +163,8 @@ static uint32_t extend_rank(uint32_t rank, size_t place) {
 }
 
 /* Returns its length. */
-static int name_bench(const wclk_tracks *tracks, const bench *on, const wclk_trace_span *span, char name[NAME_BYTES]) {
+static int name_group(const wclk_tracks *tracks, const track_group *on, const wclk_trace_span *span,
+                      char name[NAME_BYTES]) {
     wclk_track_kind kind = kind_of(tracks, span);
     if (kind != WCLK_TRACK_WARP)
         return snprintf(name, NAME_BYTES, on->block == WCLK_UNKNOWN_32 ? "%s" : "%s %u",
@@ -176,51 +177,52 @@ static int name_bench(const wclk_tracks *tracks, const bench *on, const wclk_tra
 }
 
 /* "warp 3 producer #2, overlap 1" */
-static wclk_status add_lane(wclk_tracks *tracks, const bench *on, seat *in, const wclk_trace_span *span) {
-    size_t seat_index = (size_t)(in - on->seats.items);
-    if (in->lanes.count == WCLK_MAX_SIDE_BY_SIDE)
+static wclk_status add_subtrack(wclk_tracks *tracks, const track_group *on, track_slot *in,
+                                const wclk_trace_span *span) {
+    size_t slot_index = (size_t)(in - on->slots.items);
+    if (in->subtracks.count == WCLK_MAX_SIDE_BY_SIDE)
         return too_many_at_once();
     char name[NAME_BYTES];
-    int at = name_bench(tracks, on, span, name);
-    if (seat_index)
-        at += snprintf(name + at, sizeof name - at, " #%zu", seat_index + 1);
-    if (in->lanes.count)
-        (void)snprintf(name + at, sizeof name - at, ", overlap %zu", in->lanes.count);
-    /* The warps of one block take the same seats, as a rule, so this keeps them together. */
-    uint32_t rank = extend_rank(extend_rank(extend_rank(on->block + 1, seat_index), span->warp), in->lanes.count);
-    lane added = {0};
+    int at = name_group(tracks, on, span, name);
+    if (slot_index)
+        at += snprintf(name + at, sizeof name - at, " #%zu", slot_index + 1);
+    if (in->subtracks.count)
+        (void)snprintf(name + at, sizeof name - at, ", overlap %zu", in->subtracks.count);
+    /* The warps of one block take the same slots, as a rule, so this keeps them together. */
+    uint32_t rank = extend_rank(extend_rank(extend_rank(on->block + 1, slot_index), span->warp), in->subtracks.count);
+    subtrack added = {0};
     WCLK_TRY(
         add_track(tracks, (wclk_trace_track){WCLK_TRACE_WARP, 0, on->sm_track, rank, name, NULL, span}, &added.track));
-    return WCLK_PUSH(in->lanes, added);
+    return WCLK_PUSH(in->subtracks, added);
 }
 
 wclk_status wclk_tracks_place(wclk_tracks *tracks, const wclk_trace_span *span) {
-    bench *on = NULL;
-    seat *in = NULL;
-    WCLK_TRY(find_bench(tracks, span, &on));
-    WCLK_TRY(find_seat(on, span, tracks->catalog->sections.items[span->section].kernel, &in));
-    size_t index = choose_lane(in, span);
-    if (index == in->lanes.count)
-        WCLK_TRY(add_lane(tracks, on, in, span));
-    lane *chosen = &in->lanes.items[index];
+    track_group *on = NULL;
+    track_slot *in = NULL;
+    WCLK_TRY(find_group(tracks, span, &on));
+    WCLK_TRY(find_slot(on, span, tracks->catalog->sections.items[span->section].kernel, &in));
+    size_t index = choose_subtrack(in, span);
+    if (index == in->subtracks.count)
+        WCLK_TRY(add_subtrack(tracks, on, in, span));
+    subtrack *chosen = &in->subtracks.items[index];
     WCLK_TRY(WCLK_PUSH(chosen->open, (open_span){span->start_ns, span->end_ns}));
     return tracks->sink->span(tracks->sink->context, span, on->sm_track, chosen->track);
 }
 
-static void free_bench(bench *gone) {
-    for (size_t i = 0; i < gone->seats.count; i++) {
-        seat *one = &gone->seats.items[i];
-        for (size_t j = 0; j < one->lanes.count; j++)
-            free(one->lanes.items[j].open.items);
-        free(one->lanes.items);
+static void free_group(track_group *gone) {
+    for (size_t i = 0; i < gone->slots.count; i++) {
+        track_slot *one = &gone->slots.items[i];
+        for (size_t j = 0; j < one->subtracks.count; j++)
+            free(one->subtracks.items[j].open.items);
+        free(one->subtracks.items);
     }
-    free(gone->seats.items);
+    free(gone->slots.items);
 }
 
 void wclk_tracks_free(wclk_tracks *tracks) {
-    for (size_t i = 0; i < tracks->benches.count; i++)
-        free_bench(&tracks->benches.items[i]);
-    free(tracks->benches.items);
-    wclk_map_free(&tracks->bench_ids);
+    for (size_t i = 0; i < tracks->groups.count; i++)
+        free_group(&tracks->groups.items[i]);
+    free(tracks->groups.items);
+    wclk_map_free(&tracks->group_ids);
     wclk_map_free(&tracks->parents);
 }

@@ -1,8 +1,8 @@
 /* Gives each span of a trace its track.
  *
  * A grid may have millions of warps and a viewer has room for thousands of tracks, so warps with the same SM, number
- * and role form a bench and take turns on its seats. A seat has one lane, and more where its warp's spans overlap
- * without nesting. Each lane is a track. */
+ * and role form a group and take turns on its slots. A slot has one subtrack, and more where its warp's spans overlap
+ * without nesting. Each subtrack is a track. */
 #ifndef WCLK_VIEWS_EXPORT_TRACE_TRACKS_H
 #define WCLK_VIEWS_EXPORT_TRACE_TRACKS_H
 
@@ -11,18 +11,19 @@
 
 enum {
     WCLK_MAX_TRACKS = 1 << 18,
-    WCLK_MAX_SIDE_BY_SIDE = 1024 /* seats of a bench, and lanes of a seat */
+    WCLK_MAX_SIDE_BY_SIDE = 1024 /* slots of a group, and subtracks of a track_slot */
 };
 
 /* Set the first three and zero the rest. */
 typedef struct wclk_tracks {
     const wclk_catalog *catalog;
     const wclk_trace_sink *sink;
-    bool has_lifetimes; /* a lifetime holds a warp's seat between its spans; without them, a block has its own bench */
+    bool has_lifetimes; /* a lifetime holds a warp's slot between its spans; without them, a block has its own
+                           track_group */
     uint32_t count;
     wclk_map parents; /* the tracks of devices and SMs */
-    wclk_map bench_ids;
-    WCLK_ARRAY(struct wclk_bench) benches;
+    wclk_map group_ids;
+    WCLK_ARRAY(struct wclk_track_group) groups;
 } wclk_tracks;
 
 /* Takes spans by start, then longest first, and sends each to the sink after any track that it needs. */

@@ -23,7 +23,7 @@ typedef struct wclk_page {
     const wclk_report *report;
     const wclk_view *view;
     wclk_statistics statistics;
-    WCLK_ARRAY(const wclk_row *) rows; /* those that the page has room for, the largest first; then timers */
+    WCLK_ARRAY(const wclk_section_row *) rows; /* those that the page has room for, the largest first; then timers */
     wclk_pictures pictures;
     wclk_sched_query sched_query;
     wclk_sched sched;

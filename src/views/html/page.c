@@ -28,8 +28,8 @@ static const struct {
 };
 
 static int larger_first(const void *left, const void *right) {
-    const wclk_row *a = *(const wclk_row *const *)left;
-    const wclk_row *b = *(const wclk_row *const *)right;
+    const wclk_section_row *a = *(const wclk_section_row *const *)left;
+    const wclk_section_row *b = *(const wclk_section_row *const *)right;
     const wclk_section_summary *x = &a->all.summary;
     const wclk_section_summary *y = &b->all.summary;
     if (x->cycles.sum != y->cycles.sum)
@@ -43,7 +43,7 @@ static wclk_status choose_rows(wclk_page *page) {
     for (size_t i = 0; i < page->report->rows.count; i++)
         WCLK_TRY(WCLK_PUSH(page->rows, &page->report->rows.items[i]));
     if (page->rows.count)
-        qsort(page->rows.items, page->rows.count, sizeof(const wclk_row *), larger_first);
+        qsort(page->rows.items, page->rows.count, sizeof(const wclk_section_row *), larger_first);
     page->rows.count = wclk_at_most(page->rows.count, WCLK_PAGE_SECTIONS);
     for (size_t i = 0; i < wclk_at_most(page->report->timers.count, WCLK_PAGE_TIMERS); i++)
         WCLK_TRY(WCLK_PUSH(page->rows, &page->report->timers.items[i]));

@@ -6,7 +6,7 @@ json_t *wclk_page_run(const wclk_page *page) {
     wclk_report brief = *page->report;
     brief.rows.count = brief.timers.count = 0;
     brief.kernels.count = wclk_at_most(brief.kernels.count, WCLK_PAGE_SECTIONS);
-    brief.warnings.notes.count = wclk_at_most(brief.warnings.notes.count, WCLK_PAGE_WARNINGS);
+    brief.warnings.diagnostics.count = wclk_at_most(brief.warnings.diagnostics.count, WCLK_PAGE_WARNINGS);
     brief.outliers.count = wclk_at_most(brief.outliers.count, WCLK_PAGE_OUTLIERS);
     json_t *run = wclk_json_report(&brief, page->view);
     json_t *devices = json_object_get(run, "devices");
@@ -45,7 +45,7 @@ static json_t *filters_json(const wclk_filter *filter) {
 static json_t *lengths_json(const wclk_report *report) {
     return json_pack("{so so so so so so}", "devices", wclk_json_count(report->recording->catalog.devices.count),
                      "sections", wclk_json_count(report->rows.count), "kernels", wclk_json_count(report->kernels.count),
-                     "warnings", wclk_json_count(report->warnings.notes.count), "outliers",
+                     "warnings", wclk_json_count(report->warnings.diagnostics.count), "outliers",
                      wclk_json_count(report->outliers.count), "timers", wclk_json_count(report->timers.count));
 }
 

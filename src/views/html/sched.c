@@ -44,14 +44,15 @@ json_t *wclk_page_sched(const wclk_page *page) {
     wclk_sched brief = page->sched;
     /* The recording's warnings already stand at the top of the page. */
     size_t inherited = brief.recording->warnings.count;
-    brief.warnings.notes.count = wclk_at_most(brief.warnings.notes.count - inherited, TABLE_ROWS);
+    brief.warnings.diagnostics.count = wclk_at_most(brief.warnings.diagnostics.count - inherited, TABLE_ROWS);
     if (inherited)
-        brief.warnings.notes.items += inherited;
+        brief.warnings.diagnostics.items += inherited;
     for (int id = 0; id < WCLK_SCHED_TABLES; id++)
         brief.tables[id].row_count =
             wclk_at_most(brief.tables[id].row_count, id == WCLK_SCHED_TIMELINE ? TIMELINE_ROWS : TABLE_ROWS);
     json_t *tables = wclk_json_sched(&brief);
-    json_t *lengths = json_pack("{so}", "warnings", wclk_json_count(page->sched.warnings.notes.count - inherited));
+    json_t *lengths =
+        json_pack("{so}", "warnings", wclk_json_count(page->sched.warnings.diagnostics.count - inherited));
     fit_rows(json_object_get(tables, "warnings"));
     int failed = 0;
     for (int id = 0; id < WCLK_SCHED_TABLES; id++) {

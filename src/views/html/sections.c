@@ -35,7 +35,7 @@ static json_t *figures_json(const wclk_page *page, const wclk_histogram *histogr
     return figures;
 }
 
-static json_t *tally_json(const wclk_page *page, const wclk_tally *tally, size_t most_bins) {
+static json_t *tally_json(const wclk_page *page, const wclk_span_stats *tally, size_t most_bins) {
     const wclk_histogram *histogram = wclk_tally_drawn(tally, page->pictures.prefers_time);
     json_t *bins = json_array();
     unsigned shift = 0;
@@ -45,19 +45,19 @@ static json_t *tally_json(const wclk_page *page, const wclk_tally *tally, size_t
         (void)join_buckets(histogram, shift, &bins);
     return json_pack("{so so so so so so sb so si}", "count", wclk_json_count(tally->summary.count), "share",
                      wclk_json_real(tally->share), "self_share", wclk_json_real(tally->self_share), "self_cycles",
-                     wclk_json_real(tally->self_cycles), "cycles", figures_json(page, wclk_tally_cycles(tally), 1),
-                     "ns", figures_json(page, wclk_tally_ps(tally), 1000), "in_cycles",
+                     wclk_json_real(tally->self_cycles), "cycles", figures_json(page, wclk_span_stats_cycles(tally), 1),
+                     "ns", figures_json(page, wclk_span_stats_ps(tally), 1000), "in_cycles",
                      histogram == &tally->summary.cycles, "bins", bins, "bin_shift", (int)shift);
 }
 
 /* The first in the report's order, and the slowest wherever it stands. */
-static json_t *groups_json(const wclk_page *page, const wclk_row *row, const allowance *allowed) {
+static json_t *groups_json(const wclk_page *page, const wclk_section_row *row, const allowance *allowed) {
     json_t *groups = json_array();
     size_t first = allowed->groups - (row->slowest_group >= allowed->groups);
     for (size_t i = 0; i < row->groups.count; i++) {
         if (i >= first && i != row->slowest_group)
             continue;
-        const wclk_tally *tally = &row->groups.items[i];
+        const wclk_span_stats *tally = &row->groups.items[i];
         const char *name = wclk_group_name(page->report, tally->group);
         wclk_page_push(&groups,
                        json_pack("{so sb so}", "key", name ? wclk_json_text(name) : wclk_json_count(tally->group),
@@ -67,11 +67,11 @@ static json_t *groups_json(const wclk_page *page, const wclk_row *row, const all
     return groups;
 }
 
-static json_t *section_json(const wclk_page *page, const wclk_row *row, const allowance *allowed) {
+static json_t *section_json(const wclk_page *page, const wclk_section_row *row, const allowance *allowed) {
     const wclk_report *report = page->report;
     const wclk_catalog *catalog = &report->recording->catalog;
     const wclk_section *section = &catalog->sections.items[row->section];
-    const wclk_row *list = wclk_section_is_timer(section) ? report->timers.items : report->rows.items;
+    const wclk_section_row *list = wclk_section_is_timer(section) ? report->timers.items : report->rows.items;
     return json_pack("{sI sI sI so sb sb so ss so so sI so so so so so so}", "id", (json_int_t)row->section, "order",
                      (json_int_t)(row - list), "kernel_id", (json_int_t)section->kernel, "kernel_name",
                      wclk_json_text(catalog->kernels.items[section->kernel].name), "lost_spans",
@@ -80,7 +80,7 @@ static json_t *section_json(const wclk_page *page, const wclk_row *row, const al
                      wclk_json_text(wclk_report_name(report, row->section)), "kind",
                      wclk_report_kind(report, row->section), "file", wclk_json_text(section->file), "line",
                      wclk_json_count(wclk_widen(section->line)), "depth", (json_int_t)row->depth, "floor_cycles",
-                     wclk_json_real(wclk_tally_floor_cycles(&row->all)), "tally",
+                     wclk_json_real(wclk_span_stats_floor_cycles(&row->all)), "tally",
                      tally_json(page, &row->all, allowed->section_bins), "group_count",
                      wclk_json_count(row->groups.count), "groups", groups_json(page, row, allowed), "slowest_ratio",
                      wclk_json_real(row->slowest_ratio), "source", wclk_page_source(section));

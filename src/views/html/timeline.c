@@ -22,11 +22,11 @@ static uint64_t *origin_of(const packer *pack, uint32_t device) {
 }
 
 static void find_origins(packer *pack) {
-    const wclk_stretches *stretches = &pack->pictures->stretches;
+    const wclk_time_ranges *time_ranges = &pack->pictures->time_ranges;
     for (size_t i = 0; i <= pack->catalog->devices.count; i++)
         pack->origins[i] = WCLK_UNKNOWN_64;
-    for (size_t i = 0; i < stretches->of[WCLK_SCOPE_RUN].count; i++) {
-        const wclk_stretch *run = &stretches->of[WCLK_SCOPE_RUN].items[i];
+    for (size_t i = 0; i < time_ranges->of[WCLK_SCOPE_RUN].count; i++) {
+        const wclk_time_range *run = &time_ranges->of[WCLK_SCOPE_RUN].items[i];
         if (run->start < *origin_of(pack, run->device))
             *origin_of(pack, run->device) = run->start;
     }
@@ -37,13 +37,14 @@ static bool find_launch(packer *pack, const wclk_track *track, uint32_t *index) 
     const uint64_t key[] = {track->launch, track->device, track->kernel};
     if (wclk_map_get(&pack->launch_indices, key, sizeof key, index))
         return true;
-    const wclk_stretch *launch = wclk_stretches_frame(&pack->pictures->stretches, track).stretch[WCLK_SCOPE_LAUNCH];
+    const wclk_time_range *launch =
+        wclk_time_ranges_frame(&pack->pictures->time_ranges, track).time_range[WCLK_SCOPE_LAUNCH];
     *index = (uint32_t)pack->launch_indices.count;
     if (!launch || *index == NAMED_LAUNCHES)
         return false;
     uint64_t origin = *origin_of(pack, track->device);
     WCLK_PAGE_PUSH_NUMBERS(&pack->launches, track->launch, wclk_widen(track->device), wclk_widen(track->kernel),
-                           launch->turn, launch->start - origin, launch->end - origin);
+                           launch->launch_index, launch->start - origin, launch->end - origin);
     pack->out_of_memory |= wclk_map_put(&pack->launch_indices, key, sizeof key, *index) != WCLK_OK;
     return true;
 }
@@ -63,10 +64,10 @@ static bool find_warp(packer *pack, const wclk_track *track, uint32_t *index) {
 }
 
 static json_t *cut_json(const packer *pack, const wclk_excerpt *excerpt) {
-    const wclk_rank *cut = &excerpt->cut;
+    const wclk_span_priority *cut = &excerpt->cut;
     if (!excerpt->is_cut)
         return json_null();
-    return json_pack("{sI so so so}", "turn", (json_int_t)cut->turn, "sm", wclk_json_count(wclk_widen(cut->sm)),
+    return json_pack("{sI so so so}", "turn", (json_int_t)cut->launch_index, "sm", wclk_json_count(wclk_widen(cut->sm)),
                      "device", wclk_json_count(wclk_widen(cut->device)), "start",
                      wclk_json_count(cut->start - *origin_of(pack, cut->device)));
 }
@@ -132,7 +133,7 @@ json_t *wclk_page_timeline(wclk_page *page) {
     wclk_map_free(&pack.launch_indices);
     wclk_map_free(&pack.warp_indices);
     return json_pack("{so so so so so so so so}", "in_cycles",
-                     pack.out_of_memory ? NULL : json_boolean(pictures->stretches.in_cycles), "launches", pack.launches,
-                     "warps", pack.warps, "roles", roles, "lifetimes", lifetimes, "spans", spans, "placed",
-                     wclk_json_count(pictures->placed), "unplaced", wclk_json_count(pictures->unplaced));
+                     pack.out_of_memory ? NULL : json_boolean(pictures->time_ranges.in_cycles), "launches",
+                     pack.launches, "warps", pack.warps, "roles", roles, "lifetimes", lifetimes, "spans", spans,
+                     "placed", wclk_json_count(pictures->placed), "unplaced", wclk_json_count(pictures->unplaced));
 }

@@ -177,7 +177,7 @@ static wclk_status run(pairer *pairs, const wclk_recording *recording, const wcl
     filter.sections = (wclk_globs){marks, WCLK_COUNT(marks), WCLK_COUNT(marks)};
     wclk_scan_options of_marks = *options;
     of_marks.filter = &filter;
-    WCLK_TRY(wclk_scan(recording, &of_marks, &(wclk_visitor){pairs, forward_launch, collect}));
+    WCLK_TRY(wclk_scan_spans(recording, &of_marks, &(wclk_visitor){pairs, forward_launch, collect}));
     return pair_marks(pairs, pairing);
 }
 

@@ -19,7 +19,7 @@ typedef struct wclk_pairing {
     uint64_t unpaired_to;
 } wclk_pairing;
 
-/* As wclk_scan, but each slice is one pair: a span with the track, section and value of its `to` mark. */
+/* As wclk_scan_spans, but each slice is one pair: a span with the track, section and value of its `to` mark. */
 wclk_status wclk_scan_between(const wclk_recording *recording, const wclk_scan_options *options,
                               const wclk_between *between, const wclk_visitor *visitor, wclk_pairing *pairing);
 

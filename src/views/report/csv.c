@@ -19,7 +19,7 @@ static void end_with_run(cli_csv_writer *csv, const wclk_report *report, uint32_
     cli_csv_count(csv, report->recording->dropped);
     cli_csv_count(csv, report->recording->set_aside);
     cli_csv_count(csv, report->recording->losses.broken_promises);
-    cli_csv_text(csv, report->recording->choice);
+    cli_csv_text(csv, report->recording->capture_filter_text);
     cli_csv_count(csv, wclk_wall_ns(catalog) ? wclk_wall_ns(catalog) : WCLK_UNKNOWN_64);
     cli_csv_end_row(csv);
 }
@@ -68,7 +68,7 @@ static void write_statistics(cli_csv_writer *csv, const wclk_statistics *statist
 }
 
 static void write_tally(cli_csv_writer *csv, const wclk_report *report, const wclk_statistics *statistics,
-                        const wclk_row *row, const wclk_tally *tally) {
+                        const wclk_section_row *row, const wclk_span_stats *tally) {
     write_place(csv, report, row->section);
     cli_csv_plain(csv, "%s", wclk_report_kind(report, row->section));
     uint64_t group = tally == &row->all ? WCLK_UNKNOWN_64 : tally->group;
@@ -79,16 +79,16 @@ static void write_tally(cli_csv_writer *csv, const wclk_report *report, const wc
     cli_csv_count(csv, tally->summary.count);
     cli_csv_real(csv, tally->share);
     cli_csv_real(csv, tally->self_share);
-    write_statistics(csv, statistics, wclk_tally_cycles(tally), 1);
+    write_statistics(csv, statistics, wclk_span_stats_cycles(tally), 1);
     cli_csv_real(csv, tally->self_cycles);
-    write_statistics(csv, statistics, wclk_tally_ps(tally), 1000);
+    write_statistics(csv, statistics, wclk_span_stats_ps(tally), 1000);
     cli_csv_real(csv, tally->self_ns);
-    cli_csv_real(csv, wclk_tally_floor_cycles(tally));
+    cli_csv_real(csv, wclk_span_stats_floor_cycles(tally));
     end_with_run(csv, report, row->section);
 }
 
 static void write_row(cli_csv_writer *csv, const wclk_report *report, const wclk_statistics *statistics,
-                      const wclk_row *row) {
+                      const wclk_section_row *row) {
     if (row->groups.count == 0)
         write_tally(csv, report, statistics, row, &row->all);
     for (size_t i = 0; i < row->groups.count; i++)

@@ -4,10 +4,10 @@
 
 /* Also serves a wclk_ranked_span, which starts with its rank. */
 static int by_rank(const void *left, const void *right) {
-    const wclk_rank *a = left;
-    const wclk_rank *b = right;
-    if (a->turn != b->turn)
-        return a->turn < b->turn ? -1 : 1;
+    const wclk_span_priority *a = left;
+    const wclk_span_priority *b = right;
+    if (a->launch_index != b->launch_index)
+        return a->launch_index < b->launch_index ? -1 : 1;
     if (a->sm != b->sm)
         return a->sm < b->sm ? -1 : 1;
     if (a->device != b->device)
@@ -25,7 +25,7 @@ void wclk_excerpt_trim(wclk_excerpt *excerpt, size_t count) {
     excerpt->kept.count = count;
 }
 
-wclk_status wclk_excerpt_offer(wclk_excerpt *excerpt, const wclk_rank *rank, const wclk_track *track,
+wclk_status wclk_excerpt_offer(wclk_excerpt *excerpt, const wclk_span_priority *rank, const wclk_track *track,
                                const wclk_timed_span *span) {
     if (excerpt->kept.count == 2 * excerpt->wanted)
         wclk_excerpt_trim(excerpt, excerpt->wanted);

@@ -9,15 +9,15 @@
 #include "core/array.h"
 #include "core/span.h"
 
-typedef struct wclk_rank {
-    uint32_t turn; /* as in wclk_stretch */
+typedef struct wclk_span_priority {
+    uint32_t launch_index; /* as in wclk_time_range */
     uint32_t sm;
     uint32_t device;
     uint64_t start;
-} wclk_rank;
+} wclk_span_priority;
 
 typedef struct wclk_ranked_span {
-    wclk_rank rank;
+    wclk_span_priority rank;
     wclk_track track;
     wclk_timed_span span;
 } wclk_ranked_span;
@@ -26,10 +26,10 @@ typedef struct wclk_excerpt {
     size_t wanted;
     WCLK_ARRAY(wclk_ranked_span) kept;
     bool is_cut;
-    wclk_rank cut; /* every span that ranks before this is kept */
+    wclk_span_priority cut; /* every span that ranks before this is kept */
 } wclk_excerpt;
 
-wclk_status wclk_excerpt_offer(wclk_excerpt *excerpt, const wclk_rank *rank, const wclk_track *track,
+wclk_status wclk_excerpt_offer(wclk_excerpt *excerpt, const wclk_span_priority *rank, const wclk_track *track,
                                const wclk_timed_span *span);
 
 /* Sorts by rank and keeps at most `count`. Call it with `wanted` after the last offer. */

@@ -15,7 +15,7 @@ typedef struct gatherer {
     uint32_t span_groups[WCLK_BATCH_SPANS]; /* indices in their rows, because a new group may move the others */
 } gatherer;
 
-static wclk_status look_up_group(gatherer *gather, wclk_row *row, uint64_t group, uint32_t *index) {
+static wclk_status look_up_group(gatherer *gather, wclk_section_row *row, uint64_t group, uint32_t *index) {
     const uint64_t key[] = {row->section, group};
     if (wclk_map_get(&gather->groups, key, sizeof key, index))
         return WCLK_OK;
@@ -24,11 +24,11 @@ static wclk_status look_up_group(gatherer *gather, wclk_row *row, uint64_t group
                          "--by %s gives more than %d groups. Narrow the report with --section, --launch or --block.",
                          wclk_by_name(gather->report->query->by), WCLK_MAX_GROUPS);
     *index = (uint32_t)row->groups.count;
-    WCLK_TRY(WCLK_PUSH(row->groups, (wclk_tally){.group = group}));
+    WCLK_TRY(WCLK_PUSH(row->groups, (wclk_span_stats){.group = group}));
     return wclk_map_put(&gather->groups, key, sizeof key, *index);
 }
 
-static inline wclk_status find_group(gatherer *gather, wclk_row *row, uint64_t group, uint32_t *index) {
+static inline wclk_status find_group(gatherer *gather, wclk_section_row *row, uint64_t group, uint32_t *index) {
     uint32_t *latest = &gather->latest_group[row->section];
     if (*latest >= row->groups.count || row->groups.items[*latest].group != group)
         WCLK_TRY(look_up_group(gather, row, group, latest));
@@ -36,14 +36,14 @@ static inline wclk_status find_group(gatherer *gather, wclk_row *row, uint64_t g
     return WCLK_OK;
 }
 
-static void add_self(wclk_tally *tally, const wclk_timed_span *span, const wclk_nested *nested) {
+static void add_self(wclk_span_stats *tally, const wclk_timed_span *span, const wclk_nested *nested) {
     tally->self_count++;
     tally->self_cycles += (double)nested->self_cycles;
     tally->self_ns += (double)wclk_part_ps(span->ps, nested->self_cycles, span->cycles) / 1000;
 }
 
 /* Call it before add_self counts the span. */
-static void note_parent(wclk_row *row, const wclk_nesting *nesting, uint32_t path) {
+static void note_parent(wclk_section_row *row, const wclk_nesting *nesting, uint32_t path) {
     uint32_t parent = wclk_nesting_path(nesting, path).parent;
     uint32_t section = parent == WCLK_UNKNOWN_32 ? parent : wclk_nesting_path(nesting, parent).section;
     row->parent = row->all.self_count == 0 || row->parent == section ? section : WCLK_UNKNOWN_32;
@@ -65,7 +65,7 @@ static wclk_status offer_outliers(wclk_report *report, const wclk_batch *batch) 
 
 static wclk_status find_groups(gatherer *gather, const wclk_slice *slice) {
     wclk_by by = gather->report->query->by;
-    wclk_row *rows = gather->report->rows.items;
+    wclk_section_row *rows = gather->report->rows.items;
     const wclk_section *sections = gather->catalog->sections.items;
     uint64_t group = 0;
     for (size_t i = 0, count = slice->batch.span_count; i < count; i++) {
@@ -81,7 +81,7 @@ static wclk_status find_groups(gatherer *gather, const wclk_slice *slice) {
 }
 
 /* `groups` is NULL if there are none. */
-static inline wclk_tally *tally_of(wclk_row *row, const uint32_t *groups, size_t span) {
+static inline wclk_span_stats *tally_of(wclk_section_row *row, const uint32_t *groups, size_t span) {
     return groups && groups[span] != WCLK_UNKNOWN_32 ? &row->groups.items[groups[span]] : &row->all;
 }
 
@@ -89,7 +89,7 @@ static wclk_status bin_spans(const gatherer *gather, const wclk_batch *batch, co
     const wclk_catalog *catalog = gather->catalog;
     uint32_t device = batch->track.device;
     uint32_t floor_cycles = device < catalog->devices.count ? catalog->devices.items[device].floor_cycles : 0;
-    wclk_row *rows = gather->report->rows.items;
+    wclk_section_row *rows = gather->report->rows.items;
     const wclk_timed_span *spans = batch->spans;
     for (size_t i = 0, count = batch->span_count; i < count; i++) {
         wclk_section_summary *summary = &tally_of(&rows[spans[i].section], groups, i)->summary;
@@ -103,7 +103,7 @@ static wclk_status bin_spans(const gatherer *gather, const wclk_batch *batch, co
 static void add_self_times(const gatherer *gather, const wclk_slice *slice, const uint32_t *groups) {
     for (size_t i = 0; i < slice->batch.span_count; i++) {
         const wclk_timed_span *span = &slice->batch.spans[i];
-        wclk_row *row = &gather->report->rows.items[span->section];
+        wclk_section_row *row = &gather->report->rows.items[span->section];
         if (slice->nested[i].self_cycles == WCLK_UNKNOWN_64)
             continue;
         note_parent(row, slice->nesting, slice->nested[i].path);
@@ -142,7 +142,7 @@ static wclk_status group_part(void *context, uint32_t device, uint32_t section, 
     if (!gather->section_passes[section] || gather->catalog->sections.items[section].kind == WCLK_SECTION_OVERHEAD ||
         part->count == 0)
         return WCLK_OK;
-    wclk_row *row = &gather->report->rows.items[section];
+    wclk_section_row *row = &gather->report->rows.items[section];
     uint32_t index = 0;
     uint64_t group = wclk_group_of_device(gather->report->query->by, gather->catalog, device);
     WCLK_TRY(find_group(gather, row, group, &index));
@@ -173,7 +173,7 @@ static wclk_status copy_summaries(gatherer *gather, const wclk_progress *progres
 static wclk_status make_rows(wclk_report *report) {
     const wclk_catalog *catalog = &report->recording->catalog;
     for (uint32_t i = 0; i < catalog->sections.count; i++)
-        WCLK_TRY(WCLK_PUSH(report->rows, (wclk_row){.section = i, .parent = WCLK_UNKNOWN_32}));
+        WCLK_TRY(WCLK_PUSH(report->rows, (wclk_section_row){.section = i, .parent = WCLK_UNKNOWN_32}));
     for (uint32_t i = 0; i < catalog->kernels.count; i++)
         WCLK_TRY(WCLK_PUSH(report->kernels, (wclk_kernel_row){.kernel = i}));
     report->origin_ns = calloc(catalog->devices.count + 1, sizeof(uint64_t));
@@ -186,7 +186,7 @@ static wclk_status make_rows(wclk_report *report) {
 
 static void forget_self(wclk_report *report) {
     for (size_t i = 0; i < report->rows.count; i++) {
-        wclk_row *row = &report->rows.items[i];
+        wclk_section_row *row = &report->rows.items[i];
         row->parent = WCLK_UNKNOWN_32;
         row->all.self_count = 0;
         for (size_t j = 0; j < row->groups.count; j++)
@@ -212,7 +212,7 @@ static wclk_status scan(gatherer *gather, const wclk_progress *progress, bool ne
     wclk_visitor visitor = {gather, gather_launch, gather_slice};
     if (query->between.from)
         return wclk_scan_between(report->recording, &options, &query->between, &visitor, &report->pairing);
-    return (gather->bins ? wclk_scan : wclk_scan_stored)(report->recording, &options, &visitor);
+    return (gather->bins ? wclk_scan_spans : wclk_scan_stored)(report->recording, &options, &visitor);
 }
 
 /* Self time that nobody asked for is left out, rather than failing the report, where the input does not allow it. */
@@ -235,15 +235,16 @@ static wclk_status count_spans(gatherer *gather, const wclk_progress *progress) 
     if (!query->between.from)
         WCLK_TRY(copy_summaries(gather, progress));
     for (size_t i = 0; i < report->rows.count; i++) {
-        wclk_row *row = &report->rows.items[i];
+        wclk_section_row *row = &report->rows.items[i];
         for (size_t j = 0; j < row->groups.count; j++)
             WCLK_TRY(wclk_section_summary_merge(&row->all.summary, &row->groups.items[j].summary));
     }
     if (gather->disordered)
-        return wclk_catalog_add_note(&report->warnings, "disordered",
-                                     "%llu spans came after later ones of their warp, so they were not taken off the "
-                                     "spans around them. Sort a CSV by warp, then by end.",
-                                     (unsigned long long)gather->disordered);
+        return wclk_catalog_add_diagnostic(
+            &report->warnings, "disordered",
+            "%llu spans came after later ones of their warp, so they were not taken off the "
+            "spans around them. Sort a CSV by warp, then by end.",
+            (unsigned long long)gather->disordered);
     if (nest || query->between.from)
         return WCLK_OK;
     uint64_t spans = stored_spans(report->recording);

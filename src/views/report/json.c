@@ -1,7 +1,7 @@
 #include "views/report/json.h"
 
-#include "core/tie_lines.h"
-#include "format/choice.h"
+#include "core/sync_lines.h"
+#include "format/capture_filter.h"
 #include "table/escape.h"
 
 #include <inttypes.h>
@@ -79,19 +79,19 @@ static json_t *statistics_json(const wclk_statistics *statistics, const wclk_his
     return set(object, "sum", is_ps ? wclk_json_real((double)histogram->sum / 1000) : exact(histogram->sum));
 }
 
-static bool is_timer(const wclk_report *report, const wclk_row *row) {
+static bool is_timer(const wclk_report *report, const wclk_section_row *row) {
     return wclk_section_is_timer(&report->recording->catalog.sections.items[row->section]);
 }
 
-static json_t *times_json(const wclk_statistics *statistics, const wclk_tally *tally) {
+static json_t *times_json(const wclk_statistics *statistics, const wclk_span_stats *tally) {
     return json_pack("{so so}", "count", exact(tally->summary.count), "ns",
-                     statistics_json(statistics, wclk_tally_ps(tally), true));
+                     statistics_json(statistics, wclk_span_stats_ps(tally), true));
 }
 
-static json_t *tally_json(const wclk_statistics *statistics, const wclk_tally *tally) {
+static json_t *tally_json(const wclk_statistics *statistics, const wclk_span_stats *tally) {
     json_t *object = json_pack("{so so}", "count", exact(tally->summary.count), "share", wclk_json_real(tally->share));
-    object = set(object, "cycles", statistics_json(statistics, wclk_tally_cycles(tally), false));
-    object = set(object, "ns", statistics_json(statistics, wclk_tally_ps(tally), true));
+    object = set(object, "cycles", statistics_json(statistics, wclk_span_stats_cycles(tally), false));
+    object = set(object, "ns", statistics_json(statistics, wclk_span_stats_ps(tally), true));
     return set(object, "self",
                isnan(tally->self_cycles)
                    ? json_null()
@@ -99,9 +99,9 @@ static json_t *tally_json(const wclk_statistics *statistics, const wclk_tally *t
                                exact((wclk_sum)tally->self_cycles), "ns", wclk_json_real(tally->self_ns)));
 }
 
-static json_t *group_json(const wclk_report *report, const wclk_statistics *statistics, const wclk_row *row,
+static json_t *group_json(const wclk_report *report, const wclk_statistics *statistics, const wclk_section_row *row,
                           size_t index) {
-    const wclk_tally *tally = &row->groups.items[index];
+    const wclk_span_stats *tally = &row->groups.items[index];
     const char *name = wclk_group_name(report, tally->group);
     json_t *group =
         json_pack("{so sb}", wclk_by_name(report->query->by),
@@ -117,7 +117,7 @@ static json_t *place_json(const wclk_report *report, uint32_t id) {
                      measured(wclk_widen(section->line)));
 }
 
-static json_t *section_json(const wclk_report *report, const wclk_statistics *statistics, const wclk_row *row) {
+static json_t *section_json(const wclk_report *report, const wclk_statistics *statistics, const wclk_section_row *row) {
     const wclk_catalog *catalog = &report->recording->catalog;
     const wclk_kernel *kernel = &catalog->kernels.items[catalog->sections.items[row->section].kernel];
     json_t *object = place_json(report, row->section);
@@ -125,12 +125,12 @@ static json_t *section_json(const wclk_report *report, const wclk_statistics *st
     object = set(object, "parent",
                  wclk_json_text(row->parent == WCLK_UNKNOWN_32 ? NULL : wclk_report_name(report, row->parent)));
     object = set(object, "lost_spans", json_boolean(kernel->lost_spans));
-    object = set(object, "floor_cycles", wclk_json_real(wclk_tally_floor_cycles(&row->all)));
+    object = set(object, "floor_cycles", wclk_json_real(wclk_span_stats_floor_cycles(&row->all)));
     object = set(object, "binned", exact(row->all.summary.binned));
     return join(object, tally_json(statistics, &row->all));
 }
 
-static json_t *timer_json(const wclk_report *report, const wclk_statistics *statistics, const wclk_row *row) {
+static json_t *timer_json(const wclk_report *report, const wclk_statistics *statistics, const wclk_section_row *row) {
     json_t *object = json_pack("{so ss so}", "timer", wclk_json_text(wclk_report_name(report, row->section)), "kind",
                                wclk_report_kind(report, row->section), "binned", exact(row->all.summary.binned));
     return join(object, times_json(statistics, &row->all));
@@ -175,8 +175,8 @@ static json_t *bits_json(uint32_t bits) {
     return array;
 }
 
-static json_t *choice_json(const wclk_choice *choice) {
-    if (wclk_choice_is_all(choice))
+static json_t *choice_json(const wclk_capture_filter *choice) {
+    if (wclk_capture_filter_is_all(choice))
         return json_null();
     return json_pack("{so so so so so}", "kernels", *choice->kernels ? globs_json(choice->kernels) : json_null(),
                      "skipped_launches", exact(choice->skipped_launches), "most_launches",
@@ -184,8 +184,8 @@ static json_t *choice_json(const wclk_choice *choice) {
                      choice->warps ? bits_json(choice->warps) : json_null());
 }
 
-static json_t *device_json(const wclk_catalog *catalog, const wclk_device *device, const wclk_tie_line *line) {
-    static const wclk_source unknown = {.rank = WCLK_UNKNOWN_32, .choice.kernels = ""};
+static json_t *device_json(const wclk_catalog *catalog, const wclk_device *device, const wclk_sync_line *line) {
+    static const wclk_source unknown = {.rank = WCLK_UNKNOWN_32, .capture_filter.kernels = ""};
     const wclk_source *source =
         device->source < catalog->sources.count ? &catalog->sources.items[device->source] : &unknown;
     const struct {
@@ -215,15 +215,15 @@ static json_t *device_json(const wclk_catalog *catalog, const wclk_device *devic
     object = set(object, "dropped", exact(wclk_losses_dropped(&device->losses)));
     object = set(object, "set_aside", exact((wclk_sum)device->losses.moved + device->losses.backwards));
     object = set(object, "broken_promises", exact(device->losses.broken_promises));
-    return set(object, "sample", choice_json(&source->choice));
+    return set(object, "sample", choice_json(&source->capture_filter));
 }
 
 static json_t *devices_json(const wclk_catalog *catalog) {
-    wclk_tie_lines lines = {0};
-    json_t *devices = wclk_tie_lines_build(&lines, catalog) == WCLK_OK ? json_array() : NULL;
+    wclk_sync_lines lines = {0};
+    json_t *devices = wclk_sync_lines_build(&lines, catalog) == WCLK_OK ? json_array() : NULL;
     for (size_t i = 0; i < lines.count; i++)
         devices = append(devices, device_json(catalog, &catalog->devices.items[i], &lines.items[i]));
-    wclk_tie_lines_free(&lines);
+    wclk_sync_lines_free(&lines);
     return devices;
 }
 
@@ -251,7 +251,7 @@ static json_t *totals_json(const wclk_report *report) {
                                "by", named(wclk_by_name(report->query->by)));
     object = set(object, "binned", exact(recording->binned));
     object = set(object, "broken_promises", exact(recording->losses.broken_promises));
-    object = set(object, "sample", named(recording->choice));
+    object = set(object, "sample", named(recording->capture_filter_text));
     object = set(object, "wall_ns", measured(wclk_wall_ns(&recording->catalog)));
     if (!report->between_name)
         return object;
@@ -264,9 +264,10 @@ static json_t *totals_json(const wclk_report *report) {
 static json_t *head_json(const wclk_report *report) {
     const wclk_catalog *catalog = &report->recording->catalog;
     json_t *warnings = json_array();
-    for (size_t i = 0; i < report->warnings.notes.count; i++)
-        warnings = append(warnings, json_pack("{so so}", "code", wclk_json_text(report->warnings.notes.items[i].code),
-                                              "message", wclk_json_text(report->warnings.notes.items[i].message)));
+    for (size_t i = 0; i < report->warnings.diagnostics.count; i++)
+        warnings =
+            append(warnings, json_pack("{so so}", "code", wclk_json_text(report->warnings.diagnostics.items[i].code),
+                                       "message", wclk_json_text(report->warnings.diagnostics.items[i].message)));
     json_t *devices = devices_json(catalog);
     json_t *kernels = json_array();
     for (size_t i = 0; i < report->kernels.count; i++)
@@ -334,16 +335,16 @@ static void print_buckets(FILE *out, const wclk_histogram *histogram) {
 }
 
 static wclk_status print_row(FILE *out, const wclk_report *report, const wclk_statistics *statistics,
-                             const wclk_row *row, size_t index) {
+                             const wclk_section_row *row, size_t index) {
     bool is_section = !is_timer(report, row);
     WCLK_TRY(open_item(out, index, 4, (is_section ? section_json : timer_json)(report, statistics, row)));
     if (is_section)
-        print_buckets(out, wclk_tally_cycles(&row->all));
+        print_buckets(out, wclk_span_stats_cycles(&row->all));
     (void)fputs(row->groups.count ? ", \"groups\": [" : "", out);
     for (size_t i = 0; i < row->groups.count; i++) {
         WCLK_TRY(open_item(out, i, 6, group_json(report, statistics, row, i)));
         if (is_section)
-            print_buckets(out, wclk_tally_cycles(&row->groups.items[i]));
+            print_buckets(out, wclk_span_stats_cycles(&row->groups.items[i]));
         (void)fputc('}', out);
     }
     (void)fputs(row->groups.count ? "]}" : "}", out);

@@ -22,7 +22,7 @@ static int compare(double a, double b) {
 }
 
 /* The heaviest is listed first. */
-static double weigh_in(const wclk_tally *tally, wclk_sort sort, bool is_in_cycles) {
+static double weigh_in(const wclk_span_stats *tally, wclk_sort_by sort, bool is_in_cycles) {
     const wclk_histogram *spread = is_in_cycles ? &tally->summary.cycles : &tally->summary.ps;
     switch (sort) {
     case WCLK_SORT_TOTAL:
@@ -46,8 +46,8 @@ static double weigh_in(const wclk_tally *tally, wclk_sort sort, bool is_in_cycle
     }
 }
 
-static double weigh(const wclk_tally *tally, wclk_sort sort) {
-    return weigh_in(tally, sort, wclk_tally_cycles(tally) != NULL);
+static double weigh(const wclk_span_stats *tally, wclk_sort_by sort) {
+    return weigh_in(tally, sort, wclk_span_stats_cycles(tally) != NULL);
 }
 
 typedef struct grouping {
@@ -58,8 +58,8 @@ typedef struct grouping {
 static int compare_groups(const void *left, const void *right, void *context) {
     const grouping *how = context;
     const wclk_report *report = how->report;
-    const wclk_tally *a = left;
-    const wclk_tally *b = right;
+    const wclk_span_stats *a = left;
+    const wclk_span_stats *b = right;
     int order = compare(weigh_in(b, report->query->sort, how->is_in_cycles),
                         weigh_in(a, report->query->sort, how->is_in_cycles));
     size_t roles = report->query->by == WCLK_BY_ROLE ? report->recording->catalog.roles.count : 0;
@@ -69,12 +69,12 @@ static int compare_groups(const void *left, const void *right, void *context) {
     return order ? order : (a->group > b->group) - (a->group < b->group);
 }
 
-static void order_groups(wclk_report *report, wclk_row *row) {
-    wclk_tally *groups = row->groups.items;
+static void order_groups(wclk_report *report, wclk_section_row *row) {
+    wclk_span_stats *groups = row->groups.items;
     if (row->groups.count == 0)
         return;
-    grouping how = {report,
-                    !wclk_tally_ps(&row->all) || (wclk_tally_cycles(&row->all) && !wclk_report_compares_gpus(report))};
+    grouping how = {report, !wclk_span_stats_ps(&row->all) ||
+                                (wclk_span_stats_cycles(&row->all) && !wclk_report_compares_gpus(report))};
     qsort_r(groups, row->groups.count, sizeof *groups, compare_groups, &how);
     double slowest = 0;
     for (size_t i = 0; i < row->groups.count; i++) {
@@ -110,8 +110,8 @@ static int compare_siblings(const ordering *ordered, uint32_t left, uint32_t rig
 /* A walk of the tree, each parent before its children. */
 static int compare_rows(const void *left, const void *right, void *context) {
     const place *places = ((const ordering *)context)->places;
-    uint32_t a = ((const wclk_row *)left)->section;
-    uint32_t b = ((const wclk_row *)right)->section;
+    uint32_t a = ((const wclk_section_row *)left)->section;
+    uint32_t b = ((const wclk_section_row *)right)->section;
     int ancestor_first = compare(places[a].depth, places[b].depth);
     while (places[a].depth > places[b].depth)
         a = places[a].parent;
@@ -132,7 +132,7 @@ static bool is_shown(const wclk_report *report, uint32_t section) {
 static void place_rows(wclk_report *report, place *places) {
     const wclk_section *sections = report->recording->catalog.sections.items;
     for (uint32_t i = 0; i < report->rows.count; i++) {
-        wclk_row *row = &report->rows.items[i];
+        wclk_section_row *row = &report->rows.items[i];
         if (row->parent != WCLK_UNKNOWN_32 && !wclk_section_is_marked(&sections[row->parent]))
             row->parent = WCLK_UNKNOWN_32;
         bool is_child = report->query->sort == WCLK_SORT_LINE && row->parent != WCLK_UNKNOWN_32 &&
@@ -152,9 +152,9 @@ static int compare_timers(const void *left, const void *right, void *context) {
     static const int levels[] = {[WCLK_SECTION_HOST] = 0, [WCLK_SECTION_STREAM] = 1, [WCLK_SECTION_KERNEL] = 2};
     const wclk_report *report = context;
     const wclk_section *sections = report->recording->catalog.sections.items;
-    const wclk_row *a = left;
-    const wclk_row *b = right;
-    wclk_sort sort = report->query->sort == WCLK_SORT_LINE ? WCLK_SORT_TOTAL : report->query->sort;
+    const wclk_section_row *a = left;
+    const wclk_section_row *b = right;
+    wclk_sort_by sort = report->query->sort == WCLK_SORT_LINE ? WCLK_SORT_TOTAL : report->query->sort;
     int order = compare(levels[sections[a->section].kind], levels[sections[b->section].kind]);
     order = order ? order : compare(weigh(&b->all, sort), weigh(&a->all, sort));
     order = order ? order : strverscmp(sections[a->section].name, sections[b->section].name);
@@ -164,22 +164,22 @@ static int compare_timers(const void *left, const void *right, void *context) {
 /* Leaves their rows empty. */
 static wclk_status move_out_timers(wclk_report *report) {
     for (uint32_t i = 0; i < report->rows.count; i++) {
-        wclk_row *row = &report->rows.items[i];
+        wclk_section_row *row = &report->rows.items[i];
         if (row->all.summary.count == 0 || !wclk_section_is_timer(&report->recording->catalog.sections.items[i]))
             continue;
         order_groups(report, row);
         WCLK_TRY(WCLK_PUSH(report->timers, *row));
-        *row = (wclk_row){.section = i, .parent = WCLK_UNKNOWN_32};
+        *row = (wclk_section_row){.section = i, .parent = WCLK_UNKNOWN_32};
     }
     if (report->timers.count)
-        qsort_r(report->timers.items, report->timers.count, sizeof(wclk_row), compare_timers, report);
+        qsort_r(report->timers.items, report->timers.count, sizeof(wclk_section_row), compare_timers, report);
     return WCLK_OK;
 }
 
 static void keep_shown_rows(wclk_report *report) {
     size_t kept = 0;
     for (uint32_t i = 0; i < report->rows.count; i++) {
-        wclk_row *row = &report->rows.items[i];
+        wclk_section_row *row = &report->rows.items[i];
         if (is_shown(report, i)) {
             order_groups(report, row);
             report->kernels.items[report->recording->catalog.sections.items[i].kernel].row_count++;
@@ -219,7 +219,7 @@ wclk_status wclk_report_order(wclk_report *report) {
         keep_shown_rows(report);
         order_kernels(report, ordered.kernel_ranks);
         if (report->rows.count)
-            qsort_r(report->rows.items, report->rows.count, sizeof(wclk_row), compare_rows, &ordered);
+            qsort_r(report->rows.items, report->rows.count, sizeof(wclk_section_row), compare_rows, &ordered);
         wclk_outliers_sort(&report->outliers);
     }
     free(ordered.places);
@@ -227,7 +227,7 @@ wclk_status wclk_report_order(wclk_report *report) {
     return status;
 }
 
-void wclk_row_free(wclk_row *row) {
+void wclk_row_free(wclk_section_row *row) {
     for (size_t i = 0; i < row->groups.count; i++)
         wclk_section_summary_free(&row->groups.items[i].summary);
     free(row->groups.items);

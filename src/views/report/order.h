@@ -7,6 +7,6 @@
 /* Takes rows and kernel rows in the catalog's order, and leaves them as wclk_report describes. */
 wclk_status wclk_report_order(wclk_report *report);
 
-void wclk_row_free(wclk_row *row);
+void wclk_row_free(wclk_section_row *row);
 
 #endif

@@ -16,19 +16,20 @@ static wclk_status scan(wclk_pictures *pictures, wclk_status (*visit)(void *, co
 
 static wclk_status note_sm(void *context, const wclk_slice *slice) {
     wclk_pictures *pictures = context;
-    return wclk_stretches_note_sm(&pictures->stretches, slice);
+    return wclk_time_ranges_add_sm(&pictures->time_ranges, slice);
 }
 
 static wclk_status survey(void *context, const wclk_slice *slice) {
     wclk_pictures *pictures = context;
     const wclk_section *sections = pictures->report->recording->catalog.sections.items;
     const wclk_track *track = &slice->batch.track;
-    WCLK_TRY(wclk_stretches_add(&pictures->stretches, slice));
-    wclk_frame frame = wclk_stretches_frame(&pictures->stretches, track);
-    const wclk_stretch *launch = frame.stretch[WCLK_SCOPE_LAUNCH];
+    WCLK_TRY(wclk_time_ranges_add(&pictures->time_ranges, slice));
+    wclk_frame frame = wclk_time_ranges_frame(&pictures->time_ranges, track);
+    const wclk_time_range *launch = frame.time_range[WCLK_SCOPE_LAUNCH];
     for (size_t i = 0; i < slice->batch.span_count; i++) {
         const wclk_timed_span *span = &slice->batch.spans[i];
-        wclk_rank rank = {launch ? launch->turn : UINT32_MAX, track->sm, track->device, wclk_frame_start(&frame, span)};
+        wclk_span_priority rank = {launch ? launch->launch_index : UINT32_MAX, track->sm, track->device,
+                                   wclk_frame_start(&frame, span)};
         const wclk_section *section = &sections[span->section];
         wclk_excerpt *excerpt = section->kind == WCLK_SECTION_LIFETIME ? &pictures->lifetimes : &pictures->spans;
         if (rank.start == WCLK_UNKNOWN_64) {
@@ -59,7 +60,7 @@ static wclk_status fill_maps(void *context, const wclk_slice *slice) {
     wclk_pictures *pictures = context;
     uint32_t sm_index = WCLK_MAX_MAPPED_SMS;
     WCLK_TRY(find_sm(pictures, &slice->batch.track, &sm_index));
-    wclk_frame frame = wclk_stretches_frame(&pictures->stretches, &slice->batch.track);
+    wclk_frame frame = wclk_time_ranges_frame(&pictures->time_ranges, &slice->batch.track);
     for (size_t i = 0; i < slice->batch.span_count; i++) {
         const wclk_timed_span *span = &slice->batch.spans[i];
         if (pictures->maps.items[span->section])
@@ -68,12 +69,12 @@ static wclk_status fill_maps(void *context, const wclk_slice *slice) {
     return WCLK_OK;
 }
 
-static wclk_status lay_out_maps(wclk_pictures *pictures, const wclk_row *const *rows, size_t row_count) {
+static wclk_status lay_out_maps(wclk_pictures *pictures, const wclk_section_row *const *rows, size_t row_count) {
     const wclk_catalog *catalog = &pictures->report->recording->catalog;
     for (size_t i = 0; i < catalog->sections.count; i++)
         WCLK_TRY(WCLK_PUSH(pictures->maps, NULL));
     for (size_t i = 0, made = 0; i < row_count && made < WCLK_MAX_MAPPED_SECTIONS; i++) {
-        const wclk_row *row = rows[i];
+        const wclk_section_row *row = rows[i];
         const wclk_histogram *latencies = wclk_tally_drawn(&row->all, pictures->prefers_time);
         if (!latencies || wclk_pictures_lack(pictures, row->section) ||
             !wclk_report_is_timed(pictures->report, row->section) ||
@@ -83,7 +84,7 @@ static wclk_status lay_out_maps(wclk_pictures *pictures, const wclk_row *const *
         if (!map)
             return wclk_out_of_memory();
         map->in_cycles = latencies == &row->all.summary.cycles;
-        wclk_section_map_lay_out(map, latencies, &pictures->stretches, catalog->sections.items[row->section].kernel);
+        wclk_section_map_lay_out(map, latencies, &pictures->time_ranges, catalog->sections.items[row->section].kernel);
         made++;
     }
     return WCLK_OK;
@@ -100,15 +101,15 @@ static wclk_status find_binned_kernels(wclk_pictures *pictures) {
     return WCLK_OK;
 }
 
-wclk_status wclk_pictures_build(wclk_pictures *pictures, const wclk_row *const *rows, size_t row_count,
+wclk_status wclk_pictures_build(wclk_pictures *pictures, const wclk_section_row *const *rows, size_t row_count,
                                 const wclk_progress *progress) {
     WCLK_TRY(find_binned_kernels(pictures));
     pictures->lifetimes.wanted = WCLK_TIMELINE_WARPS;
     pictures->spans.wanted = WCLK_TIMELINE_SPANS;
     WCLK_TRY(scan(pictures, survey, true, progress));
-    if (pictures->stretches.of[WCLK_SCOPE_RUN].count == 0) {
+    if (pictures->time_ranges.of[WCLK_SCOPE_RUN].count == 0) {
         pictures->unplaced = 0;
-        pictures->stretches.in_cycles = true;
+        pictures->time_ranges.in_cycles = true;
         WCLK_TRY(scan(pictures, note_sm, true, progress));
         WCLK_TRY(scan(pictures, survey, true, progress));
     }
@@ -119,7 +120,7 @@ wclk_status wclk_pictures_build(wclk_pictures *pictures, const wclk_row *const *
 }
 
 void wclk_pictures_free(wclk_pictures *pictures) {
-    wclk_stretches_free(&pictures->stretches);
+    wclk_time_ranges_free(&pictures->time_ranges);
     free(pictures->lifetimes.kept.items);
     free(pictures->spans.kept.items);
     for (size_t i = 0; i < pictures->maps.count; i++)

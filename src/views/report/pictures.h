@@ -16,10 +16,10 @@ typedef struct wclk_sm {
 typedef struct wclk_pictures {
     const wclk_report *report;
     bool prefers_time;
-    wclk_stretches stretches;
+    wclk_time_ranges time_ranges;
     wclk_excerpt lifetimes; /* these two as measured, even where the report subtracts overhead */
     wclk_excerpt spans;
-    uint64_t placed; /* spans and marks with a start in the stretches' unit */
+    uint64_t placed; /* spans and marks with a start in the time_ranges' unit */
     uint64_t unplaced;
     WCLK_ARRAY(wclk_section_map *) maps; /* one for each of the catalog's sections; most may be NULL */
     WCLK_ARRAY(wclk_sm) sms;             /* what a map's `sms` stand for */
@@ -30,7 +30,7 @@ typedef struct wclk_pictures {
 
 /* Maps the first of `rows` that have a length. Scans the recording twice; a CSV in cycles four times.
  * `progress` may be NULL. Free the pictures whatever this returns. */
-wclk_status wclk_pictures_build(wclk_pictures *pictures, const wclk_row *const *rows, size_t row_count,
+wclk_status wclk_pictures_build(wclk_pictures *pictures, const wclk_section_row *const *rows, size_t row_count,
                                 const wclk_progress *progress);
 void wclk_pictures_free(wclk_pictures *pictures);
 

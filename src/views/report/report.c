@@ -35,20 +35,20 @@ uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outli
     return outlier->span.start_ns - report->origin_ns[outlier->track.device];
 }
 
-double wclk_tally_floor_cycles(const wclk_tally *tally) {
+double wclk_span_stats_floor_cycles(const wclk_span_stats *tally) {
     const wclk_section_summary *summary = &tally->summary;
     return summary->floor_count == summary->count ? (double)summary->floor_cycles / (double)summary->count : NAN;
 }
 
-static double sum_cycles(const wclk_tally *tally) {
-    return tally && wclk_tally_cycles(tally) ? (double)tally->summary.cycles.sum : NAN;
+static double sum_cycles(const wclk_span_stats *tally) {
+    return tally && wclk_span_stats_cycles(tally) ? (double)tally->summary.cycles.sum : NAN;
 }
 
 /* `lifetimes` may be NULL. */
-static void finish_tally(wclk_tally *tally, const wclk_tally *lifetimes) {
+static void finish_tally(wclk_span_stats *tally, const wclk_span_stats *lifetimes) {
     if (tally->self_count != tally->summary.count)
         tally->self_cycles = NAN;
-    if (isnan(tally->self_cycles) || !wclk_tally_ps(tally))
+    if (isnan(tally->self_cycles) || !wclk_span_stats_ps(tally))
         tally->self_ns = NAN;
     double warp_cycles = sum_cycles(lifetimes) > 0 ? sum_cycles(lifetimes) : NAN;
     tally->share = sum_cycles(tally) / warp_cycles;
@@ -57,23 +57,23 @@ static void finish_tally(wclk_tally *tally, const wclk_tally *lifetimes) {
 
 /* A kernel with WCLK_KERNEL in several places has a lifetime section for each; this joins them into one row. */
 typedef struct lifetimes {
-    wclk_row row;
+    wclk_section_row row;
     wclk_map groups;
 } lifetimes;
 
-static wclk_status add_tally(wclk_tally *into, const wclk_tally *from) {
+static wclk_status add_tally(wclk_span_stats *into, const wclk_span_stats *from) {
     into->self_count += from->self_count;
     into->self_cycles += from->self_cycles;
     return wclk_section_summary_merge(&into->summary, &from->summary);
 }
 
-static wclk_status add_lifetimes(lifetimes *into, const wclk_row *row) {
+static wclk_status add_lifetimes(lifetimes *into, const wclk_section_row *row) {
     for (size_t i = 0; i < row->groups.count; i++) {
-        const wclk_tally *group = &row->groups.items[i];
+        const wclk_span_stats *group = &row->groups.items[i];
         uint32_t index = (uint32_t)into->row.groups.count;
         (void)wclk_map_get(&into->groups, &group->group, sizeof group->group, &index);
         if (index >= into->row.groups.count) {
-            WCLK_TRY(WCLK_PUSH(into->row.groups, (wclk_tally){0}));
+            WCLK_TRY(WCLK_PUSH(into->row.groups, (wclk_span_stats){0}));
             WCLK_TRY(wclk_map_put(&into->groups, &group->group, sizeof group->group, index));
         }
         WCLK_TRY(add_tally(&into->row.groups.items[index], group));
@@ -81,11 +81,11 @@ static wclk_status add_lifetimes(lifetimes *into, const wclk_row *row) {
     return add_tally(&into->row.all, &row->all);
 }
 
-static void finish_row(wclk_row *row, const lifetimes *kernel, wclk_by by) {
+static void finish_row(wclk_section_row *row, const lifetimes *kernel, wclk_by by) {
     finish_tally(&row->all, &kernel->row.all);
     for (size_t i = 0; i < row->groups.count; i++) {
-        wclk_tally *group = &row->groups.items[i];
-        const wclk_tally *whole = &kernel->row.all;
+        wclk_span_stats *group = &row->groups.items[i];
+        const wclk_span_stats *whole = &kernel->row.all;
         uint32_t index = 0;
         if (!wclk_by_splits_warps(by))
             whole = wclk_map_get(&kernel->groups, &group->group, sizeof group->group, &index)
@@ -104,14 +104,15 @@ static bool has_unended_calls(const wclk_kernel_summary *launches) {
 }
 
 /* Warps that still ran have spans and no lifetime, so a share of the others' lifetimes would read high. */
-static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const wclk_row *row) {
+static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const wclk_section_row *row) {
     uint32_t kernel = section_of(report, row->section)->kernel;
     if (row->all.summary.count == 0 || !has_unended_calls(&report->kernels.items[kernel].launches))
         return add_lifetimes(&kernels[kernel], row);
-    return wclk_catalog_add_note(&report->warnings, "unended_calls",
-                                 "%.200s had not ended when the recording did, so some warps have no lifetime and "
-                                 "there are no shares of warp time. --launch can choose calls that ended.",
-                                 report->recording->catalog.kernels.items[kernel].name);
+    return wclk_catalog_add_diagnostic(
+        &report->warnings, "unended_calls",
+        "%.200s had not ended when the recording did, so some warps have no lifetime and "
+        "there are no shares of warp time. --launch can choose calls that ended.",
+        report->recording->catalog.kernels.items[kernel].name);
 }
 
 static wclk_status work_out_shares(wclk_report *report) {
@@ -125,7 +126,7 @@ static wclk_status work_out_shares(wclk_report *report) {
     for (uint32_t i = 0; i < report->rows.count && status == WCLK_OK; i++)
         finish_row(&report->rows.items[i], &kernels[section_of(report, i)->kernel], report->query->by);
     for (size_t i = 0; i < report->kernels.count; i++) {
-        wclk_tally *all = &kernels[i].row.all;
+        wclk_span_stats *all = &kernels[i].row.all;
         finish_tally(all, all);
         report->kernels.items[i].warp_cycles = all->summary.count ? sum_cycles(all) : NAN;
         report->kernels.items[i].uncovered_share = all->self_share;
@@ -146,16 +147,16 @@ static void share_out_kernel_time(wclk_report *report) {
     }
 }
 
-static wclk_status warn_at_floor(wclk_report *report, const wclk_row *row) {
+static wclk_status warn_at_floor(wclk_report *report, const wclk_section_row *row) {
     const wclk_section *section = section_of(report, row->section);
-    double floor_cycles = wclk_tally_floor_cycles(&row->all);
-    if (section->kind != WCLK_SECTION_SPAN || !wclk_tally_cycles(&row->all) || isnan(floor_cycles))
+    double floor_cycles = wclk_span_stats_floor_cycles(&row->all);
+    if (section->kind != WCLK_SECTION_SPAN || !wclk_span_stats_cycles(&row->all) || isnan(floor_cycles))
         return WCLK_OK;
     uint64_t median = wclk_histogram_percentile(&row->all.summary.cycles, 50);
     double empty = report->query->subtract_overhead ? 0 : floor_cycles;
     if ((double)median > empty + AT_FLOOR_CYCLES)
         return WCLK_OK;
-    return wclk_catalog_add_note(
+    return wclk_catalog_add_diagnostic(
         &report->warnings, "at_floor",
         "%.200s: '%.200s' has a median of %" PRIu64 " cycles and an empty section reads %.0f, so its work was probably "
         "moved out of it or is still in flight. End it with WCLK_END_AFTER(span, result), and hold its inputs with "
@@ -163,20 +164,23 @@ static wclk_status warn_at_floor(wclk_report *report, const wclk_row *row) {
         report->recording->catalog.kernels.items[section->kernel].name, section->name, median, empty);
 }
 
-static wclk_status warn_of_row(wclk_report *report, const wclk_row *row) {
+static wclk_status warn_of_row(wclk_report *report, const wclk_section_row *row) {
     const wclk_section_summary *summary = &row->all.summary;
     const char *name = wclk_report_name(report, row->section);
-    if ((summary->cycles.count && !wclk_tally_cycles(&row->all)) || (summary->ps.count && !wclk_tally_ps(&row->all)))
-        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "mixed_units",
-                                       "of the %" PRIu64 " spans of '%.200s', %" PRIu64 " have cycles and %" PRIu64
-                                       " a time. A unit is shown only if all have it: report the inputs apart.",
-                                       summary->count, name, summary->cycles.count, summary->ps.count));
+    if ((summary->cycles.count && !wclk_span_stats_cycles(&row->all)) ||
+        (summary->ps.count && !wclk_span_stats_ps(&row->all)))
+        WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, "mixed_units",
+                                             "of the %" PRIu64 " spans of '%.200s', %" PRIu64
+                                             " have cycles and %" PRIu64
+                                             " a time. A unit is shown only if all have it: report the inputs apart.",
+                                             summary->count, name, summary->cycles.count, summary->ps.count));
     if (report->query->self && isnan(row->all.self_cycles))
-        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "no_self_time",
-                                       "self time needs each span's warp and its start in cycles, and some lack them"));
+        WCLK_TRY(wclk_catalog_add_diagnostic(
+            &report->warnings, "no_self_time",
+            "self time needs each span's warp and its start in cycles, and some lack them"));
     if (row->groups.count == 1 && row->groups.items[0].group == WCLK_UNKNOWN_64)
-        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "no_groups", "no span of '%.200s' has a known %s", name,
-                                       wclk_by_name(report->query->by)));
+        WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, "no_groups", "no span of '%.200s' has a known %s", name,
+                                             wclk_by_name(report->query->by)));
     return warn_at_floor(report, row);
 }
 
@@ -187,10 +191,11 @@ static wclk_status warn_of_untimed_calls(wclk_report *report) {
         wclk_kernel_summary_merge(&all, &report->kernels.items[i].launches);
     if (all.timed_calls == 0 || all.timed_calls >= all.calls)
         return WCLK_OK;
-    return wclk_catalog_add_note(&report->warnings, "untimed_calls",
-                                 "%" PRIu64 " of %" PRIu64 " calls have no known start and end, so the kernels' times "
-                                 "and shares cover only the rest",
-                                 all.calls - all.timed_calls, all.calls);
+    return wclk_catalog_add_diagnostic(&report->warnings, "untimed_calls",
+                                       "%" PRIu64 " of %" PRIu64
+                                       " calls have no known start and end, so the kernels' times "
+                                       "and shares cover only the rest",
+                                       all.calls - all.timed_calls, all.calls);
 }
 
 bool wclk_has_snapshot(const wclk_recording *recording) {
@@ -208,16 +213,17 @@ static wclk_status warn(wclk_report *report) {
         WCLK_TRY(warn_of_row(report, &report->rows.items[i]));
     WCLK_TRY(warn_of_untimed_calls(report));
     if (wclk_has_snapshot(report->recording))
-        WCLK_TRY(wclk_catalog_add_note(&report->warnings, "snapshot",
-                                       "the recording has a snapshot of where each warp stood, which is in no figure "
-                                       "here. `warpclock where` shows it."));
+        WCLK_TRY(
+            wclk_catalog_add_diagnostic(&report->warnings, "snapshot",
+                                        "the recording has a snapshot of where each warp stood, which is in no figure "
+                                        "here. `warpclock where` shows it."));
     if (pairing->unpaired_from || pairing->unpaired_to)
-        return wclk_catalog_add_note(&report->warnings, "unpaired",
-                                     "%" PRIu64 " '%.200s' and %" PRIu64
-                                     " '%.200s' marks have no partner with the same "
-                                     "launch%s and value, and are left out",
-                                     pairing->unpaired_from, query->between.from, pairing->unpaired_to,
-                                     query->between.to, query->between.across_blocks ? "" : ", block");
+        return wclk_catalog_add_diagnostic(&report->warnings, "unpaired",
+                                           "%" PRIu64 " '%.200s' and %" PRIu64
+                                           " '%.200s' marks have no partner with the same "
+                                           "launch%s and value, and are left out",
+                                           pairing->unpaired_from, query->between.from, pairing->unpaired_to,
+                                           query->between.to, query->between.across_blocks ? "" : ", block");
     if (report->rows.count || report->timers.count)
         return WCLK_OK;
     if (query->filter.sections.count || wclk_filter_picks_tracks(&query->filter))
@@ -226,8 +232,8 @@ static wclk_status warn(wclk_report *report) {
                          "numbers that the input has.");
     if (wclk_has_snapshot(report->recording))
         return WCLK_OK;
-    return wclk_catalog_add_note(&report->warnings, "no_spans",
-                                 "there are no spans to report: the input holds no section that a warp ended");
+    return wclk_catalog_add_diagnostic(&report->warnings, "no_spans",
+                                       "there are no spans to report: the input holds no section that a warp ended");
 }
 
 static wclk_status check_query(const wclk_query *query) {
@@ -252,8 +258,8 @@ wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recordi
         return wclk_out_of_memory();
     }
     for (size_t i = 0; i < recording->warnings.count; i++) {
-        const wclk_note *warning = &recording->warnings.items[i];
-        WCLK_TRY(wclk_catalog_add_note(&report->warnings, warning->code, "%s", warning->message));
+        const wclk_diagnostic *warning = &recording->warnings.items[i];
+        WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, warning->code, "%s", warning->message));
     }
     WCLK_TRY(wclk_report_gather(report, progress));
     WCLK_TRY(work_out_shares(report));

@@ -14,7 +14,7 @@ enum {
 
 #define WCLK_SORT_NAMES "line|name|total|self|count|mean|p50|p90|p99|max"
 
-typedef enum wclk_sort {
+typedef enum wclk_sort_by {
     WCLK_SORT_LINE, /* children follow their parent */
     WCLK_SORT_NAME,
     WCLK_SORT_TOTAL,
@@ -25,20 +25,20 @@ typedef enum wclk_sort {
     WCLK_SORT_P90,
     WCLK_SORT_P99,
     WCLK_SORT_MAX
-} wclk_sort;
+} wclk_sort_by;
 
 typedef struct wclk_query {
     wclk_filter filter;
     wclk_between between; /* its names are NULL unless pairs of marks are to replace the sections */
     wclk_by by;
-    wclk_sort sort;
+    wclk_sort_by sort;
     uint64_t outliers;
     bool self; /* work out self time at any size */
     bool subtract_overhead;
 } wclk_query;
 
 /* The statistics of a section, or of one group of its spans. A figure that is not known is NaN. */
-typedef struct wclk_tally {
+typedef struct wclk_span_stats {
     uint64_t group; /* as wclk_group_of gives it */
     wclk_section_summary summary;
     double share; /* of the summed lifetimes of the same warps */
@@ -46,17 +46,17 @@ typedef struct wclk_tally {
     double self_cycles; /* sums */
     double self_ns;
     uint64_t self_count; /* spans whose self time is known */
-} wclk_tally;
+} wclk_span_stats;
 
-typedef struct wclk_row {
+typedef struct wclk_section_row {
     uint32_t section;
     uint32_t parent; /* the section that directly holds every one of its spans, or WCLK_UNKNOWN_32 */
     uint32_t depth;  /* how many rows above it are its ancestors; 0 unless sorted by line */
-    wclk_tally all;
-    WCLK_ARRAY(wclk_tally) groups;
+    wclk_span_stats all;
+    WCLK_ARRAY(wclk_span_stats) groups;
     size_t slowest_group; /* the index of the highest mean */
     double slowest_ratio; /* of that to the whole section's */
-} wclk_row;
+} wclk_section_row;
 
 typedef struct wclk_kernel_row {
     uint32_t kernel;
@@ -73,8 +73,8 @@ typedef struct wclk_report {
     const wclk_recording *recording;
     const wclk_query *query;
     WCLK_ARRAY(wclk_kernel_row) kernels; /* the longest first */
-    WCLK_ARRAY(wclk_row) rows;           /* kernel by kernel; sections with no spans are left out */
-    WCLK_ARRAY(wclk_row) timers;         /* the host's, the streams', then whole kernels; they have only times */
+    WCLK_ARRAY(wclk_section_row) rows;   /* kernel by kernel; sections with no spans are left out */
+    WCLK_ARRAY(wclk_section_row) timers; /* the host's, the streams', then whole kernels; they have only times */
     wclk_outliers outliers;
     uint64_t *origin_ns; /* for each device, its earliest start among the outliers' candidates */
     wclk_pairing pairing;
@@ -107,15 +107,15 @@ bool wclk_has_snapshot(const wclk_recording *recording);
 uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outlier);
 
 /* NULL unless every span is in it: statistics of a part would pass for those of the whole. */
-static inline const wclk_histogram *wclk_tally_cycles(const wclk_tally *tally) {
+static inline const wclk_histogram *wclk_span_stats_cycles(const wclk_span_stats *tally) {
     return tally->summary.cycles.count == tally->summary.count ? &tally->summary.cycles : NULL;
 }
 
-static inline const wclk_histogram *wclk_tally_ps(const wclk_tally *tally) {
+static inline const wclk_histogram *wclk_span_stats_ps(const wclk_span_stats *tally) {
     return tally->summary.ps.count == tally->summary.count ? &tally->summary.ps : NULL;
 }
 
 /* What an empty section reads on the GPUs that ran these spans, or NaN. */
-double wclk_tally_floor_cycles(const wclk_tally *tally);
+double wclk_span_stats_floor_cycles(const wclk_span_stats *tally);
 
 #endif

@@ -17,17 +17,17 @@ static void lay_out_rows(wclk_section_map *map, const wclk_histogram *histogram)
     map->edges[map->rows] = top;
 }
 
-void wclk_section_map_lay_out(wclk_section_map *map, const wclk_histogram *latencies, const wclk_stretches *stretches,
-                              uint32_t kernel) {
+void wclk_section_map_lay_out(wclk_section_map *map, const wclk_histogram *latencies,
+                              const wclk_time_ranges *time_ranges, uint32_t kernel) {
     lay_out_rows(map, latencies);
     for (size_t scope = 0; scope < WCLK_SCOPES; scope++) {
         uint64_t longest = 0;
-        for (size_t i = 0; i < stretches->of[scope].count; i++) {
-            const wclk_stretch *stretch = &stretches->of[scope].items[i];
-            if (stretch->kernel != kernel && stretch->kernel != WCLK_UNKNOWN_32)
+        for (size_t i = 0; i < time_ranges->of[scope].count; i++) {
+            const wclk_time_range *time_range = &time_ranges->of[scope].items[i];
+            if (time_range->kernel != kernel && time_range->kernel != WCLK_UNKNOWN_32)
                 continue;
-            longest = stretch->end - stretch->start > longest ? stretch->end - stretch->start : longest;
-            map->is_relaunched |= stretch->launches > 1;
+            longest = time_range->end - time_range->start > longest ? time_range->end - time_range->start : longest;
+            map->is_relaunched |= time_range->launches > 1;
         }
         map->heat[scope].column_width = longest / WCLK_HEAT_COLUMNS + 1;
         map->heat[scope].columns = (uint32_t)(longest / map->heat[scope].column_width) + 1;
@@ -53,9 +53,9 @@ void wclk_section_map_add(wclk_section_map *map, const wclk_frame *frame, uint32
     uint64_t start = wclk_frame_start(frame, span);
     uint32_t row = row_of(map, latency);
     for (size_t scope = 0; scope < WCLK_SCOPES && start != WCLK_UNKNOWN_64; scope++) {
-        if (!frame->stretch[scope])
+        if (!frame->time_range[scope])
             continue;
-        uint64_t column = (start - frame->stretch[scope]->start) / map->heat[scope].column_width;
+        uint64_t column = (start - frame->time_range[scope]->start) / map->heat[scope].column_width;
         if (column < map->heat[scope].columns)
             map->heat[scope].counts[row][column]++;
     }

@@ -2,13 +2,13 @@
 #ifndef WCLK_VIEWS_REPORT_SECTION_MAP_H
 #define WCLK_VIEWS_REPORT_SECTION_MAP_H
 
-#include "query/stretches.h"
+#include "query/time_ranges.h"
 #include "views/report/report.h"
 
 enum { WCLK_HEAT_COLUMNS = 120, WCLK_HEAT_ROWS = 64, WCLK_MAX_MAPPED_SMS = 1280 /* of all devices together */ };
 
 typedef struct wclk_heat {
-    uint64_t column_width; /* in the stretches' unit; columns count from the start of a span's own stretch */
+    uint64_t column_width; /* in the time_ranges' unit; columns count from the start of a span's own time_range */
     uint32_t columns;      /* in use */
     uint64_t counts[WCLK_HEAT_ROWS][WCLK_HEAT_COLUMNS];
 } wclk_heat;
@@ -29,15 +29,15 @@ typedef struct wclk_section_map {
 } wclk_section_map;
 
 /* The histogram that a picture shows: of the preferred unit if every span has it. NULL if neither will do. */
-static inline const wclk_histogram *wclk_tally_drawn(const wclk_tally *tally, bool prefers_time) {
-    const wclk_histogram *preferred = prefers_time ? wclk_tally_ps(tally) : wclk_tally_cycles(tally);
-    const wclk_histogram *other = prefers_time ? wclk_tally_cycles(tally) : wclk_tally_ps(tally);
+static inline const wclk_histogram *wclk_tally_drawn(const wclk_span_stats *tally, bool prefers_time) {
+    const wclk_histogram *preferred = prefers_time ? wclk_span_stats_ps(tally) : wclk_span_stats_cycles(tally);
+    const wclk_histogram *other = prefers_time ? wclk_span_stats_cycles(tally) : wclk_span_stats_ps(tally);
     return preferred ? preferred : other;
 }
 
 /* `map` is zeroed but for `in_cycles`, which is the unit of `latencies`. */
-void wclk_section_map_lay_out(wclk_section_map *map, const wclk_histogram *latencies, const wclk_stretches *stretches,
-                              uint32_t kernel);
+void wclk_section_map_lay_out(wclk_section_map *map, const wclk_histogram *latencies,
+                              const wclk_time_ranges *time_ranges, uint32_t kernel);
 
 /* `sm_index` is the caller's own numbering; one past the limit is left out of the sums. */
 void wclk_section_map_add(wclk_section_map *map, const wclk_frame *frame, uint32_t sm_index,

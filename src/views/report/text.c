@@ -15,7 +15,7 @@ typedef struct printer {
     const wclk_catalog *catalog;
     const wclk_view *view;
     wclk_statistics statistics;
-    wclk_table table;
+    wclk_grid table;
     /* Which columns the current kernel's table has. */
     bool has_share;
     bool has_self;
@@ -35,84 +35,84 @@ static place place_of(const char *file, uint32_t line) {
     return where;
 }
 
-static place place_of_row(const printer *print, const wclk_row *row) {
+static place place_of_row(const printer *print, const wclk_section_row *row) {
     const wclk_section *section = &print->catalog->sections.items[row->section];
     return place_of(section->file, section->line);
 }
 
 static void add_heads(printer *print) {
-    wclk_table *table = &print->table;
-    wclk_table_cell(table, WCLK_DIM | WCLK_LEFT, "section");
-    wclk_table_cell(table, WCLK_DIM, "%s", print->has_share ? "warp time" : "");
-    wclk_table_cell(table, WCLK_DIM, "%s", print->has_self ? "self" : "");
-    wclk_table_cell(table, WCLK_DIM, "count");
-    wclk_table_skip(table, 1);
+    wclk_grid *table = &print->table;
+    wclk_grid_cell(table, WCLK_DIM | WCLK_LEFT, "section");
+    wclk_grid_cell(table, WCLK_DIM, "%s", print->has_share ? "warp time" : "");
+    wclk_grid_cell(table, WCLK_DIM, "%s", print->has_self ? "self" : "");
+    wclk_grid_cell(table, WCLK_DIM, "count");
+    wclk_grid_skip(table, 1);
     for (size_t i = 0; i < print->statistics.count; i++)
-        wclk_table_cell(table, WCLK_DIM, "%7s", print->statistics.items[i].label);
-    wclk_table_end_row(table);
+        wclk_grid_cell(table, WCLK_DIM, "%7s", print->statistics.items[i].label);
+    wclk_grid_end_row(table);
 }
 
 static void add_statistics(printer *print, const wclk_histogram *histogram, bool is_ps, int style) {
-    wclk_table_cell(&print->table, WCLK_DIM, "%s", is_ps ? "time" : "cycles");
+    wclk_grid_cell(&print->table, WCLK_DIM, "%s", is_ps ? "time" : "cycles");
     for (size_t i = 0; i < print->statistics.count; i++) {
         const wclk_statistic *statistic = &print->statistics.items[i];
         double value = wclk_statistic_value(statistic, histogram);
         wclk_figure figure = is_ps ? wclk_figure_time(value / 1000, print->view->unit)
                                    : wclk_figure_decimal(value, isnan(statistic->percent) && value < 1e5);
-        wclk_table_cell(&print->table, style, "%s", figure.text);
+        wclk_grid_cell(&print->table, style, "%s", figure.text);
     }
 }
 
 /* Without lifetimes there is no warp time to share out, so self time is given as a share of the section's own. */
-static void add_shares(printer *print, const wclk_tally *tally, bool is_timed) {
+static void add_shares(printer *print, const wclk_span_stats *tally, bool is_timed) {
     double self = print->has_share ? tally->self_share : tally->self_cycles / (double)tally->summary.cycles.sum;
-    wclk_table_cell(&print->table, WCLK_PLAIN, "%s",
-                    print->has_share && is_timed ? wclk_figure_share(tally->share).text : "");
-    wclk_table_cell(&print->table, WCLK_PLAIN, "%s", print->has_self && is_timed ? wclk_figure_share(self).text : "");
-    wclk_table_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_count(tally->summary.count).text);
+    wclk_grid_cell(&print->table, WCLK_PLAIN, "%s",
+                   print->has_share && is_timed ? wclk_figure_share(tally->share).text : "");
+    wclk_grid_cell(&print->table, WCLK_PLAIN, "%s", print->has_self && is_timed ? wclk_figure_share(self).text : "");
+    wclk_grid_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_count(tally->summary.count).text);
 }
 
 /* Ends the line that the caller began with a name, in cycles if they are wanted and known. Returns the times if they
  * are still to be shown. */
-static const wclk_histogram *add_tally(printer *print, const wclk_row *row, const wclk_tally *tally) {
+static const wclk_histogram *add_tally(printer *print, const wclk_section_row *row, const wclk_span_stats *tally) {
     bool is_timed = wclk_report_is_timed(print->report, row->section);
-    const wclk_histogram *ps = is_timed ? wclk_tally_ps(tally) : NULL;
+    const wclk_histogram *ps = is_timed ? wclk_span_stats_ps(tally) : NULL;
     const wclk_histogram *cycles =
-        is_timed && (print->view->unit <= WCLK_UNIT_CYCLES || !ps) ? wclk_tally_cycles(tally) : NULL;
+        is_timed && (print->view->unit <= WCLK_UNIT_CYCLES || !ps) ? wclk_span_stats_cycles(tally) : NULL;
     add_shares(print, tally, is_timed);
     if (cycles || ps)
         add_statistics(print, cycles ? cycles : ps, !cycles, WCLK_PLAIN);
     else if (!is_timed)
-        wclk_table_cell(&print->table, WCLK_DIM, "mark");
-    wclk_table_end_row(&print->table);
+        wclk_grid_cell(&print->table, WCLK_DIM, "mark");
+    wclk_grid_end_row(&print->table);
     return cycles && print->view->unit == WCLK_UNIT_BOTH ? ps : NULL;
 }
 
-static void add_row(printer *print, const wclk_row *row) {
-    wclk_table *table = &print->table;
+static void add_row(printer *print, const wclk_section_row *row) {
+    wclk_grid *table = &print->table;
     int indent = 2 * (int)(row->depth < DEEPEST_INDENT ? row->depth : DEEPEST_INDENT);
-    wclk_table_cell(table, WCLK_LEFT | (print->lost_spans ? WCLK_ALERT : WCLK_BOLD), "%*s%s%s", indent, "",
-                    wclk_report_name(print->report, row->section), print->lost_spans ? " !" : "");
+    wclk_grid_cell(table, WCLK_LEFT | (print->lost_spans ? WCLK_ALERT : WCLK_BOLD), "%*s%s%s", indent, "",
+                   wclk_report_name(print->report, row->section), print->lost_spans ? " !" : "");
     const wclk_histogram *ps = add_tally(print, row, &row->all);
     place where = place_of_row(print, row);
     if (ps || *where.text) {
-        wclk_table_cell(table, WCLK_LEFT | WCLK_DIM, "%*s%s", indent, "", where.text);
-        wclk_table_skip(table, 3);
+        wclk_grid_cell(table, WCLK_LEFT | WCLK_DIM, "%*s%s", indent, "", where.text);
+        wclk_grid_skip(table, 3);
         if (ps)
             add_statistics(print, ps, true, WCLK_DIM);
-        wclk_table_end_row(table);
+        wclk_grid_end_row(table);
     }
     for (size_t i = 0; i < row->groups.count; i++) {
-        const wclk_tally *group = &row->groups.items[i];
+        const wclk_span_stats *group = &row->groups.items[i];
         const char *name = wclk_group_name(print->report, group->group);
-        wclk_table_cell(table, WCLK_LEFT, "%*s%s %s", indent, "", i + 1 < row->groups.count ? "├" : "└",
-                        name ? name : wclk_group_label(print->report, group->group).text);
+        wclk_grid_cell(table, WCLK_LEFT, "%*s%s %s", indent, "", i + 1 < row->groups.count ? "├" : "└",
+                       name ? name : wclk_group_label(print->report, group->group).text);
         const wclk_histogram *group_ps = add_tally(print, row, group);
         if (group_ps && wclk_report_compares_gpus(print->report)) {
-            wclk_table_cell(table, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
-            wclk_table_skip(table, 3);
+            wclk_grid_cell(table, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
+            wclk_grid_skip(table, 3);
             add_statistics(print, group_ps, true, WCLK_DIM);
-            wclk_table_end_row(table);
+            wclk_grid_end_row(table);
         }
     }
 }
@@ -142,7 +142,7 @@ static void print_kernel_title(const printer *print, const wclk_kernel_row *row)
     (void)fputs("\n\n", print->out);
 }
 
-static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_row *rows) {
+static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_section_row *rows) {
     print->has_share = !isnan(kernel->warp_cycles);
     print->lost_spans = print->catalog->kernels.items[kernel->kernel].lost_spans;
     print->has_self = false;
@@ -152,11 +152,11 @@ static wclk_status print_section_table(printer *print, const wclk_kernel_row *ke
     for (size_t i = 0; i < kernel->row_count; i++)
         add_row(print, &rows[i]);
     if (!isnan(kernel->uncovered_share)) {
-        wclk_table_cell(&print->table, WCLK_LEFT | WCLK_DIM, "(in no section)");
-        wclk_table_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_share(kernel->uncovered_share).text);
-        wclk_table_end_row(&print->table);
+        wclk_grid_cell(&print->table, WCLK_LEFT | WCLK_DIM, "(in no section)");
+        wclk_grid_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_share(kernel->uncovered_share).text);
+        wclk_grid_end_row(&print->table);
     }
-    WCLK_TRY(wclk_table_print(&print->table, print->out, 2));
+    WCLK_TRY(wclk_grid_print(&print->table, print->out, 2));
     if (print->lost_spans) {
         wclk_print_styled(print->out, print->view->colour, WCLK_ALERT,
                           "  ! Spans were dropped or set aside while this kernel ran, so its figures may be skewed.");
@@ -165,15 +165,15 @@ static wclk_status print_section_table(printer *print, const wclk_kernel_row *ke
     return WCLK_OK;
 }
 
-static void print_slowest_group(const printer *print, const wclk_row *row) {
-    const wclk_tally *slowest = &row->groups.items[row->slowest_group];
+static void print_slowest_group(const printer *print, const wclk_section_row *row) {
+    const wclk_span_stats *slowest = &row->groups.items[row->slowest_group];
     const char *name = wclk_group_name(print->report, slowest->group);
     if (row->slowest_ratio > 1)
         wclk_print_styled(print->out, print->view->colour, WCLK_PLAIN, " · slowest: %s, at %.2f times the mean",
                           name ? name : wclk_group_label(print->report, slowest->group).text, row->slowest_ratio);
 }
 
-static wclk_status print_histogram(const printer *print, const wclk_row *row) {
+static wclk_status print_histogram(const printer *print, const wclk_section_row *row) {
     place where = place_of_row(print, row);
     (void)fputs("\n  ", print->out);
     wclk_print_styled(print->out, print->view->colour, WCLK_BOLD, "%s%s", wclk_report_name(print->report, row->section),
@@ -187,10 +187,10 @@ static wclk_status print_histogram(const printer *print, const wclk_row *row) {
 }
 
 static wclk_status print_kernel(printer *print, const wclk_kernel_row *kernel) {
-    const wclk_row *rows = &print->report->rows.items[kernel->first_row];
+    const wclk_section_row *rows = &print->report->rows.items[kernel->first_row];
     print_kernel_title(print, kernel);
     WCLK_TRY(print_section_table(print, kernel, rows));
-    for (const wclk_row *row = rows; row < rows + kernel->row_count; row++)
+    for (const wclk_section_row *row = rows; row < rows + kernel->row_count; row++)
         if (wclk_report_is_timed(print->report, row->section))
             WCLK_TRY(print_histogram(print, row));
     return WCLK_OK;
@@ -211,21 +211,20 @@ static void add_outlier(printer *print, const wclk_outlier *outlier) {
     const uint64_t numbers[] = {track->launch, wclk_widen(track->block), wclk_widen(track->warp), wclk_widen(track->sm),
                                 span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64};
     uint64_t at_ns = wclk_outlier_at_ns(print->report, outlier);
-    wclk_table *table = &print->table;
-    wclk_table_cell(table, WCLK_PLAIN, "%s", wclk_figure_count(span->cycles).text);
-    wclk_table_cell(table, WCLK_PLAIN, "%s", wclk_figure_time(wclk_ns_of_ps(span->ps), print->view->unit).text);
-    wclk_table_cell(table, WCLK_PLAIN, "%s",
-                    print->catalog->devices.count > 1 ? wclk_figure_count(wclk_widen(track->device)).text : "");
+    wclk_grid *table = &print->table;
+    wclk_grid_cell(table, WCLK_PLAIN, "%s", wclk_figure_count(span->cycles).text);
+    wclk_grid_cell(table, WCLK_PLAIN, "%s", wclk_figure_time(wclk_ns_of_ps(span->ps), print->view->unit).text);
+    wclk_grid_cell(table, WCLK_PLAIN, "%s",
+                   print->catalog->devices.count > 1 ? wclk_figure_count(wclk_widen(track->device)).text : "");
     /* No commas: these are typed back into --launch, --block and --warp. */
     for (size_t i = 0; i < WCLK_COUNT(numbers); i++)
-        wclk_table_cell(table, WCLK_PLAIN, numbers[i] == WCLK_UNKNOWN_64 ? "-" : "%llu",
-                        (unsigned long long)numbers[i]);
-    wclk_table_cell(table, WCLK_PLAIN, "%s",
-                    wclk_figure_decimal(at_ns == WCLK_UNKNOWN_64 ? NAN : (double)at_ns / 1000, 3).text);
-    wclk_table_cell(table, WCLK_LEFT, "%s", wclk_report_name(print->report, span->section));
-    wclk_table_cell(table, WCLK_LEFT | WCLK_DIM, "%s",
-                    print->catalog->kernels.items[print->catalog->sections.items[span->section].kernel].name);
-    wclk_table_end_row(table);
+        wclk_grid_cell(table, WCLK_PLAIN, numbers[i] == WCLK_UNKNOWN_64 ? "-" : "%llu", (unsigned long long)numbers[i]);
+    wclk_grid_cell(table, WCLK_PLAIN, "%s",
+                   wclk_figure_decimal(at_ns == WCLK_UNKNOWN_64 ? NAN : (double)at_ns / 1000, 3).text);
+    wclk_grid_cell(table, WCLK_LEFT, "%s", wclk_report_name(print->report, span->section));
+    wclk_grid_cell(table, WCLK_LEFT | WCLK_DIM, "%s",
+                   print->catalog->kernels.items[print->catalog->sections.items[span->section].kernel].name);
+    wclk_grid_end_row(table);
 }
 
 static wclk_status print_outliers(printer *print) {
@@ -235,13 +234,13 @@ static wclk_status print_outliers(printer *print) {
     print_rule(print, "slowest spans");
     (void)fputs("\n\n", print->out);
     for (size_t i = 0; i < WCLK_COUNT(heads); i++)
-        wclk_table_cell(&print->table, WCLK_DIM, "%s", heads[i]);
-    wclk_table_cell(&print->table, WCLK_DIM | WCLK_LEFT, "section");
-    wclk_table_cell(&print->table, WCLK_DIM | WCLK_LEFT, "kernel");
-    wclk_table_end_row(&print->table);
+        wclk_grid_cell(&print->table, WCLK_DIM, "%s", heads[i]);
+    wclk_grid_cell(&print->table, WCLK_DIM | WCLK_LEFT, "section");
+    wclk_grid_cell(&print->table, WCLK_DIM | WCLK_LEFT, "kernel");
+    wclk_grid_end_row(&print->table);
     for (size_t i = 0; i < print->report->outliers.count; i++)
         add_outlier(print, &print->report->outliers.items[i]);
-    return wclk_table_print(&print->table, print->out, 2);
+    return wclk_grid_print(&print->table, print->out, 2);
 }
 
 static void print_scope(const printer *print) {

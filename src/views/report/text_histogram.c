@@ -14,7 +14,7 @@ typedef struct picture {
     double ns_per_cycle; /* NaN unless times go beside cycles */
     uint64_t fullest;
     wclk_statistics statistics;
-    wclk_table table;
+    wclk_grid table;
 } picture;
 
 static wclk_figure bound(const picture *drawn, uint64_t value) {
@@ -24,16 +24,16 @@ static wclk_figure bound(const picture *drawn, uint64_t value) {
 static void add_range(picture *drawn, const wclk_band *band) {
     wclk_figure low = bound(drawn, band->low);
     wclk_figure high = bound(drawn, band->high);
-    wclk_table_cell(&drawn->table, WCLK_PLAIN, "%s", low.text);
+    wclk_grid_cell(&drawn->table, WCLK_PLAIN, "%s", low.text);
     if (strcmp(low.text, high.text) == 0)
-        wclk_table_skip(&drawn->table, 1);
+        wclk_grid_skip(&drawn->table, 1);
     else
-        wclk_table_cell(&drawn->table, WCLK_LEFT, "–  %s", high.text);
+        wclk_grid_cell(&drawn->table, WCLK_LEFT, "–  %s", high.text);
     if (isnan(drawn->ns_per_cycle))
-        wclk_table_skip(&drawn->table, 1);
+        wclk_grid_skip(&drawn->table, 1);
     else
-        wclk_table_cell(&drawn->table, WCLK_DIM, "%s",
-                        wclk_figure_time((double)band->low * drawn->ns_per_cycle, WCLK_UNIT_TIME).text);
+        wclk_grid_cell(&drawn->table, WCLK_DIM, "%s",
+                       wclk_figure_time((double)band->low * drawn->ns_per_cycle, WCLK_UNIT_TIME).text);
 }
 
 /* One span among a billion still shows. */
@@ -45,7 +45,7 @@ static void add_bar(picture *drawn, const wclk_band *band) {
     for (long left = eighths > 0 ? eighths : 1; left > 0; left -= EIGHTHS)
         next = stpcpy(next, blocks[left < EIGHTHS ? left : EIGHTHS]);
     bool is_tail = band->low > wclk_histogram_percentile(drawn->histogram, 99);
-    wclk_table_cell(&drawn->table, WCLK_LEFT | (is_tail ? WCLK_ALERT : WCLK_ACCENT), "%s", bar);
+    wclk_grid_cell(&drawn->table, WCLK_LEFT | (is_tail ? WCLK_ALERT : WCLK_ACCENT), "%s", bar);
 }
 
 static void add_percentiles(picture *drawn, uint64_t before, const wclk_band *band) {
@@ -58,12 +58,12 @@ static void add_percentiles(picture *drawn, uint64_t before, const wclk_band *ba
         if (rank > before && rank <= before + band->count)
             next = stpcpy(stpcpy(next, next == labels ? "" : " "), statistic->label);
     }
-    wclk_table_cell(&drawn->table, WCLK_LEFT | WCLK_BOLD, "%s", labels);
+    wclk_grid_cell(&drawn->table, WCLK_LEFT | WCLK_BOLD, "%s", labels);
 }
 
-wclk_status wclk_print_histogram(FILE *out, const wclk_tally *tally, const wclk_view *view) {
-    const wclk_histogram *cycles = wclk_tally_cycles(tally);
-    const wclk_histogram *ps = wclk_tally_ps(tally);
+wclk_status wclk_print_histogram(FILE *out, const wclk_span_stats *tally, const wclk_view *view) {
+    const wclk_histogram *cycles = wclk_span_stats_cycles(tally);
+    const wclk_histogram *ps = wclk_span_stats_ps(tally);
     picture drawn = {.view = view,
                      .in_cycles = cycles && (view->unit <= WCLK_UNIT_CYCLES || !ps),
                      .ns_per_cycle = NAN,
@@ -78,25 +78,25 @@ wclk_status wclk_print_histogram(FILE *out, const wclk_tally *tally, const wclk_
     size_t count = wclk_bands_of(drawn.histogram, bands);
     for (size_t i = 0; i < count; i++)
         drawn.fullest = bands[i].count > drawn.fullest ? bands[i].count : drawn.fullest;
-    wclk_table_cell(&drawn.table, WCLK_DIM, "%9s", drawn.in_cycles ? "cycles" : "time");
-    wclk_table_cell(&drawn.table, WCLK_DIM, "%10s", "");
-    wclk_table_cell(&drawn.table, WCLK_DIM, "%s", isnan(drawn.ns_per_cycle) ? "" : "   from");
-    wclk_table_skip(&drawn.table, 1);
-    wclk_table_cell(&drawn.table, WCLK_DIM, "%9s", "spans");
-    wclk_table_end_row(&drawn.table);
+    wclk_grid_cell(&drawn.table, WCLK_DIM, "%9s", drawn.in_cycles ? "cycles" : "time");
+    wclk_grid_cell(&drawn.table, WCLK_DIM, "%10s", "");
+    wclk_grid_cell(&drawn.table, WCLK_DIM, "%s", isnan(drawn.ns_per_cycle) ? "" : "   from");
+    wclk_grid_skip(&drawn.table, 1);
+    wclk_grid_cell(&drawn.table, WCLK_DIM, "%9s", "spans");
+    wclk_grid_end_row(&drawn.table);
     uint64_t before = 0;
     for (const wclk_band *band = bands; band < bands + count; before += band++->count) {
         if (band->after_gap) {
-            wclk_table_cell(&drawn.table, WCLK_DIM, "⋮");
-            wclk_table_end_row(&drawn.table);
+            wclk_grid_cell(&drawn.table, WCLK_DIM, "⋮");
+            wclk_grid_end_row(&drawn.table);
         }
         add_range(&drawn, band);
         add_bar(&drawn, band);
-        wclk_table_cell(&drawn.table, WCLK_PLAIN, "%s", wclk_figure_count(band->count).text);
-        wclk_table_cell(&drawn.table, WCLK_DIM, "%6s",
-                        wclk_figure_share((double)band->count / (double)drawn.histogram->count).text);
+        wclk_grid_cell(&drawn.table, WCLK_PLAIN, "%s", wclk_figure_count(band->count).text);
+        wclk_grid_cell(&drawn.table, WCLK_DIM, "%6s",
+                       wclk_figure_share((double)band->count / (double)drawn.histogram->count).text);
         add_percentiles(&drawn, before, band);
-        wclk_table_end_row(&drawn.table);
+        wclk_grid_end_row(&drawn.table);
     }
-    return wclk_table_print(&drawn.table, out, 2);
+    return wclk_grid_print(&drawn.table, out, 2);
 }

@@ -1,6 +1,6 @@
 #include "views/report/text_run.h"
 
-#include "core/tie_lines.h"
+#include "core/sync_lines.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,7 +35,7 @@ static void print_timers(FILE *out, const wclk_device *device, bool colour) {
     (void)fputc('\n', out);
 }
 
-static void print_ties(FILE *out, const wclk_tie_line *line, bool colour) {
+static void print_ties(FILE *out, const wclk_sync_line *line, bool colour) {
     print_label(out, colour, "clock");
     (void)fprintf(out, "tied to the host's within ±%s", wclk_figure_time((double)line->error_ns, WCLK_UNIT_TIME).text);
     if (!isnan(line->drift_ppm))
@@ -43,7 +43,7 @@ static void print_ties(FILE *out, const wclk_tie_line *line, bool colour) {
     (void)fputc('\n', out);
 }
 
-static void print_device(FILE *out, const wclk_catalog *catalog, const wclk_tie_line *ties, size_t id, bool colour) {
+static void print_device(FILE *out, const wclk_catalog *catalog, const wclk_sync_line *ties, size_t id, bool colour) {
     const wclk_device *device = &catalog->devices.items[id];
     wclk_print_styled(out, colour, WCLK_DIM, catalog->devices.count > 1 ? "GPU %-5zu" : "GPU      ", id);
     wclk_print_styled(out, colour, WCLK_BOLD, "%s", device->name);
@@ -99,7 +99,7 @@ static void print_totals(FILE *out, const wclk_recording *recording, bool colour
 
 static void print_choice(FILE *out, const wclk_recording *recording, bool colour) {
     print_label(out, colour, "sample");
-    wclk_print_styled(out, colour, WCLK_ALERT, "%s", recording->choice);
+    wclk_print_styled(out, colour, WCLK_ALERT, "%s", recording->capture_filter_text);
     (void)fprintf(out, "\n%9severy count, sum and kernel time below covers only this sample\n", "");
 }
 
@@ -115,18 +115,18 @@ void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour) {
     }
     if (wclk_wall_ns(catalog))
         print_wall_time(out, catalog, colour);
-    wclk_tie_lines lines = {0};
-    if (wclk_tie_lines_build(&lines, catalog) != WCLK_OK)
-        wclk_tie_lines_free(&lines);
+    wclk_sync_lines lines = {0};
+    if (wclk_sync_lines_build(&lines, catalog) != WCLK_OK)
+        wclk_sync_lines_free(&lines);
     size_t named = 0;
     for (uint32_t i = 0; i < catalog->devices.count; i++)
         if (catalog->devices.items[i].name && *catalog->devices.items[i].name && named++ < LISTED_DEVICES)
-            print_device(out, catalog, wclk_tie_line_of(&lines, i), i, colour);
-    wclk_tie_lines_free(&lines);
+            print_device(out, catalog, wclk_sync_line_of(&lines, i), i, colour);
+    wclk_sync_lines_free(&lines);
     if (named > LISTED_DEVICES)
         (void)fprintf(out, "%9sand %s more, which --format json lists\n", "",
                       wclk_figure_count(named - LISTED_DEVICES).text);
-    if (*recording->choice)
+    if (*recording->capture_filter_text)
         print_choice(out, recording, colour);
     print_totals(out, recording, colour);
     const char *fault = wclk_recording_warning(recording, "fault");
@@ -139,7 +139,7 @@ void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour) {
 
 wclk_status wclk_print_kernel_table(FILE *out, const wclk_report *report, const wclk_view *view) {
     static const char *const heads[] = {"share", "time", "calls", "mean", "min", "max"};
-    wclk_table table = {.colour = view->colour};
+    wclk_grid table = {.colour = view->colour};
     for (size_t i = 0; i < report->kernels.count; i++) {
         const wclk_kernel_row *row = &report->kernels.items[i];
         const wclk_kernel_summary *launches = &row->launches;
@@ -148,22 +148,22 @@ wclk_status wclk_print_kernel_table(FILE *out, const wclk_report *report, const 
         if (table.cells.count == 0) {
             (void)fputc('\n', out);
             for (size_t head = 0; head < WCLK_COUNT(heads); head++)
-                wclk_table_cell(&table, WCLK_DIM, "%7s", heads[head]);
-            wclk_table_cell(&table, WCLK_DIM | WCLK_LEFT, "kernel%s%s", report->timers.count ? " with markers" : "",
-                            *report->recording->choice ? " (in the sample)" : "");
-            wclk_table_end_row(&table);
+                wclk_grid_cell(&table, WCLK_DIM, "%7s", heads[head]);
+            wclk_grid_cell(&table, WCLK_DIM | WCLK_LEFT, "kernel%s%s", report->timers.count ? " with markers" : "",
+                           *report->recording->capture_filter_text ? " (in the sample)" : "");
+            wclk_grid_end_row(&table);
         }
         double if_timed = launches->timed_calls ? 1 : NAN;
         double sum_ns = if_timed * (double)launches->sum_ns;
         const double ns[] = {sum_ns / (double)launches->timed_calls, if_timed * (double)launches->min_ns,
                              if_timed * (double)launches->max_ns};
-        wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_share(row->share).text);
-        wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(sum_ns, view->unit).text);
-        wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_count(launches->calls).text);
+        wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_share(row->share).text);
+        wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(sum_ns, view->unit).text);
+        wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_count(launches->calls).text);
         for (size_t figure = 0; figure < WCLK_COUNT(ns); figure++)
-            wclk_table_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(ns[figure], view->unit).text);
-        wclk_table_cell(&table, WCLK_LEFT, "%s", report->recording->catalog.kernels.items[row->kernel].name);
-        wclk_table_end_row(&table);
+            wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(ns[figure], view->unit).text);
+        wclk_grid_cell(&table, WCLK_LEFT, "%s", report->recording->catalog.kernels.items[row->kernel].name);
+        wclk_grid_end_row(&table);
     }
-    return wclk_table_print(&table, out, 1);
+    return wclk_grid_print(&table, out, 1);
 }

@@ -14,7 +14,7 @@ typedef struct wclk_percentiles {
 
 typedef struct wclk_view {
     wclk_percentiles percentiles; /* none: each format's own */
-    wclk_unit unit;               /* of text */
+    wclk_time_unit unit;          /* of text */
     bool colour;
 } wclk_view;
 

@@ -1,8 +1,8 @@
 #include "views/sched/layout.h"
 
 static int compare_warps(const void *left, const void *right) {
-    const wclk_laid_warp *a = left;
-    const wclk_laid_warp *b = right;
+    const wclk_layout_warp *a = left;
+    const wclk_layout_warp *b = right;
     WCLK_ORDER_BY(a->launch, b->launch);
     WCLK_ORDER_BY(a->block, b->block);
     WCLK_ORDER_BY(a->warp, b->warp);
@@ -11,8 +11,8 @@ static int compare_warps(const void *left, const void *right) {
 }
 
 static int compare_spans(const void *left, const void *right) {
-    const wclk_laid_span *a = left;
-    const wclk_laid_span *b = right;
+    const wclk_layout_span *a = left;
+    const wclk_layout_span *b = right;
     WCLK_ORDER_BY(a->section, b->section);
     WCLK_ORDER_BY(a->warp, b->warp);
     WCLK_ORDER_BY(a->end_cycles, b->end_cycles);
@@ -20,23 +20,25 @@ static int compare_spans(const void *left, const void *right) {
 }
 
 static int compare_stays_in_time(const void *left, const void *right) {
-    WCLK_ORDER_BY(((const wclk_stay *)left)->extent.start_ns, ((const wclk_stay *)right)->extent.start_ns);
+    WCLK_ORDER_BY(((const wclk_residency *)left)->extent.start_ns, ((const wclk_residency *)right)->extent.start_ns);
     return 0;
 }
 
 static int compare_stays_in_cycles(const void *left, const void *right) {
-    WCLK_ORDER_BY(((const wclk_stay *)left)->extent.start_cycles, ((const wclk_stay *)right)->extent.start_cycles);
+    WCLK_ORDER_BY(((const wclk_residency *)left)->extent.start_cycles,
+                  ((const wclk_residency *)right)->extent.start_cycles);
     return 0;
 }
 
-static wclk_status make_blocks(wclk_laid_sm *sm) {
-    for (wclk_laid_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
+static wclk_status make_blocks(wclk_layout_sm *sm) {
+    for (wclk_layout_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
         bool begins_stay = warp == sm->warps.items || warp[-1].launch != warp->launch;
         if (begins_stay)
-            WCLK_TRY(WCLK_PUSH(sm->stays, (wclk_stay){WCLK_NO_EXTENT, warp->launch, (uint32_t)sm->blocks.count, 0}));
-        wclk_stay *stay = &sm->stays.items[sm->stays.count - 1];
+            WCLK_TRY(WCLK_PUSH(sm->residencies,
+                               (wclk_residency){WCLK_NO_EXTENT, warp->launch, (uint32_t)sm->blocks.count, 0}));
+        wclk_residency *stay = &sm->residencies.items[sm->residencies.count - 1];
         if (begins_stay || warp[-1].block != warp->block) {
-            WCLK_TRY(WCLK_PUSH(sm->blocks, (wclk_laid_block){WCLK_NO_EXTENT, warp->launch, warp->block, 0}));
+            WCLK_TRY(WCLK_PUSH(sm->blocks, (wclk_layout_block){WCLK_NO_EXTENT, warp->launch, warp->block, 0}));
             stay->block_count++;
         }
         warp->block_index = (uint32_t)sm->blocks.count - 1;
@@ -54,11 +56,11 @@ static void shift(wclk_extent *extent, uint64_t cycles) {
 
 /* Nothing promises that a counter runs on between launches. Where one went back, launches that the timeline shows to
  * be apart would seem to share the SM, so the later ones are moved on. Leaves each block's shift in `shifts_cycles`. */
-static void keep_launches_apart(wclk_laid_sm *sm, uint64_t *shifts_cycles) {
-    WCLK_SORT(sm->stays, compare_stays_in_time);
+static void keep_launches_apart(wclk_layout_sm *sm, uint64_t *shifts_cycles) {
+    WCLK_SORT(sm->residencies, compare_stays_in_time);
     wclk_extent busy = WCLK_NO_EXTENT;
     uint64_t cycles = 0;
-    for (wclk_stay *stay = sm->stays.items; stay < sm->stays.items + sm->stays.count; stay++) {
+    for (wclk_residency *stay = sm->residencies.items; stay < sm->residencies.items + sm->residencies.count; stay++) {
         if (stay->extent.start_ns >= busy.end_ns && stay->extent.start_cycles + cycles < busy.end_cycles)
             cycles = busy.end_cycles - stay->extent.start_cycles;
         shift(&stay->extent, cycles);
@@ -70,21 +72,21 @@ static void keep_launches_apart(wclk_laid_sm *sm, uint64_t *shifts_cycles) {
     }
 }
 
-static void follow_warps(wclk_laid_sm *sm, const uint64_t *shifts_cycles, uint32_t *index_of_arrival) {
+static void follow_warps(wclk_layout_sm *sm, const uint64_t *shifts_cycles, uint32_t *index_of_arrival) {
     for (uint32_t i = 0; i < sm->warps.count; i++) {
-        wclk_laid_warp *warp = &sm->warps.items[i];
+        wclk_layout_warp *warp = &sm->warps.items[i];
         index_of_arrival[warp->arrival] = i;
         shift(&warp->extent, shifts_cycles[warp->block_index]);
     }
     for (size_t i = 0; i < sm->spans.count; i++) {
-        wclk_laid_span *span = &sm->spans.items[i];
+        wclk_layout_span *span = &sm->spans.items[i];
         span->warp = index_of_arrival[span->warp];
         span->start_cycles += shifts_cycles[sm->warps.items[span->warp].block_index];
         span->end_cycles += shifts_cycles[sm->warps.items[span->warp].block_index];
     }
 }
 
-wclk_status wclk_layout_arrange(wclk_laid_sm *sm, bool has_timeline) {
+wclk_status wclk_layout_arrange(wclk_layout_sm *sm, bool has_timeline) {
     WCLK_SORT(sm->warps, compare_warps);
     WCLK_TRY(make_blocks(sm));
     uint64_t *shifts_cycles = calloc(sm->blocks.count + 1, sizeof *shifts_cycles);
@@ -94,7 +96,7 @@ wclk_status wclk_layout_arrange(wclk_laid_sm *sm, bool has_timeline) {
         if (has_timeline)
             keep_launches_apart(sm, shifts_cycles);
         follow_warps(sm, shifts_cycles, index_of_arrival);
-        WCLK_SORT(sm->stays, compare_stays_in_cycles);
+        WCLK_SORT(sm->residencies, compare_stays_in_cycles);
         WCLK_SORT(sm->spans, compare_spans);
     }
     free(shifts_cycles);

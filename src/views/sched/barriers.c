@@ -2,8 +2,8 @@
  *
  * No warp leaves a barrier before the last has come, so the spans of one meeting all overlap. Matching them by that,
  * rather than by counting each warp's passes, stays right when spans are lost or only some warps take part. */
-#include "views/sched/ledger.h"
 #include "views/sched/measures.h"
+#include "views/sched/totals.h"
 
 #include <inttypes.h>
 
@@ -38,13 +38,13 @@ typedef struct barrier_study {
     uint64_t met_spans;
     uint64_t lone_spans;
     wclk_histogram skew_cycles;
-    const wclk_account *most_often_last;
+    const wclk_total *most_often_last;
 } barrier_study;
 
 typedef struct study {
     barrier_study *sections;
-    wclk_ledger arrivals;             /* its mean is of coming last, and its cycles are lateness */
-    WCLK_ARRAY(wclk_laid_span) spans; /* scratch: one block's */
+    wclk_totals arrivals;               /* its mean is of coming last, and its cycles are lateness */
+    WCLK_ARRAY(wclk_layout_span) spans; /* scratch: one block's */
 } study;
 
 static bool is_barrier(const wclk_sched *sched, uint32_t section) {
@@ -57,15 +57,15 @@ static bool is_barrier(const wclk_sched *sched, uint32_t section) {
 }
 
 static int compare_arrivals(const void *left, const void *right) {
-    const wclk_laid_span *a = left;
-    const wclk_laid_span *b = right;
+    const wclk_layout_span *a = left;
+    const wclk_layout_span *b = right;
     WCLK_ORDER_BY(a->start_cycles, b->start_cycles);
     WCLK_ORDER_BY(a->end_cycles, b->end_cycles);
     return 0;
 }
 
 /* Warps that tie for last share it. */
-static wclk_status judge_meeting(study *s, const wclk_laid_sm *sm, const wclk_laid_span *spans, size_t count) {
+static wclk_status judge_meeting(study *s, const wclk_layout_sm *sm, const wclk_layout_span *spans, size_t count) {
     barrier_study *section = &s->sections[spans->section];
     if (count == 1) {
         section->lone_spans++;
@@ -75,19 +75,19 @@ static wclk_status judge_meeting(study *s, const wclk_laid_sm *sm, const wclk_la
     double tied = 0;
     for (size_t i = 0; i < count; i++)
         tied += spans[i].start_cycles == last_cycles;
-    for (const wclk_laid_span *span = spans; span < spans + count; span++) {
+    for (const wclk_layout_span *span = spans; span < spans + count; span++) {
         uint32_t warp = sm->warps.items[span->warp].warp;
         double came_last = span->start_cycles == last_cycles ? 1 / tied : 0;
-        WCLK_TRY(wclk_ledger_weigh(&s->arrivals, span->section, warp, came_last, 1));
-        WCLK_TRY(wclk_ledger_time(&s->arrivals, span->section, warp, span->start_cycles - spans->start_cycles));
+        WCLK_TRY(wclk_totals_add_weighted(&s->arrivals, span->section, warp, came_last, 1));
+        WCLK_TRY(wclk_totals_add_cycles(&s->arrivals, span->section, warp, span->start_cycles - spans->start_cycles));
     }
     section->met_spans += count;
     return wclk_histogram_add(&section->skew_cycles, last_cycles - spans->start_cycles);
 }
 
-static wclk_status find_meetings(study *s, const wclk_laid_sm *sm) {
+static wclk_status find_meetings(study *s, const wclk_layout_sm *sm) {
     WCLK_SORT(s->spans, compare_arrivals);
-    const wclk_laid_span *spans = s->spans.items;
+    const wclk_layout_span *spans = s->spans.items;
     for (size_t first = 0, end = 0; first < s->spans.count; first = end) {
         uint64_t release_cycles = spans[first].end_cycles;
         for (end = first + 1; end < s->spans.count && spans[end].start_cycles < release_cycles; end++)
@@ -98,9 +98,9 @@ static wclk_status find_meetings(study *s, const wclk_laid_sm *sm) {
     return WCLK_OK;
 }
 
-static wclk_status study_sm(study *s, const wclk_laid_sm *sm) {
+static wclk_status study_sm(study *s, const wclk_layout_sm *sm) {
     for (size_t i = 0; i < sm->spans.count; i++) {
-        const wclk_laid_span *span = &sm->spans.items[i];
+        const wclk_layout_span *span = &sm->spans.items[i];
         if (!s->sections[span->section].is_barrier)
             continue;
         WCLK_TRY(WCLK_PUSH(s->spans, *span));
@@ -117,35 +117,34 @@ static bool holds_barrier(const barrier_study *section) {
 }
 
 static wclk_status add_arrival_rows(wclk_sched *sched, study *s) {
-    wclk_ledger_sort(&s->arrivals);
-    for (size_t i = 0; i < s->arrivals.accounts.count; i++) {
-        const wclk_account *account = &s->arrivals.accounts.items[i];
-        barrier_study *section = &s->sections[account->section];
+    wclk_totals_sort(&s->arrivals);
+    for (size_t i = 0; i < s->arrivals.entries.count; i++) {
+        const wclk_total *total = &s->arrivals.entries.items[i];
+        barrier_study *section = &s->sections[total->section];
         if (!holds_barrier(section))
             continue;
-        if (!section->most_often_last || account->sum > section->most_often_last->sum)
-            section->most_often_last = account;
-        WCLK_TRY(WCLK_SCHED_ROW(sched, WCLK_SCHED_ARRIVALS, WCLK_SECTION_CELLS(sched, account->section),
-                                account->number, account->weight, account->sum / account->weight,
-                                wclk_histogram_mean(&account->cycles)));
+        if (!section->most_often_last || total->sum > section->most_often_last->sum)
+            section->most_often_last = total;
+        WCLK_TRY(WCLK_SCHED_ROW(sched, WCLK_SCHED_ARRIVALS, WCLK_SECTION_CELLS(sched, total->section), total->number,
+                                total->weight, total->sum / total->weight, wclk_histogram_mean(&total->cycles)));
     }
     return WCLK_OK;
 }
 
 static wclk_status add_barrier_row(wclk_sched *sched, uint32_t id, const barrier_study *section) {
     const wclk_histogram *skew = &section->skew_cycles;
-    const wclk_account *last = section->most_often_last;
+    const wclk_total *last = section->most_often_last;
     if (section->met_spans + section->lone_spans == 0)
         return WCLK_OK;
     if (!holds_barrier(section) && sched->bias)
-        return wclk_catalog_add_note(
+        return wclk_catalog_add_diagnostic(
             &sched->warnings, "not_a_barrier",
             "%s, and %" PRIu64 " of the %" PRIu64 " spans of '%.200s' overlap no other recorded warp's in their block, "
             "so it is left out of the barriers. Record every warp of a block, with none dropped.",
             sched->bias, section->lone_spans, section->met_spans + section->lone_spans,
             wclk_sched_section(sched, id)->name);
     if (!holds_barrier(section))
-        return wclk_catalog_add_note(
+        return wclk_catalog_add_diagnostic(
             &sched->warnings, "not_a_barrier",
             "%" PRIu64 " of the %" PRIu64 " spans of '%.200s' overlap no other warp's in their block, so they do not "
             "hold a wait for other warps, and it is left out of the barriers. Check that each warp begins the span "
@@ -178,7 +177,7 @@ wclk_status wclk_measure_barriers(wclk_sched *sched, const wclk_layout *layout) 
     for (size_t i = 0; i < section_count; i++)
         wclk_histogram_free(&s.sections[i].skew_cycles);
     free(s.sections);
-    wclk_ledger_free(&s.arrivals);
+    wclk_totals_free(&s.arrivals);
     free(s.spans.items);
     return status;
 }

@@ -45,15 +45,15 @@ const wclk_sched_schema wclk_blocks_schema = {"blocks", "Blocks, in the order in
 
 /* A stay, among those of all SMs. */
 typedef struct placed_stay {
-    const wclk_laid_launch *launch;
-    const wclk_laid_sm *sm;
-    const wclk_stay *stay;
+    const wclk_layout_launch *launch;
+    const wclk_layout_sm *sm;
+    const wclk_residency *stay;
     bool is_shared; /* with another launch */
 } placed_stay;
 
 typedef struct placed_block {
-    const wclk_laid_block *block;
-    const wclk_laid_sm *sm;
+    const wclk_layout_block *block;
+    const wclk_layout_sm *sm;
     uint64_t gap_cycles;
 } placed_block;
 
@@ -82,8 +82,8 @@ static int compare_stays(const void *left, const void *right) {
 }
 
 static int compare_blocks_in_cycles(const void *left, const void *right) {
-    const wclk_laid_block *a = ((const placed_block *)left)->block;
-    const wclk_laid_block *b = ((const placed_block *)right)->block;
+    const wclk_layout_block *a = ((const placed_block *)left)->block;
+    const wclk_layout_block *b = ((const placed_block *)right)->block;
     WCLK_ORDER_BY(a->extent.start_cycles, b->extent.start_cycles);
     WCLK_ORDER_BY(a->block, b->block);
     return 0;
@@ -116,7 +116,7 @@ static size_t most_at_once(const placed_block *blocks, const uint64_t *exits_cyc
 
 /* Once the SM has filled, each block takes the place that has been free the longest. */
 static wclk_status study_stay(launch_study *study, const placed_stay *placed) {
-    const wclk_stay *stay = placed->stay;
+    const wclk_residency *stay = placed->stay;
     if (stay->block_count == 0)
         return WCLK_OK;
     WCLK_TRY(WCLK_RESERVE(study->blocks, study->blocks.count + stay->block_count));
@@ -145,7 +145,7 @@ static wclk_status study_stay(launch_study *study, const placed_stay *placed) {
 
 static wclk_status add_launch_row(wclk_sched *sched, const wclk_layout *layout, const launch_study *study,
                                   const wclk_steps *running) {
-    const wclk_laid_launch *launch = &layout->launches.items[study->tail.block->launch];
+    const wclk_layout_launch *launch = &layout->launches.items[study->tail.block->launch];
     const wclk_extent *extent = &study->extent;
     size_t wave_blocks = study->sms * study->blocks_per_sm;
     double ns = wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns));
@@ -167,7 +167,7 @@ static wclk_status add_block_rows(wclk_sched *sched, const wclk_layout *layout, 
     for (size_t order = 0; order < study->blocks.count; order++) {
         const placed_block *placed = &study->blocks.items[order];
         const wclk_extent *extent = &placed->block->extent;
-        const wclk_laid_launch *launch = &layout->launches.items[placed->block->launch];
+        const wclk_layout_launch *launch = &layout->launches.items[placed->block->launch];
         size_t wave = order / (study->sms * study->blocks_per_sm);
         WCLK_TRY(WCLK_SCHED_ROW(sched, WCLK_SCHED_BLOCKS, wclk_cell_32(launch->kernel), wclk_cell_32(launch->device),
                                 wclk_cell_64(launch->number), wclk_cell_32(placed->block->block), placed->sm->sm,
@@ -224,12 +224,12 @@ static wclk_status study_device(wclk_sched *sched, const wclk_layout *layout, co
 
 typedef WCLK_ARRAY(placed_stay) placed_stays;
 
-static wclk_status place_stays(const wclk_layout *layout, const wclk_laid_sm *sm, placed_stays *stays) {
+static wclk_status place_stays(const wclk_layout *layout, const wclk_layout_sm *sm, placed_stays *stays) {
     uint64_t busy_until_cycles = 0;
-    for (size_t i = 0; i < sm->stays.count; i++) {
-        const wclk_stay *stay = &sm->stays.items[i];
+    for (size_t i = 0; i < sm->residencies.count; i++) {
+        const wclk_residency *stay = &sm->residencies.items[i];
         bool is_shared = stay->extent.start_cycles < busy_until_cycles ||
-                         (i + 1 < sm->stays.count && stay[1].extent.start_cycles < stay->extent.end_cycles);
+                         (i + 1 < sm->residencies.count && stay[1].extent.start_cycles < stay->extent.end_cycles);
         busy_until_cycles = stay->extent.end_cycles > busy_until_cycles ? stay->extent.end_cycles : busy_until_cycles;
         WCLK_TRY(WCLK_PUSH(*stays, (placed_stay){&layout->launches.items[stay->launch], sm, stay, is_shared}));
     }

@@ -2,8 +2,8 @@
  *
  * A warp's pass runs from one end of the section to its next, and its progress rises evenly by 1 over each pass.
  * Counting whole passes instead would make any short stretch look unfair. */
-#include "views/sched/ledger.h"
 #include "views/sched/measures.h"
+#include "views/sched/totals.h"
 
 #include <inttypes.h>
 
@@ -48,8 +48,8 @@ enum { MAX_RIVALS = 64 };
 
 /* A warp, from its start to its last end of the section. */
 typedef struct rival {
-    const wclk_laid_warp *warp;
-    const wclk_laid_span *spans;
+    const wclk_layout_warp *warp;
+    const wclk_layout_span *spans;
     size_t span_count;
     size_t passes; /* that had ended at the instant last asked about */
     double progress;
@@ -58,7 +58,7 @@ typedef struct rival {
 typedef struct pass {
     uint64_t start_cycles;
     uint64_t end_cycles;
-    const wclk_laid_warp *warp;
+    const wclk_layout_warp *warp;
     uint64_t lap_start_cycles; /* the warp's end of the section two before this one, or 0 */
 } pass;
 
@@ -70,14 +70,14 @@ typedef struct section_study {
     double oldest;
     double youngest;
     uint64_t starved_cycles;
-    const wclk_laid_warp *starved_warp;
-    const wclk_laid_sm *starved_sm;
+    const wclk_layout_warp *starved_warp;
+    const wclk_layout_sm *starved_sm;
 } section_study;
 
 typedef struct study {
     section_study *sections;
-    wclk_ledger ages;
-    wclk_ledger slots;
+    wclk_totals ages;
+    wclk_totals slots;
     WCLK_ARRAY(rival) rivals; /* these two are scratch */
     WCLK_ARRAY(pass) passes;
 } study;
@@ -127,8 +127,8 @@ static wclk_status judge_stretch(study *s, rival *const *present, size_t count, 
     section->oldest += cycles * made[0] / even;
     section->youngest += cycles * made[count - 1] / even;
     for (uint32_t i = 0; i < count; i++) {
-        WCLK_TRY(wclk_ledger_weigh(&s->ages, id, i, made[i] / even, cycles));
-        WCLK_TRY(wclk_ledger_weigh(&s->slots, id, present[i]->warp->slot, made[i] / even, cycles));
+        WCLK_TRY(wclk_totals_add_weighted(&s->ages, id, i, made[i] / even, cycles));
+        WCLK_TRY(wclk_totals_add_weighted(&s->slots, id, present[i]->warp->slot, made[i] / even, cycles));
     }
     return WCLK_OK;
 }
@@ -156,7 +156,7 @@ static void dismiss(rival **present, size_t *count, uint64_t now_cycles) {
 }
 
 /* `rivals` are in order of start. */
-static wclk_status judge_progress(study *s, const wclk_laid_sm *sm, rival *rivals, size_t count) {
+static wclk_status judge_progress(study *s, const wclk_layout_sm *sm, rival *rivals, size_t count) {
     rival *present[MAX_RIVALS];
     size_t present_count = 0;
     uint64_t now_cycles = 0;
@@ -191,7 +191,7 @@ static int compare_passes(const void *left, const void *right) {
 
 /* A pass is starved if a rival made two whole passes during it. One would not do: of two warps in step, either may
  * end a pass just after the other and the next just before. */
-static wclk_status find_starvation(study *s, const wclk_laid_sm *sm, const rival *rivals, size_t count) {
+static wclk_status find_starvation(study *s, const wclk_layout_sm *sm, const rival *rivals, size_t count) {
     s->passes.count = 0;
     for (const rival *who = rivals; who < rivals + count; who++)
         for (size_t i = 0; i < who->span_count; i++)
@@ -229,14 +229,14 @@ static int compare_rivals(const void *left, const void *right) {
     return 0;
 }
 
-static wclk_status list_rivals(study *s, const wclk_laid_sm *sm) {
+static wclk_status list_rivals(study *s, const wclk_layout_sm *sm) {
     s->rivals.count = 0;
-    const wclk_laid_span *spans = sm->spans.items;
+    const wclk_layout_span *spans = sm->spans.items;
     for (size_t first = 0, end = 0; first < sm->spans.count; first = end) {
         while (end < sm->spans.count && spans[end].section == spans[first].section &&
                spans[end].warp == spans[first].warp)
             end++;
-        const wclk_laid_warp *warp = &sm->warps.items[spans[first].warp];
+        const wclk_layout_warp *warp = &sm->warps.items[spans[first].warp];
         rival who = {warp, spans + first, end - first, 0, 0};
         if (warp->scheduler != WCLK_UNKNOWN_32 && leaves_cycles(&who) > warp->extent.start_cycles)
             WCLK_TRY(WCLK_PUSH(s->rivals, who));
@@ -245,7 +245,7 @@ static wclk_status list_rivals(study *s, const wclk_laid_sm *sm) {
     return WCLK_OK;
 }
 
-static wclk_status study_sm(study *s, const wclk_laid_sm *sm) {
+static wclk_status study_sm(study *s, const wclk_layout_sm *sm) {
     WCLK_TRY(list_rivals(s, sm));
     rival *rivals = s->rivals.items;
     for (size_t first = 0, end = 0; first < s->rivals.count; first = end) {
@@ -259,7 +259,7 @@ static wclk_status study_sm(study *s, const wclk_laid_sm *sm) {
 
 static wclk_status add_section_row(wclk_sched *sched, const wclk_layout *layout, const study *s, uint32_t id) {
     const section_study *section = &s->sections[id];
-    const wclk_laid_warp *starved = section->starved_warp;
+    const wclk_layout_warp *starved = section->starved_warp;
     double cycles = section->contested_cycles;
     if (cycles == 0)
         return WCLK_OK;
@@ -272,12 +272,12 @@ static wclk_status add_section_row(wclk_sched *sched, const wclk_layout *layout,
                           starved ? (double)section->starved_sm->sm : NAN);
 }
 
-static wclk_status add_progress_rows(wclk_sched *sched, wclk_sched_table_id table, wclk_ledger *ledger) {
-    wclk_ledger_sort(ledger);
-    for (size_t i = 0; i < ledger->accounts.count; i++) {
-        const wclk_account *account = &ledger->accounts.items[i];
-        WCLK_TRY(WCLK_SCHED_ROW(sched, table, WCLK_SECTION_CELLS(sched, account->section), account->number,
-                                account->weight, account->sum / account->weight));
+static wclk_status add_progress_rows(wclk_sched *sched, wclk_sched_table_id table, wclk_totals *totals) {
+    wclk_totals_sort(totals);
+    for (size_t i = 0; i < totals->entries.count; i++) {
+        const wclk_total *total = &totals->entries.items[i];
+        WCLK_TRY(WCLK_SCHED_ROW(sched, table, WCLK_SECTION_CELLS(sched, total->section), total->number, total->weight,
+                                total->sum / total->weight));
     }
     return WCLK_OK;
 }
@@ -295,8 +295,8 @@ wclk_status wclk_measure_fairness(wclk_sched *sched, const wclk_layout *layout) 
     study s = {.sections = calloc(sched->recording->catalog.sections.count + 1, sizeof *s.sections)};
     wclk_status status = s.sections ? study_all(sched, layout, &s) : wclk_out_of_memory();
     free(s.sections);
-    wclk_ledger_free(&s.ages);
-    wclk_ledger_free(&s.slots);
+    wclk_totals_free(&s.ages);
+    wclk_totals_free(&s.slots);
     free(s.rivals.items);
     free(s.passes.items);
     return status;

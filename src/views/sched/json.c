@@ -42,8 +42,8 @@ static json_t *table_json(const wclk_sched *sched, const wclk_sched_table *table
 static json_t *warnings_json(const wclk_catalog *warnings) {
     json_t *array = json_array();
     int failed = 0;
-    for (size_t i = 0; i < warnings->notes.count; i++) {
-        const wclk_note *note = &warnings->notes.items[i];
+    for (size_t i = 0; i < warnings->diagnostics.count; i++) {
+        const wclk_diagnostic *note = &warnings->diagnostics.items[i];
         failed |= json_array_append_new(
             array, json_pack("{so so}", "code", wclk_json_text(note->code), "message", wclk_json_text(note->message)));
     }

@@ -37,12 +37,12 @@ static wclk_status find_sm(collector *c, const wclk_track *track, uint32_t *inde
     if (*index == WCLK_SCHED_MAX_SMS)
         return wclk_fail(WCLK_ERR_LIMIT, "sched takes at most %d SMs, of all GPUs together. Give it fewer files.",
                          WCLK_SCHED_MAX_SMS);
-    WCLK_TRY(WCLK_PUSH(c->layout->sms, (wclk_laid_sm){.device = track->device, .sm = track->sm}));
+    WCLK_TRY(WCLK_PUSH(c->layout->sms, (wclk_layout_sm){.device = track->device, .sm = track->sm}));
     return wclk_map_put(&c->sms, key, sizeof key, *index);
 }
 
 static wclk_status find_launch(collector *c, const wclk_track *track, uint32_t *index) {
-    const wclk_laid_launch launch = {track->launch, track->device, track->kernel};
+    const wclk_layout_launch launch = {track->launch, track->device, track->kernel};
     if (wclk_map_get(&c->launches, &launch, sizeof launch, index))
         return WCLK_OK;
     *index = (uint32_t)c->layout->launches.count;
@@ -58,27 +58,27 @@ static wclk_status add_warp(collector *c, const wclk_slice *slice, warp_place *p
     if (++c->warp_count > WCLK_SCHED_MAX_WARPS)
         return wclk_fail(WCLK_ERR_LIMIT, "sched takes at most %d warps. Narrow the input with --launch or --kernel.",
                          WCLK_SCHED_MAX_WARPS);
-    wclk_laid_warp warp = {.extent = WCLK_NO_EXTENT,
-                           .block = track->block,
-                           .warp = track->warp,
-                           .slot = track->slot,
-                           .scheduler = (uint32_t)wclk_group_of(WCLK_BY_SCHEDULER, c->catalog, slice, 0)};
+    wclk_layout_warp warp = {.extent = WCLK_NO_EXTENT,
+                             .block = track->block,
+                             .warp = track->warp,
+                             .slot = track->slot,
+                             .scheduler = (uint32_t)wclk_group_of(WCLK_BY_SCHEDULER, c->catalog, slice, 0)};
     if (warp.scheduler == WCLK_UNKNOWN_32)
         layout->lacks_slots = true;
     else if (warp.scheduler >= layout->schedulers)
         layout->schedulers = warp.scheduler + 1;
     WCLK_TRY(find_launch(c, track, &warp.launch));
     WCLK_TRY(find_sm(c, track, &place->sm));
-    wclk_laid_sm *sm = &layout->sms.items[place->sm];
+    wclk_layout_sm *sm = &layout->sms.items[place->sm];
     place->warp = warp.arrival = (uint32_t)sm->warps.count;
     return WCLK_PUSH(sm->warps, warp);
 }
 
 static void give_up_spans(wclk_layout *layout) {
     for (size_t i = 0; i < layout->sms.count; i++) {
-        wclk_laid_sm *sm = &layout->sms.items[i];
+        wclk_layout_sm *sm = &layout->sms.items[i];
         free(sm->spans.items);
-        *sm = (wclk_laid_sm){.device = sm->device, .sm = sm->sm, .warps = sm->warps};
+        *sm = (wclk_layout_sm){.device = sm->device, .sm = sm->sm, .warps = sm->warps};
     }
     layout->has_spans = false;
 }
@@ -90,8 +90,8 @@ static wclk_status add_span(collector *c, warp_place place, const wclk_timed_spa
     layout->has_timeline &= span->start_ns <= INT64_MAX && span->ps != WCLK_UNKNOWN_64;
     wclk_extent extent = {span->start_cycles, span->start_cycles + span->cycles, span->start_ns,
                           span->start_ns + (span->ps + 500) / 1000};
-    wclk_laid_sm *sm = &layout->sms.items[place.sm];
-    wclk_laid_warp *warp = &sm->warps.items[place.warp];
+    wclk_layout_sm *sm = &layout->sms.items[place.sm];
+    wclk_layout_warp *warp = &sm->warps.items[place.warp];
     const wclk_section *section = &c->catalog->sections.items[span->section];
     wclk_extent_join(&warp->extent, &extent);
     warp->has_lifetime |= section->kind == WCLK_SECTION_LIFETIME;
@@ -100,7 +100,7 @@ static wclk_status add_span(collector *c, warp_place place, const wclk_timed_spa
         return WCLK_OK;
     if (++c->span_count <= c->max_spans)
         return WCLK_PUSH(sm->spans,
-                         (wclk_laid_span){extent.start_cycles, extent.end_cycles, span->section, place.warp});
+                         (wclk_layout_span){extent.start_cycles, extent.end_cycles, span->section, place.warp});
     give_up_spans(layout);
     return WCLK_OK;
 }
@@ -136,8 +136,8 @@ static wclk_status take_launch(void *context, const wclk_launch *launch) {
 }
 
 static int compare_sms(const void *left, const void *right) {
-    const wclk_laid_sm *a = left;
-    const wclk_laid_sm *b = right;
+    const wclk_layout_sm *a = left;
+    const wclk_layout_sm *b = right;
     WCLK_ORDER_BY(a->device, b->device);
     WCLK_ORDER_BY(a->sm, b->sm);
     return 0;
@@ -147,10 +147,10 @@ static void find_origins(wclk_layout *layout) {
     for (size_t first = 0, end = 0; first < layout->sms.count; first = end) {
         end = wclk_layout_pool_end(layout, first, false);
         wclk_extent extent = WCLK_NO_EXTENT;
-        for (const wclk_laid_sm *sm = &layout->sms.items[first]; sm < layout->sms.items + end; sm++)
-            for (size_t i = 0; i < sm->stays.count; i++)
-                wclk_extent_join(&extent, &sm->stays.items[i].extent);
-        for (wclk_laid_sm *sm = &layout->sms.items[first]; sm < layout->sms.items + end; sm++)
+        for (const wclk_layout_sm *sm = &layout->sms.items[first]; sm < layout->sms.items + end; sm++)
+            for (size_t i = 0; i < sm->residencies.count; i++)
+                wclk_extent_join(&extent, &sm->residencies.items[i].extent);
+        for (wclk_layout_sm *sm = &layout->sms.items[first]; sm < layout->sms.items + end; sm++)
             sm->origin_ns = extent.start_ns;
     }
 }
@@ -159,8 +159,8 @@ wclk_status wclk_layout_build(wclk_layout *layout, const wclk_recording *recordi
                               size_t max_spans, const wclk_progress *progress) {
     *layout = (wclk_layout){.has_timeline = true, .has_spans = max_spans > 0};
     collector c = {.layout = layout, .catalog = &recording->catalog, .max_spans = max_spans};
-    wclk_status status = wclk_scan(recording, &(wclk_scan_options){.filter = filter, .progress = progress},
-                                   &(wclk_visitor){&c, take_launch, take_slice});
+    wclk_status status = wclk_scan_spans(recording, &(wclk_scan_options){.filter = filter, .progress = progress},
+                                         &(wclk_visitor){&c, take_launch, take_slice});
     wclk_warps_free(&c.open);
     free(c.places.items);
     wclk_map_free(&c.sms);
@@ -168,7 +168,7 @@ wclk_status wclk_layout_build(wclk_layout *layout, const wclk_recording *recordi
     WCLK_TRY(status);
     WCLK_SORT(layout->sms, compare_sms);
     for (size_t i = 0; i < layout->sms.count; i++) {
-        wclk_laid_sm *sm = &layout->sms.items[i];
+        wclk_layout_sm *sm = &layout->sms.items[i];
         WCLK_TRY(wclk_layout_arrange(sm, layout->has_timeline));
         for (size_t j = 0; j < sm->warps.count; j++)
             layout->lacks_lifetimes |= !sm->warps.items[j].has_lifetime;
@@ -179,8 +179,8 @@ wclk_status wclk_layout_build(wclk_layout *layout, const wclk_recording *recordi
 
 void wclk_layout_free(wclk_layout *layout) {
     for (size_t i = 0; i < layout->sms.count; i++) {
-        wclk_laid_sm *sm = &layout->sms.items[i];
-        free(sm->stays.items);
+        wclk_layout_sm *sm = &layout->sms.items[i];
+        free(sm->residencies.items);
         free(sm->blocks.items);
         free(sm->warps.items);
         free(sm->spans.items);

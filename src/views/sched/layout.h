@@ -22,13 +22,13 @@ static inline void wclk_extent_join(wclk_extent *into, const wclk_extent *from) 
     into->end_ns = from->end_ns > into->end_ns ? from->end_ns : into->end_ns;
 }
 
-typedef struct wclk_laid_launch {
+typedef struct wclk_layout_launch {
     uint64_t number;
     uint32_t device;
     uint32_t kernel;
-} wclk_laid_launch;
+} wclk_layout_launch;
 
-typedef struct wclk_laid_warp {
+typedef struct wclk_layout_warp {
     wclk_extent extent;
     uint32_t launch; /* an index of the layout's launches */
     uint32_t block;
@@ -38,44 +38,44 @@ typedef struct wclk_laid_warp {
     uint32_t block_index; /* of its SM's blocks */
     uint32_t arrival;     /* its index before the warps were sorted */
     bool has_lifetime;
-} wclk_laid_warp;
+} wclk_layout_warp;
 
-typedef struct wclk_laid_block {
+typedef struct wclk_layout_block {
     wclk_extent extent;
     uint32_t launch;
     uint32_t block;
     uint32_t warps;
-} wclk_laid_block;
+} wclk_layout_block;
 
 /* One launch's blocks on one SM. */
-typedef struct wclk_stay {
+typedef struct wclk_residency {
     wclk_extent extent;
     uint32_t launch;
     uint32_t first_block;
     uint32_t block_count;
-} wclk_stay;
+} wclk_residency;
 
-typedef struct wclk_laid_span {
+typedef struct wclk_layout_span {
     uint64_t start_cycles;
     uint64_t end_cycles;
     uint32_t section;
     uint32_t warp; /* an index of its SM's warps */
-} wclk_laid_span;
+} wclk_layout_span;
 
-typedef struct wclk_laid_sm {
+typedef struct wclk_layout_sm {
     uint32_t device;
     uint32_t sm;
-    uint64_t origin_ns;                 /* the first start on its device */
-    WCLK_ARRAY(wclk_stay) stays;        /* by start */
-    WCLK_ARRAY(wclk_laid_block) blocks; /* by launch and block */
-    WCLK_ARRAY(wclk_laid_warp) warps;   /* by launch, block and warp */
-    WCLK_ARRAY(wclk_laid_span) spans;   /* of marked sections, by section, warp and end */
-} wclk_laid_sm;
+    uint64_t origin_ns;                     /* the first start on its device */
+    WCLK_ARRAY(wclk_residency) residencies; /* by start */
+    WCLK_ARRAY(wclk_layout_block) blocks;   /* by launch and block */
+    WCLK_ARRAY(wclk_layout_warp) warps;     /* by launch, block and warp */
+    WCLK_ARRAY(wclk_layout_span) spans;     /* of marked sections, by section, warp and end */
+} wclk_layout_sm;
 
 typedef struct wclk_layout {
-    WCLK_ARRAY(wclk_laid_launch) launches;
-    WCLK_ARRAY(wclk_laid_sm) sms; /* by device and SM */
-    uint32_t schedulers;          /* one more than the highest that ran a warp */
+    WCLK_ARRAY(wclk_layout_launch) launches;
+    WCLK_ARRAY(wclk_layout_sm) sms; /* by device and SM */
+    uint32_t schedulers;            /* one more than the highest that ran a warp */
     int64_t unended_launches;
     bool has_timeline;
     bool has_spans;        /* they were wanted, and were not too many */
@@ -90,7 +90,7 @@ wclk_status wclk_layout_build(wclk_layout *layout, const wclk_recording *recordi
 void wclk_layout_free(wclk_layout *layout);
 
 /* The second half of wclk_layout_build: sorts an SM's warps and spans, and makes its blocks and stays. */
-wclk_status wclk_layout_arrange(wclk_laid_sm *sm, bool has_timeline);
+wclk_status wclk_layout_arrange(wclk_layout_sm *sm, bool has_timeline);
 
 /* The index after the SMs that are reported together with sms[first]: its device's, or itself alone. */
 size_t wclk_layout_pool_end(const wclk_layout *layout, size_t first, bool per_sm);

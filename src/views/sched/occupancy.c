@@ -1,7 +1,7 @@
 /* Resident warps: each one, their mean and peak, their number over time, and what company does to a section. */
-#include "views/sched/ledger.h"
 #include "views/sched/measures.h"
 #include "views/sched/steps.h"
+#include "views/sched/totals.h"
 
 #include <string.h>
 
@@ -47,24 +47,24 @@ const wclk_sched_schema wclk_crowding_schema = {"crowding", "Latency against the
 
 /* SMs that are reported as one. */
 typedef struct pool {
-    const wclk_laid_sm *sms;
+    const wclk_layout_sm *sms;
     size_t count;
     double sm; /* its cell */
 } pool;
 
 static pool pool_at(const wclk_sched *sched, const wclk_layout *layout, size_t first) {
     bool per_sm = sched->query->per_sm;
-    const wclk_laid_sm *sms = &layout->sms.items[first];
+    const wclk_layout_sm *sms = &layout->sms.items[first];
     return (pool){sms, wclk_layout_pool_end(layout, first, per_sm) - first, per_sm ? (double)sms->sm : NAN};
 }
 
-static bool is_on(const wclk_laid_warp *warp, uint32_t scheduler) {
+static bool is_on(const wclk_layout_warp *warp, uint32_t scheduler) {
     return scheduler == WHOLE_SM || warp->scheduler == scheduler;
 }
 
 /* Fills and closes `steps`, in cycles. */
-static wclk_status count_resident(const wclk_laid_sm *sm, uint32_t scheduler, int64_t ceiling, wclk_steps *steps) {
-    for (const wclk_laid_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++)
+static wclk_status count_resident(const wclk_layout_sm *sm, uint32_t scheduler, int64_t ceiling, wclk_steps *steps) {
+    for (const wclk_layout_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++)
         if (is_on(warp, scheduler))
             WCLK_TRY(wclk_steps_add(steps, warp->extent.start_cycles, warp->extent.end_cycles));
     wclk_steps_close(steps, ceiling);
@@ -72,9 +72,9 @@ static wclk_status count_resident(const wclk_laid_sm *sm, uint32_t scheduler, in
 }
 
 wclk_status wclk_measure_warps(wclk_sched *sched, const wclk_layout *layout) {
-    for (const wclk_laid_sm *sm = layout->sms.items; sm < layout->sms.items + layout->sms.count; sm++)
-        for (const wclk_laid_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
-            const wclk_laid_launch *launch = &layout->launches.items[warp->launch];
+    for (const wclk_layout_sm *sm = layout->sms.items; sm < layout->sms.items + layout->sms.count; sm++)
+        for (const wclk_layout_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
+            const wclk_layout_launch *launch = &layout->launches.items[warp->launch];
             const wclk_extent *extent = &warp->extent;
             WCLK_TRY(WCLK_SCHED_ROW(sched, WCLK_SCHED_WARPS, wclk_cell_32(launch->kernel), wclk_cell_32(sm->device),
                                     wclk_cell_64(launch->number), wclk_cell_32(warp->block), warp->warp, sm->sm,
@@ -90,7 +90,7 @@ static wclk_status add_occupancy_row(wclk_sched *sched, const pool *of, uint32_t
     double warps = 0;
     double warp_cycles = 0;
     double peak = 0;
-    for (const wclk_laid_sm *sm = of->sms; sm < of->sms + of->count; sm++) {
+    for (const wclk_layout_sm *sm = of->sms; sm < of->sms + of->count; sm++) {
         for (size_t i = 0; i < sm->warps.count; i++)
             warps += is_on(&sm->warps.items[i], scheduler);
         wclk_steps resident = {0};
@@ -149,7 +149,7 @@ static wclk_status add_timeline_rows(wclk_sched *sched, const wclk_layout *layou
     double first_ns = (double)(axis->busy.steps.items->at - of->sms->origin_ns);
     for (uint32_t scheduler = WHOLE_SM; scheduler != layout->schedulers; scheduler++) {
         memset(axis->warp_ns, 0, axis->steps * sizeof *axis->warp_ns);
-        for (const wclk_laid_sm *sm = of->sms; sm < of->sms + of->count; sm++)
+        for (const wclk_layout_sm *sm = of->sms; sm < of->sms + of->count; sm++)
             for (size_t i = 0; i < sm->warps.count; i++)
                 if (is_on(&sm->warps.items[i], scheduler))
                     spread_over_steps(axis, &sm->warps.items[i].extent);
@@ -165,8 +165,9 @@ static wclk_status add_timeline_rows(wclk_sched *sched, const wclk_layout *layou
 /* Of the SMs from `first` to before `end`, which are one device's. */
 static wclk_status add_device_timeline(wclk_sched *sched, const wclk_layout *layout, size_t first, size_t end,
                                        time_axis *axis) {
-    for (const wclk_laid_sm *sm = &layout->sms.items[first]; sm < layout->sms.items + end; sm++)
-        for (const wclk_stay *stay = sm->stays.items; stay < sm->stays.items + sm->stays.count; stay++)
+    for (const wclk_layout_sm *sm = &layout->sms.items[first]; sm < layout->sms.items + end; sm++)
+        for (const wclk_residency *stay = sm->residencies.items; stay < sm->residencies.items + sm->residencies.count;
+             stay++)
             WCLK_TRY(wclk_steps_add(&axis->busy, stay->extent.start_ns, stay->extent.end_ns));
     wclk_steps_close(&axis->busy, 1);
     axis->step_ns = axis->busy.area / (double)axis->steps;
@@ -192,34 +193,34 @@ wclk_status wclk_measure_timeline(wclk_sched *sched, const wclk_layout *layout) 
     return status;
 }
 
-static wclk_status enter_crowding(const wclk_laid_sm *sm, uint32_t scheduler, wclk_ledger *ledger) {
+static wclk_status enter_crowding(const wclk_layout_sm *sm, uint32_t scheduler, wclk_totals *totals) {
     wclk_steps resident = {0};
     wclk_status status = count_resident(sm, scheduler, INT64_MAX, &resident);
     for (size_t i = 0; i < sm->spans.count && status == WCLK_OK; i++) {
-        const wclk_laid_span *span = &sm->spans.items[i];
+        const wclk_layout_span *span = &sm->spans.items[i];
         if (sm->warps.items[span->warp].scheduler != scheduler || span->end_cycles <= span->start_cycles)
             continue;
         uint64_t cycles = span->end_cycles - span->start_cycles;
         double warps = wclk_steps_area_between(&resident, span->start_cycles, span->end_cycles) / (double)cycles;
-        status = wclk_ledger_time(ledger, span->section, (uint32_t)lround(warps), cycles);
+        status = wclk_totals_add_cycles(totals, span->section, (uint32_t)lround(warps), cycles);
     }
     wclk_steps_free(&resident);
     return status;
 }
 
 wclk_status wclk_measure_crowding(wclk_sched *sched, const wclk_layout *layout) {
-    wclk_ledger ledger = {0};
+    wclk_totals totals = {0};
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < layout->sms.count; i++)
         for (uint32_t scheduler = 0; scheduler < layout->schedulers && status == WCLK_OK; scheduler++)
-            status = enter_crowding(&layout->sms.items[i], scheduler, &ledger);
-    wclk_ledger_sort(&ledger);
-    for (size_t i = 0; i < ledger.accounts.count && status == WCLK_OK; i++) {
-        const wclk_account *account = &ledger.accounts.items[i];
-        status = WCLK_SCHED_ROW(sched, WCLK_SCHED_CROWDING, WCLK_SECTION_CELLS(sched, account->section),
-                                account->number, (double)account->cycles.count, wclk_histogram_mean(&account->cycles),
-                                wclk_cell_percentile(&account->cycles, 50), wclk_cell_percentile(&account->cycles, 99));
+            status = enter_crowding(&layout->sms.items[i], scheduler, &totals);
+    wclk_totals_sort(&totals);
+    for (size_t i = 0; i < totals.entries.count && status == WCLK_OK; i++) {
+        const wclk_total *total = &totals.entries.items[i];
+        status = WCLK_SCHED_ROW(sched, WCLK_SCHED_CROWDING, WCLK_SECTION_CELLS(sched, total->section), total->number,
+                                (double)total->cycles.count, wclk_histogram_mean(&total->cycles),
+                                wclk_cell_percentile(&total->cycles, 50), wclk_cell_percentile(&total->cycles, 99));
     }
-    wclk_ledger_free(&ledger);
+    wclk_totals_free(&totals);
     return status;
 }

@@ -19,16 +19,16 @@ typedef struct picks {
     bool *kernels;        /* those that have either section */
 } picks;
 
-static wclk_status add_intervals(const wclk_sched *sched, const wclk_layout *layout, const wclk_laid_sm *sm,
+static wclk_status add_intervals(const wclk_sched *sched, const wclk_layout *layout, const wclk_layout_sm *sm,
                                  const picks *picked, wclk_steps covers[COVERS]) {
     for (size_t i = 0; i < sm->warps.count; i++) {
-        const wclk_laid_warp *warp = &sm->warps.items[i];
+        const wclk_layout_warp *warp = &sm->warps.items[i];
         uint32_t kernel = layout->launches.items[warp->launch].kernel;
         if (kernel >= sched->recording->catalog.kernels.count || picked->kernels[kernel])
             WCLK_TRY(wclk_steps_add(&covers[RESIDENT], warp->extent.start_cycles, warp->extent.end_cycles));
     }
     for (size_t i = 0; i < sm->spans.count; i++) {
-        const wclk_laid_span *span = &sm->spans.items[i];
+        const wclk_layout_span *span = &sm->spans.items[i];
         for (int cover = FIRST; cover <= EITHER; cover++)
             if (picked->sides[span->section] & cover)
                 WCLK_TRY(wclk_steps_add(&covers[cover], span->start_cycles, span->end_cycles));
@@ -36,7 +36,7 @@ static wclk_status add_intervals(const wclk_sched *sched, const wclk_layout *lay
     return WCLK_OK;
 }
 
-static wclk_status add_row(wclk_sched *sched, const wclk_layout *layout, const wclk_laid_sm *sms, size_t count,
+static wclk_status add_row(wclk_sched *sched, const wclk_layout *layout, const wclk_layout_sm *sms, size_t count,
                            const picks *picked) {
     double cycles[COVERS] = {0};
     for (size_t i = 0; i < count; i++) {

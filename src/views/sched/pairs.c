@@ -40,16 +40,16 @@ static kernel_study *study_of(const wclk_sched *sched, kernel_study *kernels, ui
     return kernel < sched->recording->catalog.kernels.count && kernels[kernel].count > 1 ? &kernels[kernel] : NULL;
 }
 
-static wclk_status add_intervals(const wclk_sched *sched, const wclk_layout *layout, const wclk_laid_sm *sm,
+static wclk_status add_intervals(const wclk_sched *sched, const wclk_layout *layout, const wclk_layout_sm *sm,
                                  kernel_study *kernels) {
     for (size_t i = 0; i < sm->warps.count; i++) {
-        const wclk_laid_warp *warp = &sm->warps.items[i];
+        const wclk_layout_warp *warp = &sm->warps.items[i];
         kernel_study *kernel = study_of(sched, kernels, layout->launches.items[warp->launch].kernel);
         if (kernel)
             WCLK_TRY(wclk_steps_add(&kernel->resident, warp->extent.start_cycles, warp->extent.end_cycles));
     }
     for (size_t i = 0; i < sm->spans.count; i++) {
-        const wclk_laid_span *span = &sm->spans.items[i];
+        const wclk_layout_span *span = &sm->spans.items[i];
         uint32_t launch = sm->warps.items[span->warp].launch;
         kernel_study *kernel = study_of(sched, kernels, layout->launches.items[launch].kernel);
         for (size_t rank = 0; kernel && rank < kernel->count; rank++)
@@ -96,11 +96,11 @@ wclk_status wclk_measure_pairs(wclk_sched *sched, const wclk_layout *layout) {
             rank_section(sched, &kernels[wclk_sched_section(sched, id)->kernel], id);
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < layout->sms.count && status == WCLK_OK; i++) {
-        const wclk_laid_sm *sm = &layout->sms.items[i];
+        const wclk_layout_sm *sm = &layout->sms.items[i];
         status = add_intervals(sched, layout, sm, kernels);
-        for (size_t stay = 0; stay < sm->stays.count; stay++) {
+        for (size_t stay = 0; stay < sm->residencies.count; stay++) {
             kernel_study *kernel =
-                study_of(sched, kernels, layout->launches.items[sm->stays.items[stay].launch].kernel);
+                study_of(sched, kernels, layout->launches.items[sm->residencies.items[stay].launch].kernel);
             if (kernel)
                 settle(kernel);
         }

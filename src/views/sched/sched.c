@@ -1,4 +1,4 @@
-#include "format/choice.h"
+#include "format/capture_filter.h"
 #include "views/sched/measures.h"
 
 #include <assert.h>
@@ -124,7 +124,7 @@ static wclk_status do_without_spans(wclk_sched *sched) {
                     max_spans(query));
     if (!query->optional_spans && (query->tables || query->barriers.count || query->overlap.count))
         return WCLK_ERR_LIMIT;
-    return wclk_catalog_add_note(&sched->warnings, "too_many_spans", "%s", wclk_error_message());
+    return wclk_catalog_add_diagnostic(&sched->warnings, "too_many_spans", "%s", wclk_error_message());
 }
 
 static bool lost_anything(const wclk_sched *sched, const wclk_layout *layout) {
@@ -141,7 +141,7 @@ static bool lost_anything(const wclk_sched *sched, const wclk_layout *layout) {
 
 static bool samples_warps(const wclk_catalog *catalog) {
     for (size_t i = 0; i < catalog->sources.count; i++)
-        if (wclk_choice_picks_warps(&catalog->sources.items[i].choice))
+        if (wclk_capture_filter_picks_warps(&catalog->sources.items[i].capture_filter))
             return true;
     return false;
 }
@@ -150,7 +150,7 @@ static wclk_status warn(wclk_sched *sched, const wclk_layout *layout, unsigned t
     const wclk_filter *filter = &sched->query->filter;
     const struct {
         bool applies;
-        wclk_note note;
+        wclk_diagnostic note;
     } cases[] = {
         {filter->blocks.count || filter->warps.count,
          {"filtered", "--block and --warp hide warps that shared the SMs, so every figure is of the others alone"}},
@@ -163,10 +163,10 @@ static wclk_status warn(wclk_sched *sched, const wclk_layout *layout, unsigned t
                          "timeline. Give a CSV start_ns and end_ns columns."}}};
     for (size_t i = 0; i < WCLK_COUNT(cases); i++)
         if (cases[i].applies)
-            WCLK_TRY(wclk_catalog_add_note(&sched->warnings, cases[i].note.code, "%s", cases[i].note.message));
+            WCLK_TRY(wclk_catalog_add_diagnostic(&sched->warnings, cases[i].note.code, "%s", cases[i].note.message));
     for (size_t i = 0; i < WCLK_COUNT(biases) && sched->bias; i++)
         if (biases[i].tables & tables)
-            WCLK_TRY(wclk_catalog_add_note(&sched->warnings, "biased", "%s: %s", sched->bias, biases[i].effect));
+            WCLK_TRY(wclk_catalog_add_diagnostic(&sched->warnings, "biased", "%s: %s", sched->bias, biases[i].effect));
     return WCLK_OK;
 }
 
@@ -197,8 +197,8 @@ wclk_status wclk_sched_build(wclk_sched *sched, const wclk_recording *recording,
     *sched = (wclk_sched){.recording = recording, .query = query};
     WCLK_TRY(check_query(sched));
     for (size_t i = 0; i < recording->warnings.count; i++) {
-        const wclk_note *note = &recording->warnings.items[i];
-        WCLK_TRY(wclk_catalog_add_note(&sched->warnings, note->code, "%s", note->message));
+        const wclk_diagnostic *note = &recording->warnings.items[i];
+        WCLK_TRY(wclk_catalog_add_diagnostic(&sched->warnings, note->code, "%s", note->message));
     }
     unsigned tables = wanted_tables(query);
     wclk_layout layout;

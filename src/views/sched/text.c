@@ -54,12 +54,12 @@ static wclk_status print_rows(FILE *out, const wclk_sched *sched, const wclk_sch
                               bool colour) {
     size_t columns[WCLK_SCHED_MAX_COLUMNS];
     size_t count = choose_columns(sched, table, columns);
-    wclk_table text = {.colour = colour};
+    wclk_grid text = {.colour = colour};
     for (size_t i = 0; i < count; i++) {
         const wclk_sched_column *column = &table->schema->columns[columns[i]];
-        wclk_table_cell(&text, WCLK_DIM | (column->kind >= WCLK_SCHED_KERNEL ? WCLK_LEFT : 0), "%s", column->label);
+        wclk_grid_cell(&text, WCLK_DIM | (column->kind >= WCLK_SCHED_KERNEL ? WCLK_LEFT : 0), "%s", column->label);
     }
-    wclk_table_end_row(&text);
+    wclk_grid_end_row(&text);
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < count; i++) {
             wclk_sched_kind kind = table->schema->columns[columns[i]].kind;
@@ -67,13 +67,13 @@ static wclk_status print_rows(FILE *out, const wclk_sched *sched, const wclk_sch
             const char *name = wclk_sched_name(sched, kind, cell);
             if (isnan(cell) && table != &sched->tables[WCLK_SCHED_WARPS] &&
                 strcmp(table->schema->columns[columns[i]].key, "scheduler") == 0)
-                wclk_table_cell(&text, WCLK_PLAIN, "whole SM");
+                wclk_grid_cell(&text, WCLK_PLAIN, "whole SM");
             else
-                wclk_table_cell(&text, name ? WCLK_LEFT : WCLK_PLAIN, "%s", name ? name : figure_of(kind, cell).text);
+                wclk_grid_cell(&text, name ? WCLK_LEFT : WCLK_PLAIN, "%s", name ? name : figure_of(kind, cell).text);
         }
-        wclk_table_end_row(&text);
+        wclk_grid_end_row(&text);
     }
-    return wclk_table_print(&text, out, 2);
+    return wclk_grid_print(&text, out, 2);
 }
 
 static void point_to_tail(FILE *out, const wclk_sched *sched, bool colour) {
@@ -105,7 +105,7 @@ static wclk_status draw_timeline(FILE *out, const wclk_sched_table *table, bool 
     double highest = 0;
     for (size_t row = 0; row < table->row_count; row++)
         highest = fmax(highest, wclk_sched_cell_named(table, row, "mean_warps"));
-    wclk_table text = {.colour = colour};
+    wclk_grid text = {.colour = colour};
     for (size_t first = 0; first < table->row_count && highest > 0; first += WCLK_SCHED_TIMELINE_STEPS) {
         if (!isnan(wclk_sched_cell_named(table, first, "scheduler")))
             continue;
@@ -114,17 +114,17 @@ static wclk_status draw_timeline(FILE *out, const wclk_sched_table *table, bool 
         for (size_t row = first; row < first + WCLK_SCHED_TIMELINE_STEPS; row++)
             next = stpcpy(next, bars[(int)ceil(wclk_sched_cell_named(table, row, "mean_warps") / highest * 8)]);
         double sm = wclk_sched_cell_named(table, first, "sm");
-        wclk_table_cell(&text, WCLK_LEFT, "device %s",
-                        figure_of(WCLK_SCHED_ID, wclk_sched_cell_named(table, first, "device")).text);
-        wclk_table_cell(&text, WCLK_LEFT, isnan(sm) ? "mean SM" : "SM %.0f", sm);
-        wclk_table_cell(&text, WCLK_ACCENT, "|%s|", line);
-        wclk_table_cell(
+        wclk_grid_cell(&text, WCLK_LEFT, "device %s",
+                       figure_of(WCLK_SCHED_ID, wclk_sched_cell_named(table, first, "device")).text);
+        wclk_grid_cell(&text, WCLK_LEFT, isnan(sm) ? "mean SM" : "SM %.0f", sm);
+        wclk_grid_cell(&text, WCLK_ACCENT, "|%s|", line);
+        wclk_grid_cell(
             &text, WCLK_LEFT, "over %s of launches; a full bar is %.1f warps",
             figure_of(WCLK_SCHED_NS, wclk_sched_cell_named(table, first, "ns") * WCLK_SCHED_TIMELINE_STEPS).text,
             highest);
-        wclk_table_end_row(&text);
+        wclk_grid_end_row(&text);
     }
-    return wclk_table_print(&text, out, 2);
+    return wclk_grid_print(&text, out, 2);
 }
 
 static wclk_status print_table(FILE *out, const wclk_sched *sched, wclk_sched_table_id id, bool colour) {

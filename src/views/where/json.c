@@ -32,34 +32,34 @@ static json_t *span_json(const wclk_where *where, const wclk_timed_span *span, j
     return object;
 }
 
-static json_t *stand_json(const wclk_where *where, const wclk_stand *stand) {
+static json_t *position_json(const wclk_where *where, const wclk_warp_position *position) {
     json_t *open = json_array();
-    for (const wclk_timed_span *span = stand->innermost; span; span = wclk_stand_around(stand, span))
+    for (const wclk_timed_span *span = position->innermost; span; span = wclk_position_around(position, span))
         add(&open, span_json(where, span, json_pack("{so}", "ns", wclk_json_real(wclk_ns_of_ps(span->ps)))));
     json_t *recent = json_array();
-    for (size_t i = 0; i < stand->warp->recent_count; i++) {
-        const wclk_timed_span *span = wclk_stand_recent(stand) + i;
+    for (size_t i = 0; i < position->warp->recent_count; i++) {
+        const wclk_timed_span *span = wclk_position_recent(position) + i;
         json_t *times = json_pack("{so so so so}", "ns", wclk_json_real(wclk_ns_of_ps(span->ps)), "cycles",
                                   wclk_json_count(span->cycles), "ended_ns_ago",
-                                  wclk_json_real(wclk_snapshot_ns_since_end(stand->snapshot, span)), "value",
+                                  wclk_json_real(wclk_where_ns_since_end(position->snapshot, span)), "value",
                                   span->flags & WCLK_SPAN_HAS_VALUE ? json_integer(span->value) : json_null());
         add(&recent, span_json(where, span, times));
     }
-    const wclk_track *track = &stand->warp->track;
+    const wclk_track *track = &position->warp->track;
     return json_pack("{so so so so so so sI sI so so so}", "device", id_json(track->device), "rank",
                      id_json(wclk_where_rank(where, track->device)), "block", id_json(track->block), "warp",
                      id_json(track->warp), "sm", id_json(track->sm), "slot", id_json(track->slot), "lanes",
-                     (json_int_t)stand->lanes, "live_lanes", (json_int_t)stand->warp->live_lanes, "ns",
-                     wclk_json_real(stand->ns), "open", open, "recent", recent);
+                     (json_int_t)position->lanes, "live_lanes", (json_int_t)position->warp->live_lanes, "ns",
+                     wclk_json_real(position->ns), "open", open, "recent", recent);
 }
 
 static json_t *group_json(const wclk_where *where, const wclk_where_group *group, bool all) {
     const wclk_catalog *catalog = &where->recording->catalog;
-    const wclk_stand *first = group->stands;
+    const wclk_warp_position *first = group->positions;
     const wclk_track *track = &first->warp->track;
     json_t *warps = json_array();
     for (size_t i = 0; i < group->count && (all || i < WCLK_WHERE_FEW_WARPS); i++)
-        add(&warps, stand_json(where, &group->stands[i]));
+        add(&warps, position_json(where, &group->positions[i]));
     json_t *outlasts = group->outlasted ? json_pack("{so so}", "count", wclk_json_count(group->outlasted), "max_ns",
                                                     wclk_json_real(group->outlasted_ns))
                                         : json_null();
@@ -67,12 +67,12 @@ static json_t *group_json(const wclk_where *where, const wclk_where_group *group
                      wclk_json_text(catalog->kernels.items[track->kernel].name), "role",
                      wclk_json_text(track->role < catalog->roles.count ? catalog->roles.items[track->role] : NULL),
                      "in", section_json(where, first->innermost), "after",
-                     section_json(where, first->innermost ? NULL : wclk_stand_last_ended(first)), "count",
+                     section_json(where, first->innermost ? NULL : wclk_position_last_ended(first)), "count",
                      wclk_json_count(group->count), "min_ns", wclk_json_real(group->shortest_ns), "max_ns",
                      wclk_json_real(first->ns), "outlasts", outlasts, "warps", warps);
 }
 
-static json_t *snapshot_json(const wclk_where *where, const wclk_snapshot *snapshot) {
+static json_t *snapshot_json(const wclk_where *where, const wclk_where_snapshot *snapshot) {
     return json_pack("{so so so so so so}", "device", id_json(snapshot->device), "rank",
                      id_json(wclk_where_rank(where, snapshot->device)), "cause", wclk_json_text(snapshot->cause),
                      "warps", wclk_json_count(snapshot->cause ? snapshot->warps.count : WCLK_UNKNOWN_64), "left_out",

@@ -23,7 +23,7 @@ static wclk_status check_stored(const wclk_recording *recording) {
 
 /* The order in the stream says which is latest. A fault's instant is the last sign of life, which may lie before an
  * earlier snapshot's. */
-static void begin_snapshot(wclk_snapshot *snapshot, const char *cause, const wclk_timed_span *span) {
+static void begin_snapshot(wclk_where_snapshot *snapshot, const char *cause, const wclk_timed_span *span) {
     snapshot->earlier += snapshot->cause != NULL;
     snapshot->cause = cause;
     snapshot->instant_ns = span->start_ns;
@@ -32,7 +32,7 @@ static void begin_snapshot(wclk_snapshot *snapshot, const char *cause, const wcl
     snapshot->spans.count = 0;
 }
 
-static wclk_status add_warp(wclk_snapshot *snapshot, const wclk_section *sections, const wclk_batch *batch) {
+static wclk_status add_warp(wclk_where_snapshot *snapshot, const wclk_section *sections, const wclk_batch *batch) {
     const wclk_timed_span *end = batch->spans + batch->span_count - 1;
     if (sections[end->section].kind != WCLK_SECTION_OPEN || strcmp(sections[end->section].name, "(warp lifetime)") != 0)
         return wclk_fail(WCLK_ERR_FORMAT, "a warp in a snapshot does not say which of its lanes are alive");
@@ -57,7 +57,7 @@ static wclk_status take_batch(void *context, const wclk_batch *batch) {
     if (batch->track.kind != WCLK_TRACK_SNAPSHOT || batch->track.device >= where->snapshots.count ||
         batch->span_count == 0)
         return WCLK_OK;
-    wclk_snapshot *snapshot = &where->snapshots.items[batch->track.device];
+    wclk_where_snapshot *snapshot = &where->snapshots.items[batch->track.device];
     const wclk_section *sections = where->recording->catalog.sections.items;
     const wclk_section *first = &sections[batch->spans[0].section];
     if (first->kind == WCLK_SECTION_SNAPSHOT) {
@@ -72,6 +72,6 @@ static wclk_status take_batch(void *context, const wclk_batch *batch) {
 wclk_status wclk_where_read_snapshots(wclk_where *where, const wclk_progress *progress) {
     WCLK_TRY(check_stored(where->recording));
     for (uint32_t i = 0; i < where->recording->catalog.devices.count; i++)
-        WCLK_TRY(WCLK_PUSH(where->snapshots, (wclk_snapshot){.device = i}));
+        WCLK_TRY(WCLK_PUSH(where->snapshots, (wclk_where_snapshot){.device = i}));
     return wclk_recording_scan(where->recording, &(wclk_sink){where, NULL, take_batch}, progress);
 }

@@ -67,50 +67,50 @@ static void say_lanes(const printer *p, int style, uint32_t lanes) {
     }
 }
 
-static void say_warp(const printer *p, int style, const wclk_stand *stand) {
+static void say_warp(const printer *p, int style, const wclk_warp_position *position) {
     if (p->catalog->devices.count > 1) {
-        say_gpu(p, style, stand->snapshot->device);
+        say_gpu(p, style, position->snapshot->device);
         SAY(p, style, " ");
     }
-    SAY(p, style, "block %u warp %u", stand->warp->track.block, stand->warp->track.warp);
-    if (stand->lanes == stand->warp->live_lanes)
+    SAY(p, style, "block %u warp %u", position->warp->track.block, position->warp->track.warp);
+    if (position->lanes == position->warp->live_lanes)
         return;
     SAY(p, style, " (");
-    say_lanes(p, style, stand->lanes);
+    say_lanes(p, style, position->lanes);
     SAY(p, style, ")");
 }
 
-static void say_warp_details(const printer *p, const wclk_stand *stand) {
-    if (stand->warp->track.sm != WCLK_UNKNOWN_32)
-        SAY(p, WCLK_PLAIN, " · SM %u", stand->warp->track.sm);
-    if (stand->warp->live_lanes == WCLK_ALL_LANES)
+static void say_warp_details(const printer *p, const wclk_warp_position *position) {
+    if (position->warp->track.sm != WCLK_UNKNOWN_32)
+        SAY(p, WCLK_PLAIN, " · SM %u", position->warp->track.sm);
+    if (position->warp->live_lanes == WCLK_ALL_LANES)
         return;
     SAY(p, WCLK_PLAIN, " · only ");
-    say_lanes(p, WCLK_PLAIN, stand->warp->live_lanes);
+    say_lanes(p, WCLK_PLAIN, position->warp->live_lanes);
     SAY(p, WCLK_PLAIN, " alive");
 }
 
-static void say_place(const printer *p, int style, const wclk_stand *stand) {
-    const wclk_timed_span *span = stand->innermost ? stand->innermost : wclk_stand_last_ended(stand);
-    SAY(p, WCLK_PLAIN, stand->innermost ? "in " : span ? "in no section, after " : "in no section yet");
+static void say_place(const printer *p, int style, const wclk_warp_position *position) {
+    const wclk_timed_span *span = position->innermost ? position->innermost : wclk_position_last_ended(position);
+    SAY(p, WCLK_PLAIN, position->innermost ? "in " : span ? "in no section, after " : "in no section yet");
     if (span)
         say_section(p, style, span);
 }
 
 static void print_headline(const printer *p, const wclk_where_group *group) {
     if (group->count == 1)
-        say_warp(p, WCLK_BOLD, group->stands);
+        say_warp(p, WCLK_BOLD, group->positions);
     else
         say_count(p, WCLK_BOLD, group->count, "warp");
     if (group->count > 1 && group->is_one_device && p->catalog->devices.count > 1) {
         SAY(p, WCLK_PLAIN, " of ");
-        say_gpu(p, WCLK_BOLD, group->stands->snapshot->device);
+        say_gpu(p, WCLK_BOLD, group->positions->snapshot->device);
     }
     SAY(p, WCLK_PLAIN, group->count == 1 ? " is " : " are ");
-    say_place(p, WCLK_ACCENT, group->stands);
+    say_place(p, WCLK_ACCENT, group->positions);
     wclk_figure shortest = time_of(group->shortest_ns);
-    wclk_figure longest = time_of(group->stands->ns);
-    SAY(p, WCLK_PLAIN, "%s for ", group->stands->innermost ? "" : ",");
+    wclk_figure longest = time_of(group->positions->ns);
+    SAY(p, WCLK_PLAIN, "%s for ", group->positions->innermost ? "" : ",");
     if (strcmp(shortest.text, longest.text) != 0)
         SAY(p, WCLK_PLAIN, "%s to ", shortest.text);
     SAY(p, WCLK_PLAIN, "%s", longest.text);
@@ -125,9 +125,9 @@ static void print_headline(const printer *p, const wclk_where_group *group) {
 }
 
 static void print_setting(const printer *p, const wclk_where_group *group) {
-    const wclk_stand *stand = group->stands;
-    const wclk_timed_span *span = stand->innermost;
-    for (size_t depth = 0; span && (span = wclk_stand_around(stand, span)); depth++) {
+    const wclk_warp_position *position = group->positions;
+    const wclk_timed_span *span = position->innermost;
+    for (size_t depth = 0; span && (span = wclk_position_around(position, span)); depth++) {
         if (depth == SHOWN_AROUND && !p->all) {
             (void)fputs("    inside more, which --all lists\n", p->out);
             break;
@@ -138,44 +138,44 @@ static void print_setting(const printer *p, const wclk_where_group *group) {
             SAY(p, WCLK_PLAIN, " for %s", time_of(wclk_ns_of_ps(span->ps)).text);
         end_line(p);
     }
-    SAY(p, WCLK_PLAIN, "    kernel %.200s", p->catalog->kernels.items[stand->warp->track.kernel].name);
-    if (stand->warp->track.role < p->catalog->roles.count)
-        SAY(p, WCLK_PLAIN, " · role %.200s", p->catalog->roles.items[stand->warp->track.role]);
+    SAY(p, WCLK_PLAIN, "    kernel %.200s", p->catalog->kernels.items[position->warp->track.kernel].name);
+    if (position->warp->track.role < p->catalog->roles.count)
+        SAY(p, WCLK_PLAIN, " · role %.200s", p->catalog->roles.items[position->warp->track.role]);
     if (group->count == 1)
-        say_warp_details(p, stand);
+        say_warp_details(p, position);
     end_line(p);
 }
 
-static wclk_status print_recent(const printer *p, const wclk_stand *stand, int indent) {
-    wclk_table table = {.colour = p->colour};
-    for (size_t i = 0; i < stand->warp->recent_count; i++) {
-        const wclk_timed_span *span = wclk_stand_recent(stand) + i;
+static wclk_status print_recent(const printer *p, const wclk_warp_position *position, int indent) {
+    wclk_grid table = {.colour = p->colour};
+    for (size_t i = 0; i < position->warp->recent_count; i++) {
+        const wclk_timed_span *span = wclk_position_recent(position) + i;
         const wclk_section *section = &p->catalog->sections.items[span->section];
-        wclk_table_cell(&table, WCLK_DIM | WCLK_LEFT, "%s", i ? "" : "last ended");
-        wclk_table_cell(&table, WCLK_LEFT, "`%.200s`", section->name);
+        wclk_grid_cell(&table, WCLK_DIM | WCLK_LEFT, "%s", i ? "" : "last ended");
+        wclk_grid_cell(&table, WCLK_LEFT, "`%.200s`", section->name);
         if (has_line(section))
-            wclk_table_cell(&table, WCLK_LEFT, "%.200s:%u", basename(section->file), section->line);
+            wclk_grid_cell(&table, WCLK_LEFT, "%.200s:%u", basename(section->file), section->line);
         else
-            wclk_table_skip(&table, 1);
-        wclk_table_cell(&table, WCLK_PLAIN, "%s ago", time_of(wclk_snapshot_ns_since_end(stand->snapshot, span)).text);
-        wclk_table_cell(&table, WCLK_LEFT, span->ps ? "took %s" : "%.0s", time_of(wclk_ns_of_ps(span->ps)).text);
+            wclk_grid_skip(&table, 1);
+        wclk_grid_cell(&table, WCLK_PLAIN, "%s ago", time_of(wclk_where_ns_since_end(position->snapshot, span)).text);
+        wclk_grid_cell(&table, WCLK_LEFT, span->ps ? "took %s" : "%.0s", time_of(wclk_ns_of_ps(span->ps)).text);
         if (span->flags & WCLK_SPAN_HAS_VALUE)
-            wclk_table_cell(&table, WCLK_LEFT, "value %u", span->value);
-        wclk_table_end_row(&table);
+            wclk_grid_cell(&table, WCLK_LEFT, "value %u", span->value);
+        wclk_grid_end_row(&table);
     }
-    return wclk_table_print(&table, p->out, indent);
+    return wclk_grid_print(&table, p->out, indent);
 }
 
 static wclk_status print_warps(const printer *p, const wclk_where_group *group, bool is_odd) {
     size_t shown = p->all || group->count <= WCLK_WHERE_FEW_WARPS ? group->count : LONGEST_OF_MANY;
     for (size_t i = 0; i < shown; i++) {
         SAY(p, WCLK_PLAIN, "    ");
-        say_warp(p, WCLK_PLAIN, &group->stands[i]);
-        SAY(p, WCLK_PLAIN, " for %s", time_of(group->stands[i].ns).text);
-        say_warp_details(p, &group->stands[i]);
+        say_warp(p, WCLK_PLAIN, &group->positions[i]);
+        SAY(p, WCLK_PLAIN, " for %s", time_of(group->positions[i].ns).text);
+        say_warp_details(p, &group->positions[i]);
         end_line(p);
         if (p->all || (i == 0 && is_odd))
-            WCLK_TRY(print_recent(p, &group->stands[i], 8));
+            WCLK_TRY(print_recent(p, &group->positions[i], 8));
     }
     if (shown < group->count)
         (void)fprintf(p->out, "    and %s more, none for longer\n", wclk_figure_count(group->count - shown).text);
@@ -183,13 +183,13 @@ static wclk_status print_warps(const printer *p, const wclk_where_group *group, 
 }
 
 /* A snapshot does not know launches, but two that run at once seldom have the same block on the same SM. */
-static size_t count_in_block(const wclk_where_group *group, const wclk_stand *member) {
+static size_t count_in_block(const wclk_where_group *group, const wclk_warp_position *member) {
     const wclk_track *block = &member->warp->track;
     size_t count = 0;
     for (size_t i = 0; i < group->count; i++) {
-        const wclk_track *track = &group->stands[i].warp->track;
+        const wclk_track *track = &group->positions[i].warp->track;
         count += track->device == block->device && track->kernel == block->kernel && track->block == block->block &&
-                 track->sm == block->sm && group->stands[i].warp != member->warp;
+                 track->sm == block->sm && group->positions[i].warp != member->warp;
     }
     return count;
 }
@@ -199,26 +199,26 @@ static void print_neighbours(const printer *p, const wclk_where_group *own) {
     size_t found = 0;
     for (size_t i = 0; i < p->where->groups.count; i++) {
         const wclk_where_group *group = &p->where->groups.items[i];
-        size_t count = group == own ? 0 : count_in_block(group, own->stands);
+        size_t count = group == own ? 0 : count_in_block(group, own->positions);
         if (count == 0)
             continue;
         if (found++ == SHOWN_NEIGHBOURS) {
-            (void)fprintf(p->out, "    and more, which --block %u lists\n", own->stands->warp->track.block);
+            (void)fprintf(p->out, "    and more, which --block %u lists\n", own->positions->warp->track.block);
             return;
         }
-        SAY(p, WCLK_PLAIN, "    block %u also has ", own->stands->warp->track.block);
+        SAY(p, WCLK_PLAIN, "    block %u also has ", own->positions->warp->track.block);
         say_count(p, WCLK_PLAIN, count, "warp");
         SAY(p, WCLK_PLAIN, " ");
-        say_place(p, WCLK_PLAIN, group->stands);
+        say_place(p, WCLK_PLAIN, group->positions);
         end_line(p);
     }
 }
 
 static void print_suspicion(const printer *p, const wclk_where_group *group) {
     SAY(p, WCLK_ALERT, "    the last on its SM to begin a section");
-    if (group->fellows) {
+    if (group->peers) {
         SAY(p, WCLK_ALERT, ". If that is a long one, suspect the SM's ");
-        say_count(p, WCLK_ALERT, group->fellows, "other warp");
+        say_count(p, WCLK_ALERT, group->peers, "other warp");
         SAY(p, WCLK_ALERT, " there too");
     }
     end_line(p);
@@ -229,10 +229,10 @@ static wclk_status print_group(const printer *p, size_t index) {
     bool is_odd = index == 0 || group->outlasted || group->count <= WCLK_WHERE_FEW_WARPS;
     end_line(p);
     print_headline(p, group);
-    if (index == 0 && group->count == 1 && group->stands->is_suspect)
+    if (index == 0 && group->count == 1 && group->positions->is_suspect)
         print_suspicion(p, group);
     print_setting(p, group);
-    WCLK_TRY(group->count == 1 ? print_recent(p, group->stands, 4) : print_warps(p, group, is_odd));
+    WCLK_TRY(group->count == 1 ? print_recent(p, group->positions, 4) : print_warps(p, group, is_odd));
     if (is_odd && index < SHOWN_GROUPS)
         print_neighbours(p, group);
     return WCLK_OK;
@@ -253,7 +253,7 @@ static wclk_status print_groups(const printer *p) {
     return count ? print_group(p, count - 1) : WCLK_OK;
 }
 
-static void print_snapshot(const printer *p, const wclk_snapshot *snapshot) {
+static void print_snapshot(const printer *p, const wclk_where_snapshot *snapshot) {
     say_gpu(p, WCLK_PLAIN, snapshot->device);
     SAY(p, WCLK_PLAIN, ": ");
     if (!snapshot->cause) {
@@ -268,8 +268,8 @@ static void print_snapshot(const printer *p, const wclk_snapshot *snapshot) {
     end_line(p);
 }
 
-static bool is_fault(const wclk_snapshot *snapshot) {
-    return wclk_snapshot_has_cause(snapshot, "fault") || wclk_snapshot_has_cause(snapshot, "assert");
+static bool is_fault(const wclk_where_snapshot *snapshot) {
+    return wclk_where_has_cause(snapshot, "fault") || wclk_where_has_cause(snapshot, "assert");
 }
 
 /* Among many GPUs, those that faulted and then those that gave nothing are the ones to name. */
@@ -277,7 +277,7 @@ static void print_snapshots(const printer *p) {
     size_t shown = 0;
     for (int urgency = 2; urgency >= 0; urgency--)
         for (size_t i = 0; i < p->where->snapshots.count && (p->all || shown < SHOWN_SNAPSHOTS); i++) {
-            const wclk_snapshot *snapshot = &p->where->snapshots.items[i];
+            const wclk_where_snapshot *snapshot = &p->where->snapshots.items[i];
             if (urgency != (is_fault(snapshot) ? 2 : !snapshot->cause))
                 continue;
             print_snapshot(p, snapshot);
@@ -293,8 +293,8 @@ static void print_caveats(const printer *p) {
     bool has_assert = false;
     for (size_t i = 0; i < p->where->snapshots.count; i++) {
         left_out += p->where->snapshots.items[i].left_out_warps;
-        has_fault |= wclk_snapshot_has_cause(&p->where->snapshots.items[i], "fault");
-        has_assert |= wclk_snapshot_has_cause(&p->where->snapshots.items[i], "assert");
+        has_fault |= wclk_where_has_cause(&p->where->snapshots.items[i], "fault");
+        has_assert |= wclk_where_has_cause(&p->where->snapshots.items[i], "assert");
     }
     if (left_out) {
         SAY(p, WCLK_ALERT, "Left out: ");

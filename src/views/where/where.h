@@ -17,7 +17,7 @@ typedef struct wclk_where_warp {
     uint32_t open_count;
 } wclk_where_warp;
 
-typedef struct wclk_snapshot {
+typedef struct wclk_where_snapshot {
     uint32_t device;
     const char *cause; /* NULL if the device has no snapshot */
     uint64_t instant_ns;
@@ -25,11 +25,11 @@ typedef struct wclk_snapshot {
     uint64_t earlier; /* snapshots of this device that it replaced */
     WCLK_ARRAY(wclk_where_warp) warps;
     WCLK_ARRAY(wclk_timed_span) spans;
-} wclk_snapshot;
+} wclk_where_snapshot;
 
-/* The lanes of one warp that are in the same open sections. A warp that has not diverged has one stand. */
-typedef struct wclk_stand {
-    const wclk_snapshot *snapshot;
+/* The lanes of one warp that are in the same open sections. A warp that has not diverged has one position. */
+typedef struct wclk_warp_position {
+    const wclk_where_snapshot *snapshot;
     const wclk_where_warp *warp;
     const wclk_timed_span *innermost; /* NULL in no section */
     double ns;                        /* in that section, or else since the warp's last span; NaN if unknown */
@@ -37,27 +37,27 @@ typedef struct wclk_stand {
     uint32_t place; /* equal for one kernel, role and chain of sections; in no section, also one last span */
     uint32_t group;
     bool is_suspect; /* a fault stopped some SM, and on this one no section was begun after `innermost` */
-} wclk_stand;
+} wclk_warp_position;
 
-/* The stands at one place, or those of them that have been there much longer than the rest on their device, or a
+/* The positions at one place, or those of them that have been there much longer than the rest on their device, or a
  * suspect. */
 typedef struct wclk_where_group {
-    const wclk_stand *stands; /* longest first */
+    const wclk_warp_position *positions; /* longest first */
     size_t count;
-    size_t outlasted;    /* how many stands of that rest there are; 0 for the rest itself */
+    size_t outlasted;    /* how many positions of that rest there are; 0 for the rest itself */
     double outlasted_ns; /* the longest of them */
-    size_t fellows;      /* for a suspect that was set apart, the stands of its SM that it left behind */
+    size_t peers;        /* for a suspect that was set apart, the positions of its SM that it left behind */
     double shortest_ns;
     bool is_one_device;
 } wclk_where_group;
 
 typedef struct wclk_where {
     const wclk_recording *recording;
-    WCLK_ARRAY(wclk_snapshot) snapshots; /* one for each of the catalog's devices */
-    WCLK_ARRAY(wclk_stand) stands;
-    WCLK_ARRAY(wclk_where_group) groups; /* smallest first; of equal ones a suspect, and then the longest */
-    WCLK_ARRAY(wclk_note) warnings;      /* the recording's among them */
-    uint64_t warps;                      /* that passed the filter */
+    WCLK_ARRAY(wclk_where_snapshot) snapshots; /* one for each of the catalog's devices */
+    WCLK_ARRAY(wclk_warp_position) positions;
+    WCLK_ARRAY(wclk_where_group) groups;  /* smallest first; of equal ones a suspect, and then the longest */
+    WCLK_ARRAY(wclk_diagnostic) warnings; /* the recording's among them */
+    uint64_t warps;                       /* that passed the filter */
     bool is_filtered;
 } wclk_where;
 
@@ -69,22 +69,22 @@ void wclk_where_free(wclk_where *where);
 /* The first step of wclk_where_build: fills where->snapshots. */
 wclk_status wclk_where_read_snapshots(wclk_where *where, const wclk_progress *progress);
 
-static inline const wclk_timed_span *wclk_stand_recent(const wclk_stand *stand) {
-    return stand->snapshot->spans.items + stand->warp->first_span;
+static inline const wclk_timed_span *wclk_position_recent(const wclk_warp_position *position) {
+    return position->snapshot->spans.items + position->warp->first_span;
 }
 
 /* The span or mark that the warp ended last, by whichever lanes; NULL if there is none. */
-static inline const wclk_timed_span *wclk_stand_last_ended(const wclk_stand *stand) {
-    return stand->warp->recent_count ? wclk_stand_recent(stand) + stand->warp->recent_count - 1 : NULL;
+static inline const wclk_timed_span *wclk_position_last_ended(const wclk_warp_position *position) {
+    return position->warp->recent_count ? wclk_position_recent(position) + position->warp->recent_count - 1 : NULL;
 }
 
 /* The next open span outwards from `span` that these lanes are in; NULL after the outermost. */
-const wclk_timed_span *wclk_stand_around(const wclk_stand *stand, const wclk_timed_span *span);
+const wclk_timed_span *wclk_position_around(const wclk_warp_position *position, const wclk_timed_span *span);
 
 /* NaN if that is unknown. */
-double wclk_snapshot_ns_since_end(const wclk_snapshot *snapshot, const wclk_timed_span *span);
+double wclk_where_ns_since_end(const wclk_where_snapshot *snapshot, const wclk_timed_span *span);
 
-bool wclk_snapshot_has_cause(const wclk_snapshot *snapshot, const char *cause);
+bool wclk_where_has_cause(const wclk_where_snapshot *snapshot, const char *cause);
 
 /* WCLK_UNKNOWN_32 if its process had none. */
 uint32_t wclk_where_rank(const wclk_where *where, uint32_t device);

@@ -11,8 +11,8 @@ int main(int count, char **arguments) {
         (void)fprintf(stderr, "%s\n", wclk_error_message());
         return EXIT_FAILURE;
     }
-    for (size_t i = 0; i < recording->catalog.ties.count; i++) {
-        const wclk_tie *tie = &recording->catalog.ties.items[i];
+    for (size_t i = 0; i < recording->catalog.clock_syncs.count; i++) {
+        const wclk_clock_sync *tie = &recording->catalog.clock_syncs.items[i];
         printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", tie->device_ns, tie->unix_ns, tie->error_ns);
     }
     wclk_recording_close(recording);

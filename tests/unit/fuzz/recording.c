@@ -51,7 +51,7 @@ static void read_all(const char *path) {
     while (wclk_reader_next(reader, &span) == WCLK_OK)
         require(span.section < sections);
     wclk_reader_close(reader);
-    (void)wclk_merge_files(&path, 1, &(wclk_bookmark){.launches = 1}, false, "/dev/null");
+    (void)wclk_merge_files(&path, 1, &(wclk_stream_position){.launches = 1}, false, "/dev/null");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

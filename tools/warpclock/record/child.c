@@ -28,7 +28,7 @@ static void pass_on(int number, siginfo_t *info, void *context) {
 }
 
 /* SIGCHLD is blocked only to end the pause at once. */
-static int await_child(const cli_minder *minder) {
+static int await_child(const cli_child_hooks *hooks) {
     const struct timespec pause = {.tv_nsec = 50000000};
     sigset_t endings;
     sigset_t before;
@@ -37,21 +37,21 @@ static int await_child(const cli_minder *minder) {
     (void)sigprocmask(SIG_BLOCK, &endings, &before);
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
-        int number = minder->mind(minder->context, was_asked_to_look);
+        int number = hooks->poll(hooks->context, was_asked_to_look);
         if (number != 0)
             (void)kill(child, number);
         (void)sigtimedwait(&endings, NULL, &pause);
     }
     child = 0;
-    while (minder->mind_orphans(minder->context, atomic_exchange(&for_orphans, 0))) {
-        (void)minder->mind(minder->context, was_asked_to_look);
+    while (hooks->poll_orphans(hooks->context, atomic_exchange(&for_orphans, 0))) {
+        (void)hooks->poll(hooks->context, was_asked_to_look);
         (void)nanosleep(&pause, NULL);
     }
     (void)sigprocmask(SIG_SETMASK, &before, NULL);
     return status;
 }
 
-wclk_status cli_run_child(char **command, const cli_minder *minder, int *exit_status) {
+wclk_status cli_run_child(char **command, const cli_child_hooks *hooks, int *exit_status) {
     struct sigaction before[WCLK_COUNT(ending_signals)];
     const struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < WCLK_COUNT(ending_signals); i++)
@@ -64,7 +64,7 @@ wclk_status cli_run_child(char **command, const cli_minder *minder, int *exit_st
     int error = posix_spawnp(&started, command[0], NULL, NULL, command, environ);
     if (error == 0) {
         child = started;
-        status = await_child(minder);
+        status = await_child(hooks);
     }
     for (size_t i = 0; i < WCLK_COUNT(ending_signals); i++)
         (void)sigaction(ending_signals[i], &before[i], NULL);

@@ -8,16 +8,16 @@
 
 /* Is asked twenty times a second while the program runs, and gives a signal to send it, or 0. `was_asked_to_look` is
  * true once a SIGUSR1 has been passed on. */
-typedef struct cli_minder {
+typedef struct cli_child_hooks {
     void *context;
-    int (*mind)(void *context, bool was_asked_to_look);
+    int (*poll)(void *context, bool was_asked_to_look);
     /* Once the program has ended: whether to wait on for what it has left running. `number` is 0, or a signal that has
      * come for that since the last call. */
-    bool (*mind_orphans)(void *context, int number);
-} cli_minder;
+    bool (*poll_orphans)(void *context, int number);
+} cli_child_hooks;
 
 /* Waits for it, and passes on the signals that would end this process. *exit_status is as a shell gives it, also if the
  * program cannot be started. */
-wclk_status cli_run_child(char **command, const cli_minder *minder, int *exit_status);
+wclk_status cli_run_child(char **command, const cli_child_hooks *hooks, int *exit_status);
 
 #endif

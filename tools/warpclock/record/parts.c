@@ -33,7 +33,9 @@ static bool ends_with(const char *name, const char *ending) {
 }
 
 static wclk_status list_file(cli_parts *parts, const char *name) {
-    cli_paths *list = ends_with(name, ".wclk") ? &parts->recordings : ends_with(name, ".txt") ? &parts->findings : NULL;
+    cli_paths *list = ends_with(name, ".wclk")  ? &parts->recordings
+                      : ends_with(name, ".txt") ? &parts->diagnostics
+                                                : NULL;
     if (!list)
         return WCLK_OK;
     WCLK_TRY(WCLK_RESERVE(*list, list->count + 1));
@@ -66,12 +68,12 @@ wclk_status cli_parts_collect(cli_parts *parts) {
     return status;
 }
 
-bool cli_parts_tell(const cli_parts *parts, char kind, const char *preface) {
+bool cli_parts_print_diagnostics(const cli_parts *parts, char kind, const char *preface) {
     wclk_map told = {0};
     char *line = NULL;
     size_t room = 0;
-    for (size_t i = 0; i < parts->findings.count; i++) {
-        FILE *file = fopen(parts->findings.items[i], "re");
+    for (size_t i = 0; i < parts->diagnostics.count; i++) {
+        FILE *file = fopen(parts->diagnostics.items[i], "re");
         for (uint32_t seen = 0; file && getline(&line, &room, file) > 0;) {
             line[strcspn(line, "\n")] = '\0';
             if (*line == kind && !wclk_map_get(&told, line, strlen(line), &seen)) {
@@ -112,7 +114,7 @@ static cli_parts look_at(const cli_parts *parts) {
     cli_parts now = {0};
     memcpy(now.folder, parts->folder, sizeof now.folder);
     (void)cli_parts_collect(&now);
-    free_paths(&now.findings, true);
+    free_paths(&now.diagnostics, true);
     return now;
 }
 
@@ -157,7 +159,7 @@ void cli_parts_signal(const cli_parts *parts, int number) {
 
 void cli_parts_close(cli_parts *parts, bool keep_recordings) {
     free_paths(&parts->recordings, keep_recordings);
-    free_paths(&parts->findings, false);
+    free_paths(&parts->diagnostics, false);
     if (*parts->folder)
         (void)rmdir(parts->folder);
 }

@@ -12,7 +12,7 @@ typedef WCLK_ARRAY(char *) cli_paths;
 typedef struct cli_parts {
     char folder[PATH_MAX]; /* absolute */
     cli_paths recordings;
-    cli_paths findings;
+    cli_paths diagnostics;
 } cli_parts;
 
 /* Makes it beside the output, so that a lone part need only be renamed. */
@@ -29,7 +29,7 @@ void cli_parts_signal(const cli_parts *parts, int number);
 wclk_status cli_parts_collect(cli_parts *parts);
 
 /* Prints the findings of one WCLK_FINDING kind, each text once, and says whether there were any. */
-bool cli_parts_tell(const cli_parts *parts, char kind, const char *preface);
+bool cli_parts_print_diagnostics(const cli_parts *parts, char kind, const char *preface);
 
 /* Makes one recording of the parts, at output->write_path. */
 wclk_status cli_parts_join(const cli_parts *parts, const cli_output *output);

@@ -14,40 +14,40 @@ static bool is_past_timeout(const wclk_settings *settings, uint64_t by_ns) {
 }
 
 /* A process that records ends itself at the timeout, and is left to do so. */
-static bool must_wait(const cli_record_minder *minder) {
-    return cli_parts_are_being_written(minder->parts) && !is_past_timeout(minder->settings, ending_ns);
+static bool must_wait(const cli_supervisor *supervisor) {
+    return cli_parts_are_being_written(supervisor->parts) && !is_past_timeout(supervisor->settings, ending_ns);
 }
 
-int cli_mind_recording(void *context, bool was_asked_to_look) {
-    cli_record_minder *minder = context;
-    minder->has_shown = minder->settings->is_live || was_asked_to_look;
-    if (minder->has_shown)
-        cli_parts_show_first(minder->parts, minder->output);
-    if (minder->terminated_ns != 0)
-        return wclk_host_ns() - minder->terminated_ns > 2 * second_ns ? SIGKILL : 0;
-    if (!is_past_timeout(minder->settings, 0) || must_wait(minder))
+int cli_supervise_recording(void *context, bool was_asked_to_look) {
+    cli_supervisor *supervisor = context;
+    supervisor->has_shown = supervisor->settings->is_live || was_asked_to_look;
+    if (supervisor->has_shown)
+        cli_parts_show_first(supervisor->parts, supervisor->output);
+    if (supervisor->terminated_ns != 0)
+        return wclk_host_ns() - supervisor->terminated_ns > 2 * second_ns ? SIGKILL : 0;
+    if (!is_past_timeout(supervisor->settings, 0) || must_wait(supervisor))
         return 0;
-    minder->terminated_ns = wclk_host_ns();
+    supervisor->terminated_ns = wclk_host_ns();
     return SIGTERM;
 }
 
-bool cli_mind_orphans(void *context, int number) {
-    cli_record_minder *minder = context;
+bool cli_supervise_orphans(void *context, int number) {
+    cli_supervisor *supervisor = context;
     const uint64_t now_ns = wclk_host_ns();
-    if (!must_wait(minder) || (minder->signalled_ns != 0 && now_ns - minder->signalled_ns > ending_ns))
+    if (!must_wait(supervisor) || (supervisor->signalled_ns != 0 && now_ns - supervisor->signalled_ns > ending_ns))
         return false;
-    minder->orphaned_ns = minder->orphaned_ns ? minder->orphaned_ns : now_ns;
+    supervisor->orphaned_ns = supervisor->orphaned_ns ? supervisor->orphaned_ns : now_ns;
     if (number != 0) {
-        cli_parts_signal(minder->parts, number);
-        minder->signalled_ns = minder->signalled_ns ? minder->signalled_ns : now_ns;
+        cli_parts_signal(supervisor->parts, number);
+        supervisor->signalled_ns = supervisor->signalled_ns ? supervisor->signalled_ns : now_ns;
     }
-    if (!minder->has_told_of_orphans && now_ns - minder->orphaned_ns > 2 * second_ns) {
+    if (!supervisor->has_told_of_orphans && now_ns - supervisor->orphaned_ns > 2 * second_ns) {
         cli_say("the command has ended. Waiting for a process of it that is still recording; Ctrl-C ends that.");
-        minder->has_told_of_orphans = true;
+        supervisor->has_told_of_orphans = true;
     }
     return true;
 }
 
-bool cli_has_timed_out(const cli_record_minder *minder) {
-    return is_past_timeout(minder->settings, 0);
+bool cli_has_timed_out(const cli_supervisor *supervisor) {
+    return is_past_timeout(supervisor->settings, 0);
 }

@@ -7,7 +7,7 @@
 #include "recorder/settings.h"
 
 /* Zeroed but for the first three fields. */
-typedef struct cli_record_minder {
+typedef struct cli_supervisor {
     const wclk_settings *settings;
     const cli_parts *parts;
     const cli_output *output;
@@ -16,13 +16,13 @@ typedef struct cli_record_minder {
     uint64_t signalled_ns;  /* when the processes that outlived it were first sent a signal */
     bool has_told_of_orphans;
     bool has_shown; /* the output may have been replaced by a part */
-} cli_record_minder;
+} cli_supervisor;
 
-/* For a cli_minder whose context is one of these. */
-int cli_mind_recording(void *context, bool was_asked_to_look);
-bool cli_mind_orphans(void *context, int number);
+/* For a cli_child_hooks whose context is one of these. */
+int cli_supervise_recording(void *context, bool was_asked_to_look);
+bool cli_supervise_orphans(void *context, int number);
 
 /* Once the program has ended: whether that was past the timeout. */
-bool cli_has_timed_out(const cli_record_minder *minder);
+bool cli_has_timed_out(const cli_supervisor *supervisor);
 
 #endif

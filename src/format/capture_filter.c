@@ -1,21 +1,21 @@
-#include "format/choice.h"
+#include "format/capture_filter.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { LISTED_CHOICES = 4, GLOBS_BYTES = 200, WARPS_A_BLOCK = 32 };
 
-bool wclk_choice_picks_warps(const wclk_choice *choice) {
+bool wclk_capture_filter_picks_warps(const wclk_capture_filter *choice) {
     return choice->one_in > 1 || (choice->warps != 0 && choice->warps != UINT32_MAX);
 }
 
-bool wclk_choice_is_all(const wclk_choice *choice) {
+bool wclk_capture_filter_is_all(const wclk_capture_filter *choice) {
     return !*choice->kernels && choice->skipped_launches == 0 && choice->most_launches == 0 &&
-           !wclk_choice_picks_warps(choice);
+           !wclk_capture_filter_picks_warps(choice);
 }
 
 /* The globs are interned, so their addresses stand for them. */
-static bool is_same(const wclk_choice *a, const wclk_choice *b) {
+static bool is_same(const wclk_capture_filter *a, const wclk_capture_filter *b) {
     return a->kernels == b->kernels && a->skipped_launches == b->skipped_launches &&
            a->most_launches == b->most_launches && a->one_in == b->one_in && a->warps == b->warps;
 }
@@ -50,7 +50,7 @@ static const char *next_part(bool *is_first) {
     return separator;
 }
 
-static void print_choice(FILE *out, const wclk_choice *choice) {
+static void print_choice(FILE *out, const wclk_capture_filter *choice) {
     bool is_first = true;
     if (*choice->kernels) {
         (void)fprintf(out, "%skernels named ", next_part(&is_first));
@@ -70,13 +70,13 @@ static void print_choice(FILE *out, const wclk_choice *choice) {
         (void)fprintf(out, "%s1 warp in %u", next_part(&is_first), choice->one_in);
 }
 
-void wclk_print_choices(FILE *out, const wclk_catalog *catalog) {
-    const wclk_choice *listed[LISTED_CHOICES];
+void wclk_print_capture_filters(FILE *out, const wclk_catalog *catalog) {
+    const wclk_capture_filter *listed[LISTED_CHOICES];
     size_t processes[LISTED_CHOICES + 1] = {0}; /* the last counts those whose choice is not listed */
     size_t count = 0;
     for (size_t i = 0; i < catalog->sources.count; i++) {
-        const wclk_choice *choice = &catalog->sources.items[i].choice;
-        if (wclk_choice_is_all(choice))
+        const wclk_capture_filter *choice = &catalog->sources.items[i].capture_filter;
+        if (wclk_capture_filter_is_all(choice))
             continue;
         size_t at = 0;
         while (at < count && !is_same(listed[at], choice))
