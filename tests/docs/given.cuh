@@ -6,6 +6,11 @@
 constexpr int TILE = 32;
 constexpr int N = 64;
 
+struct Tiles {
+    float a[TILE][TILE];
+    float b[TILE][TILE];
+};
+
 struct pipeline {
     __device__ unsigned full() const;
     unsigned parity;
@@ -18,7 +23,9 @@ extern __device__ float x;
 extern __device__ float acc[4];
 
 __device__ void load_tile(const float *a, const float *b, int k);
+__device__ void load_tile(Tiles &tiles, const float *a, const float *b, int n, int k);
 __device__ float multiply_tile();
+__device__ float multiply_tile(const Tiles &tiles);
 __device__ void barrier_wait(unsigned barrier, unsigned parity);
 __device__ void issue_stage(float *sums);
 template <int pending>
