@@ -16,7 +16,7 @@ class Code(NamedTuple):
 
 
 def pages():
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]:
+    for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]:
         yield str(path.relative_to(ROOT)), path.read_text(encoding="utf-8")
 
 
