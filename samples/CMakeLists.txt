@@ -4,11 +4,7 @@ function(warpclock_sample name)
     set_target_properties(sample_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY
                                                     ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(sample_${name} PRIVATE warpclock::device)
-    if(WARPCLOCK_TESTS)
-        add_test(NAME gpu.sample.${name} COMMAND sample_${name})
-        set_tests_properties(gpu.sample.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 60 RUN_SERIAL ON
-                                                           ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0)
-    endif()
+    wclk_gpu_command_test(sample.${name} SERIAL COMMAND sample_${name})
 endfunction()
 
 warpclock_sample(first first.cu)

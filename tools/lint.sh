@@ -29,13 +29,13 @@ check() {
     "${@:3}" "${matching[@]}" || failed+=("$1")
 }
 
-configure() {
+make_database() {
     cmake -S . -B "$database" -DWARPCLOCK_TESTS=ON >/dev/null
 }
 
 # A header is checked through the files that include it.
 tidy_c() {
-    configure && printf '%s\0' "$@" | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$database"
+    make_database && printf '%s\0' "$@" | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$database"
 }
 
 # clang cannot read nvcc's options, so only a file's definitions come from the database. The device pass is the one in
@@ -51,7 +51,7 @@ tidy_cuda_file() {
 }
 
 tidy_cuda() {
-    configure || return
+    make_database || return
     if ! has_cuda "$database"; then
         say "CUDA files cannot be checked without a CUDA toolkit"
         return 1
@@ -83,7 +83,7 @@ biome() {
 
 install_packages "${build_packages[@]}" check libsubunit-dev git jq clang-format clang-tidy shellcheck
 check clang-format '\.(c|h|cu|cuh|cpp)$' clang-format --dry-run --Werror
-check shellcheck '\.(ba)?sh$|^\.ci/run$' shellcheck --external-sources
+check shellcheck '\.(ba)?sh$|^(\.ci|tools/pack)/' shellcheck --external-sources
 check ruff '\.py$' python_tool ruff check --no-cache --line-length 120
 check mypy '^(samples|tools|src)/.*\.py$' python_tool mypy --cache-dir=/dev/null --disallow-untyped-defs \
     --ignore-missing-imports

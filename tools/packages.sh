@@ -3,8 +3,9 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+build_packages=(build-essential cmake ninja-build pkg-config libzstd-dev libjansson-dev libcsv-dev)
 # shellcheck disable=SC2034 # the scripts that source this one use it
-build_packages=(build-essential cmake pkg-config libzstd-dev libjansson-dev libcsv-dev)
+test_packages=("${build_packages[@]}" check libsubunit-dev python3 jq)
 
 say() {
     printf 'warpclock: %s\n' "$*" >&2
@@ -37,12 +38,17 @@ install_packages() {
     "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
 
+# configure FOLDER CMAKE_OPTION...: a folder that exists keeps its generator.
+configure() {
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$@" >&2
+}
+
 # build FOLDER [TARGET...]
 build() {
     cmake --build "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"} >&2
 }
 
-# has_cuda FOLDER: whether that build, which has the samples, found a toolkit.
+# has_cuda FOLDER: whether that build found a toolkit.
 has_cuda() {
-    grep -q '\.cu"' "$1/compile_commands.json"
+    grep -q /warpclock.dir/ "$1/compile_commands.json"
 }

@@ -4,11 +4,7 @@ function(warpclock_experiment name)
     set_target_properties(experiment_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY
                                                         ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(experiment_${name} PRIVATE warpclock)
-    if(WARPCLOCK_TESTS)
-        add_test(NAME gpu.experiment.${name} COMMAND experiment_${name} ${ARGN})
-        set_tests_properties(gpu.experiment.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 60 RUN_SERIAL ON
-                                                               ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0)
-    endif()
+    wclk_gpu_command_test(experiment.${name} SERIAL COMMAND experiment_${name} ${ARGN})
 endfunction()
 
 warpclock_experiment(scheduler_map)

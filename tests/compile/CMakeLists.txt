@@ -14,3 +14,10 @@ foreach(check
     set_tests_properties(compile.${check} PROPERTIES LABELS compile SKIP_RETURN_CODE 77 TIMEOUT 300
                                                      ENVIRONMENT "${environment}")
 endforeach()
+
+# The sample includes cuBLAS, which a toolkit may lack.
+if(TARGET CUDA::cublas)
+    add_test(NAME compile.markers_add_no_spill_to_hopper_gemm
+             COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/hopper_build.sh ${CMAKE_CUDA_COMPILER} ${PROJECT_SOURCE_DIR})
+    set_tests_properties(compile.markers_add_no_spill_to_hopper_gemm PROPERTIES LABELS compile TIMEOUT 300)
+endif()

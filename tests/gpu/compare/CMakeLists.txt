@@ -1,5 +1,4 @@
 # Does diff's gate tell a slowdown from a GPU's own noise?
 warpclock_gpu_suite(compare WORKLOADS gate.cu CHECKS gate_check.c)
 
-warpclock_gpu_test(compare compare.gate MODES record SERIAL TIMEOUT 300 SCRIPT gate.sh)
-set_property(TEST gpu.compare.gate.record APPEND PROPERTY LABELS slow)
+warpclock_gpu_test(compare compare.gate MODES record SERIAL SLOW TIMEOUT 300 SCRIPT gate.sh)

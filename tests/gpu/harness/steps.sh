@@ -7,9 +7,6 @@ mkdir -p "$WORK"
 cd "$WORK"
 trap 'case $? in 0 | 77) rm -rf "$WORK" ;; esac' EXIT
 
-# The CUDA driver maps memory where ASan keeps its shadow gap.
-export ASAN_OPTIONS=protect_shadow_gap=0
-
 fail() {
     echo "FAIL: $*"
     exit 1

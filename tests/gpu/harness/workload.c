@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -32,6 +34,15 @@ void note(const char *key, double value) {
     FILE *notes = fopen(NOTES_PATH, "a");
     if (!notes || fprintf(notes, "%s\t%.17g\n", key, value) < 0 || fclose(notes) != 0)
         die("cannot write %s", NOTES_PATH);
+}
+
+const char *beside_program(const char *name) {
+    static char path[PATH_MAX];
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program) ||
+        snprintf(path, sizeof path, "%s/%s", dirname(program), name) >= (int)sizeof path)
+        die("cannot find the folder of this program");
+    return path;
 }
 
 void skip(const char *reason) {

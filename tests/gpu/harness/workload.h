@@ -28,6 +28,9 @@ void require_driver_success(CUresult error, const char *call, const char *file, 
 /* Hands a figure to the check, which asks for it with noted(). */
 void note(const char *key, double value);
 
+/* The path of a file in the program's own folder, valid until the next call. */
+const char *beside_program(const char *name);
+
 /* Ends the whole test as skipped. */
 __attribute__((noreturn)) void skip(const char *reason);
 

@@ -1,5 +1,8 @@
 # How a recorder finds kernels: launch calls, graphs, modules, libraries, contexts and processes.
 
+# As nvcc does by default, so that each library has a runtime of its own.
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+
 # add_modules_suite(SUITE [RDC] WORKLOADS ...): with modules.cu and the two libraries that it uses.
 function(add_modules_suite suite)
     cmake_parse_arguments(PARSE_ARGV 1 arg "RDC" "" "")
@@ -13,7 +16,7 @@ function(add_modules_suite suite)
     warpclock_gpu_suite(${suite} ${ARGN} modules.cu second_file.cu CHECKS launch_check.c
                         LIBRARIES gpu_${suite}_linked_library Threads::Threads)
     target_compile_definitions(gpu_${suite}_workloads PRIVATE
-                               LOADED_LIBRARY="$<TARGET_FILE:gpu_${suite}_loaded_library>")
+                               LOADED_LIBRARY="$<TARGET_FILE_NAME:gpu_${suite}_loaded_library>")
     add_dependencies(gpu_${suite}_all gpu_${suite}_loaded_library)
 endfunction()
 
@@ -23,7 +26,6 @@ add_modules_suite(rdc RDC WORKLOADS)
 target_sources(gpu_launch_api PRIVATE host_api.c)
 target_include_directories(gpu_launch_api SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_include_directories(gpu_launch_workloads SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_compile_definitions(gpu_launch_workloads PRIVATE PTX_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 
 # NVRTC runs when the tests are built, so the machine that runs them needs only a driver.
 file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/warpclock/*)

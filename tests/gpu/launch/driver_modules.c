@@ -26,20 +26,20 @@ static void unload(CUmodule module) {
 }
 
 WORKLOAD(an_nvrtc_module_is_recorded) {
-    run_module(PTX_FOLDER "/jitted_one.ptx", "jitted_one");
+    run_module(beside_program("jitted_one.ptx"), "jitted_one");
 }
 
 /* The second module is likely to get the first one's handle and addresses, and must not get its names. */
 WORKLOAD(unloaded_modules_keep_their_own_names) {
-    unload(run_module(PTX_FOLDER "/jitted_one.ptx", "jitted_one"));
-    unload(run_module(PTX_FOLDER "/jitted_two.ptx", "jitted_two"));
+    unload(run_module(beside_program("jitted_one.ptx"), "jitted_one"));
+    unload(run_module(beside_program("jitted_two.ptx"), "jitted_two"));
 }
 
 /* A launch may name a CUkernel, which belongs to no context, in place of a CUfunction. */
 WORKLOAD(an_unloaded_culibrary_keeps_its_spans) {
     CUlibrary library = NULL;
     CUkernel kernel = NULL;
-    DRIVER_OK(cuLibraryLoadFromFile, &library, PTX_FOLDER "/jitted_one.ptx", NULL, NULL, 0, NULL, NULL, 0);
+    DRIVER_OK(cuLibraryLoadFromFile, &library, beside_program("jitted_one.ptx"), NULL, NULL, 0, NULL, NULL, 0);
     DRIVER_OK(cuLibraryGetKernel, &kernel, library, "jitted_one");
     launch((CUfunction)kernel);
     CUDA_OK(cudaDeviceSynchronize());

@@ -14,7 +14,7 @@ WORKLOAD(two_files_and_a_linked_library_are_recorded) {
 }
 
 static void *run_loaded_library(unsigned *tickets) {
-    void *library = dlopen(LOADED_LIBRARY, RTLD_NOW);
+    void *library = dlopen(beside_program(LOADED_LIBRARY), RTLD_NOW);
     void *entry = library ? dlsym(library, "launch_from_loaded_library") : nullptr;
     if (!entry)
         die("%s", dlerror());
@@ -30,7 +30,7 @@ WORKLOAD(a_closed_library_keeps_its_spans) {
     unsigned *tickets = new_tickets();
     for (int round = 0; round < 2; round++) {
         dlclose(run_loaded_library(tickets));
-        if (dlopen(LOADED_LIBRARY, RTLD_NOW | RTLD_NOLOAD))
+        if (dlopen(beside_program(LOADED_LIBRARY), RTLD_NOW | RTLD_NOLOAD))
             die("the library is still loaded after dlclose, so this case shows nothing");
     }
 }

@@ -1,5 +1,4 @@
 # Are the numbers true? Each test here compares a recording with a value that is known some other way.
-set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 
 set(topics barriers causality chains drain loads long_spans sharing ties)
 list(TRANSFORM topics APPEND .cu OUTPUT_VARIABLE workloads)
@@ -18,14 +17,13 @@ warpclock_gpu_test(truth truth.clocks SERIAL
                    CASES stored_floor_is_an_empty_sections_median span_of_10_ms_agrees_with_events)
 warpclock_gpu_test(truth truth.overhead MODES record SERIAL SCRIPT overhead.sh
                    CASES stored_floor_is_an_empty_sections_median nested_chains)
-warpclock_gpu_test(truth truth.seconds MODES record SERIAL CASES span_and_gap_of_5_s_keep_their_times)
+warpclock_gpu_test(truth truth.seconds MODES record SERIAL SLOW CASES span_and_gap_of_5_s_keep_their_times)
 warpclock_gpu_test(truth truth.causality MODES record SERIAL CASES receipt_never_precedes_its_send)
 warpclock_gpu_test(truth truth.ties SERIAL CASES a_mark_lies_between_the_hosts_readings_around_it)
 warpclock_gpu_test(truth truth.sharing MODES record SERIAL SCRIPT sharing.sh CASES shared_gpu_gives_no_absurd_span)
 warpclock_gpu_test(truth truth.drain MODES api SERIAL CASES drain_waits_for_unfinished_kernels)
 warpclock_gpu_test(truth truth.full_gpu SERIAL CASES a_full_gpu_is_still_drained)
 warpclock_gpu_test(truth truth.doctor MODES record SERIAL SCRIPT doctor.sh)
-set_property(TEST gpu.truth.seconds.record APPEND PROPERTY LABELS slow)
 
 # Why a run recorded nothing.
 foreach(build plain foreign disabled newer profiled)
@@ -43,9 +41,7 @@ foreach(cause no_gpu no_code_for_gpu failed_launch no_marked_kernel disabled oth
 endforeach()
 
 function(truth_program_test name)
-    add_test(NAME gpu.${name} COMMAND ${ARGN})
-    set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 180
-                                                ENVIRONMENT ASAN_OPTIONS=protect_shadow_gap=0)
+    wclk_gpu_command_test(${name} TIMEOUT 180 COMMAND ${ARGN})
 endfunction()
 
 add_executable(gpu_capture capture.cu)
@@ -77,7 +73,4 @@ if(TARGET sample_hopper_gemm)
                        "wait for full stage=3407872" "issue wgmma=3407872" epilogue=53248
                        -- $<TARGET_FILE:sample_hopper_gemm>)
     set_tests_properties(gpu.sample.hopper_gemm.record PROPERTIES RUN_SERIAL ON)
-    add_test(NAME compile.markers_add_no_spill_to_hopper_gemm
-             COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/hopper_build.sh ${CMAKE_CUDA_COMPILER} ${PROJECT_SOURCE_DIR})
-    set_tests_properties(compile.markers_add_no_spill_to_hopper_gemm PROPERTIES TIMEOUT 300)
 endif()
