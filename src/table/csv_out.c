@@ -65,10 +65,10 @@ void cli_csv_ready(cli_csv_writer *csv, const char *cells) {
     (void)fputs_unlocked(cells, csv->out);
 }
 
-void cli_csv_real(cli_csv_writer *csv, double number) {
+void cli_csv_real(cli_csv_writer *csv, long double number) {
     start_field(csv);
     if (!isnan(number))
-        (void)fprintf(csv->out, number == floor(number) ? "%.0f" : "%.15g", number);
+        (void)fprintf(csv->out, number == floorl(number) ? "%.0Lf" : "%.15Lg", number);
 }
 
 void cli_csv_end_row(cli_csv_writer *csv) {

@@ -19,7 +19,7 @@ void cli_csv_text(cli_csv_writer *csv, const char *text);
 /* Our own words and numbers, which need no quotes. */
 void cli_csv_plain(cli_csv_writer *csv, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void cli_csv_count(cli_csv_writer *csv, uint64_t count);             /* empty for WCLK_UNKNOWN_64 */
-void cli_csv_real(cli_csv_writer *csv, double number);               /* empty for NaN */
+void cli_csv_real(cli_csv_writer *csv, long double number);          /* empty for NaN */
 void cli_csv_thousandths(cli_csv_writer *csv, uint64_t thousandths); /* exact; empty for WCLK_UNKNOWN_64 */
 void cli_csv_end_row(cli_csv_writer *csv);
 

@@ -1,6 +1,5 @@
 #include "table/figure.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -27,17 +26,21 @@ static wclk_figure with_suffix(wclk_figure figure, const char *suffix) {
     return figure;
 }
 
-wclk_figure wclk_figure_count(uint64_t count) {
+wclk_figure wclk_figure_decimal(long double number, int decimals) {
     char digits[DIGITS_BYTES];
-    (void)snprintf(digits, sizeof digits, "%" PRIu64, count);
-    return count == UINT64_MAX ? UNKNOWN : group_thousands(digits);
+    if (snprintf(digits, sizeof digits, "%.*Lf", decimals, number) >= (int)sizeof digits)
+        (void)snprintf(digits, sizeof digits, "%.6Lg", number);
+    return isnan(number) ? UNKNOWN : group_thousands(digits);
 }
 
-wclk_figure wclk_figure_decimal(double number, int decimals) {
-    char digits[DIGITS_BYTES];
-    if (snprintf(digits, sizeof digits, "%.*f", decimals, number) >= (int)sizeof digits)
-        (void)snprintf(digits, sizeof digits, "%.6g", number);
-    return isnan(number) ? UNKNOWN : group_thousands(digits);
+wclk_figure wclk_figure_count(uint64_t count) {
+    return count == UINT64_MAX ? UNKNOWN : wclk_figure_decimal(count, 0);
+}
+
+wclk_figure wclk_figure_id(long double id) {
+    wclk_figure figure;
+    (void)snprintf(figure.text, sizeof figure.text, "%.0Lf", id);
+    return isnan(id) ? UNKNOWN : figure;
 }
 
 wclk_figure wclk_figure_share(double fraction) {

@@ -21,9 +21,10 @@ typedef enum wclk_time_unit {
 } wclk_time_unit;
 
 /* Each gives "-" for NaN or WCLK_UNKNOWN_64. */
-wclk_figure wclk_figure_count(uint64_t count);                /* 1,204,224 */
-wclk_figure wclk_figure_decimal(double number, int decimals); /* 1,204.5 */
-wclk_figure wclk_figure_share(double fraction);               /* 41.2%, <0.1% */
-wclk_figure wclk_figure_time(double ns, wclk_time_unit unit); /* 1.25 µs: at least three digits */
+wclk_figure wclk_figure_count(uint64_t count);                     /* 1,204,224 */
+wclk_figure wclk_figure_id(long double id);                        /* 1204224 */
+wclk_figure wclk_figure_decimal(long double number, int decimals); /* 1,204.5 */
+wclk_figure wclk_figure_share(double fraction);                    /* 41.2%, <0.1% */
+wclk_figure wclk_figure_time(double ns, wclk_time_unit unit);      /* 1.25 µs: at least three digits */
 
 #endif

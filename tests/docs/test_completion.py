@@ -57,7 +57,7 @@ class Bash(CliTest):
     def test_words_are_finished(self):
         self.check("rep|ort", "--vers|ion", "help sch|ed", "report x --form|at", "report --format j|son")
         self.check("report --format=j|son", "diff --fail-above p50=5% -f m|arkdown")
-        self.assertEqual(self.complete(["where --format="], INSERT_ALL), ["where --format=json text"])
+        self.assertEqual(self.complete(["where --format="], INSERT_ALL), ["where --format=csv json markdown text"])
 
     def test_files_are_offered_only_where_one_belongs(self):
         self.check("report ru|n.wclk", r"report tw|o\ words.wclk", "report -o ru|n.wclk", "report --output=ru|n.wclk")

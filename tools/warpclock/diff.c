@@ -5,17 +5,15 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
+#include "table/write.h"
 #include "verbs.h"
+#include "views/diff/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { NAMED_FAILURES = 10 };
-
-#define FORMAT_NAMES "text|json|markdown"
-static wclk_status (*const formats[])(FILE *, const wclk_diff *, bool) = {wclk_diff_text, wclk_diff_json,
-                                                                          wclk_diff_markdown};
 
 static struct {
     const char *output;
@@ -31,7 +29,7 @@ static wclk_status take_gates(const cli_option *option, const char *text) {
 static const cli_option options[] = {
     {"fail-above", 0, "LIMITS", "exit with 1 if a section slows by more: p50=5%,p99=20%; may be repeated", take_gates,
      &settings.measures},
-    {"format", 'f', FORMAT_NAMES, "text unless given", cli_take_choice, &settings.format},
+    {"format", 'f', WCLK_OUTPUT_NAMES, "text unless given", cli_take_choice, &settings.format},
     {"output", 'o', "FILE", "write here instead of to stdout", cli_take_text, &settings.output},
     CLI_FILTER_OPTIONS(settings.filter),
     {0},
@@ -50,6 +48,14 @@ static void name_failures(const wclk_diff *diff) {
         cli_say("%zu more are above their limits", named - NAMED_FAILURES);
 }
 
+static wclk_status print(FILE *out, const wclk_diff *diff) {
+    if (settings.format == WCLK_OUTPUT_TEXT)
+        return wclk_diff_text(out, diff, cli_wants_colour(out));
+    if (settings.format == WCLK_OUTPUT_MARKDOWN)
+        return wclk_diff_markdown(out, diff);
+    return wclk_write_result(out, settings.format, wclk_diff_document(diff), wclk_diff_sections(diff), WCLK_UNIT_TIME);
+}
+
 static wclk_status write_diff(FILE *out, char **paths, const cli_input *before, const cli_input *after, bool *failed) {
     wclk_diff diff = {.files = {paths[WCLK_BEFORE], paths[WCLK_AFTER]},
                       .recordings = {before->recording, after->recording},
@@ -59,7 +65,7 @@ static wclk_status write_diff(FILE *out, char **paths, const cli_input *before, 
     wclk_status status = wclk_diff_build(&diff);
     cli_progress("", 1);
     if (status == WCLK_OK) {
-        status = formats[settings.format](out, &diff, cli_wants_colour(out));
+        status = print(out, &diff);
         (void)fflush(out);
         cli_warn_of(diff.warnings.diagnostics.items, diff.warnings.diagnostics.count);
         name_failures(&diff);

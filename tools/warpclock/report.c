@@ -3,25 +3,17 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
+#include "table/write.h"
 #include "verbs.h"
 #include "views/html/page.h"
-#include "views/report/csv.h"
-#include "views/report/json.h"
+#include "views/report/tables.h"
 #include "views/report/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static wclk_status html_report(FILE *out, const wclk_report *report, const wclk_view *view) {
-    wclk_status status = wclk_html_report(out, report, view, &cli_scan_progress);
-    cli_progress("", 1);
-    return status;
-}
-
-#define FORMAT_NAMES "text|json|csv|html"
-static wclk_status (*const formats[])(FILE *, const wclk_report *, const wclk_view *) = {
-    wclk_text_report, wclk_json_write_report, cli_csv_report, html_report};
+enum { HTML = WCLK_OUTPUT_FORMATS };
 
 static struct {
     const char *output;
@@ -43,7 +35,7 @@ static wclk_status take_mark(const cli_option *option, const char *text) {
 }
 
 static const cli_option options[] = {
-    {"format", 'f', FORMAT_NAMES, "text unless given", cli_take_choice, &settings.format},
+    {"format", 'f', WCLK_OUTPUT_NAMES "|html", "text unless given", cli_take_choice, &settings.format},
     {"output", 'o', "FILE", "write here instead of to stdout", cli_take_text, &settings.output},
     CLI_FILTER_OPTIONS(settings.query.filter),
     {"by", 0, WCLK_BY_NAMES, "split each section into groups", cli_take_choice, &settings.query.by},
@@ -58,11 +50,24 @@ static const cli_option options[] = {
      &settings.query.subtract_overhead},
     {"sort", 0, WCLK_SORT_NAMES, "the order of sections and groups; line unless given", cli_take_choice,
      &settings.query.sort},
-    {"unit", 0, WCLK_UNIT_NAMES, "the unit of a text or HTML report; both unless given", cli_take_choice,
+    {"unit", 0, WCLK_UNIT_NAMES, "the unit of a text, Markdown or HTML report; both unless given", cli_take_choice,
      &settings.view.unit},
     {"percentiles", 0, "LIST", "such as 50,95,99.9", take_percentiles, &settings.view.percentiles},
     {0},
 };
+
+static wclk_status print(FILE *out, const wclk_report *report, const wclk_view *view) {
+    if (settings.format == WCLK_OUTPUT_TEXT)
+        return wclk_text_report(out, report, view);
+    if (settings.format == HTML) {
+        wclk_status status = wclk_html_report(out, report, view, &cli_scan_progress);
+        cli_progress("", 1);
+        return status;
+    }
+    const wclk_report_tables tables = wclk_report_tables_make(report, view, settings.format != WCLK_OUTPUT_MARKDOWN);
+    return wclk_write_result(out, settings.format, wclk_report_document(&tables), wclk_report_main_table(&tables),
+                             view->unit);
+}
 
 /* Warnings come last, where a long report does not scroll them away. */
 static wclk_status write_report(FILE *out, const wclk_recording *recording) {
@@ -71,7 +76,7 @@ static wclk_status write_report(FILE *out, const wclk_recording *recording) {
     cli_progress("", 1);
     settings.view.colour = cli_wants_colour(out);
     if (status == WCLK_OK)
-        status = formats[settings.format](out, &report, &settings.view);
+        status = print(out, &report, &settings.view);
     (void)fflush(out);
     cli_warn_of(report.warnings.diagnostics.items, report.warnings.diagnostics.count);
     wclk_report_free(&report);
@@ -81,7 +86,7 @@ static wclk_status write_report(FILE *out, const wclk_recording *recording) {
 static wclk_status report_files(char **paths, int count) {
     cli_output output;
     WCLK_TRY(cli_output_open(&output, settings.output, paths, count));
-    if (formats[settings.format] == html_report && isatty(fileno(output.stream)))
+    if (settings.format == HTML && isatty(fileno(output.stream)))
         return cli_output_close(&output, wclk_fail(WCLK_ERR_ARGUMENT, "an HTML report is for a browser, not a "
                                                                       "terminal. Add -o report.html."));
     cli_input input;

@@ -3,17 +3,13 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
-#include "table/csv_out.h"
+#include "table/write.h"
 #include "verbs.h"
-#include "views/report/json.h"
-#include "views/sched/json.h"
+#include "views/sched/tables.h"
 #include "views/sched/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define FORMAT_NAMES "text|json|csv"
-enum { TEXT, JSON, CSV };
 
 static struct {
     const char *output;
@@ -29,7 +25,7 @@ static wclk_status take_table(const cli_option *option, const char *text) {
 }
 
 static const cli_option options[] = {
-    {"format", 'f', FORMAT_NAMES, "text unless given", cli_take_choice, &settings.format},
+    {"format", 'f', WCLK_OUTPUT_NAMES, "text unless given", cli_take_choice, &settings.format},
     {"output", 'o', "FILE", "write here instead of to stdout", cli_take_text, &settings.output},
     CLI_FILTER_OPTIONS(settings.query.filter),
     {"table", 0, WCLK_SCHED_TABLE_NAMES, "only this table, in full; may be repeated, except for CSV", take_table,
@@ -55,35 +51,11 @@ static wclk_status choose_csv_table(wclk_sched_query *query) {
     return WCLK_OK;
 }
 
-static wclk_status write_csv(FILE *out, const wclk_sched *sched) {
-    const wclk_sched_table *table = sched->tables;
-    while (!table->schema)
-        table++;
-    const wclk_sched_schema *schema = table->schema;
-    cli_csv_writer csv = {.out = out};
-    for (size_t i = 0; i < schema->column_count; i++)
-        cli_csv_plain(&csv, "%s", schema->columns[i].key);
-    cli_csv_plain(&csv, "biased");
-    cli_csv_end_row(&csv);
-    for (size_t row = 0; row < table->row_count; row++) {
-        for (size_t i = 0; i < schema->column_count; i++) {
-            double cell = wclk_sched_cell(table, row, i);
-            const char *name = wclk_sched_name(sched, schema->columns[i].kind, cell);
-            if (name)
-                cli_csv_text(&csv, name);
-            else
-                cli_csv_real(&csv, cell);
-        }
-        cli_csv_count(&csv, sched->bias != NULL);
-        cli_csv_end_row(&csv);
-    }
-    return csv.out_of_memory ? wclk_out_of_memory() : WCLK_OK;
-}
-
 static wclk_status print(FILE *out, const wclk_sched *sched) {
-    if (settings.format != TEXT)
-        return settings.format == JSON ? wclk_json_print(out, wclk_json_sched(sched)) : write_csv(out, sched);
-    return wclk_text_sched(out, sched, cli_wants_colour(out));
+    if (settings.format == WCLK_OUTPUT_TEXT)
+        return wclk_text_sched(out, sched, cli_wants_colour(out));
+    return wclk_write_result(out, settings.format, wclk_sched_document(sched), wclk_sched_main_table(sched),
+                             WCLK_UNIT_TIME);
 }
 
 static wclk_status write_tables(FILE *out, const wclk_recording *recording) {
@@ -99,7 +71,7 @@ static wclk_status write_tables(FILE *out, const wclk_recording *recording) {
 }
 
 static wclk_status study_files(char **paths, int count) {
-    if (settings.format == CSV)
+    if (settings.format == WCLK_OUTPUT_CSV)
         WCLK_TRY(choose_csv_table(&settings.query));
     cli_output output;
     WCLK_TRY(cli_output_open(&output, settings.output, paths, count));

@@ -3,19 +3,21 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
+#include "table/write.h"
 #include "verbs.h"
-#include "views/where/print.h"
+#include "views/where/tables.h"
+#include "views/where/text.h"
 
 static struct {
     const char *output;
-    int is_json;
+    int format;
     bool all;
     wclk_filter filter;
 } settings;
 
 /* A snapshot does not know launches, so this is not CLI_FILTER_OPTIONS. */
 static const cli_option options[] = {
-    {"format", 'f', "text|json", "text unless given", cli_take_choice, &settings.is_json},
+    {"format", 'f', WCLK_OUTPUT_NAMES, "text unless given", cli_take_choice, &settings.format},
     {"output", 'o', "FILE", "write here instead of to stdout", cli_take_text, &settings.output},
     {"all", 'a', NULL, "list every group and every warp, with its last spans", cli_take_switch, &settings.all},
     {"kernel", 'k', "GLOB", "only warps of these kernels; may be repeated", cli_take_glob, &settings.filter.kernels},
@@ -25,6 +27,14 @@ static const cli_option options[] = {
     {0},
 };
 
+/* A CSV lists every warp, since nothing in it could say that some were left out. */
+static wclk_status print(FILE *out, const wclk_where *where) {
+    if (settings.format == WCLK_OUTPUT_TEXT)
+        return wclk_where_write_text(out, where, settings.all, cli_wants_colour(out));
+    return wclk_write_result(out, settings.format, wclk_where_document(where, settings.all),
+                             wclk_where_groups(where, true), WCLK_UNIT_TIME);
+}
+
 static wclk_status write_places(FILE *out, const wclk_recording *recording) {
     wclk_where where;
     wclk_status status = wclk_where_build(&where, recording, &settings.filter, &cli_scan_progress);
@@ -32,8 +42,7 @@ static wclk_status write_places(FILE *out, const wclk_recording *recording) {
     /* First, and also on a failure: one of them names the fault. */
     cli_warn_of(where.warnings.items, where.warnings.count);
     if (status == WCLK_OK)
-        status = settings.is_json ? wclk_where_write_json(out, &where, settings.all)
-                                  : wclk_where_write_text(out, &where, settings.all, cli_wants_colour(out));
+        status = print(out, &where);
     wclk_where_free(&where);
     return status;
 }

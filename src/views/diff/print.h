@@ -1,4 +1,4 @@
-/* A comparison in each format, and the pieces that text and Markdown share. */
+/* A comparison as text and as Markdown, and the pieces that they share. */
 #ifndef WCLK_VIEWS_DIFF_PRINT_H
 #define WCLK_VIEWS_DIFF_PRINT_H
 
@@ -8,8 +8,7 @@
 #include <stdio.h>
 
 wclk_status wclk_diff_text(FILE *out, const wclk_diff *diff, bool colour);
-wclk_status wclk_diff_json(FILE *out, const wclk_diff *diff, bool colour);
-wclk_status wclk_diff_markdown(FILE *out, const wclk_diff *diff, bool colour);
+wclk_status wclk_diff_markdown(FILE *out, const wclk_diff *diff);
 
 /* One statistic's line. */
 typedef struct wclk_diff_cells {

@@ -2,8 +2,9 @@
 #ifndef WCLK_VIEWS_HTML_DATA_H
 #define WCLK_VIEWS_HTML_DATA_H
 
-#include "views/report/json.h"
+#include "table/json.h"
 #include "views/report/pictures.h"
+#include "views/report/tables.h"
 #include "views/sched/sched.h"
 
 /* docs/html.md states these. */

@@ -8,7 +8,9 @@ json_t *wclk_page_run(const wclk_page *page) {
     brief.kernels.count = wclk_at_most(brief.kernels.count, WCLK_PAGE_SECTIONS);
     brief.warnings.diagnostics.count = wclk_at_most(brief.warnings.diagnostics.count, WCLK_PAGE_WARNINGS);
     brief.outliers.count = wclk_at_most(brief.outliers.count, WCLK_PAGE_OUTLIERS);
-    json_t *run = wclk_json_report(&brief, page->view);
+    const wclk_report_tables tables = wclk_report_tables_make(&brief, page->view, true);
+    const wclk_table document = wclk_report_document(&tables);
+    json_t *run = wclk_json_row(&document, 0);
     json_t *devices = json_object_get(run, "devices");
     while (json_array_size(devices) > WCLK_PAGE_DEVICES)
         (void)json_array_remove(devices, json_array_size(devices) - 1);

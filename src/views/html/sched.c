@@ -1,6 +1,6 @@
 /* The tables of `warpclock sched` that the page draws, cut to its room. */
 #include "views/html/data.h"
-#include "views/sched/json.h"
+#include "views/sched/tables.h"
 
 #include <string.h>
 
@@ -33,9 +33,9 @@ static void fit_rows(json_t *rows) {
 
 /* It may lie beyond the launches that the page lists. */
 static json_t *costliest_tail_json(const wclk_sched *sched) {
-    const wclk_sched_table *launches = &sched->tables[WCLK_SCHED_LAUNCHES];
+    const wclk_table launches = wclk_sched_rows(sched, WCLK_SCHED_LAUNCHES);
     size_t row = wclk_sched_costliest_tail(sched);
-    return row < launches->row_count ? wclk_json_sched_row(sched, launches, row) : json_null();
+    return row < launches.count ? wclk_json_row(&launches, row) : json_null();
 }
 
 json_t *wclk_page_sched(const wclk_page *page) {
@@ -50,7 +50,8 @@ json_t *wclk_page_sched(const wclk_page *page) {
     for (int id = 0; id < WCLK_SCHED_TABLES; id++)
         brief.tables[id].row_count =
             wclk_at_most(brief.tables[id].row_count, id == WCLK_SCHED_TIMELINE ? TIMELINE_ROWS : TABLE_ROWS);
-    json_t *tables = wclk_json_sched(&brief);
+    const wclk_table document = wclk_sched_document(&brief);
+    json_t *tables = wclk_json_row(&document, 0);
     json_t *lengths =
         json_pack("{so}", "warnings", wclk_json_count(page->sched.warnings.diagnostics.count - inherited));
     fit_rows(json_object_get(tables, "warnings"));

@@ -261,6 +261,7 @@ wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recordi
         const wclk_diagnostic *warning = &recording->warnings.items[i];
         WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, warning->code, "%s", warning->message));
     }
+    WCLK_TRY(wclk_sync_lines_build(&report->sync_lines, &recording->catalog));
     WCLK_TRY(wclk_report_gather(report, progress));
     WCLK_TRY(work_out_shares(report));
     WCLK_TRY(wclk_report_order(report));
@@ -279,6 +280,7 @@ void wclk_report_free(wclk_report *report) {
     free(report->outliers.items);
     free(report->origin_ns);
     free(report->between_name);
+    wclk_sync_lines_free(&report->sync_lines);
     wclk_catalog_free(&report->warnings);
     *report = (wclk_report){0};
 }

@@ -2,6 +2,7 @@
 #ifndef WCLK_VIEWS_REPORT_REPORT_H
 #define WCLK_VIEWS_REPORT_REPORT_H
 
+#include "core/sync_lines.h"
 #include "query/group.h"
 #include "views/report/between.h"
 #include "views/report/outliers.h"
@@ -77,6 +78,7 @@ typedef struct wclk_report {
     WCLK_ARRAY(wclk_section_row) timers; /* the host's, the streams', then whole kernels; they have only times */
     wclk_outliers outliers;
     uint64_t *origin_ns; /* for each device, its earliest start among the outliers' candidates */
+    wclk_sync_lines sync_lines;
     wclk_pairing pairing;
     char *between_name;
     bool self_was_skipped; /* the recording is large and the query did not ask, though it could */

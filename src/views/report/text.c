@@ -1,5 +1,7 @@
 #include "views/report/text.h"
 
+#include "table/write.h"
+#include "views/report/tables.h"
 #include "views/report/text_histogram.h"
 #include "views/report/text_run.h"
 #include "views/report/text_timers.h"
@@ -205,42 +207,37 @@ static wclk_status print_timers(const printer *print) {
     return WCLK_OK;
 }
 
-static void add_outlier(printer *print, const wclk_outlier *outlier) {
-    const wclk_timed_span *span = &outlier->span;
-    const wclk_track *track = &outlier->track;
-    const uint64_t numbers[] = {track->launch, wclk_widen(track->block), wclk_widen(track->warp), wclk_widen(track->sm),
-                                span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64};
-    uint64_t at_ns = wclk_outlier_at_ns(print->report, outlier);
-    wclk_grid *table = &print->table;
-    wclk_grid_cell(table, WCLK_PLAIN, "%s", wclk_figure_count(span->cycles).text);
-    wclk_grid_cell(table, WCLK_PLAIN, "%s", wclk_figure_time(wclk_ns_of_ps(span->ps), print->view->unit).text);
-    wclk_grid_cell(table, WCLK_PLAIN, "%s",
-                   print->catalog->devices.count > 1 ? wclk_figure_count(wclk_widen(track->device)).text : "");
-    /* No commas: these are typed back into --launch, --block and --warp. */
-    for (size_t i = 0; i < WCLK_COUNT(numbers); i++)
-        wclk_grid_cell(table, WCLK_PLAIN, numbers[i] == WCLK_UNKNOWN_64 ? "-" : "%llu", (unsigned long long)numbers[i]);
-    wclk_grid_cell(table, WCLK_PLAIN, "%s",
-                   wclk_figure_decimal(at_ns == WCLK_UNKNOWN_64 ? NAN : (double)at_ns / 1000, 3).text);
-    wclk_grid_cell(table, WCLK_LEFT, "%s", wclk_report_name(print->report, span->section));
-    wclk_grid_cell(table, WCLK_LEFT | WCLK_DIM, "%s",
-                   print->catalog->kernels.items[print->catalog->sections.items[span->section].kernel].name);
-    wclk_grid_end_row(table);
+static void put_called_kernel(wclk_row *row, const void *item) {
+    const wclk_table *kernels = row->table->parent;
+    const wclk_kernel_row *kernel = item;
+    kernels->put(row, item);
+    row->is_skipped = kernel->launches.calls == 0;
 }
 
-static wclk_status print_outliers(printer *print) {
-    const char *const heads[] = {"cycles", "time",  print->catalog->devices.count > 1 ? "device" : "",
-                                 "launch", "block", "warp",
-                                 "SM",     "value", "start, µs"};
+static wclk_status print_kernel_table(const printer *print, const wclk_report_tables *tables) {
+    const wclk_report *report = print->report;
+    size_t first = 0;
+    while (first < report->kernels.count && report->kernels.items[first].launches.calls == 0)
+        first++;
+    if (first == report->kernels.count)
+        return WCLK_OK;
+    const wclk_table kernels = wclk_report_kernels(tables);
+    wclk_table called = kernels;
+    called.put = put_called_kernel;
+    called.parent = &kernels;
+    (void)fputc('\n', print->out);
+    return wclk_write_text(print->out, &called,
+                           &(wclk_text_style){print->view->colour, print->view->unit, .indent = 1, .min_width = 7,
+                                              .keeps_empty_columns = true});
+}
+
+static wclk_status print_outliers(const printer *print, const wclk_report_tables *tables) {
+    const wclk_table outliers = wclk_report_outliers(tables);
     print_rule(print, "slowest spans");
     (void)fputs("\n\n", print->out);
-    for (size_t i = 0; i < WCLK_COUNT(heads); i++)
-        wclk_grid_cell(&print->table, WCLK_DIM, "%s", heads[i]);
-    wclk_grid_cell(&print->table, WCLK_DIM | WCLK_LEFT, "section");
-    wclk_grid_cell(&print->table, WCLK_DIM | WCLK_LEFT, "kernel");
-    wclk_grid_end_row(&print->table);
-    for (size_t i = 0; i < print->report->outliers.count; i++)
-        add_outlier(print, &print->report->outliers.items[i]);
-    return wclk_grid_print(&print->table, print->out, 2);
+    return wclk_write_text(
+        print->out, &outliers,
+        &(wclk_text_style){print->view->colour, print->view->unit, .indent = 2, .keeps_empty_columns = true});
 }
 
 static void print_scope(const printer *print) {
@@ -269,12 +266,13 @@ wclk_status wclk_text_report(FILE *out, const wclk_report *report, const wclk_vi
                      .view = view,
                      .statistics = wclk_statistics_of(view, false),
                      .table = {.colour = view->colour}};
-    wclk_print_run(out, report->recording, view->colour);
+    const wclk_report_tables tables = wclk_report_tables_make(report, view, false);
+    wclk_print_run(out, report->recording, &report->sync_lines, view->colour);
     print_scope(&print);
     WCLK_TRY(print_timers(&print));
-    WCLK_TRY(wclk_print_kernel_table(out, report, view));
+    WCLK_TRY(print_kernel_table(&print, &tables));
     for (size_t i = 0; i < report->kernels.count; i++)
         if (report->kernels.items[i].row_count)
             WCLK_TRY(print_kernel(&print, &report->kernels.items[i]));
-    return report->outliers.count ? print_outliers(&print) : WCLK_OK;
+    return report->outliers.count ? print_outliers(&print, &tables) : WCLK_OK;
 }

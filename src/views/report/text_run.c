@@ -1,7 +1,5 @@
 #include "views/report/text_run.h"
 
-#include "core/sync_lines.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -103,7 +101,7 @@ static void print_choice(FILE *out, const wclk_recording *recording, bool colour
     (void)fprintf(out, "\n%9severy count, sum and kernel time below covers only this sample\n", "");
 }
 
-void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour) {
+void wclk_print_run(FILE *out, const wclk_recording *recording, const wclk_sync_lines *sync_lines, bool colour) {
     const wclk_catalog *catalog = &recording->catalog;
     const char *command = catalog->sources.count ? catalog->sources.items[0].command : NULL;
     if (command && *command) {
@@ -115,14 +113,10 @@ void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour) {
     }
     if (wclk_wall_ns(catalog))
         print_wall_time(out, catalog, colour);
-    wclk_sync_lines lines = {0};
-    if (wclk_sync_lines_build(&lines, catalog) != WCLK_OK)
-        wclk_sync_lines_free(&lines);
     size_t named = 0;
     for (uint32_t i = 0; i < catalog->devices.count; i++)
         if (catalog->devices.items[i].name && *catalog->devices.items[i].name && named++ < LISTED_DEVICES)
-            print_device(out, catalog, wclk_sync_line_of(&lines, i), i, colour);
-    wclk_sync_lines_free(&lines);
+            print_device(out, catalog, wclk_sync_line_of(sync_lines, i), i, colour);
     if (named > LISTED_DEVICES)
         (void)fprintf(out, "%9sand %s more, which --format json lists\n", "",
                       wclk_figure_count(named - LISTED_DEVICES).text);
@@ -135,35 +129,4 @@ void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour) {
         wclk_print_styled(out, colour, WCLK_ALERT, "%s", fault);
         (void)fputc('\n', out);
     }
-}
-
-wclk_status wclk_print_kernel_table(FILE *out, const wclk_report *report, const wclk_view *view) {
-    static const char *const heads[] = {"share", "time", "calls", "mean", "min", "max"};
-    wclk_grid table = {.colour = view->colour};
-    for (size_t i = 0; i < report->kernels.count; i++) {
-        const wclk_kernel_row *row = &report->kernels.items[i];
-        const wclk_kernel_summary *launches = &row->launches;
-        if (launches->calls == 0)
-            continue;
-        if (table.cells.count == 0) {
-            (void)fputc('\n', out);
-            for (size_t head = 0; head < WCLK_COUNT(heads); head++)
-                wclk_grid_cell(&table, WCLK_DIM, "%7s", heads[head]);
-            wclk_grid_cell(&table, WCLK_DIM | WCLK_LEFT, "kernel%s%s", report->timers.count ? " with markers" : "",
-                           *report->recording->capture_filter_text ? " (in the sample)" : "");
-            wclk_grid_end_row(&table);
-        }
-        double if_timed = launches->timed_calls ? 1 : NAN;
-        double sum_ns = if_timed * (double)launches->sum_ns;
-        const double ns[] = {sum_ns / (double)launches->timed_calls, if_timed * (double)launches->min_ns,
-                             if_timed * (double)launches->max_ns};
-        wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_share(row->share).text);
-        wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(sum_ns, view->unit).text);
-        wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_count(launches->calls).text);
-        for (size_t figure = 0; figure < WCLK_COUNT(ns); figure++)
-            wclk_grid_cell(&table, WCLK_PLAIN, "%s", wclk_figure_time(ns[figure], view->unit).text);
-        wclk_grid_cell(&table, WCLK_LEFT, "%s", report->recording->catalog.kernels.items[row->kernel].name);
-        wclk_grid_end_row(&table);
-    }
-    return wclk_grid_print(&table, out, 1);
 }

@@ -5,9 +5,6 @@
 #include "table/grid.h"
 #include "views/report/view.h"
 
-void wclk_print_run(FILE *out, const wclk_recording *recording, bool colour);
-
-/* Share, time, calls, mean, min, max and name of each kernel whose launches are known. */
-wclk_status wclk_print_kernel_table(FILE *out, const wclk_report *report, const wclk_view *view);
+void wclk_print_run(FILE *out, const wclk_recording *recording, const wclk_sync_lines *sync_lines, bool colour);
 
 #endif

@@ -9,23 +9,23 @@
 
 static const wclk_sched_column barrier_columns[] = {
     WCLK_SECTION_COLUMNS,
-    {"meetings", "meetings", WCLK_SCHED_COUNT},
-    {"mean_warps", "warps", WCLK_SCHED_REAL},
-    {"lone_spans", "lone spans", WCLK_SCHED_COUNT},
-    {"skew_mean_cycles", NULL, WCLK_SCHED_REAL},
-    {"skew_p50_cycles", "skew p50", WCLK_SCHED_COUNT},
-    {"skew_p99_cycles", "p99", WCLK_SCHED_COUNT},
-    {"skew_max_cycles", "max", WCLK_SCHED_COUNT},
-    {"last_warp", "last warp", WCLK_SCHED_ID},
-    {"last_share", "how often", WCLK_SCHED_SHARE},
+    {"meetings", "meetings", WCLK_TYPE_COUNT},
+    {"mean_warps", "warps", WCLK_TYPE_REAL},
+    {"lone_spans", "lone spans", WCLK_TYPE_COUNT},
+    {"skew_mean_cycles", NULL, WCLK_TYPE_REAL},
+    {"skew_p50_cycles", "skew p50", WCLK_TYPE_COUNT},
+    {"skew_p99_cycles", "p99", WCLK_TYPE_COUNT},
+    {"skew_max_cycles", "max", WCLK_TYPE_COUNT},
+    {"last_warp", "last warp", WCLK_TYPE_ID},
+    {"last_share", "how often", WCLK_TYPE_SHARE},
 };
 
 static const wclk_sched_column arrival_columns[] = {
     WCLK_SECTION_COLUMNS,
-    {"warp", "warp in block", WCLK_SCHED_ID},
-    {"meetings", "meetings", WCLK_SCHED_COUNT},
-    {"last_share", "came last", WCLK_SCHED_SHARE},
-    {"late_mean_cycles", "mean cycles after the first", WCLK_SCHED_REAL},
+    {"warp", "warp in block", WCLK_TYPE_ID},
+    {"meetings", "meetings", WCLK_TYPE_COUNT},
+    {"last_share", "came last", WCLK_TYPE_SHARE},
+    {"late_mean_cycles", "mean cycles after the first", WCLK_TYPE_REAL},
 };
 
 const wclk_sched_schema wclk_barriers_schema = {"barriers", "Barriers: cycles from the first arrival to the last",

@@ -9,31 +9,31 @@
 
 static const wclk_sched_column fairness_columns[] = {
     WCLK_SECTION_COLUMNS,
-    {"contested_cycles", NULL, WCLK_SCHED_COUNT},
-    {"mean_rivals", "rivals", WCLK_SCHED_REAL},
-    {"jain", "Jain", WCLK_SCHED_REAL},
-    {"oldest_progress", "oldest", WCLK_SCHED_REAL},
-    {"youngest_progress", "youngest", WCLK_SCHED_REAL},
-    {"starved_cycles", "starved cycles", WCLK_SCHED_COUNT},
-    {"starved_device", NULL, WCLK_SCHED_ID},
-    {"starved_launch", "in launch", WCLK_SCHED_ID},
-    {"starved_block", "block", WCLK_SCHED_ID},
-    {"starved_warp", "warp", WCLK_SCHED_ID},
-    {"starved_sm", "SM", WCLK_SCHED_ID},
+    {"contested_cycles", NULL, WCLK_TYPE_COUNT},
+    {"mean_rivals", "rivals", WCLK_TYPE_REAL},
+    {"jain", "Jain", WCLK_TYPE_REAL},
+    {"oldest_progress", "oldest", WCLK_TYPE_REAL},
+    {"youngest_progress", "youngest", WCLK_TYPE_REAL},
+    {"starved_cycles", "starved cycles", WCLK_TYPE_COUNT},
+    {"starved_device", NULL, WCLK_TYPE_ID},
+    {"starved_launch", "in launch", WCLK_TYPE_ID},
+    {"starved_block", "block", WCLK_TYPE_ID},
+    {"starved_warp", "warp", WCLK_TYPE_ID},
+    {"starved_sm", "SM", WCLK_TYPE_ID},
 };
 
 static const wclk_sched_column age_columns[] = {
     WCLK_SECTION_COLUMNS,
-    {"age_rank", "older rivals", WCLK_SCHED_ID},
-    {"contested_cycles", "contested cycles", WCLK_SCHED_COUNT},
-    {"progress", "progress", WCLK_SCHED_REAL},
+    {"age_rank", "older rivals", WCLK_TYPE_ID},
+    {"contested_cycles", "contested cycles", WCLK_TYPE_COUNT},
+    {"progress", "progress", WCLK_TYPE_REAL},
 };
 
 static const wclk_sched_column slot_columns[] = {
     WCLK_SECTION_COLUMNS,
-    {"slot", "hardware slot", WCLK_SCHED_ID},
-    {"contested_cycles", "contested cycles", WCLK_SCHED_COUNT},
-    {"progress", "progress", WCLK_SCHED_REAL},
+    {"slot", "hardware slot", WCLK_TYPE_ID},
+    {"contested_cycles", "contested cycles", WCLK_TYPE_COUNT},
+    {"progress", "progress", WCLK_TYPE_REAL},
 };
 
 const wclk_sched_schema wclk_fairness_schema = {"fairness", "Fairness among the warps of a scheduler (1 is even)",

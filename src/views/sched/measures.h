@@ -33,7 +33,7 @@ bool wclk_sched_picks(const wclk_sched *sched, uint32_t section, const char *glo
 /* The columns that begin a table of sections, and their cells. */
 // clang-format off
 #define WCLK_SECTION_COLUMNS                                                                                           \
-    {"kernel", "kernel", WCLK_SCHED_KERNEL}, {"section", "section", WCLK_SCHED_SECTION}, {"line", NULL, WCLK_SCHED_ID}
+    {"kernel", "kernel", WCLK_TYPE_KERNEL}, {"section", "section", WCLK_TYPE_TEXT}, {"line", NULL, WCLK_TYPE_ID}
 // clang-format on
 #define WCLK_SECTION_CELLS(sched, id)                                                                                  \
     wclk_sched_section(sched, id)->kernel, (id),                                                                       \
@@ -42,9 +42,9 @@ bool wclk_sched_picks(const wclk_sched *sched, uint32_t section, const char *glo
 /* Likewise those that end a table of overlap. The cells take the cycles of each state. */
 // clang-format off
 #define WCLK_OVERLAP_COLUMNS                                                                                           \
-    {"cycles", "cycles", WCLK_SCHED_COUNT}, {"both", "both", WCLK_SCHED_SHARE},                                        \
-    {"only_first", "only the first", WCLK_SCHED_SHARE}, {"only_second", "only the second", WCLK_SCHED_SHARE},          \
-    {"neither", "neither", WCLK_SCHED_SHARE}
+    {"cycles", "cycles", WCLK_TYPE_COUNT}, {"both", "both", WCLK_TYPE_SHARE},                                        \
+    {"only_first", "only the first", WCLK_TYPE_SHARE}, {"only_second", "only the second", WCLK_TYPE_SHARE},          \
+    {"neither", "neither", WCLK_TYPE_SHARE}
 // clang-format on
 #define WCLK_OVERLAP_CELLS(all, first, second, both)                                                                   \
     (all), (both) / (all), ((first) - (both)) / (all), ((second) - (both)) / (all),                                    \

@@ -6,32 +6,32 @@
 #include <string.h>
 
 static const wclk_sched_column warp_columns[] = {
-    {"kernel", "kernel", WCLK_SCHED_KERNEL},  {"device", "device", WCLK_SCHED_ID},
-    {"launch", "launch", WCLK_SCHED_ID},      {"block", "block", WCLK_SCHED_ID},
-    {"warp", "warp in block", WCLK_SCHED_ID}, {"sm", "SM", WCLK_SCHED_ID},
-    {"slot", "hardware slot", WCLK_SCHED_ID}, {"scheduler", "scheduler", WCLK_SCHED_ID},
-    {"start_ns", "start", WCLK_SCHED_NS},     {"ns", "time", WCLK_SCHED_NS},
-    {"cycles", "cycles", WCLK_SCHED_COUNT},
+    {"kernel", "kernel", WCLK_TYPE_KERNEL},  {"device", "device", WCLK_TYPE_ID},
+    {"launch", "launch", WCLK_TYPE_ID},      {"block", "block", WCLK_TYPE_ID},
+    {"warp", "warp in block", WCLK_TYPE_ID}, {"sm", "SM", WCLK_TYPE_ID},
+    {"slot", "hardware slot", WCLK_TYPE_ID}, {"scheduler", "scheduler", WCLK_TYPE_ID},
+    {"start_ns", "start", WCLK_TYPE_NS},     {"ns", "time", WCLK_TYPE_NS},
+    {"cycles", "cycles", WCLK_TYPE_COUNT},
 };
 
 static const wclk_sched_column occupancy_columns[] = {
-    {"device", "device", WCLK_SCHED_ID},       {"sm", "SM", WCLK_SCHED_ID},
-    {"scheduler", "scheduler", WCLK_SCHED_ID}, {"warps", "warps run", WCLK_SCHED_COUNT},
-    {"mean_warps", "mean", WCLK_SCHED_REAL},   {"max_warps", "peak", WCLK_SCHED_COUNT},
+    {"device", "device", WCLK_TYPE_ID},       {"sm", "SM", WCLK_TYPE_ID},
+    {"scheduler", "scheduler", WCLK_TYPE_ID}, {"warps", "warps run", WCLK_TYPE_COUNT},
+    {"mean_warps", "mean", WCLK_TYPE_REAL},   {"max_warps", "peak", WCLK_TYPE_COUNT},
 };
 
 static const wclk_sched_column timeline_columns[] = {
-    {"device", "device", WCLK_SCHED_ID},  {"sm", "SM", WCLK_SCHED_ID},     {"scheduler", "scheduler", WCLK_SCHED_ID},
-    {"start_ns", "start", WCLK_SCHED_NS}, {"ns", "length", WCLK_SCHED_NS}, {"mean_warps", "mean", WCLK_SCHED_REAL},
+    {"device", "device", WCLK_TYPE_ID},  {"sm", "SM", WCLK_TYPE_ID},     {"scheduler", "scheduler", WCLK_TYPE_ID},
+    {"start_ns", "start", WCLK_TYPE_NS}, {"ns", "length", WCLK_TYPE_NS}, {"mean_warps", "mean", WCLK_TYPE_REAL},
 };
 
 static const wclk_sched_column crowding_columns[] = {
     WCLK_SECTION_COLUMNS,
-    {"resident_warps", "resident warps", WCLK_SCHED_COUNT},
-    {"count", "spans", WCLK_SCHED_COUNT},
-    {"mean_cycles", "mean cycles", WCLK_SCHED_REAL},
-    {"p50_cycles", "p50", WCLK_SCHED_COUNT},
-    {"p99_cycles", "p99", WCLK_SCHED_COUNT},
+    {"resident_warps", "resident warps", WCLK_TYPE_COUNT},
+    {"count", "spans", WCLK_TYPE_COUNT},
+    {"mean_cycles", "mean cycles", WCLK_TYPE_REAL},
+    {"p50_cycles", "p50", WCLK_TYPE_COUNT},
+    {"p99_cycles", "p99", WCLK_TYPE_COUNT},
 };
 
 const wclk_sched_schema wclk_warps_schema = {"warps", "Warps, SM by SM", warp_columns, WCLK_COUNT(warp_columns)};

@@ -3,8 +3,8 @@
 #include "views/sched/steps.h"
 
 static const wclk_sched_column overlap_columns[] = {
-    {"device", "device", WCLK_SCHED_ID},
-    {"sm", "SM", WCLK_SCHED_ID},
+    {"device", "device", WCLK_TYPE_ID},
+    {"sm", "SM", WCLK_TYPE_ID},
     WCLK_OVERLAP_COLUMNS,
 };
 

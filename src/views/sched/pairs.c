@@ -3,9 +3,9 @@
 #include "views/sched/steps.h"
 
 static const wclk_sched_column pair_columns[] = {
-    {"kernel", "kernel", WCLK_SCHED_KERNEL},
-    {"first", "first", WCLK_SCHED_SECTION},
-    {"second", "second", WCLK_SCHED_SECTION},
+    {"kernel", "kernel", WCLK_TYPE_KERNEL},
+    {"first", "first", WCLK_TYPE_TEXT},
+    {"second", "second", WCLK_TYPE_TEXT},
     WCLK_OVERLAP_COLUMNS,
 };
 

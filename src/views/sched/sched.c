@@ -63,13 +63,6 @@ double wclk_sched_cell_named(const wclk_sched_table *table, size_t row, const ch
     return NAN;
 }
 
-const char *wclk_sched_name(const wclk_sched *sched, wclk_sched_kind kind, double cell) {
-    const wclk_catalog *catalog = &sched->recording->catalog;
-    if (kind == WCLK_SCHED_KERNEL)
-        return cell < (double)catalog->kernels.count ? catalog->kernels.items[(size_t)cell].name : "";
-    return kind == WCLK_SCHED_SECTION ? catalog->sections.items[(size_t)cell].name : NULL;
-}
-
 bool wclk_sched_picks(const wclk_sched *sched, uint32_t section, const char *glob) {
     const wclk_section *entry = wclk_sched_section(sched, section);
     return entry->kind == WCLK_SECTION_SPAN && wclk_glob_matches(glob, entry->name) &&
@@ -200,6 +193,7 @@ wclk_status wclk_sched_build(wclk_sched *sched, const wclk_recording *recording,
         const wclk_diagnostic *note = &recording->warnings.items[i];
         WCLK_TRY(wclk_catalog_add_diagnostic(&sched->warnings, note->code, "%s", note->message));
     }
+    WCLK_TRY(wclk_sync_lines_build(&sched->sync_lines, &recording->catalog));
     unsigned tables = wanted_tables(query);
     wclk_layout layout;
     wclk_status status =
@@ -213,6 +207,7 @@ wclk_status wclk_sched_build(wclk_sched *sched, const wclk_recording *recording,
 void wclk_sched_free(wclk_sched *sched) {
     for (int id = 0; id < WCLK_SCHED_TABLES; id++)
         free(sched->tables[id].cells.items);
+    wclk_sync_lines_free(&sched->sync_lines);
     wclk_catalog_free(&sched->warnings);
     *sched = (wclk_sched){0};
 }

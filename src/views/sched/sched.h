@@ -2,7 +2,9 @@
 #ifndef WCLK_VIEWS_SCHED_SCHED_H
 #define WCLK_VIEWS_SCHED_SCHED_H
 
+#include "core/sync_lines.h"
 #include "query/scan.h"
+#include "table/table.h"
 
 #define WCLK_SCHED_TABLE_NAMES                                                                                         \
     "launches|blocks|warps|occupancy|timeline|fairness|ages|slots|crowding|barriers|arrivals|pairs|overlap"
@@ -29,7 +31,7 @@ enum {
     WCLK_SCHED_MAX_WARPS = 1 << 22,
     WCLK_SCHED_MAX_SPANS = 1 << 23,
     WCLK_SCHED_MAX_ROWS = 1 << 19, /* of one table */
-    WCLK_SCHED_MAX_COLUMNS = 32,
+
     WCLK_SCHED_TIMELINE_STEPS = 50
 };
 
@@ -44,21 +46,11 @@ typedef struct wclk_sched_query {
     size_t optional_spans; /* unless 0, the tables that need spans give way to a warning above this many */
 } wclk_sched_query;
 
-typedef enum wclk_sched_kind {
-    WCLK_SCHED_ID,    /* a whole number that names something */
-    WCLK_SCHED_COUNT, /* a whole number */
-    WCLK_SCHED_REAL,
-    WCLK_SCHED_FINE, /* shown with a third decimal */
-    WCLK_SCHED_SHARE,
-    WCLK_SCHED_NS,
-    WCLK_SCHED_KERNEL, /* these two are a catalog's ids, and are shown by name */
-    WCLK_SCHED_SECTION
-} wclk_sched_kind;
-
+/* A cell of WCLK_TYPE_KERNEL holds a kernel's id in the catalog, and one of WCLK_TYPE_TEXT a section's. */
 typedef struct wclk_sched_column {
     const char *key;
-    const char *label; /* NULL if text leaves it out */
-    wclk_sched_kind kind;
+    const char *label; /* NULL if text and Markdown leave it out */
+    wclk_type type;
 } wclk_sched_column;
 
 typedef struct wclk_sched_schema {
@@ -79,6 +71,7 @@ typedef struct wclk_sched {
     const wclk_recording *recording;
     const wclk_sched_query *query;
     wclk_sched_table tables[WCLK_SCHED_TABLES];
+    wclk_sync_lines sync_lines;
     const char *bias;      /* why spans or warps are missing, or NULL; warnings say what that does to each measure */
     wclk_catalog warnings; /* its notes: the recording's warnings, then these tables' own */
 } wclk_sched;
@@ -97,8 +90,5 @@ double wclk_sched_cell_named(const wclk_sched_table *table, size_t row, const ch
 
 /* The row of `launches` whose tail is most worth a remark, or SIZE_MAX if none is. */
 size_t wclk_sched_costliest_tail(const wclk_sched *sched);
-
-/* The name in a cell of a kernel or a section; NULL for any other kind. */
-const char *wclk_sched_name(const wclk_sched *sched, wclk_sched_kind kind, double cell);
 
 #endif

@@ -1,6 +1,8 @@
+#include "views/where/text.h"
+
 #include "table/figure.h"
 #include "table/grid.h"
-#include "views/where/print.h"
+#include "views/where/tables.h"
 
 #include <math.h>
 #include <string.h>

@@ -40,7 +40,7 @@ static const wclk_timed_span *open_span(const wclk_warp_position *position, size
 
 static const wclk_timed_span *first_open_from(const wclk_warp_position *position, size_t index) {
     for (; index < position->warp->open_count; index++)
-        if (open_span(position, index)->value & position->lanes)
+        if (wclk_position_is_in(position, open_span(position, index)))
             return open_span(position, index);
     return NULL;
 }

@@ -78,6 +78,11 @@ static inline const wclk_timed_span *wclk_position_last_ended(const wclk_warp_po
     return position->warp->recent_count ? wclk_position_recent(position) + position->warp->recent_count - 1 : NULL;
 }
 
+/* Whether these lanes are in one of their warp's open spans, whose value is a mask of lanes. */
+static inline bool wclk_position_is_in(const wclk_warp_position *position, const wclk_timed_span *open) {
+    return (open->value & position->lanes) != 0;
+}
+
 /* The next open span outwards from `span` that these lanes are in; NULL after the outermost. */
 const wclk_timed_span *wclk_position_around(const wclk_warp_position *position, const wclk_timed_span *span);
 

@@ -1,0 +1,14 @@
+/* A comparison as typed tables. Each borrows `diff`. docs/diff.md defines their columns. */
+#ifndef WCLK_VIEWS_DIFF_TABLES_H
+#define WCLK_VIEWS_DIFF_TABLES_H
+
+#include "table/table.h"
+#include "views/diff/diff.h"
+
+/* The CSV: each section, with a subrow for each statistic if both sides have it. */
+wclk_table wclk_diff_sections(const wclk_diff *diff);
+
+/* Both runs, the warnings and the sections. */
+wclk_table wclk_diff_document(const wclk_diff *diff);
+
+#endif
