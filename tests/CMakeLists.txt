@@ -1,4 +1,14 @@
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# wclk_python_test(NAME TESTS [VARIABLE=value...]) runs a unittest module or class of the current folder as the CTest test
+# NAME, with the label "host". If any case in it is skipped and none fails, so is the test.
+function(wclk_python_test name tests)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_unittest.py ${tests}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set(environment WARPCLOCK=$<TARGET_FILE:warpclock_cli> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT "${environment}")
+endfunction()
 
 add_subdirectory(unit)
 add_subdirectory(cli)

@@ -1,5 +1,3 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-
 wclk_unit_test(analysis analysis.c LIBRARIES wclk_views)
 wclk_unit_test(change change.c LIBRARIES wclk_views)
 wclk_unit_test(sorter sorter.c LIBRARIES wclk_views)
@@ -8,10 +6,7 @@ add_executable(make_recording make_recording.c)
 target_link_libraries(make_recording PRIVATE wclk_format)
 
 function(wclk_cli_test name tests)
-    add_test(NAME cli_${name} COMMAND Python3::Interpreter -B -m unittest ${tests}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(cli_${name} PROPERTIES LABELS host SKIP_RETURN_CODE 77
-        ENVIRONMENT "WARPCLOCK=$<TARGET_FILE:warpclock_cli>;MAKE_RECORDING=$<TARGET_FILE:make_recording>")
+    wclk_python_test(cli_${name} ${tests} MAKE_RECORDING=$<TARGET_FILE:make_recording>)
 endfunction()
 
 foreach(topic csv diff export live merge_with report timeline timers usage)

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -15,10 +14,9 @@ HOSTILE_NAMES = ["</script>", 'a "b", c;', "two\nlines", "\033[2J", "=1+1", "%s%
 
 
 def require(found, what):
-    """Returns `found`, or ends the whole test as skipped."""
+    """Returns `found`, or skips the calling test or class."""
     if not found:
-        print(f"SKIP: {what} is not installed")
-        sys.exit(77)
+        raise unittest.SkipTest(f"{what} is not installed")
     return found
 
 

@@ -1,18 +1,14 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-
-set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli WARPCLOCK=$<TARGET_FILE:warpclock_cli> CMAKE=${CMAKE_COMMAND}
-                INSTALL_SCRIPT=${PROJECT_BINARY_DIR}/tools/warpclock/cmake_install.cmake C_COMPILER=${CMAKE_C_COMPILER})
+set(environment CMAKE=${CMAKE_COMMAND} C_COMPILER=${CMAKE_C_COMPILER}
+                INSTALL_SCRIPT=${PROJECT_BINARY_DIR}/tools/warpclock/cmake_install.cmake)
 if(WARPCLOCK_HAVE_CUDA)
     list(JOIN CUDAToolkit_INCLUDE_DIRS : cuda_includes)
     list(APPEND environment NVCC=${CMAKE_CUDA_COMPILER} CUDA_INCLUDES=${cuda_includes}
                             CXX_COMPILER=${CMAKE_CXX_COMPILER})
 endif()
 
-# A class that needs another program is a test of its own, so that its skip shows.
+# A class that needs another program is a test of its own, so that its skip leaves the others passed.
 function(wclk_docs_test name tests)
-    add_test(NAME docs_${name} COMMAND Python3::Interpreter -B -m unittest ${tests}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(docs_${name} PROPERTIES LABELS host SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+    wclk_python_test(docs_${name} ${tests} ${environment})
 endfunction()
 
 wclk_docs_test(man_page_groff test_man_page.Groff)

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-import sys
+import unittest
 
 from fragments import c_source, cuda_source, fortran_source
 from harness import CliTest, require
@@ -69,8 +69,7 @@ class Fortran(Compiled):
     @classmethod
     def setUpClass(cls):
         if not blocks("fortran"):
-            print("SKIP: the manual has no Fortran")
-            sys.exit(77)
+            raise unittest.SkipTest("the manual has no Fortran")
         cls.command = [require(shutil.which("gfortran"), "gfortran"), "-std=f2008", "-fsyntax-only"]
 
     def complaints(self, block):

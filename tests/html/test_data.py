@@ -5,7 +5,6 @@ import os
 import pty
 import random
 import subprocess
-import unittest
 
 from harness import WARPCLOCK
 from pages import TWO_SMS, PageTest, contested, crowded, script
@@ -168,7 +167,3 @@ class Source(PageTest):
         os.mkfifo(self.folder / "pipe.cu")
         for file in ("notes.txt", "link.cu", "pipe.cu", "absent.cu"):
             self.assertEqual(self.source(file), {"absence": "missing"})
-
-
-if __name__ == "__main__":
-    unittest.main()

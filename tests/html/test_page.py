@@ -6,7 +6,6 @@ import json
 import os
 import random
 import subprocess
-import unittest
 
 import test_timers
 from browser import CHROMIUM, TWO_FRAMES, Browser
@@ -27,6 +26,7 @@ MARGINS = {
 class Page(PageTest):
     @classmethod
     def setUpClass(cls):
+        require(CHROMIUM, "chromium")
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)
 
@@ -321,8 +321,3 @@ class Page(PageTest):
     def test_a_narrow_window_does_not_scroll_sideways(self):
         self.open(self.recording(script(dropped=3).replace("outer", "long" * 200)), "--by", "role", width=400)
         self.assertEqual(self.browser.js("document.documentElement.scrollWidth"), 400)
-
-
-if __name__ == "__main__":
-    require(CHROMIUM, "chromium")
-    unittest.main()

@@ -3,7 +3,6 @@ if(NOT TARGET warpclock_agent)
     message(STATUS "warpclock: this CUDA toolkit has no CUPTI, so the tests on a simulated GPU are left out")
     return()
 endif()
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 set(sim_source_dir ${CMAKE_CURRENT_SOURCE_DIR})
 set(sim_library_dir ${CMAKE_CURRENT_BINARY_DIR}/lib)
@@ -71,13 +70,10 @@ function(wclk_sim_test name)
     if(NOT arg_SCRIPT)
         return()
     endif()
-    add_test(NAME sim.${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${arg_SCRIPT}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set(environment WARPCLOCK=$<TARGET_FILE:warpclock_cli> SIM_PROGRAMS=${sim_program_dir}
-        PYTHONPATH=${sim_source_dir}:${PROJECT_SOURCE_DIR}/tests/cli
-        TSAN_OPTIONS=suppressions=${sim_source_dir}/threads.supp)
-    set_tests_properties(sim.${name} PROPERTIES LABELS "host;sim" SKIP_RETURN_CODE 77 TIMEOUT 300
-        ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${sim_library_dir})
+    wclk_python_test(sim.${name} ${arg_SCRIPT} SIM_PROGRAMS=${sim_program_dir}
+                     TSAN_OPTIONS=suppressions=${sim_source_dir}/threads.supp)
+    set_tests_properties(sim.${name} PROPERTIES LABELS "host;sim" ENVIRONMENT_MODIFICATION
+        "LD_LIBRARY_PATH=path_list_prepend:${sim_library_dir};PYTHONPATH=path_list_prepend:${sim_source_dir}")
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
