@@ -10,7 +10,7 @@ report_bundled() {
 }
 
 install_packages "${build_packages[@]}"
-cmake -S . -B build -DWARPCLOCK_SAMPLES=ON >&2
+configure build -DWARPCLOCK_SAMPLES=ON
 build build warpclock_cli
 has_cuda build || report_bundled "there is no CUDA toolkit, version 12 or later"
 
