@@ -89,10 +89,10 @@ static wclk_status identify(wclk_catalog *catalog, identity *key, size_t row_cou
     return wclk_map_put(&catalog->index->row_ids, key, sizeof *key, *id);
 }
 
-wclk_status wclk_catalog_add_clock_sync(wclk_catalog *catalog, const wclk_clock_sync *tie) {
+wclk_status wclk_catalog_add_clock_sync(wclk_catalog *catalog, const wclk_clock_sync *clock_sync) {
     if (catalog->clock_syncs.count >= WCLK_MAX_CLOCK_SYNCS)
         return wclk_fail(WCLK_ERR_LIMIT, "there are more than %d clock ties, which is the limit", WCLK_MAX_CLOCK_SYNCS);
-    return WCLK_PUSH(catalog->clock_syncs, *tie);
+    return WCLK_PUSH(catalog->clock_syncs, *clock_sync);
 }
 
 wclk_status wclk_catalog_add_source(wclk_catalog *catalog, const wclk_source *source, uint32_t *id) {

@@ -91,14 +91,14 @@ typedef struct wclk_section {
     uint32_t line;
 } wclk_section;
 
-/* Something that the recorder saw and a reader of the numbers should be told. */
+/* A warning about the numbers. Its code is published, and its message is for people. */
 typedef struct wclk_diagnostic {
     const char *code;
     const char *message;
 } wclk_diagnostic;
 
-/* One instant on a device's timeline and on its host's real-time clock. A device's ties come in order, and lines join
- * them. */
+/* One instant on a device's timeline and on its host's real-time clock. A device's clock syncs come in order, and lines
+ * join them. */
 typedef struct wclk_clock_sync {
     uint64_t device_ns;
     uint64_t unix_ns;
@@ -124,7 +124,7 @@ typedef struct wclk_catalog {
 wclk_status wclk_catalog_intern(wclk_catalog *catalog, const char **text);
 
 /* These always append. */
-wclk_status wclk_catalog_add_clock_sync(wclk_catalog *catalog, const wclk_clock_sync *tie);
+wclk_status wclk_catalog_add_clock_sync(wclk_catalog *catalog, const wclk_clock_sync *clock_sync);
 wclk_status wclk_catalog_add_source(wclk_catalog *catalog, const wclk_source *source, uint32_t *id);
 wclk_status wclk_catalog_add_device(wclk_catalog *catalog, const wclk_device *device, uint32_t *id);
 

@@ -9,7 +9,7 @@
 
 enum {
     WCLK_SPAN_HAS_VALUE = 1,
-    WCLK_SPAN_PARTIAL = 2 /* a lifetime whose start was overwritten, or whose warp left no word of its exit */
+    WCLK_SPAN_PARTIAL = 2 /* a lifetime whose start was overwritten, or whose warp did not record its exit */
 };
 
 typedef struct wclk_timed_span {

@@ -27,20 +27,20 @@ static uint64_t extend(const wclk_clock_sync *from, double slope, uint64_t devic
            (uint64_t)llround(slope * ns_between(from->device_ns, device_ns));
 }
 
-/* Of ties that are too near each other, the best stays. */
-static wclk_status offer_knot(wclk_sync_line *line, const wclk_clock_sync *tie) {
+/* Of clock syncs too close together to give a slope, keeps the most exact. */
+static wclk_status offer_knot(wclk_sync_line *line, const wclk_clock_sync *sample) {
     if (line->knots.count == 0) {
-        line->first_ns = line->last_ns = tie->device_ns;
-        return WCLK_PUSH(line->knots, *tie);
+        line->first_ns = line->last_ns = sample->device_ns;
+        return WCLK_PUSH(line->knots, *sample);
     }
-    if (ns_between(line->last_ns, tie->device_ns) <= 0)
+    if (ns_between(line->last_ns, sample->device_ns) <= 0)
         return WCLK_OK;
-    line->last_ns = tie->device_ns;
+    line->last_ns = sample->device_ns;
     wclk_clock_sync *latest = &line->knots.items[line->knots.count - 1];
-    if (gain_error(latest, tie) <= USUAL_DRIFT)
-        return WCLK_PUSH(line->knots, *tie);
-    if (tie->error_ns < latest->error_ns)
-        *latest = *tie;
+    if (gain_error(latest, sample) <= USUAL_DRIFT)
+        return WCLK_PUSH(line->knots, *sample);
+    if (sample->error_ns < latest->error_ns)
+        *latest = *sample;
     return WCLK_OK;
 }
 
@@ -60,23 +60,23 @@ static void bound_slopes(wclk_sync_line *line) {
     line->drift_error_ppm = 1e6 * gain_error(knots, &knots[line->knots.count - 1]);
 }
 
-static void cover_tie(wclk_sync_line *line, const wclk_clock_sync *tie) {
-    double miss_ns = fabs(ns_between(tie->unix_ns, wclk_sync_line_unix_ns(line, tie->device_ns)));
-    line->error_ns = (uint64_t)fmin(fmax((double)line->error_ns, miss_ns + (double)tie->error_ns), 0x1p62);
+static void widen_error(wclk_sync_line *line, const wclk_clock_sync *sample) {
+    double miss_ns = fabs(ns_between(sample->unix_ns, wclk_sync_line_unix_ns(line, sample->device_ns)));
+    line->error_ns = (uint64_t)fmin(fmax((double)line->error_ns, miss_ns + (double)sample->error_ns), 0x1p62);
 }
 
 wclk_status wclk_sync_lines_build(wclk_sync_lines *lines, const wclk_catalog *catalog) {
-    const wclk_clock_sync *ties = catalog->clock_syncs.items;
+    const wclk_clock_sync *samples = catalog->clock_syncs.items;
     while (lines->count < catalog->devices.count)
         WCLK_TRY(WCLK_PUSH(*lines, (wclk_sync_line){.drift_ppm = NAN, .drift_error_ppm = NAN}));
     for (size_t i = 0; i < catalog->clock_syncs.count; i++)
-        if (ties[i].device < lines->count)
-            WCLK_TRY(offer_knot(&lines->items[ties[i].device], &ties[i]));
+        if (samples[i].device < lines->count)
+            WCLK_TRY(offer_knot(&lines->items[samples[i].device], &samples[i]));
     for (size_t i = 0; i < lines->count; i++)
         bound_slopes(&lines->items[i]);
     for (size_t i = 0; i < catalog->clock_syncs.count; i++)
-        if (ties[i].device < lines->count)
-            cover_tie(&lines->items[ties[i].device], &ties[i]);
+        if (samples[i].device < lines->count)
+            widen_error(&lines->items[samples[i].device], &samples[i]);
     return WCLK_OK;
 }
 

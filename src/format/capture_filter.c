@@ -3,15 +3,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LISTED_CHOICES = 4, GLOBS_BYTES = 200, WARPS_A_BLOCK = 32 };
+enum { LISTED_FILTERS = 4, GLOBS_BYTES = 200, WARPS_A_BLOCK = 32 };
 
-bool wclk_capture_filter_picks_warps(const wclk_capture_filter *choice) {
-    return choice->one_in > 1 || (choice->warps != 0 && choice->warps != UINT32_MAX);
+bool wclk_capture_filter_picks_warps(const wclk_capture_filter *filter) {
+    return filter->one_in > 1 || (filter->warps != 0 && filter->warps != UINT32_MAX);
 }
 
-bool wclk_capture_filter_is_all(const wclk_capture_filter *choice) {
-    return !*choice->kernels && choice->skipped_launches == 0 && choice->most_launches == 0 &&
-           !wclk_capture_filter_picks_warps(choice);
+bool wclk_capture_filter_is_all(const wclk_capture_filter *filter) {
+    return !*filter->kernels && filter->skipped_launches == 0 && filter->most_launches == 0 &&
+           !wclk_capture_filter_picks_warps(filter);
 }
 
 /* The globs are interned, so their addresses stand for them. */
@@ -50,47 +50,47 @@ static const char *next_part(bool *is_first) {
     return separator;
 }
 
-static void print_choice(FILE *out, const wclk_capture_filter *choice) {
+static void print_filter(FILE *out, const wclk_capture_filter *filter) {
     bool is_first = true;
-    if (*choice->kernels) {
+    if (*filter->kernels) {
         (void)fprintf(out, "%skernels named ", next_part(&is_first));
-        print_globs(out, choice->kernels);
+        print_globs(out, filter->kernels);
     }
-    if (choice->skipped_launches)
-        (void)fprintf(out, "%slaunches after the first %" PRIu64, next_part(&is_first), choice->skipped_launches);
-    if (choice->most_launches)
-        (void)fprintf(out, "%sat most %" PRIu64 " launch%s", next_part(&is_first), choice->most_launches,
-                      choice->most_launches == 1 ? "" : "es");
-    if (choice->warps != 0 && choice->warps != UINT32_MAX) {
-        (void)fprintf(out, "%swarp%s ", next_part(&is_first), choice->warps & (choice->warps - 1) ? "s" : "");
-        print_warps(out, choice->warps);
+    if (filter->skipped_launches)
+        (void)fprintf(out, "%slaunches after the first %" PRIu64, next_part(&is_first), filter->skipped_launches);
+    if (filter->most_launches)
+        (void)fprintf(out, "%sat most %" PRIu64 " launch%s", next_part(&is_first), filter->most_launches,
+                      filter->most_launches == 1 ? "" : "es");
+    if (filter->warps != 0 && filter->warps != UINT32_MAX) {
+        (void)fprintf(out, "%swarp%s ", next_part(&is_first), filter->warps & (filter->warps - 1) ? "s" : "");
+        print_warps(out, filter->warps);
         (void)fputs(" of each block", out);
     }
-    if (choice->one_in > 1)
-        (void)fprintf(out, "%s1 warp in %u", next_part(&is_first), choice->one_in);
+    if (filter->one_in > 1)
+        (void)fprintf(out, "%s1 warp in %u", next_part(&is_first), filter->one_in);
 }
 
 void wclk_print_capture_filters(FILE *out, const wclk_catalog *catalog) {
-    const wclk_capture_filter *listed[LISTED_CHOICES];
-    size_t processes[LISTED_CHOICES + 1] = {0}; /* the last counts those whose choice is not listed */
+    const wclk_capture_filter *listed[LISTED_FILTERS];
+    size_t processes[LISTED_FILTERS + 1] = {0}; /* the last counts those whose filter is not listed */
     size_t count = 0;
     for (size_t i = 0; i < catalog->sources.count; i++) {
-        const wclk_capture_filter *choice = &catalog->sources.items[i].capture_filter;
-        if (wclk_capture_filter_is_all(choice))
+        const wclk_capture_filter *filter = &catalog->sources.items[i].capture_filter;
+        if (wclk_capture_filter_is_all(filter))
             continue;
         size_t at = 0;
-        while (at < count && !is_same(listed[at], choice))
+        while (at < count && !is_same(listed[at], filter))
             at++;
-        if (at == count && count < LISTED_CHOICES)
-            listed[count++] = choice;
+        if (at == count && count < LISTED_FILTERS)
+            listed[count++] = filter;
         processes[at]++;
     }
     for (size_t i = 0; i < count; i++) {
         (void)fputs(i ? ", and " : "", out);
-        print_choice(out, listed[i]);
+        print_filter(out, listed[i]);
         if (processes[i] < catalog->sources.count)
             (void)fprintf(out, " (in %zu of %zu processes)", processes[i], catalog->sources.count);
     }
-    if (processes[LISTED_CHOICES])
-        (void)fprintf(out, ", and other choices in %zu more", processes[LISTED_CHOICES]);
+    if (processes[LISTED_FILTERS])
+        (void)fprintf(out, ", and other filters in %zu more", processes[LISTED_FILTERS]);
 }

@@ -7,9 +7,9 @@
 #include <stdio.h>
 
 /* Whether it leaves out some warps of a launch that it records. */
-bool wclk_capture_filter_picks_warps(const wclk_capture_filter *choice);
+bool wclk_capture_filter_picks_warps(const wclk_capture_filter *filter);
 
-bool wclk_capture_filter_is_all(const wclk_capture_filter *choice);
+bool wclk_capture_filter_is_all(const wclk_capture_filter *filter);
 
 /* "kernels gemm*; 1 warp in 16". Prints nothing if every process recorded everything. */
 void wclk_print_capture_filters(FILE *out, const wclk_catalog *catalog);

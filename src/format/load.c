@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 /* Turns a run of a file's blocks into summaries. */
-typedef struct summer {
+typedef struct summarizer {
     const wclk_catalog *catalog;
     const wclk_input *input;
     const wclk_summary_sink *sink;
@@ -17,12 +17,12 @@ typedef struct summer {
     wclk_column_reader columns;
     wclk_tally tally;
     bool met_end;
-} summer;
+} summarizer;
 
 typedef struct loader {
     wclk_recording *recording;
     wclk_input *input;
-    summer sum;
+    summarizer sum;
 } loader;
 
 static wclk_status add_catalog(loader *load, wclk_bytes payload) {
@@ -64,7 +64,7 @@ static wclk_status find_closing(wclk_block_reader *file, uint64_t *offset) {
     return WCLK_OK;
 }
 
-static wclk_status tally_block(summer *sum, uint32_t kind, wclk_bytes payload) {
+static wclk_status tally_block(summarizer *sum, uint32_t kind, wclk_bytes payload) {
     WCLK_TRY(wclk_columns_open(&sum->columns, payload));
     while (sum->columns.rows != 0) {
         wclk_item item;
@@ -76,7 +76,7 @@ static wclk_status tally_block(summer *sum, uint32_t kind, wclk_bytes payload) {
 }
 
 /* The closing summary repeats the stream, so a file gives one or the other. */
-static wclk_status sum_block(summer *sum, uint32_t kind, wclk_bytes payload) {
+static wclk_status sum_block(summarizer *sum, uint32_t kind, wclk_bytes payload) {
     bool is_finished = sum->input->is_finished;
     if (kind == WCLK_BLOCK_BINS || (kind == WCLK_BLOCK_SUMMARY && is_finished))
         return wclk_summaries_take(sum->catalog, sum->input, payload, sum->sink);
@@ -85,7 +85,7 @@ static wclk_status sum_block(summer *sum, uint32_t kind, wclk_bytes payload) {
     return WCLK_OK;
 }
 
-static wclk_status send_tally(summer *sum) {
+static wclk_status send_tally(summarizer *sum) {
     for (size_t i = 0; i < sum->tally.sections.count; i++) {
         wclk_section_tally *row = &sum->tally.sections.items[i];
         wclk_summary_set_floor(&row->summary, sum->catalog, row->key.device);
@@ -100,7 +100,7 @@ static wclk_status send_tally(summer *sum) {
 
 /* Stops at the first block that is not whole and sound: what follows it may rest on it. `load` takes the catalog, and
  * is NULL where that is already known. */
-static wclk_status sum_blocks(summer *sum, loader *load) {
+static wclk_status sum_blocks(summarizer *sum, loader *load) {
     sum->file.offset = sum->input->summaries_start;
     while (!sum->met_end) {
         wclk_block block;
@@ -118,7 +118,7 @@ static wclk_status sum_blocks(summer *sum, loader *load) {
     return send_tally(sum);
 }
 
-static wclk_status expect_end(const summer *sum) {
+static wclk_status expect_end(const summarizer *sum) {
     if (sum->file.offset == sum->file.end)
         return WCLK_OK;
     if (sum->met_end)
@@ -126,14 +126,14 @@ static wclk_status expect_end(const summer *sum) {
     return wclk_fail(WCLK_ERR_IO, "the file changed while it was being read. Try again.");
 }
 
-static wclk_status end_summer(summer *sum, wclk_status status) {
+static wclk_status end_summarizer(summarizer *sum, wclk_status status) {
     wclk_block_reader_close(&sum->file);
     wclk_column_reader_free(&sum->columns);
     wclk_tally_free(&sum->tally);
     return wclk_input_prefix_error(sum->input, status);
 }
 
-static wclk_status note_ending(const loader *load, bool unfinished_is_expected) {
+static wclk_status warn_of_ending(const loader *load, bool unfinished_is_expected) {
     wclk_catalog *catalog = &load->recording->catalog;
     const char *path = load->input->path;
     const wclk_block_reader *file = &load->sum.file;
@@ -181,7 +181,7 @@ static wclk_status read_file(loader *load, bool unfinished_is_expected) {
     WCLK_TRY(sum_blocks(&load->sum, load));
     input->summaries_end = file->offset;
     input->stream_end = input->is_finished ? closing_offset : file->offset;
-    return input->is_finished ? expect_end(&load->sum) : note_ending(load, unfinished_is_expected);
+    return input->is_finished ? expect_end(&load->sum) : warn_of_ending(load, unfinished_is_expected);
 }
 
 wclk_status wclk_load(wclk_recording *recording, wclk_input *input, bool unfinished_is_expected,
@@ -189,14 +189,14 @@ wclk_status wclk_load(wclk_recording *recording, wclk_input *input, bool unfinis
     const wclk_summary_sink sink = {recording, add_section, add_kernel};
     loader load = {
         recording, input, {.catalog = &recording->catalog, .input = input, .sink = &sink, .progress = progress}};
-    return end_summer(&load.sum, read_file(&load, unfinished_is_expected));
+    return end_summarizer(&load.sum, read_file(&load, unfinished_is_expected));
 }
 
 wclk_status wclk_reload_summaries(const wclk_recording *recording, const wclk_input *input,
                                   const wclk_summary_sink *sink, const wclk_progress *progress) {
-    summer sum = {.catalog = &recording->catalog, .input = input, .sink = sink, .progress = progress};
+    summarizer sum = {.catalog = &recording->catalog, .input = input, .sink = sink, .progress = progress};
     wclk_status status = wclk_input_reopen(input, input->summaries_end, &sum.file);
     if (status == WCLK_OK)
         status = sum_blocks(&sum, NULL);
-    return end_summer(&sum, status == WCLK_OK ? expect_end(&sum) : status);
+    return end_summarizer(&sum, status == WCLK_OK ? expect_end(&sum) : status);
 }

@@ -4,8 +4,8 @@
 
 #include "format/input.h"
 
-/* `input` has its path and nothing else yet. A file that is not whole adds a note to the catalog; one that only lacks
- * its end adds none where `unfinished_is_expected`. Progress is within this file. */
+/* `input` has its path and nothing else yet. A file that is not whole adds a diagnostic to the catalog; one that only
+ * lacks its end adds none where `unfinished_is_expected`. Progress is within this file. */
 wclk_status wclk_load(wclk_recording *recording, wclk_input *input, bool unfinished_is_expected,
                       const wclk_progress *progress);
 

@@ -1,14 +1,10 @@
 #include "format/merge.h"
 
+#include "core/file.h"
 #include "format/writer.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct copier {
     const wclk_recording *recording;
@@ -68,29 +64,8 @@ static wclk_status copy_all(copier *copy) {
     return wclk_recording_scan(copy->recording, &(wclk_sink){copy, copy_launch, copy_batch}, copy->progress);
 }
 
-static wclk_status write_copy(copier copy, const char *path) {
-    WCLK_TRY(wclk_writer_open(&copy.writer, path, &copy.recording->catalog));
-    wclk_status status = copy_all(&copy);
-    if (status == WCLK_OK)
-        return wclk_writer_close(copy.writer);
-    wclk_writer_abandon(copy.writer);
-    return status;
-}
-
-/* Writes beside the file and renames, so that what is there, perhaps an input, lasts until the copy is whole. */
-static wclk_status replace_with_copy(copier copy, const char *path) {
-    char resolved[PATH_MAX];
-    const char *target = realpath(path, resolved) ? resolved : path;
-    char *part = NULL;
-    if (asprintf(&part, "%s.%d.part", target, (int)getpid()) < 0)
-        return wclk_out_of_memory();
-    wclk_status status = write_copy(copy, part);
-    if (status == WCLK_OK && rename(part, target) != 0)
-        status = wclk_fail(WCLK_ERR_IO, "%s: cannot write the recording: %s", path, strerror(errno));
-    if (status != WCLK_OK)
-        (void)unlink(part);
-    free(part);
-    return status;
+static wclk_status cannot_write(const char *path) {
+    return wclk_fail(WCLK_ERR_IO, "%s: cannot write the recording: %s", path, strerror(errno));
 }
 
 static bool is_all_binned(const wclk_recording *recording) {
@@ -102,16 +77,33 @@ static bool is_all_binned(const wclk_recording *recording) {
     return is_binned;
 }
 
-static wclk_status merge(copier copy, const char *out_path) {
+static wclk_status write_copy(copier copy, const char *path) {
     copy.histograms_only |= is_all_binned(copy.recording);
-    struct stat about;
-    bool is_special = stat(out_path, &about) == 0 && !S_ISREG(about.st_mode); /* a pipe or a device stays one */
-    return is_special ? write_copy(copy, out_path) : replace_with_copy(copy, out_path);
+    WCLK_TRY(wclk_writer_open(&copy.writer, path, &copy.recording->catalog));
+    wclk_status status = copy_all(&copy);
+    if (status == WCLK_OK)
+        return wclk_writer_close(copy.writer);
+    wclk_writer_abandon(copy.writer);
+    return status;
+}
+
+/* What is there may be an input, so it lasts until the copy is whole. */
+static wclk_status replace_with_copy(copier copy, const char *out_path) {
+
+    wclk_staged_file file;
+    if (!wclk_staged_file_create(&file, out_path))
+        return cannot_write(out_path);
+    wclk_status status = write_copy(copy, file.path);
+    if (status == WCLK_OK && !wclk_staged_file_commit(&file))
+        status = cannot_write(out_path);
+    wclk_staged_file_discard(&file);
+    return status;
 }
 
 wclk_status wclk_merge_recording(const wclk_recording *recording, bool histograms_only, const char *out_path,
                                  const wclk_progress *progress) {
-    return merge((copier){.recording = recording, .progress = progress, .histograms_only = histograms_only}, out_path);
+    return write_copy((copier){.recording = recording, .progress = progress, .histograms_only = histograms_only},
+                      out_path);
 }
 
 wclk_status wclk_merge_files(const char *const *paths, size_t path_count, const wclk_stream_position *from,
@@ -127,7 +119,7 @@ wclk_status wclk_merge_files(const char *const *paths, size_t path_count, const 
                                         "Histograms cannot be split by launch, so these also hold what was binned "
                                         "before this recorder was opened. Run the program without `warpclock record`.");
     if (status == WCLK_OK)
-        status = merge((copier){.recording = recording, .from = start}, out_path);
+        status = replace_with_copy((copier){.recording = recording, .from = start}, out_path);
     wclk_recording_close(recording);
     return status;
 }

@@ -17,8 +17,8 @@ typedef struct wclk_stream_position {
 wclk_status wclk_merge_files(const char *const *paths, size_t path_count, const wclk_stream_position *from,
                              bool unfinished_is_expected, const char *out_path);
 
-/* The same for a recording that is open. With `histograms_only` it reads and writes only each device's summaries.
- * `progress` may be NULL. */
+/* Writes a recording that is open straight to `out_path`, which must be none of its files. With `histograms_only` it
+ * reads and writes only each device's summaries. `progress` may be NULL. */
 wclk_status wclk_merge_recording(const wclk_recording *recording, bool histograms_only, const char *out_path,
                                  const wclk_progress *progress);
 

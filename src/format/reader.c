@@ -1,4 +1,4 @@
-/* The public reader, as a face on the internal one. */
+/* The public reader, a thin layer over the internal one. */
 #include "core/sync_lines.h"
 #include "format/cursor.h"
 
@@ -11,7 +11,7 @@ struct wclk_reader {
     wclk_cursor cursor;
     wclk_item item;
     size_t next_span;    /* in item.batch */
-    wclk_status failure; /* the walk's, which it keeps giving */
+    wclk_status failure; /* of wclk_reader_next, which every later call returns again */
     /* Where the latest bucket was found, so that walking them all takes one pass. */
     uint32_t bucket_section;
     uint32_t bucket_index;
@@ -182,7 +182,7 @@ wclk_status wclk_reader_warning(wclk_reader *reader, uint32_t index, const char 
     return WCLK_OK;
 }
 
-/* A walk of the rest would pass for the whole. */
+/* Otherwise the stored spans would be taken for all the spans. */
 static wclk_status refuse_binned(const wclk_recording *recording) {
     for (size_t i = 0; i < recording->sections.count; i++)
         if (recording->sections.items[i].binned)

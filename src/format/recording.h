@@ -20,9 +20,9 @@ typedef struct wclk_recording {
     wclk_catalog catalog;
     WCLK_ARRAY(wclk_section_summary) sections; /* one for each of the catalog's sections; some may be empty */
     WCLK_ARRAY(wclk_kernel_summary) kernels;   /* one for each of the catalog's kernels */
-    /* All that a user of the numbers should be told, the catalog's notes included. Codes: "cut", "unfinished",
+    /* All that a user of the numbers should be told, the catalog's diagnostics included. Codes: "cut", "unfinished",
      * "damaged", "dropped", "unbinned", "set_aside", "broken_promise", "sampled", "clock_moved", "repeated", and those
-     * of the notes. */
+     * of the diagnostics. */
     WCLK_ARRAY(wclk_diagnostic) warnings;
     wclk_losses losses; /* of all devices: the sum of each count, and the largest needed_arena_bytes */
     uint64_t launches;

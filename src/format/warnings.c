@@ -114,7 +114,7 @@ static void describe_broken_promises(FILE *out, const wclk_recording *recording)
                   warps == 1 ? "" : "s");
 }
 
-static void describe_choice(FILE *out, const wclk_recording *recording) {
+static void describe_capture_filter(FILE *out, const wclk_recording *recording) {
     wclk_print_capture_filters(out, &recording->catalog);
 }
 
@@ -192,7 +192,7 @@ static void describe_repeats(FILE *out, const wclk_recording *recording) {
     for (size_t i = 0; i < recording->catalog.sources.count; i++) {
         const wclk_source *source = &recording->catalog.sources.items[i];
         const process key = {source->started_unix_ns, source->pid, source->host};
-        /* A host API recorder under `record` has only a stretch of its process's, and no wall time. */
+        /* A host API recorder under `record` holds only part of its process's run, and has no wall time. */
         const bool is_whole_run = source->started_unix_ns != 0 && source->wall_ns != 0;
         uint32_t unused = 0;
         if (is_whole_run && wclk_map_get(&seen, &key, sizeof key, &unused)) {
@@ -237,7 +237,7 @@ static wclk_status warn(wclk_recording *recording, const char *code, describer *
 wclk_status wclk_derive_warnings(wclk_recording *recording) {
     for (size_t i = 0; i < recording->catalog.diagnostics.count; i++)
         WCLK_TRY(WCLK_PUSH(recording->warnings, recording->catalog.diagnostics.items[i]));
-    WCLK_TRY(put_in_words(recording, describe_choice, &recording->capture_filter_text));
+    WCLK_TRY(put_in_words(recording, describe_capture_filter, &recording->capture_filter_text));
     WCLK_TRY(warn(recording, "sampled", describe_sample));
     WCLK_TRY(warn(recording, "dropped", describe_drops));
     WCLK_TRY(warn(recording, "unbinned", describe_unbinned));

@@ -1,5 +1,6 @@
 #include "format/writer.h"
 
+#include "core/file.h"
 #include "format/columns.h"
 #include "format/rows.h"
 #include "format/tally.h"
@@ -45,8 +46,8 @@ struct wclk_writer {
     char failure_message[FAILURE_BYTES];
 };
 
-/* Notes `status`, and gives the writer's first failure with its message, whichever thread met it. */
-static wclk_status settle(wclk_writer *writer, wclk_status status) {
+/* Records `status`, and gives the writer's first failure with its message, whichever thread met it. */
+static wclk_status first_failure(wclk_writer *writer, wclk_status status) {
     pthread_mutex_lock(&writer->lock);
     if (writer->failure == WCLK_OK && status != WCLK_OK) {
         writer->failure = status;
@@ -139,32 +140,30 @@ static wclk_status write_totals(wclk_writer *writer, uint32_t bins_kind) {
 }
 
 /* Not if the file has been moved or replaced: its name is then another's. */
-static bool can_compact(const wclk_writer *writer, struct stat *about) {
+static bool can_compact(const wclk_writer *writer) {
+    struct stat about;
     struct stat named;
     return !writer->has_stream && writer->binned.sections.count + writer->binned.kernels.count != 0 &&
-           writer->real_path && fstat(writer->file.fd, about) == 0 && S_ISREG(about->st_mode) &&
-           stat(writer->real_path, &named) == 0 && named.st_dev == about->st_dev && named.st_ino == about->st_ino;
+           writer->real_path && fstat(writer->file.fd, &about) == 0 && S_ISREG(about.st_mode) &&
+           stat(writer->real_path, &named) == 0 && named.st_dev == about.st_dev && named.st_ino == about.st_ino;
 }
 
 /* Replaces a file that has only bins by their sum. The copy is renamed into place, so a reader or a kill always finds
  * one of the two whole. Where no copy can be made the file is still right, only larger, so that is no failure. */
 static bool compact(wclk_writer *writer) {
-    char *part = NULL;
-    struct stat about;
-    if (!can_compact(writer, &about) || asprintf(&part, "%s.%d.sum", writer->real_path, (int)getpid()) < 0)
+    wclk_staged_file copy;
+    if (!can_compact(writer) || !wclk_staged_file_create(&copy, writer->real_path))
         return false;
     wclk_block_writer old = writer->file;
-    bool replaced = wclk_block_writer_open(&writer->file, part) == WCLK_OK &&
-                    fchmod(writer->file.fd, about.st_mode & ACCESSPERMS) == 0 &&
-                    write_totals(writer, WCLK_BLOCK_BINS) == WCLK_OK && rename(part, writer->real_path) == 0;
+    bool replaced = wclk_block_writer_open(&writer->file, copy.path) == WCLK_OK &&
+                    write_totals(writer, WCLK_BLOCK_BINS) == WCLK_OK && wclk_staged_file_commit(&copy);
     (void)wclk_block_writer_close(replaced ? &old : &writer->file);
     if (!replaced) {
-        (void)unlink(part);
+        wclk_staged_file_discard(&copy);
         writer->file = old;
         writer->rows.count = 0;
     }
     writer->compact_bytes = writer->file.offset;
-    free(part);
     return replaced;
 }
 
@@ -299,7 +298,7 @@ wclk_status wclk_writer_open(wclk_writer **writer, const char *path, const wclk_
         free_writer(made);
         return wclk_out_of_memory();
     }
-    if (settle(made, wclk_block_writer_open(&made->file, path)) != WCLK_OK)
+    if (first_failure(made, wclk_block_writer_open(&made->file, path)) != WCLK_OK)
         return wclk_writer_close(made);
     made->real_path = realpath(path, NULL);
     *writer = made;
@@ -311,7 +310,7 @@ void wclk_writer_keep_histograms_only(wclk_writer *writer) {
 }
 
 wclk_status wclk_writer_sync(wclk_writer *writer) {
-    return settle(writer, sync_all(writer));
+    return first_failure(writer, sync_all(writer));
 }
 
 bool wclk_writer_knows_all_ids(const wclk_writer *writer) {
@@ -324,15 +323,16 @@ bool wclk_writer_knows_all_ids(const wclk_writer *writer) {
 wclk_status wclk_writer_section_bins(wclk_writer *writer, uint32_t device, uint32_t section,
                                      const wclk_section_summary *summary) {
     if (!wclk_section_summary_is_sound(summary))
-        return settle(writer, wclk_fail(WCLK_ERR_ARGUMENT,
-                                        "the bins of section %u disagree with their count, sum, min or max", section));
+        return first_failure(
+            writer,
+            wclk_fail(WCLK_ERR_ARGUMENT, "the bins of section %u disagree with their count, sum, min or max", section));
     wclk_tally_key key = {device, section};
     pthread_mutex_lock(&writer->lock);
     wclk_status status = admit_bins(writer, WCLK_CATALOG_SECTIONS, key);
     if (status == WCLK_OK)
         status = wclk_tally_section(&writer->waiting, key, summary);
     pthread_mutex_unlock(&writer->lock);
-    return settle(writer, status);
+    return first_failure(writer, status);
 }
 
 wclk_status wclk_writer_kernel_bins(wclk_writer *writer, uint32_t device, uint32_t kernel,
@@ -343,18 +343,18 @@ wclk_status wclk_writer_kernel_bins(wclk_writer *writer, uint32_t device, uint32
     if (status == WCLK_OK)
         status = wclk_tally_kernel(&writer->waiting, key, summary);
     pthread_mutex_unlock(&writer->lock);
-    return settle(writer, status);
+    return first_failure(writer, status);
 }
 
 wclk_status wclk_writer_launch(wclk_writer *writer, const wclk_launch *launch) {
-    return settle(writer, add_launch(writer, launch));
+    return first_failure(writer, add_launch(writer, launch));
 }
 
 wclk_status wclk_writer_close(wclk_writer *writer) {
     if (!writer)
         return WCLK_OK;
-    (void)settle(writer, finish(writer));
-    wclk_status status = settle(writer, wclk_block_writer_close(&writer->file));
+    (void)first_failure(writer, finish(writer));
+    wclk_status status = first_failure(writer, wclk_block_writer_close(&writer->file));
     free_writer(writer);
     return status;
 }
@@ -381,7 +381,7 @@ wclk_status wclk_writer_new_encoder(wclk_writer *writer, wclk_encoder **encoder)
 /* Success takes no lock: threads that add millions of small batches would queue on it. */
 wclk_status wclk_encoder_add(wclk_encoder *encoder, const wclk_batch *batch) {
     wclk_status status = add_batch(encoder, batch);
-    return status == WCLK_OK ? WCLK_OK : settle(encoder->writer, status);
+    return status == WCLK_OK ? WCLK_OK : first_failure(encoder->writer, status);
 }
 
 bool wclk_encoder_has_spans(const wclk_encoder *encoder) {
@@ -389,5 +389,5 @@ bool wclk_encoder_has_spans(const wclk_encoder *encoder) {
 }
 
 wclk_status wclk_encoder_flush(wclk_encoder *encoder) {
-    return settle(encoder->writer, flush_encoder(encoder));
+    return first_failure(encoder->writer, flush_encoder(encoder));
 }

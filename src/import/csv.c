@@ -1,12 +1,12 @@
 #include "import/csv.h"
 
+#include "core/formula.h"
+#include "core/kinds.h"
 #include "core/limits.h"
 #include "core/map.h"
 #include "format/writer.h"
 #include "import/csv_diagnostics.h"
 #include "import/csv_reader.h"
-#include "query/kinds.h"
-#include "table/csv_out.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -44,9 +44,8 @@ __attribute__((noinline)) static wclk_status read_thousandths(converter *convert
     if (row->lengths[column] == 0)
         return WCLK_OK;
     wclk_csv_place place = {row->line, row->columns[column]};
-    if (wclk_csv_read_number(&convert->style, row->cells[column], flags, place, thousandths) != WCLK_OK)
-        return wclk_csv_refuse(row, column, wclk_error_message());
-    return WCLK_OK;
+    const char *problem = wclk_csv_read_number(&convert->style, row->cells[column], flags, place, thousandths);
+    return problem ? wclk_csv_refuse(row, column, problem) : WCLK_OK;
 }
 
 /* Nearly every cell is a few plain digits. */
@@ -99,9 +98,10 @@ static wclk_status read_cycles(converter *convert, const wclk_csv_row *row, wclk
     if (span->cycles < NEAR_32_BIT_WRAP || span->cycles > UINT32_MAX || convert->warned_of_wrap)
         return WCLK_OK;
     convert->warned_of_wrap = true;
-    (void)wclk_csv_refuse(row, source,
-                          "gives nearly 2^32 cycles, as a wrapped 32-bit difference would. It is counted.");
-    return wclk_catalog_add_diagnostic(&convert->catalog, "maybe_wrapped", "%s", wclk_error_message());
+    return wclk_catalog_add_diagnostic(
+        &convert->catalog, "maybe_wrapped",
+        "%s gives nearly 2^32 cycles, as a wrapped 32-bit difference would. It is counted.",
+        wclk_csv_cite(row, source).text);
 }
 
 static wclk_status read_time(converter *convert, const wclk_csv_row *row, wclk_timed_span *span) {
@@ -152,9 +152,9 @@ static wclk_status with_place(const wclk_csv_row *row, wclk_status status) {
 }
 
 static wclk_status add_section(converter *convert, const wclk_csv_row *row, uint32_t *id) {
-    wclk_kernel kernel = {.name = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_KERNEL]), .file = ""};
-    wclk_section section = {.name = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_SECTION]),
-                            .file = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_FILE])};
+    wclk_kernel kernel = {.name = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_KERNEL]), .file = ""};
+    wclk_section section = {.name = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_SECTION]),
+                            .file = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_FILE])};
     const char *kind = *row->cells[WCLK_CSV_COLUMN_KIND] ? row->cells[WCLK_CSV_COLUMN_KIND] : "span";
     while (wclk_kind_name(section.kind) && strcasecmp(kind, wclk_kind_name(section.kind)) != 0)
         section.kind++;
@@ -214,7 +214,7 @@ static wclk_status read_track(converter *convert, const wclk_csv_row *row, wclk_
     WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_SLOT, &track->slot));
     if (row->lengths[WCLK_CSV_COLUMN_ROLE] == 0)
         return WCLK_OK;
-    const char *role = cli_csv_unguard(row->cells[WCLK_CSV_COLUMN_ROLE]);
+    const char *role = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_ROLE]);
     return with_place(row, wclk_catalog_add_role(&convert->catalog, role, &track->role));
 }
 
@@ -256,7 +256,7 @@ static wclk_status take_row(void *context, const wclk_csv_row *row) {
     return convert->waiting == WCLK_BATCH_SPANS ? flush_rows(convert) : WCLK_OK;
 }
 
-static wclk_status convert_file(converter *convert, const char *path) {
+static wclk_status convert_file(converter *convert, const char *path, const wclk_observer *observer) {
     wclk_map_free(&convert->devices);
     convert->rows = 0;
     convert->sums = (wclk_csv_sums){0};
@@ -264,23 +264,24 @@ static wclk_status convert_file(converter *convert, const char *path) {
     FILE *file = fopen(strcmp(path, "-") == 0 ? "/dev/stdin" : path, "re");
     if (!file)
         return wclk_fail(WCLK_ERR_IO, "cannot open %s: %s", path, strerror(errno));
-    wclk_status status = wclk_csv_read_rows(file, path, take_row, convert);
+    wclk_status status = wclk_csv_read_rows(file, path, observer, take_row, convert);
     (void)fclose(file);
     WCLK_TRY(status);
     if (convert->rows == 0)
         return wclk_fail(WCLK_ERR_FORMAT, "%s has a header but no rows", path);
-    wclk_csv_place doubt = wclk_csv_ambiguous_number(&convert->style);
-    if (doubt.line)
+    wclk_csv_place ambiguous = wclk_csv_ambiguous_number(&convert->style);
+    if (ambiguous.line)
         return wclk_fail(WCLK_ERR_FORMAT,
                          "%s: line %" PRIu64 ", column %zu: the mark in this number may be a decimal point "
                          "or a thousands separator, and the file does not settle which. Save it with commas between "
                          "fields and no thousands separators.",
-                         path, doubt.line, doubt.column);
+                         path, ambiguous.line, ambiguous.column);
     WCLK_TRY(wclk_csv_warn_of_total(&convert->catalog, &convert->sums, path));
     return flush_rows(convert);
 }
 
-wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const char *recording_path) {
+wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const char *recording_path,
+                             const wclk_observer *observer) {
     converter *convert = calloc(1, sizeof *convert);
     if (!convert)
         return wclk_out_of_memory();
@@ -288,7 +289,7 @@ wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const 
     if (status == WCLK_OK)
         status = wclk_writer_new_encoder(convert->writer, &convert->encoder);
     for (size_t i = 0; i < path_count && status == WCLK_OK; i++)
-        status = convert_file(convert, paths[i]);
+        status = convert_file(convert, paths[i], observer);
     if (status == WCLK_OK)
         status = wclk_csv_warn_of_lookalikes(&convert->catalog);
     wclk_status closed = wclk_writer_close(convert->writer);

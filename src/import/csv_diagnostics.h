@@ -5,8 +5,8 @@
 #include "core/catalog.h"
 #include "core/histogram.h"
 
-/* Notes the first two sections that a reader would take for one: they differ only in letter case or width, in spaces,
- * or by a full stop at the end. */
+/* Warns of the first two sections that a reader would take for one: they differ only in letter case or width, in
+ * spaces, or by a full stop at the end. */
 wclk_status wclk_csv_warn_of_lookalikes(wclk_catalog *catalog);
 
 /* The durations of one file's rows so far. A zeroed one has seen none. */
@@ -22,7 +22,7 @@ static inline void wclk_csv_sums_add(wclk_csv_sums *sums, const wclk_timed_span 
     sums->last = *span;
 }
 
-/* Notes a last row that is named as a spreadsheet's total and equals the sum of the others. */
+/* Warns of a last row that is named as a spreadsheet's total and equals the sum of the others. */
 wclk_status wclk_csv_warn_of_total(wclk_catalog *catalog, const wclk_csv_sums *sums, const char *path);
 
 #endif

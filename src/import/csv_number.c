@@ -103,28 +103,28 @@ static bool parse(wclk_csv_number_style *style, numeral *number, const char *tex
     return !*at && number->digit_count > 0 && number->digit_count <= MOST_DIGITS;
 }
 
-wclk_status wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
+const char *wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
                                  wclk_sum *thousandths) {
     const wclk_sum limit = (wclk_sum)UINT64_MAX * 1000;
     numeral number = {0};
     if (!parse(style, &number, text + (*text == '+' || *text == '-'), flags, place))
-        return wclk_fail(WCLK_ERR_FORMAT, "is not a number");
+        return "is not a number";
     if (*text == '-' && number.digits)
-        return wclk_fail(WCLK_ERR_FORMAT, "is negative");
+        return "is negative";
     if (flags & WCLK_CSV_NUMBER_INSTANT && number.has_exponent && number.exponent > 0)
-        return wclk_fail(WCLK_ERR_FORMAT, "has lost its last digits, as when a spreadsheet saves a long number. Use "
-                                          "the original file.");
+        return "has lost its last digits, as when a spreadsheet saves a long number. Use "
+               "the original file.";
     int shift = number.exponent + 3;
     for (; shift > 0 && number.digits < limit; shift--)
         number.digits *= 10;
     for (; shift < 0; shift++)
         number.digits = (number.digits + (shift == -1 ? 5 : 0)) / 10;
     if (number.digits >= limit)
-        return wclk_fail(WCLK_ERR_FORMAT, "is too large: it may be a wrapped unsigned difference");
+        return "is too large: it may be a wrapped unsigned difference";
     if (flags & WCLK_CSV_NUMBER_WHOLE && number.exponent < 0 && number.digits % 1000 != 0)
-        return wclk_fail(WCLK_ERR_FORMAT, "is not a whole number");
+        return "is not a whole number";
     *thousandths = number.digits;
-    return WCLK_OK;
+    return NULL;
 }
 
 wclk_csv_place wclk_csv_ambiguous_number(const wclk_csv_number_style *style) {

@@ -18,7 +18,7 @@ typedef struct wclk_csv_place {
 typedef struct wclk_csv_separator_use {
     bool is_decimal;
     bool is_grouping;
-    wclk_csv_place taken_as_decimal; /* the first doubtful number read each way */
+    wclk_csv_place taken_as_decimal; /* the first ambiguous number read each way */
     wclk_csv_place taken_as_grouping;
 } wclk_csv_separator_use;
 
@@ -34,8 +34,8 @@ enum {
 
 wclk_csv_number_style wclk_csv_number_style_for(char delimiter);
 
-/* Gives the number times 1000, rounded; it is below 2^64 before that. A failure's message says only what is wrong. */
-wclk_status wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
+/* Gives the number times 1000, rounded; it is below 2^64 before that. Returns NULL, or what is wrong with it. */
+const char *wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
                                  wclk_sum *thousandths);
 
 /* The first number whose reading the file has not borne out, or line 0. */

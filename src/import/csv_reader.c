@@ -2,7 +2,6 @@
 
 #include "core/limits.h"
 #include "format/recording.h"
-#include "message.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -21,6 +20,7 @@ const char *const wclk_csv_column_names[WCLK_CSV_COLUMN_COUNT] = {
 
 typedef struct table {
     wclk_csv_row row;
+    const wclk_observer *observer;
     wclk_csv_row_taker *take;
     void *context;
     wclk_status status;
@@ -41,9 +41,15 @@ typedef struct table {
     char chunk[CHUNK_BYTES];
 } table;
 
+wclk_csv_citation wclk_csv_cite(const wclk_csv_row *row, wclk_csv_column column) {
+    wclk_csv_citation citation;
+    (void)snprintf(citation.text, sizeof citation.text, "%.800s: line %" PRIu64 ", column %zu (%s): '%.60s'", row->path,
+                   row->line, row->columns[column], wclk_csv_column_names[column], row->cells[column]);
+    return citation;
+}
+
 wclk_status wclk_csv_refuse(const wclk_csv_row *row, wclk_csv_column column, const char *why) {
-    return wclk_fail(WCLK_ERR_FORMAT, "%s: line %" PRIu64 ", column %zu (%s): '%.60s' %s", row->path, row->line,
-                     row->columns[column], wclk_csv_column_names[column], row->cells[column], why);
+    return wclk_fail(WCLK_ERR_FORMAT, "%s %s", wclk_csv_cite(row, column).text, why);
 }
 
 static void refuse_field(table *csv, size_t column, wclk_status status, const char *why) {
@@ -155,8 +161,9 @@ static wclk_status find_header(table *csv, size_t bytes, size_t *start) {
         if (end < CHUNK_BYTES && is_header(csv, csv->chunk + at + mark, end - at - mark, &names_section)) {
             *start = end;
             if (titles)
-                cli_say("%s: the header is on line %" PRIu64 "; the text above it is not read", csv->row.path,
-                        csv->row.line);
+                wclk_observer_log(csv->observer, WCLK_LOG_INFO,
+                                  "%s: the header is on line %" PRIu64 "; the text above it is not read", csv->row.path,
+                                  csv->row.line);
             if (csv->repeated)
                 refuse_field(csv, csv->repeated, WCLK_ERR_FORMAT, "an earlier column has the same name. Rename one.");
             return csv->status;
@@ -282,13 +289,15 @@ static wclk_status read_body(table *csv, FILE *file, size_t start, size_t bytes)
             refuse_long_field(csv, csv->fields + 1);
         WCLK_TRY(csv->status);
         done_bytes += (double)bytes;
-        cli_progress(csv->row.path, about.st_size ? done_bytes / (double)about.st_size : 1);
+        wclk_observer_progress(csv->observer, csv->row.path, done_bytes, (double)about.st_size);
         WCLK_TRY(read_chunk(csv, file, &bytes));
     }
     if (csv_fini(&csv->parser, take_field, take_row_end, csv) != 0)
         refuse_field(csv, csv->fields + 1, WCLK_ERR_FORMAT, "the quote that opens here is never closed");
     if (csv->comments && csv->status == WCLK_OK)
-        cli_say("%s: %" PRIu64 " comment lines that start with # or ``` are not read", csv->row.path, csv->comments);
+        wclk_observer_log(csv->observer, WCLK_LOG_INFO,
+                          "%s: %" PRIu64 " comment lines that start with # or ``` are not read", csv->row.path,
+                          csv->comments);
     return csv->status;
 }
 
@@ -306,11 +315,13 @@ static wclk_status read_table(table *csv, FILE *file) {
     return status;
 }
 
-wclk_status wclk_csv_read_rows(FILE *file, const char *path, wclk_csv_row_taker *take, void *context) {
+wclk_status wclk_csv_read_rows(FILE *file, const char *path, const wclk_observer *observer, wclk_csv_row_taker *take,
+                               void *context) {
     table *csv = calloc(1, sizeof *csv);
     if (!csv)
         return wclk_out_of_memory();
     csv->row = (wclk_csv_row){.path = path, .line = 1};
+    csv->observer = observer;
     csv->take = take;
     csv->context = context;
     for (size_t column = 0; column < WCLK_CSV_COLUMN_COUNT; column++)

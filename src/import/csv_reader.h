@@ -3,6 +3,7 @@
 #define WCLK_IMPORT_CSV_READER_H
 
 #include "import/csv_number.h"
+#include "import/observer.h"
 
 #include <stdio.h>
 
@@ -44,9 +45,17 @@ typedef struct wclk_csv_row {
 typedef wclk_status wclk_csv_row_taker(void *context, const wclk_csv_row *row);
 
 /* Reads `file` once, to its end, so it may be a pipe. Only empty rows and repeats of the header pass unmentioned. */
-wclk_status wclk_csv_read_rows(FILE *file, const char *path, wclk_csv_row_taker *take, void *context);
+wclk_status wclk_csv_read_rows(FILE *file, const char *path, const wclk_observer *observer, wclk_csv_row_taker *take,
+                               void *context);
 
-/* Fails with a message that starts with the cell's file, line, column and text. */
+typedef struct wclk_csv_citation {
+    char text[1024];
+} wclk_csv_citation;
+
+/* The cell's file, line, column and text, for the start of a message. */
+wclk_csv_citation wclk_csv_cite(const wclk_csv_row *row, wclk_csv_column column);
+
+/* Fails with that and `why`. */
 wclk_status wclk_csv_refuse(const wclk_csv_row *row, wclk_csv_column column, const char *why);
 
 #endif

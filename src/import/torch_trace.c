@@ -28,12 +28,12 @@ static wclk_status refuse(const parser *from, const char *why) {
     return WCLK_ERR_FORMAT;
 }
 
-/* Passes white space, and the sign if that comes next. */
-static bool take_sign(parser *from, char sign) {
+/* Passes white space, and the symbol if that comes next. */
+static bool take_symbol(parser *from, char symbol) {
     const char *text = from->torch->text.items;
     from->at += strspn(text + from->at, " \t\r\n");
-    bool is_there = text[from->at] == sign;
-    from->at += is_there && sign;
+    bool is_there = text[from->at] == symbol;
+    from->at += is_there && symbol;
     return is_there;
 }
 
@@ -48,12 +48,12 @@ static wclk_status take_value(parser *from, size_t flags, json_t **value) {
 
 /* Reads what follows an opening bracket or brace. */
 static wclk_status take_items(parser *from, item_reader *take_item, char closing) {
-    if (take_sign(from, closing))
+    if (take_symbol(from, closing))
         return WCLK_OK;
     do
         WCLK_TRY(take_item(from));
-    while (take_sign(from, ','));
-    return take_sign(from, closing) ? WCLK_OK : refuse(from, "a comma or a closing bracket is missing");
+    while (take_symbol(from, ','));
+    return take_symbol(from, closing) ? WCLK_OK : refuse(from, "a comma or a closing bracket is missing");
 }
 
 /* WCLK_UNKNOWN_32 unless it is a number that fits. */
@@ -69,18 +69,18 @@ static bool read_time(const json_t *event, const char *key, int64_t *ns) {
     return *ns >= 0;
 }
 
-static void note_id(wclk_torch_trace *torch, const json_t *value) {
+static void update_last_id(wclk_torch_trace *torch, const json_t *value) {
     uint32_t id = whole_number(value);
     torch->last_id = id < LARGEST_ID && id > torch->last_id ? id : torch->last_id;
 }
 
-static wclk_status note_event(wclk_torch_trace *torch, const json_t *event) {
+static wclk_status add_event(wclk_torch_trace *torch, const json_t *event) {
     wclk_other_trace *trace = &torch->trace;
     const char *category = json_string_value(json_object_get(event, "cat"));
     const char *name = json_string_value(json_object_get(event, "name"));
     const json_t *arguments = json_object_get(event, "args");
-    note_id(torch, json_object_get(event, "pid"));
-    note_id(torch, json_object_get(event, "tid"));
+    update_last_id(torch, json_object_get(event, "pid"));
+    update_last_id(torch, json_object_get(event, "tid"));
     wclk_kernel_run run = {.ordinal = whole_number(json_object_get(event, "pid"))};
     if (!read_time(event, "ts", &run.start_ns) || !read_time(event, "dur", &run.end_ns))
         return WCLK_OK;
@@ -102,7 +102,7 @@ static wclk_status note_event(wclk_torch_trace *torch, const json_t *event) {
 static wclk_status take_event(parser *from) {
     json_t *event = NULL;
     WCLK_TRY(take_value(from, JSON_DECODE_INT_AS_REAL, &event));
-    wclk_status status = note_event(from->torch, event);
+    wclk_status status = add_event(from->torch, event);
     json_decref(event);
     return status;
 }
@@ -110,7 +110,8 @@ static wclk_status take_event(parser *from) {
 static wclk_status take_member_value(parser *from, const char *key) {
     wclk_other_trace *trace = &from->torch->trace;
     if (strcmp(key, "traceEvents") == 0) {
-        WCLK_TRY(take_sign(from, '[') ? take_items(from, take_event, ']') : refuse(from, "traceEvents is not a list"));
+        WCLK_TRY(take_symbol(from, '[') ? take_items(from, take_event, ']')
+                                        : refuse(from, "traceEvents is not a list"));
         from->torch->events_end = from->at - 1;
         return WCLK_OK;
     }
@@ -130,8 +131,8 @@ static wclk_status take_member_value(parser *from, const char *key) {
 static wclk_status take_member(parser *from) {
     json_t *key = NULL;
     WCLK_TRY(take_value(from, 0, &key));
-    wclk_status status = json_is_string(key) && take_sign(from, ':') ? take_member_value(from, json_string_value(key))
-                                                                     : refuse(from, "a key or a colon is missing");
+    wclk_status status = json_is_string(key) && take_symbol(from, ':') ? take_member_value(from, json_string_value(key))
+                                                                       : refuse(from, "a key or a colon is missing");
     json_decref(key);
     return status;
 }
@@ -151,10 +152,10 @@ static wclk_status parse(wclk_torch_trace *torch) {
     parser from = {.torch = torch};
     if (strncmp(torch->text.items, "\x1f\x8b", 2) == 0)
         return wclk_fail(WCLK_ERR_FORMAT, "%s is compressed. Unpack it with gunzip first.", path);
-    if (!take_sign(&from, '{'))
+    if (!take_symbol(&from, '{'))
         return wclk_fail(WCLK_ERR_FORMAT, "%s is not the JSON object that export_chrome_trace writes in PyTorch", path);
     WCLK_TRY(take_items(&from, take_member, '}'));
-    if (!take_sign(&from, '\0') || from.at < torch->text.count)
+    if (!take_symbol(&from, '\0') || from.at < torch->text.count)
         return refuse(&from, "more follows the trace");
     if (!from.has_base)
         return wclk_fail(WCLK_ERR_FORMAT,

@@ -3,7 +3,7 @@
 #include <math.h>
 
 static const double THIN_SHARE = 0.01;
-static const double GAP_RATIO = 1.12;   /* empty space this wide parts two modes */
+static const double GAP_RATIO = 1.12;   /* empty space this wide separates two modes */
 static const double COARSEST_WIDTH = 4; /* up to here, a gap always ends a band */
 
 typedef struct cutter {

@@ -12,7 +12,7 @@ typedef struct wclk_band {
     uint64_t low; /* the range that its values occupy */
     uint64_t high;
     uint64_t count;
-    bool after_gap; /* clear space parts it from the band before */
+    bool after_gap; /* empty space separates it from the band before */
 } wclk_band;
 
 /* Bands are of one width relative to their values, the finest at which they and their gaps number at most

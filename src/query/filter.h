@@ -2,7 +2,7 @@
 #ifndef WCLK_QUERY_FILTER_H
 #define WCLK_QUERY_FILTER_H
 
-#include "query/kinds.h"
+#include "core/kinds.h"
 
 typedef struct wclk_range {
     uint64_t first;

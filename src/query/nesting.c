@@ -1,5 +1,6 @@
 #include "query/nesting.h"
 
+#include "core/order.h"
 #include "query/warps.h"
 
 #include <stdlib.h>
@@ -118,29 +119,28 @@ wclk_status wclk_nesting_survey(wclk_nesting *nesting, const wclk_batch *batch) 
     return WCLK_OK;
 }
 
-static int compare(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
 /* Of two that begin together, the outer one is first. */
 static int by_start(const void *left, const void *right) {
     const interval *a = left;
     const interval *b = right;
-    if (a->start != b->start)
-        return compare(a->start, b->start);
-    return a->end != b->end ? compare(b->end, a->end) : compare(b->order, a->order);
+    WCLK_ORDER_BY(a->start, b->start);
+    WCLK_ORDER_BY(b->end, a->end);
+    WCLK_ORDER_BY(b->order, a->order);
+    return 0;
 }
 
 static int by_end(const void *left, const void *right) {
     const interval *a = left;
     const interval *b = right;
-    return a->end != b->end ? compare(a->end, b->end) : -by_start(a, b);
+    WCLK_ORDER_BY(a->end, b->end);
+    return -by_start(a, b);
 }
 
 static int by_warp_and_start(const void *left, const void *right) {
     const crossing *a = left;
     const crossing *b = right;
-    return a->warp_serial != b->warp_serial ? compare(a->warp_serial, b->warp_serial) : by_start(&a->span, &b->span);
+    WCLK_ORDER_BY(a->warp_serial, b->warp_serial);
+    return by_start(&a->span, &b->span);
 }
 
 /* Spans come nearly sorted, where insertion is linear; qsort takes over if they do not. */
@@ -161,8 +161,7 @@ static inline void sort(intervals *spans, int (*order)(const void *, const void 
 }
 
 static void begin_sweep(wclk_nesting *nesting) {
-    if (nesting->crossings.count)
-        qsort(nesting->crossings.items, nesting->crossings.count, sizeof(crossing), by_warp_and_start);
+    WCLK_SORT(nesting->crossings, by_warp_and_start);
     wclk_warps_free(&nesting->warps);
     nesting->serials = 0;
     nesting->sweeping = true;

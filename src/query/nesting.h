@@ -1,7 +1,7 @@
 /* How one warp's spans lie inside each other, and what markers cost them.
  *
  * Spans arrive as they end, so a parent may come any number of batches after its first child. To stay exact without
- * keeping the children, the stream is read twice: a survey notes the few spans that reach back into an earlier batch,
+ * keeping the children, the stream is read twice: a survey finds the few spans that reach back into an earlier batch,
  * and the sweep then opens those on time. Memory is 40 bytes for each of them, and the spans open at one instant.
  *
  * Every cycle of a warp belongs to the open span that began last. That is a span's self time; a lifetime's self time

@@ -1,5 +1,7 @@
 #include "query/sorter.h"
 
+#include "core/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -18,25 +20,17 @@ typedef struct cursor {
     const char *end;
 } cursor;
 
-static const char *temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 static wclk_status file_failed(void) {
     return wclk_fail(WCLK_ERR_IO,
                      "sorting this many spans needs a temporary file in %s: %s. Set TMPDIR to a folder with room, or "
                      "narrow the input with --launch or --sm.",
-                     temporary_folder(), strerror(errno));
+                     wclk_temporary_folder(), strerror(errno));
 }
 
 static wclk_status open_file(wclk_sorter *sorter) {
-    char name[PATH_MAX];
-    (void)snprintf(name, sizeof name, "%s/warpclock-XXXXXX", temporary_folder());
-    int descriptor = mkostemp(name, O_CLOEXEC);
+    int descriptor = wclk_temporary_file();
     if (descriptor < 0)
         return file_failed();
-    (void)unlink(name);
     sorter->file = fdopen(descriptor, "w+");
     if (sorter->file)
         return WCLK_OK;

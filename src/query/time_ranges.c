@@ -2,18 +2,18 @@
 
 #include <stdlib.h>
 
-typedef struct stretch_key {
+typedef struct range_key {
     uint64_t launch;
     uint32_t device;
     uint32_t kernel;
-} stretch_key;
+} range_key;
 
-static stretch_key key_of(const wclk_track *track, wclk_scope scope) {
-    return (stretch_key){scope == WCLK_SCOPE_LAUNCH ? track->launch : 0, track->device, track->kernel};
+static range_key key_of(const wclk_track *track, wclk_scope scope) {
+    return (range_key){scope == WCLK_SCOPE_LAUNCH ? track->launch : 0, track->device, track->kernel};
 }
 
 static wclk_time_range *find(const wclk_time_ranges *time_ranges, const wclk_track *track, wclk_scope scope) {
-    stretch_key key = key_of(track, scope);
+    range_key key = key_of(track, scope);
     uint32_t index = 0;
     return wclk_map_get(&time_ranges->indices[scope], &key, sizeof key, &index) ? &time_ranges->of[scope].items[index]
                                                                                 : NULL;
@@ -48,7 +48,7 @@ wclk_frame wclk_time_ranges_frame(const wclk_time_ranges *time_ranges, const wcl
 
 static wclk_status cover(wclk_time_ranges *time_ranges, const wclk_track *track, wclk_scope scope,
                          wclk_time_range part) {
-    stretch_key key = key_of(track, scope);
+    range_key key = key_of(track, scope);
     uint32_t index = (uint32_t)time_ranges->of[scope].count;
     if (wclk_map_get(&time_ranges->indices[scope], &key, sizeof key, &index)) {
         wclk_time_range *time_range = &time_ranges->of[scope].items[index];

@@ -1,5 +1,6 @@
 #include "recorder/own_recorder.h"
 
+#include "core/file.h"
 #include "recorder/causes.h"
 #include "recorder/units.h"
 
@@ -23,8 +24,7 @@ struct wclk_own_recorder {
     bool has_early_unit; /* one announced itself before its runtime knew of its symbol */
     wclk_status refusal; /* why a unit could not be attached */
     char refusal_message[1024];
-    char path[PATH_MAX];
-    char part_path[PATH_MAX + 64]; /* where it is written until it is whole */
+    wclk_staged_file file;
 };
 
 static wclk_status attach_located(wclk_own_recorder *rec, const wclk_unit *unit, uint32_t *module) {
@@ -73,40 +73,22 @@ static void attach_early_units(wclk_own_recorder *rec) {
     wclk_session_note_failure(&rec->session, "attached_late", "Launches before a drain may be missing");
 }
 
-/* The path is made absolute, since the program may change its folder. A device or a pipe is written in place, and so is
- * a live recording. */
-static wclk_status choose_paths(wclk_own_recorder *rec, const char *path, bool is_live) {
-    char folder[PATH_MAX] = "";
-    if (!realpath(path, rec->path) &&
-        ((*path != '/' && !getcwd(folder, sizeof folder)) ||
-         snprintf(rec->path, sizeof rec->path, "%s%s%s", folder, *folder ? "/" : "", path) >= (int)sizeof rec->path))
-        return wclk_fail(WCLK_ERR_IO, "%s: the path is too long", path);
-    struct stat about;
-    const bool is_there = stat(rec->path, &about) == 0;
-    if (is_live && is_there && S_ISREG(about.st_mode))
-        (void)unlink(rec->path); /* another process may still be writing to it */
-    if (is_live || (is_there && !S_ISREG(about.st_mode)))
-        (void)snprintf(rec->part_path, sizeof rec->part_path, "%s", rec->path);
-    else
-        (void)snprintf(rec->part_path, sizeof rec->part_path, "%s.%d-%d.part", rec->path, (int)getpid(), (int)gettid());
-    return WCLK_OK;
-}
-
-static bool is_written_in_place(const wclk_own_recorder *rec) {
-    return strcmp(rec->part_path, rec->path) == 0;
+static wclk_status cannot_write(const char *path) {
+    return wclk_fail(WCLK_ERR_IO, "%s: cannot write the recording: %s", path, strerror(errno));
 }
 
 static void discard(wclk_own_recorder *rec) {
-    if (!is_written_in_place(rec))
-        (void)unlink(rec->part_path);
+    wclk_staged_file_discard(&rec->file);
     wclk_session_free(&rec->session);
     free(rec);
 }
 
 static wclk_status start(wclk_own_recorder *rec, const char *path, const wclk_settings *settings) {
-    WCLK_TRY(choose_paths(rec, path, settings->is_live));
+    /* A live recording has its name at once, on an inode of its own: another process may still write to the old one. */
+    if (!wclk_staged_file_create(&rec->file, path) || (settings->is_live && !wclk_staged_file_commit(&rec->file)))
+        return cannot_write(path);
     WCLK_TRY(wclk_wait_for_device());
-    WCLK_TRY(wclk_session_open(&rec->session, rec->part_path, settings));
+    WCLK_TRY(wclk_session_open(&rec->session, rec->file.path, settings));
     WCLK_TRY(wclk_context_open(&rec->context, &rec->session));
     wclk_status status =
         settings->is_live ? wclk_context_stand_by(&rec->context, true) : wclk_context_calibrate(&rec->context);
@@ -198,10 +180,8 @@ wclk_status wclk_own_recorder_drain(wclk_own_recorder *rec) {
 wclk_status wclk_own_recorder_show(wclk_own_recorder *rec) {
     wclk_status status = WCLK_OK;
     (void)pthread_mutex_lock(&rec->path_lock);
-    if (is_written_in_place(rec) || rename(rec->part_path, rec->path) == 0)
-        (void)snprintf(rec->part_path, sizeof rec->part_path, "%s", rec->path);
-    else
-        status = wclk_fail(WCLK_ERR_IO, "%s: cannot write the recording: %s", rec->path, strerror(errno));
+    if (!wclk_staged_file_commit(&rec->file))
+        status = cannot_write(rec->file.final_path);
     (void)pthread_mutex_unlock(&rec->path_lock);
     return status;
 }
@@ -226,9 +206,9 @@ static wclk_status explain_emptiness(const wclk_own_recorder *rec) {
 /* What was drained is worth keeping whatever came after, and `status` stays the call's result. */
 static wclk_status put_in_place(wclk_own_recorder *rec, wclk_status status) {
     struct stat about;
-    if (wclk_session_is_empty(&rec->session) && rec->session.settings.is_live && stat(rec->path, &about) == 0 &&
+    if (wclk_session_is_empty(&rec->session) && rec->session.settings.is_live && stat(rec->file.path, &about) == 0 &&
         S_ISREG(about.st_mode))
-        (void)unlink(rec->path);
+        (void)unlink(rec->file.path);
     if (wclk_session_is_empty(&rec->session))
         return status == WCLK_OK ? explain_emptiness(rec) : status;
     WCLK_TRY(wclk_session_close(&rec->session));

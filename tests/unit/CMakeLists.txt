@@ -21,5 +21,7 @@ wclk_unit_test(catalog catalog.c)
 wclk_unit_test(recording recording.c LIBRARIES wclk_synthetic wclk_reader_api)
 wclk_unit_test(bad_recording bad_recording.c LIBRARIES wclk_synthetic)
 
+include(headers.cmake)
+
 add_subdirectory(../ring ../ring)
 add_subdirectory(fuzz)

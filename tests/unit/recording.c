@@ -144,8 +144,9 @@ static void merge_at_random(const char **names, size_t count, uint64_t *seed) {
         size_t at = wclk_random(seed) % (count - 1);
         wclk_recording *pair = NULL;
         EXPECT_OK(wclk_recording_open_unfinished(&pair, &names[at], 2));
-        EXPECT_OK(wclk_merge_recording(pair, wclk_random(seed) % 4 == 0, names[at], NULL));
+        EXPECT_OK(wclk_merge_recording(pair, wclk_random(seed) % 4 == 0, "pair.wclk", NULL));
         wclk_recording_close(pair);
+        EXPECT(rename("pair.wclk", names[at]) == 0);
         names[at + 1] = names[count - 1];
     }
 }

@@ -2,16 +2,11 @@
 #ifndef WCLK_CLI_INPUT_H
 #define WCLK_CLI_INPUT_H
 
-#include "format/recording.h"
+#include "query/dataset.h"
 
-typedef struct cli_input {
-    wclk_recording *recording;
-    WCLK_ARRAY(const char *) paths; /* of recordings; the last stands for all the CSVs, if there were any */
-    int packed_descriptor;          /* a nameless temporary file, which no exit can leave behind */
-    char packed_path[32];
-} cli_input;
+typedef wclk_dataset cli_input;
 
-/* Close the input whatever this returns, and do not move it meanwhile. It prints no warnings. */
+/* wclk_dataset_open, with remarks and progress on stderr. It does not print the recording's warnings. */
 wclk_status cli_input_open(cli_input *input, char *const *paths, int count);
 void cli_input_close(cli_input *input);
 

@@ -3,7 +3,6 @@
 #include "core/array.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -11,18 +10,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *volatile unfinished_path;
+static const wclk_staged_file *volatile unfinished;
 
 static void remove_unfinished(int number) {
-    if (unfinished_path)
-        (void)unlink(unfinished_path);
+    if (unfinished)
+        wclk_staged_file_discard(unfinished);
     (void)raise(number);
 }
 
 /* A signal that the verb handles or that the user ignores is left alone. */
-static void remove_on_signal(const char *path) {
+static void remove_on_signal(const wclk_staged_file *file) {
     static const int numbers[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-    unfinished_path = path;
+    unfinished = file;
     for (size_t i = 0; i < WCLK_COUNT(numbers); i++) {
         struct sigaction action;
         if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
@@ -44,49 +43,27 @@ static bool is_among(const struct stat *file, char *const *paths, int count) {
     return false;
 }
 
-static mode_t new_file_mode(void) {
-    mode_t mask = umask(0);
-    (void)umask(mask);
-    return 0666 & ~mask;
-}
-
-static wclk_status open_beside(cli_output *output, mode_t mode) {
-    if (!realpath(output->name, output->final_path))
-        (void)snprintf(output->final_path, PATH_MAX, "%s", output->name);
-    errno = ENAMETOOLONG;
-    if (snprintf(output->write_path, PATH_MAX, "%s.XXXXXX", output->final_path) >= PATH_MAX)
-        return cannot_write(output);
-    int descriptor = mkostemp(output->write_path, O_CLOEXEC);
-    if (descriptor < 0)
-        return cannot_write(output);
-    (void)fchmod(descriptor, mode);
-    output->stream = fdopen(descriptor, "w");
-    if (!output->stream) {
-        (void)close(descriptor);
-        (void)unlink(output->write_path);
-        return wclk_out_of_memory();
-    }
-    remove_on_signal(output->write_path);
-    return WCLK_OK;
-}
-
 wclk_status cli_output_open(cli_output *output, const char *path, char *const *inputs, int input_count) {
     if (!path || strcmp(path, "-") == 0) {
-        *output = (cli_output){.stream = stdout, .name = "standard output", .write_path = "/dev/stdout"};
+        *output = (cli_output){.stream = stdout, .name = "standard output", .file.path = "/dev/stdout"};
         return WCLK_OK;
     }
     *output = (cli_output){.name = path};
     struct stat old;
-    if (stat(path, &old) != 0)
-        return open_beside(output, new_file_mode());
-    if (is_among(&old, inputs, input_count))
+    bool exists = stat(path, &old) == 0;
+    if (exists && is_among(&old, inputs, input_count))
         return wclk_fail(WCLK_ERR_ARGUMENT, "%s is an input, and writing to it would destroy it. Give -o another name.",
                          path);
-    if (S_ISREG(old.st_mode))
-        return access(path, W_OK) == 0 ? open_beside(output, old.st_mode & 0777) : cannot_write(output);
-    (void)snprintf(output->write_path, PATH_MAX, "%s", path);
-    output->stream = fopen(path, "we");
-    return output->stream ? WCLK_OK : cannot_write(output);
+    if ((exists && access(path, W_OK) != 0) || !wclk_staged_file_create(&output->file, path))
+        return cannot_write(output);
+    output->stream = fopen(output->file.path, "we");
+    if (!output->stream) {
+        wclk_status status = cannot_write(output);
+        wclk_staged_file_discard(&output->file);
+        return status;
+    }
+    remove_on_signal(&output->file);
+    return WCLK_OK;
 }
 
 wclk_status cli_output_close(cli_output *output, wclk_status status) {
@@ -94,11 +71,10 @@ wclk_status cli_output_close(cli_output *output, wclk_status status) {
     if (output->stream != stdout)
         failed |= fclose(output->stream) != 0;
     output->stream = NULL;
-    if (status == WCLK_OK && (failed || (*output->final_path && rename(output->write_path, output->final_path) != 0)))
+    if (status == WCLK_OK && (failed || !wclk_staged_file_commit(&output->file)))
         status = cannot_write(output);
-    if (*output->final_path) /* a rename leaves both names of one file */
-        (void)unlink(output->write_path);
-    unfinished_path = NULL;
+    wclk_staged_file_discard(&output->file);
+    unfinished = NULL;
     return status;
 }
 

@@ -3,17 +3,16 @@
 #ifndef WCLK_CLI_OUTPUT_FILE_H
 #define WCLK_CLI_OUTPUT_FILE_H
 
+#include "core/file.h"
 #include "core/status.h"
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 
 typedef struct cli_output {
     FILE *stream;
-    const char *name;          /* as the user gave it */
-    char write_path[PATH_MAX]; /* where `stream` leads, for code that opens the file itself */
-    char final_path[PATH_MAX]; /* "" for stdout, a device or a pipe, which are written in place */
+    const char *name;      /* as the user gave it */
+    wclk_staged_file file; /* `stream` leads to its path */
 } cli_output;
 
 /* A `path` of NULL or "-" is stdout. Refuses a file that is one of `inputs`, under any name. */

@@ -109,7 +109,8 @@ static int finish(cli_parts *parts, cli_output *output, bool was_shown, int prog
     bool is_lost = status != WCLK_OK && status != WCLK_ERR_EMPTY;
     if (status == WCLK_OK && recording)
         summarise(recording);
-    if (status == WCLK_ERR_EMPTY && !was_shown && *output->final_path && access(output->final_path, F_OK) == 0)
+    if (status == WCLK_ERR_EMPTY && !was_shown && *output->file.final_path &&
+        access(output->file.final_path, F_OK) == 0)
         cli_say("%s is still that of an earlier run.", out_path);
     if (is_lost)
         (void)cli_exit_status(status);

@@ -1,4 +1,4 @@
-/* One row for each span, in the columns that csv_in.c reads. */
+/* One row for each span, in the columns that src/import reads. */
 #ifndef WCLK_VIEWS_EXPORT_CSV_H
 #define WCLK_VIEWS_EXPORT_CSV_H
 

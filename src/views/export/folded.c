@@ -75,7 +75,8 @@ static wclk_status add_slice(void *context, const wclk_slice *slice) {
     return WCLK_OK;
 }
 
-/* To a reader, a semicolon parts frames, a leading # starts a comment, and the end of "stage 2" is a second count. */
+/* To a reader, a semicolon separates frames, a leading # starts a comment, and the end of "stage 2" is a second count.
+ */
 static wclk_status write_frame(FILE *out, const char *name) {
     char *text = wclk_escaped(*name ? name : "(unnamed)", WCLK_ESCAPE_CONTROLS);
     if (!text)

@@ -1,5 +1,6 @@
 #include "views/export/launch_match.h"
 
+#include "core/order.h"
 #include "core/sync_lines.h"
 #include "views/export/run_pairs.h"
 
@@ -63,14 +64,13 @@ static wclk_status add_match(void *context, const wclk_kernel_run *launch, const
 static int by_gpu_and_start(const void *left, const void *right) {
     const wclk_kernel_run *a = left;
     const wclk_kernel_run *b = right;
-    if (a->ordinal != b->ordinal)
-        return a->ordinal < b->ordinal ? -1 : 1;
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    WCLK_ORDER_BY(a->ordinal, b->ordinal);
+    WCLK_ORDER_BY(a->start_ns, b->start_ns);
+    return 0;
 }
 
 static void sort(wclk_kernel_runs *runs) {
-    if (runs->count)
-        qsort(runs->items, runs->count, sizeof *runs->items, by_gpu_and_start);
+    WCLK_SORT(*runs, by_gpu_and_start);
 }
 
 /* Events of kernels that were not recorded would only dilute the votes. */
@@ -135,7 +135,7 @@ static wclk_status refuse_unpairable(const matcher *match) {
     return WCLK_OK;
 }
 
-static wclk_status tell(const matcher *match, wclk_catalog *warnings) {
+static wclk_status warn_of_matches(const matcher *match, wclk_catalog *warnings) {
     const wclk_other_trace *trace = match->matching->trace;
     size_t matched = match->matching->matches.count;
     if (matched == 0)
@@ -172,7 +172,7 @@ static wclk_status run(matcher *match, wclk_selection *selection) {
     sort(&trace->events);
     for (size_t first = 0, count = 0; first < match->launches.count; first += count)
         WCLK_TRY(match_gpu(match, &match->launches.items[first], match->launches.count - first, &count));
-    return tell(match, &selection->warnings);
+    return warn_of_matches(match, &selection->warnings);
 }
 
 wclk_status wclk_matching_build(wclk_matching *matching, wclk_selection *selection) {

@@ -6,7 +6,7 @@
 #include "views/export/selection.h"
 
 typedef struct wclk_match {
-    int64_t shift_ns; /* moves the launch from where its ties put it to inside its event */
+    int64_t shift_ns; /* moves the launch from where its clock syncs put it to inside its event */
     uint64_t correlation;
 } wclk_match;
 

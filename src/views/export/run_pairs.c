@@ -1,5 +1,7 @@
 #include "views/export/run_pairs.h"
 
+#include "core/order.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,11 +24,11 @@ typedef struct edge {
     int change;
 } edge;
 
-typedef struct ballot {
+typedef struct vote_result {
     int64_t offset_ns;
     size_t votes;
     bool is_tied;
-} ballot;
+} vote_result;
 
 typedef struct pairer {
     const wclk_run_pairing *of;
@@ -85,11 +87,12 @@ static wclk_status add_votes(pairer *pairs, const wclk_kernel_run *event, range 
 static int by_offset(const void *left, const void *right) {
     const edge *a = left;
     const edge *b = right;
-    return a->at_ns != b->at_ns ? (a->at_ns > b->at_ns) - (a->at_ns < b->at_ns) : a->change - b->change;
+    WCLK_ORDER_BY(a->at_ns, b->at_ns);
+    return a->change - b->change;
 }
 
 /* Of offsets with equal votes, the nearest to the expected one, and clear of the slack if it can be. */
-static void consider(const pairer *pairs, ballot *best, size_t votes, range level, int64_t expected_ns) {
+static void consider(const pairer *pairs, vote_result *best, size_t votes, range level, int64_t expected_ns) {
     int64_t width_ns = level.high_ns - level.low_ns;
     int64_t inset_ns = width_ns < 2 * pairs->slack_ns ? width_ns / 2 : pairs->slack_ns;
     int64_t offset_ns = clamp(expected_ns, (range){level.low_ns + inset_ns, level.high_ns - inset_ns});
@@ -101,14 +104,13 @@ static void consider(const pairer *pairs, ballot *best, size_t votes, range leve
     best->votes = votes;
 }
 
-static wclk_status vote(pairer *pairs, size_t group, int64_t expected_ns, int64_t reach_ns, ballot *best) {
+static wclk_status vote(pairer *pairs, size_t group, int64_t expected_ns, int64_t reach_ns, vote_result *best) {
     pairs->edges.count = 0;
     for (size_t i = pairs->groups.items[group]; i < pairs->groups.items[group + 1]; i++)
         WCLK_TRY(add_votes(pairs, &pairs->of->events[i], (range){expected_ns - reach_ns, expected_ns + reach_ns}));
     edge *edges = pairs->edges.items;
-    if (pairs->edges.count)
-        qsort(edges, pairs->edges.count, sizeof *edges, by_offset);
-    *best = (ballot){.offset_ns = expected_ns};
+    WCLK_SORT(pairs->edges, by_offset);
+    *best = (vote_result){.offset_ns = expected_ns};
     for (size_t i = 0, votes = 0; i + 1 < pairs->edges.count; i++) {
         votes += (size_t)edges[i].change;
         if (edges[i].change > 0)
@@ -137,7 +139,7 @@ static wclk_status pair_event(pairer *pairs, const wclk_kernel_run *event, int64
     return of->pair(of->context, &of->launches[best], event, shift_ns);
 }
 
-static wclk_status pair_group(pairer *pairs, size_t group, const ballot *result) {
+static wclk_status pair_group(pairer *pairs, size_t group, const vote_result *result) {
     pairs->is_ambiguous |= result->is_tied;
     for (size_t i = pairs->groups.items[group]; i < pairs->groups.items[group + 1]; i++)
         WCLK_TRY(pair_event(pairs, &pairs->of->events[i], result->offset_ns));
@@ -152,7 +154,7 @@ static int64_t start_of(const pairer *pairs, size_t group) {
 static wclk_status follow(pairer *pairs, size_t seed, int64_t offset_ns, int step) {
     size_t known = seed;
     for (size_t group = seed + (size_t)step; group < pairs->groups.count - 1; group += (size_t)step) {
-        ballot result;
+        vote_result result;
         int64_t reach_ns = llabs(start_of(pairs, group) - start_of(pairs, known)) / NS_PER_DRIFT_NS;
         WCLK_TRY(vote(pairs, group, offset_ns, reach_ns, &result));
         if (result.votes == 0)
@@ -166,9 +168,9 @@ static wclk_status follow(pairer *pairs, size_t seed, int64_t offset_ns, int ste
 
 /* The start of a trace may have no launches, or lie near launches that are not its own, so the vote that all others
  * follow is the clearest of several. */
-static wclk_status find_seed(pairer *pairs, size_t *seed, ballot *best) {
+static wclk_status find_seed(pairer *pairs, size_t *seed, vote_result *best) {
     for (size_t group = 0, tries = 0; group + 1 < pairs->groups.count && tries < SEED_TRIES; group++) {
-        ballot result;
+        vote_result result;
         WCLK_TRY(vote(pairs, group, 0, WCLK_MAX_CLOCK_GAP_NS + pairs->of->sync_error_ns, &result));
         tries += result.votes > 0;
         if (2 * result.votes - result.is_tied > 2 * best->votes - best->is_tied) {
@@ -189,7 +191,7 @@ static wclk_status run(pairer *pairs) {
             WCLK_TRY(WCLK_PUSH(pairs->groups, i));
     WCLK_TRY(WCLK_PUSH(pairs->groups, of->event_count));
     size_t seed = 0;
-    ballot result = {0};
+    vote_result result = {0};
     WCLK_TRY(find_seed(pairs, &seed, &result));
     if (result.votes == 0)
         return WCLK_OK;

@@ -8,7 +8,7 @@
 
 #include "import/other_trace.h"
 
-enum { WCLK_MAX_CLOCK_GAP_NS = 10000000 }; /* beyond the ties' error */
+enum { WCLK_MAX_CLOCK_GAP_NS = 10000000 }; /* beyond the clock syncs' error */
 
 /* Both lists are in order of start. */
 typedef struct wclk_run_pairing {

@@ -1,6 +1,7 @@
 #include "views/export/trace.h"
 
 #include "core/clock.h"
+#include "core/order.h"
 #include "query/sorter.h"
 #include "views/export/trace_time.h"
 #include "views/export/trace_tracks.h"
@@ -165,11 +166,10 @@ static wclk_status collect(void *context, const wclk_slice *slice) {
 static int by_start_then_longest(const void *left, const void *right) {
     const wclk_trace_span *a = left;
     const wclk_trace_span *b = right;
-    if (a->start_ns != b->start_ns)
-        return a->start_ns < b->start_ns ? -1 : 1;
-    if (a->end_ns != b->end_ns)
-        return a->end_ns > b->end_ns ? -1 : 1;
-    return (a->cycles < b->cycles) - (a->cycles > b->cycles);
+    WCLK_ORDER_BY(a->start_ns, b->start_ns);
+    WCLK_ORDER_BY(b->end_ns, a->end_ns);
+    WCLK_ORDER_BY(b->cycles, a->cycles);
+    return 0;
 }
 
 static wclk_status give_track(void *tracks, const void *span) {

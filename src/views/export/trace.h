@@ -23,8 +23,8 @@ typedef struct wclk_trace_span {
 
 typedef enum wclk_trace_level { WCLK_TRACE_DEVICE, WCLK_TRACE_SM, WCLK_TRACE_WARP } wclk_trace_level;
 
-/* Ids are dense from 1. Only tracks of warps hold spans. For timers, a process stands for the device of the host's, a
- * kind of timer for the SM, and a stream or a thread for the warp. */
+/* Ids are dense from 1. Only tracks of warps hold spans. For timers, a process takes the level of a device (host timers
+ * only), a kind of timer that of an SM, and a stream or a thread that of a warp. */
 typedef struct wclk_trace_track {
     wclk_trace_level level;
     uint32_t id;

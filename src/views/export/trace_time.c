@@ -7,7 +7,7 @@
 typedef struct wclk_clock_use {
     bool has_device_time;
     bool has_host_time;
-    uint64_t error_ns; /* of the ties, where its spans are */
+    uint64_t error_ns; /* of the clock syncs, where its spans are */
 } clock_use;
 
 static const wclk_sync_line *line_for(const wclk_trace_time *time, const wclk_track *track) {
@@ -58,17 +58,17 @@ bool wclk_trace_time_clock(const wclk_trace_time *time, const wclk_track *track,
     return is_unix && wclk_other_trace_covers(time->matching->trace, time->catalog, track->device);
 }
 
-typedef struct census {
+typedef struct clock_counts {
     size_t tied;
     size_t untied;
     size_t first_untied;
     uint64_t error_ns;
     bool has_host_time;
     bool has_many_hosts;
-} census;
+} clock_counts;
 
-static census count_clocks(const wclk_trace_time *time) {
-    census found = {0};
+static clock_counts count_clocks(const wclk_trace_time *time) {
+    clock_counts found = {0};
     const char *first_host = NULL;
     for (uint32_t i = 0; i < time->uses.count; i++) {
         const clock_use *use = &time->uses.items[i];
@@ -92,7 +92,7 @@ static census count_clocks(const wclk_trace_time *time) {
 wclk_status wclk_trace_time_warn(const wclk_trace_time *time, wclk_catalog *warnings) {
     if (time->matching)
         return WCLK_OK;
-    const census found = count_clocks(time);
+    const clock_counts found = count_clocks(time);
     if (found.tied && found.tied + found.has_host_time > 1)
         WCLK_TRY(
             wclk_catalog_add_diagnostic(warnings, "tie_error",

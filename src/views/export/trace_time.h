@@ -1,7 +1,7 @@
 /* Puts the tracks of all devices and hosts on a trace's one timeline.
  *
- * Hosts, and devices with ties, are in Unix time. The other devices keep their own. Each of the two counts from its
- * first start, unless the spans are to go into another trace, which then sets the time. */
+ * Hosts, and devices with clock syncs, are in Unix time. The other devices keep their own. Each of the two counts from
+ * its first start, unless the spans are to go into another trace, which then sets the time. */
 #ifndef WCLK_VIEWS_EXPORT_TRACE_TIME_H
 #define WCLK_VIEWS_EXPORT_TRACE_TIME_H
 

@@ -20,7 +20,7 @@ typedef struct subtrack {
 } subtrack;
 
 typedef struct track_slot {
-    uint64_t launch; /* these three tell its latest warp from the others of its track_group */
+    uint64_t launch; /* these three tell its latest warp from the others of its group */
     uint32_t block;
     uint32_t kernel;
     uint64_t free_at_ns;
@@ -115,37 +115,37 @@ static wclk_status find_group(wclk_tracks *tracks, const wclk_trace_span *span, 
 }
 
 /* The slot that its warp has, or else the first that is free. */
-static wclk_status find_slot(track_group *on, const wclk_trace_span *span, uint32_t kernel, track_slot **found) {
-    size_t chosen = on->slots.count;
-    for (size_t i = 0; i < on->slots.count; i++) {
-        const track_slot *one = &on->slots.items[i];
+static wclk_status find_slot(track_group *group, const wclk_trace_span *span, uint32_t kernel, track_slot **found) {
+    size_t chosen = group->slots.count;
+    for (size_t i = 0; i < group->slots.count; i++) {
+        const track_slot *one = &group->slots.items[i];
         if (one->launch == span->launch && one->block == span->block && one->kernel == kernel) {
             chosen = i;
             break;
         }
-        if (chosen == on->slots.count && one->free_at_ns <= span->start_ns)
+        if (chosen == group->slots.count && one->free_at_ns <= span->start_ns)
             chosen = i;
     }
     if (chosen == WCLK_MAX_SIDE_BY_SIDE)
         return too_many_at_once();
-    if (chosen == on->slots.count)
-        WCLK_TRY(WCLK_PUSH(on->slots, (track_slot){0}));
-    track_slot *taken = *found = &on->slots.items[chosen];
+    if (chosen == group->slots.count)
+        WCLK_TRY(WCLK_PUSH(group->slots, (track_slot){0}));
+    track_slot *taken = *found = &group->slots.items[chosen];
     uint64_t free_at_ns = span->end_ns > taken->free_at_ns ? span->end_ns : taken->free_at_ns;
     *taken = (track_slot){span->launch, span->block, kernel, free_at_ns, taken->subtracks};
     return WCLK_OK;
 }
 
 /* The subtrack of the innermost span that holds this one, or else the first that is idle, or else one past the last. */
-static size_t choose_subtrack(track_slot *in, const wclk_trace_span *span) {
-    size_t chosen = in->subtracks.count;
+static size_t choose_subtrack(track_slot *slot, const wclk_trace_span *span) {
+    size_t chosen = slot->subtracks.count;
     const open_span *holder = NULL;
-    for (size_t i = 0; i < in->subtracks.count; i++) {
-        subtrack *one = &in->subtracks.items[i];
+    for (size_t i = 0; i < slot->subtracks.count; i++) {
+        subtrack *one = &slot->subtracks.items[i];
         while (one->open.count && one->open.items[one->open.count - 1].end_ns <= span->start_ns)
             one->open.count--;
         if (one->open.count == 0) {
-            chosen = chosen == in->subtracks.count ? i : chosen;
+            chosen = chosen == slot->subtracks.count ? i : chosen;
             continue;
         }
         const open_span *top = &one->open.items[one->open.count - 1];
@@ -163,13 +163,13 @@ static uint32_t extend_rank(uint32_t rank, size_t place) {
 }
 
 /* Returns its length. */
-static int name_group(const wclk_tracks *tracks, const track_group *on, const wclk_trace_span *span,
+static int name_group(const wclk_tracks *tracks, const track_group *group, const wclk_trace_span *span,
                       char name[NAME_BYTES]) {
     wclk_track_kind kind = kind_of(tracks, span);
     if (kind != WCLK_TRACK_WARP)
-        return snprintf(name, NAME_BYTES, on->block == WCLK_UNKNOWN_32 ? "%s" : "%s %u",
-                        kind == WCLK_TRACK_HOST ? "thread" : "stream", on->block);
-    int at = on->block == WCLK_UNKNOWN_32 ? 0 : snprintf(name, NAME_BYTES, "block %u ", on->block);
+        return snprintf(name, NAME_BYTES, group->block == WCLK_UNKNOWN_32 ? "%s" : "%s %u",
+                        kind == WCLK_TRACK_HOST ? "thread" : "stream", group->block);
+    int at = group->block == WCLK_UNKNOWN_32 ? 0 : snprintf(name, NAME_BYTES, "block %u ", group->block);
     at += snprintf(name + at, NAME_BYTES - at, span->warp == WCLK_UNKNOWN_32 ? "spans" : "warp %u", span->warp);
     if (span->role < tracks->catalog->roles.count)
         at += snprintf(name + at, NAME_BYTES - at, " %.256s", tracks->catalog->roles.items[span->role]);
@@ -177,36 +177,37 @@ static int name_group(const wclk_tracks *tracks, const track_group *on, const wc
 }
 
 /* "warp 3 producer #2, overlap 1" */
-static wclk_status add_subtrack(wclk_tracks *tracks, const track_group *on, track_slot *in,
+static wclk_status add_subtrack(wclk_tracks *tracks, const track_group *group, track_slot *slot,
                                 const wclk_trace_span *span) {
-    size_t slot_index = (size_t)(in - on->slots.items);
-    if (in->subtracks.count == WCLK_MAX_SIDE_BY_SIDE)
+    size_t slot_index = (size_t)(slot - group->slots.items);
+    if (slot->subtracks.count == WCLK_MAX_SIDE_BY_SIDE)
         return too_many_at_once();
     char name[NAME_BYTES];
-    int at = name_group(tracks, on, span, name);
+    int at = name_group(tracks, group, span, name);
     if (slot_index)
         at += snprintf(name + at, sizeof name - at, " #%zu", slot_index + 1);
-    if (in->subtracks.count)
-        (void)snprintf(name + at, sizeof name - at, ", overlap %zu", in->subtracks.count);
+    if (slot->subtracks.count)
+        (void)snprintf(name + at, sizeof name - at, ", overlap %zu", slot->subtracks.count);
     /* The warps of one block take the same slots, as a rule, so this keeps them together. */
-    uint32_t rank = extend_rank(extend_rank(extend_rank(on->block + 1, slot_index), span->warp), in->subtracks.count);
+    uint32_t rank =
+        extend_rank(extend_rank(extend_rank(group->block + 1, slot_index), span->warp), slot->subtracks.count);
     subtrack added = {0};
-    WCLK_TRY(
-        add_track(tracks, (wclk_trace_track){WCLK_TRACE_WARP, 0, on->sm_track, rank, name, NULL, span}, &added.track));
-    return WCLK_PUSH(in->subtracks, added);
+    WCLK_TRY(add_track(tracks, (wclk_trace_track){WCLK_TRACE_WARP, 0, group->sm_track, rank, name, NULL, span},
+                       &added.track));
+    return WCLK_PUSH(slot->subtracks, added);
 }
 
 wclk_status wclk_tracks_place(wclk_tracks *tracks, const wclk_trace_span *span) {
-    track_group *on = NULL;
-    track_slot *in = NULL;
-    WCLK_TRY(find_group(tracks, span, &on));
-    WCLK_TRY(find_slot(on, span, tracks->catalog->sections.items[span->section].kernel, &in));
-    size_t index = choose_subtrack(in, span);
-    if (index == in->subtracks.count)
-        WCLK_TRY(add_subtrack(tracks, on, in, span));
-    subtrack *chosen = &in->subtracks.items[index];
+    track_group *group = NULL;
+    track_slot *slot = NULL;
+    WCLK_TRY(find_group(tracks, span, &group));
+    WCLK_TRY(find_slot(group, span, tracks->catalog->sections.items[span->section].kernel, &slot));
+    size_t index = choose_subtrack(slot, span);
+    if (index == slot->subtracks.count)
+        WCLK_TRY(add_subtrack(tracks, group, slot, span));
+    subtrack *chosen = &slot->subtracks.items[index];
     WCLK_TRY(WCLK_PUSH(chosen->open, (open_span){span->start_ns, span->end_ns}));
-    return tracks->sink->span(tracks->sink->context, span, on->sm_track, chosen->track);
+    return tracks->sink->span(tracks->sink->context, span, group->sm_track, chosen->track);
 }
 
 static void free_group(track_group *gone) {

@@ -1,8 +1,8 @@
 /* Gives each span of a trace its track.
  *
  * A grid may have millions of warps and a viewer has room for thousands of tracks, so warps with the same SM, number
- * and role form a group and take turns on its slots. A slot has one subtrack, and more where its warp's spans overlap
- * without nesting. Each subtrack is a track. */
+ * and role share a track group. A warp holds one of its slots while it runs, and a later warp reuses it. A slot has one
+ * subtrack, and more where its warp's spans overlap without nesting. Each subtrack is a track in the viewer. */
 #ifndef WCLK_VIEWS_EXPORT_TRACE_TRACKS_H
 #define WCLK_VIEWS_EXPORT_TRACE_TRACKS_H
 

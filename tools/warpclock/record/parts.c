@@ -18,11 +18,11 @@
 wclk_status cli_parts_open(cli_parts *parts, const cli_output *output) {
     *parts = (cli_parts){0};
     char folder[PATH_MAX + 32];
-    const char *temporary = getenv("TMPDIR");
-    if (*output->final_path)
-        (void)snprintf(folder, sizeof folder, "%s.parts-XXXXXX", output->final_path);
+
+    if (*output->file.final_path)
+        (void)snprintf(folder, sizeof folder, "%s.parts-XXXXXX", output->file.final_path);
     else
-        (void)snprintf(folder, sizeof folder, "%s/warpclock-XXXXXX", temporary ? temporary : "/tmp");
+        (void)snprintf(folder, sizeof folder, "%s/warpclock-XXXXXX", wclk_temporary_folder());
     if (!mkdtemp(folder) || !realpath(folder, parts->folder))
         return wclk_fail(WCLK_ERR_IO, "cannot make the folder %s: %s", folder, strerror(errno));
     return WCLK_OK;
@@ -93,11 +93,11 @@ bool cli_parts_print_diagnostics(const cli_parts *parts, char kind, const char *
 wclk_status cli_parts_join(const cli_parts *parts, const cli_output *output) {
     struct stat about;
     const char *first = parts->recordings.items[0];
-    if (parts->recordings.count == 1 && *output->final_path && stat(output->write_path, &about) == 0 &&
-        chmod(first, about.st_mode) == 0 && rename(first, output->write_path) == 0)
+    if (parts->recordings.count == 1 && *output->file.final_path && stat(output->file.path, &about) == 0 &&
+        chmod(first, about.st_mode) == 0 && rename(first, output->file.path) == 0)
         return WCLK_OK;
     return wclk_merge_files((const char *const *)parts->recordings.items, parts->recordings.count, NULL, false,
-                            output->write_path);
+                            output->file.path);
 }
 
 static void free_paths(cli_paths *paths, bool keep_files) {
@@ -124,9 +124,9 @@ void cli_parts_show_first(const cli_parts *parts, const cli_output *output) {
     char link_path[PATH_MAX + 8];
     struct stat about;
     (void)snprintf(link_path, sizeof link_path, "%s/link", parts->folder);
-    if (*output->final_path && now.recordings.count > 0 && stat(now.recordings.items[0], &about) == 0 &&
+    if (*output->file.final_path && now.recordings.count > 0 && stat(now.recordings.items[0], &about) == 0 &&
         about.st_nlink == 1 && about.st_size > 0 && link(now.recordings.items[0], link_path) == 0 &&
-        rename(link_path, output->final_path) != 0)
+        rename(link_path, output->file.final_path) != 0)
         (void)unlink(link_path);
     free_paths(&now.recordings, true);
 }

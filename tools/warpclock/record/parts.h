@@ -31,7 +31,7 @@ wclk_status cli_parts_collect(cli_parts *parts);
 /* Prints the findings of one WCLK_FINDING kind, each text once, and says whether there were any. */
 bool cli_parts_print_diagnostics(const cli_parts *parts, char kind, const char *preface);
 
-/* Makes one recording of the parts, at output->write_path. */
+/* Makes one recording of the parts, at output->file.path. */
 wclk_status cli_parts_join(const cli_parts *parts, const cli_output *output);
 
 /* Removes the folder, unless recordings are kept in it. */

@@ -1,6 +1,6 @@
-/* What each kind of section is to the verbs. */
-#ifndef WCLK_QUERY_KINDS_H
-#define WCLK_QUERY_KINDS_H
+/* What each kind of section is. */
+#ifndef WCLK_CORE_KINDS_H
+#define WCLK_CORE_KINDS_H
 
 #include "core/catalog.h"
 
