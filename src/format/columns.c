@@ -25,7 +25,7 @@ static const wclk_field batch_fields[] = {
     WCLK_FIELD(batch_row, track.role),     WCLK_FIELD(batch_row, track.block),  WCLK_FIELD(batch_row, track.warp),
     WCLK_FIELD(batch_row, track.sm),       WCLK_FIELD(batch_row, track.slot)};
 
-_Static_assert(BATCH_FIELDS + WCLK_COUNT(batch_fields) == WCLK_MAX_COLUMNS, "a span block has the most columns");
+_Static_assert(BATCH_FIELDS + WCLK_COUNT(batch_fields) == WCLK_MAX_BLOCK_COLUMNS, "a span block has the most columns");
 
 /* In the file end_ns is counted from start_ns. */
 static const wclk_field launch_fields[] = {
@@ -66,7 +66,7 @@ static void take_row(wclk_column_reader *reader, size_t first, const wclk_field 
 
 static bool any_failed(const wclk_column_reader *reader) {
     bool failed = false;
-    for (size_t i = 0; i < WCLK_MAX_COLUMNS; i++)
+    for (size_t i = 0; i < WCLK_MAX_BLOCK_COLUMNS; i++)
         failed |= reader->columns[i].failed;
     return failed;
 }
@@ -216,7 +216,7 @@ bool wclk_columns_full(const wclk_column_writer *writer) {
 }
 
 wclk_status wclk_columns_pack(wclk_column_writer *writer, uint32_t kind, wclk_packer *packer) {
-    size_t columns = kind == WCLK_BLOCK_LAUNCHES ? WCLK_COUNT(launch_fields) : WCLK_MAX_COLUMNS;
+    size_t columns = kind == WCLK_BLOCK_LAUNCHES ? WCLK_COUNT(launch_fields) : WCLK_MAX_BLOCK_COLUMNS;
     wclk_put(&writer->pieces[0], writer->rows);
     wclk_put(&writer->pieces[0], columns);
     for (size_t i = 1; i <= columns; i++)
@@ -237,7 +237,7 @@ wclk_status wclk_columns_open(wclk_column_reader *reader, wclk_bytes payload) {
     wclk_bytes lengths = payload;
     for (uint64_t i = 0; i < columns && !payload.failed; i++)
         (void)wclk_take(&payload);
-    for (size_t i = 0; i < WCLK_MAX_COLUMNS; i++)
+    for (size_t i = 0; i < WCLK_MAX_BLOCK_COLUMNS; i++)
         reader->columns[i] = wclk_take_view(&payload, i < columns ? wclk_take(&lengths) : 0);
     memset(&reader->history, 0, sizeof reader->history);
     return payload.failed ? wclk_malformed("list of columns") : WCLK_OK;

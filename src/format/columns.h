@@ -6,17 +6,17 @@
 #include "core/span.h"
 #include "format/block.h"
 
-enum { WCLK_MAX_COLUMNS = 20, WCLK_MAX_BATCH_PAIRS = 1 << 18, WCLK_CLOCK_HISTORIES = 256 };
+enum { WCLK_MAX_BLOCK_COLUMNS = 20, WCLK_MAX_BATCH_PAIRS = 1 << 18, WCLK_CLOCK_HISTORIES = 256 };
 
 /* What the next row's differences are taken from. */
 typedef struct wclk_history {
-    uint64_t fields[WCLK_MAX_COLUMNS];
+    uint64_t fields[WCLK_MAX_BLOCK_COLUMNS];
     wclk_clock_pair clocks[WCLK_CLOCK_HISTORIES]; /* by SM, because their counters are far apart */
 } wclk_history;
 
 /* Holds launches or batches, not both. A zeroed one is empty. */
 typedef struct wclk_column_writer {
-    wclk_buffer pieces[1 + WCLK_MAX_COLUMNS]; /* the directory, then the columns */
+    wclk_buffer pieces[1 + WCLK_MAX_BLOCK_COLUMNS]; /* the directory, then the columns */
     uint64_t rows;
     uint64_t weight; /* about as many spans as would take the same room */
     wclk_history history;
@@ -35,7 +35,7 @@ void wclk_column_writer_free(wclk_column_writer *writer);
 
 /* A zeroed one has no rows. */
 typedef struct wclk_column_reader {
-    wclk_bytes columns[WCLK_MAX_COLUMNS];
+    wclk_bytes columns[WCLK_MAX_BLOCK_COLUMNS];
     uint64_t rows; /* that are left */
     wclk_history history;
     WCLK_ARRAY(wclk_timed_span) spans;
