@@ -3,7 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-build_packages=(build-essential cmake ninja-build pkg-config libzstd-dev libjansson-dev libcsv-dev)
+build_packages=(build-essential cmake ninja-build pkg-config libzstd-dev libjansson-dev libcsv-dev libutf8proc-dev)
 # shellcheck disable=SC2034 # the scripts that source this one use it
 test_packages=("${build_packages[@]}" check libsubunit-dev python3 jq)
 

@@ -1,2 +1,9 @@
 add_library(wclk_core STATIC array.c catalog.c clock.c file.c histogram.c map.c rank.c status.c summary.c sync_lines.c)
 target_link_libraries(wclk_core PUBLIC wclk_private m)
+
+# Apart, so that the libraries that users link do not need utf8proc.
+if(WARPCLOCK_CLI)
+    pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
+    add_library(wclk_text STATIC text.c)
+    target_link_libraries(wclk_text PUBLIC wclk_private PkgConfig::UTF8PROC)
+endif()

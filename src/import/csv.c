@@ -4,10 +4,13 @@
 #include "core/kinds.h"
 #include "core/limits.h"
 #include "core/map.h"
+#include "core/text.h"
 #include "format/writer.h"
 #include "import/csv_diagnostics.h"
-#include "import/csv_reader.h"
+#include "import/csv_span.h"
+#include "import/csv_unwritten.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,135 +18,29 @@
 
 /* A 32-bit difference this close to 2^32 is far more often a small negative one than a span of two seconds. */
 static const uint64_t NEAR_32_BIT_WRAP = (1ULL << 32) - (1 << 20);
-static const wclk_sum ABSENT = ~(wclk_sum)0;
 
 typedef struct converter {
     wclk_catalog catalog;
     wclk_writer *writer;
     wclk_encoder *encoder;
     wclk_map sections; /* by the cells that name one, which spares the catalog's two look-ups */
+    wclk_map roles;    /* likewise */
     char key[(WCLK_CSV_COLUMN_KIND + 1) * (WCLK_MAX_STRING_BYTES + 1)];
     /* Rows wait here, because a sync looks at the whole catalog and so must not follow each new name. */
     size_t waiting;
     size_t synced_entries;
     wclk_track tracks[WCLK_BATCH_SPANS];
     wclk_timed_span spans[WCLK_BATCH_SPANS];
+    uint64_t lines[WCLK_BATCH_SPANS];
     /* The rest is of the current file. */
-    wclk_map devices; /* by rank and ordinal */
+    wclk_map devices; /* by rank, ordinal and name */
+    wclk_csv_unwritten unwritten;
+    bool judges_starts;
     wclk_csv_number_style style;
     uint64_t rows;
     wclk_csv_sums sums;
     bool warned_of_wrap;
 } converter;
-
-/* Gives ABSENT for an empty cell. Out of line, so that the readers of plain digits are small enough to be inlined. */
-__attribute__((noinline)) static wclk_status read_thousandths(converter *convert, const wclk_csv_row *row,
-                                                              wclk_csv_column column, int flags,
-                                                              wclk_sum *thousandths) {
-    *thousandths = ABSENT;
-    if (row->lengths[column] == 0)
-        return WCLK_OK;
-    wclk_csv_place place = {row->line, row->columns[column]};
-    const char *problem = wclk_csv_read_number(&convert->style, row->cells[column], flags, place, thousandths);
-    return problem ? wclk_csv_refuse(row, column, problem) : WCLK_OK;
-}
-
-/* Nearly every cell is a few plain digits. */
-static inline bool read_plain(const wclk_csv_row *row, wclk_csv_column column, uint64_t *number) {
-    *number = WCLK_UNKNOWN_64;
-    if (row->lengths[column] == 0)
-        return true;
-    uint64_t plain = 0;
-    const char *at = row->cells[column];
-    for (; (unsigned)(*at - '0') < 10; at++)
-        plain = plain * 10 + (unsigned)(*at - '0');
-    *number = plain;
-    return !*at && row->lengths[column] < 20;
-}
-
-static inline wclk_status read_whole(converter *convert, const wclk_csv_row *row, wclk_csv_column column, int flags,
-                                     uint64_t *number) {
-    if (read_plain(row, column, number))
-        return WCLK_OK;
-    wclk_sum thousandths = 0;
-    WCLK_TRY(read_thousandths(convert, row, column, flags | WCLK_CSV_NUMBER_WHOLE, &thousandths));
-    *number = (uint64_t)(thousandths / 1000);
-    return WCLK_OK;
-}
-
-static inline wclk_status read_id(converter *convert, const wclk_csv_row *row, wclk_csv_column column, uint32_t *id) {
-    uint64_t number = 0;
-    WCLK_TRY(read_whole(convert, row, column, 0, &number));
-    *id = (uint32_t)number;
-    return number > UINT32_MAX && number != WCLK_UNKNOWN_64 ? wclk_csv_refuse(row, column, "does not fit 32 bits")
-                                                            : WCLK_OK;
-}
-
-static wclk_status read_cycles(converter *convert, const wclk_csv_row *row, wclk_timed_span *span) {
-    uint64_t end = 0;
-    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_START, WCLK_CSV_NUMBER_INSTANT, &span->start_cycles));
-    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_END, WCLK_CSV_NUMBER_INSTANT, &end));
-    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_CYCLES, 0, &span->cycles));
-    wclk_csv_column source = span->cycles == WCLK_UNKNOWN_64 ? WCLK_CSV_COLUMN_END : WCLK_CSV_COLUMN_CYCLES;
-    if (span->start_cycles != WCLK_UNKNOWN_64 && end != WCLK_UNKNOWN_64) {
-        if (end < span->start_cycles)
-            return wclk_csv_refuse(row, WCLK_CSV_COLUMN_END,
-                                   "is before the start. Did the counter wrap, or are they from two SMs?");
-        if (source == WCLK_CSV_COLUMN_CYCLES && span->cycles != end - span->start_cycles)
-            return wclk_csv_refuse(row, source, "is not end minus start. Remove the column that is wrong.");
-        span->cycles = end - span->start_cycles;
-    }
-    if (span->cycles > INT64_MAX && span->cycles != WCLK_UNKNOWN_64)
-        return wclk_csv_refuse(row, source, "gives a wrapped unsigned difference: the span's end was before its start");
-    if (span->cycles < NEAR_32_BIT_WRAP || span->cycles > UINT32_MAX || convert->warned_of_wrap)
-        return WCLK_OK;
-    convert->warned_of_wrap = true;
-    return wclk_catalog_add_diagnostic(
-        &convert->catalog, "maybe_wrapped",
-        "%s gives nearly 2^32 cycles, as a wrapped 32-bit difference would. It is counted.",
-        wclk_csv_cite(row, source).text);
-}
-
-static wclk_status read_time(converter *convert, const wclk_csv_row *row, wclk_timed_span *span) {
-    span->start_ns = span->ps = WCLK_UNKNOWN_64;
-    if (!(row->lengths[WCLK_CSV_COLUMN_START_NS] | row->lengths[WCLK_CSV_COLUMN_END_NS] |
-          row->lengths[WCLK_CSV_COLUMN_NS]))
-        return WCLK_OK;
-    wclk_sum start_ps = 0;
-    wclk_sum end_ps = 0;
-    wclk_sum ps = 0;
-    WCLK_TRY(read_thousandths(convert, row, WCLK_CSV_COLUMN_START_NS, WCLK_CSV_NUMBER_INSTANT, &start_ps));
-    WCLK_TRY(read_thousandths(convert, row, WCLK_CSV_COLUMN_END_NS, WCLK_CSV_NUMBER_INSTANT, &end_ps));
-    WCLK_TRY(read_thousandths(convert, row, WCLK_CSV_COLUMN_NS, 0, &ps));
-    wclk_csv_column source = ps == ABSENT ? WCLK_CSV_COLUMN_END_NS : WCLK_CSV_COLUMN_NS;
-    if (start_ps != ABSENT && end_ps < start_ps)
-        return wclk_csv_refuse(row, WCLK_CSV_COLUMN_END_NS, "is before the start");
-    if (ps == ABSENT && start_ps != ABSENT && end_ps != ABSENT)
-        ps = end_ps - start_ps;
-    if (ps != ABSENT && ps > INT64_MAX)
-        return wclk_csv_refuse(row, source, "gives a span of over 100 days: a wrapped difference, or a start of 0");
-    span->start_ns = start_ps == ABSENT ? WCLK_UNKNOWN_64 : (uint64_t)(start_ps / 1000);
-    span->ps = (uint64_t)ps;
-    return WCLK_OK;
-}
-
-static wclk_status refuse_timeless(const wclk_csv_row *row) {
-    static const wclk_csv_column columns[] = {WCLK_CSV_COLUMN_CYCLES, WCLK_CSV_COLUMN_NS,       WCLK_CSV_COLUMN_START,
-                                              WCLK_CSV_COLUMN_END,    WCLK_CSV_COLUMN_START_NS, WCLK_CSV_COLUMN_END_NS};
-    size_t i = 0;
-    while (i + 1 < WCLK_COUNT(columns) && (!row->columns[columns[i]] || row->lengths[columns[i]]))
-        i++;
-    return wclk_csv_refuse(row, columns[i], "leaves the row with no duration. Fill it in or remove the row.");
-}
-
-static wclk_status read_span(converter *convert, const wclk_csv_row *row, wclk_timed_span *span) {
-    WCLK_TRY(read_cycles(convert, row, span));
-    WCLK_TRY(read_time(convert, row, span));
-    if (span->cycles == WCLK_UNKNOWN_64 && span->ps == WCLK_UNKNOWN_64)
-        return refuse_timeless(row);
-    span->flags = row->lengths[WCLK_CSV_COLUMN_VALUE] ? WCLK_SPAN_HAS_VALUE : 0;
-    return span->flags ? read_id(convert, row, WCLK_CSV_COLUMN_VALUE, &span->value) : WCLK_OK;
-}
 
 static wclk_status with_place(const wclk_csv_row *row, wclk_status status) {
     return status == WCLK_OK
@@ -151,10 +48,24 @@ static wclk_status with_place(const wclk_csv_row *row, wclk_status status) {
                : wclk_fail(status, "%s: line %" PRIu64 ": %s", row->path, row->line, wclk_error_message());
 }
 
+/* Replaces *name with the catalog's copy of its composed form, so that two spellings of é are one name. */
+static wclk_status intern_name(converter *convert, const wclk_csv_row *row, const char **name) {
+    char *composed = wclk_text_compose(wclk_formula_unguard(*name));
+    if (!composed)
+        return wclk_out_of_memory();
+    const char *interned = composed;
+    wclk_status status = wclk_catalog_intern(&convert->catalog, &interned);
+    *name = status == WCLK_OK ? interned : "";
+    free(composed);
+    return with_place(row, status);
+}
+
 static wclk_status add_section(converter *convert, const wclk_csv_row *row, uint32_t *id) {
-    wclk_kernel kernel = {.name = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_KERNEL]), .file = ""};
-    wclk_section section = {.name = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_SECTION]),
+    wclk_kernel kernel = {.name = row->cells[WCLK_CSV_COLUMN_KERNEL], .file = ""};
+    wclk_section section = {.name = row->cells[WCLK_CSV_COLUMN_SECTION],
                             .file = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_FILE])};
+    WCLK_TRY(intern_name(convert, row, &kernel.name));
+    WCLK_TRY(intern_name(convert, row, &section.name));
     const char *kind = *row->cells[WCLK_CSV_COLUMN_KIND] ? row->cells[WCLK_CSV_COLUMN_KIND] : "span";
     while (wclk_kind_name(section.kind) && strcasecmp(kind, wclk_kind_name(section.kind)) != 0)
         section.kind++;
@@ -163,9 +74,10 @@ static wclk_status add_section(converter *convert, const wclk_csv_row *row, uint
                                "is not span, mark, lifetime, overhead, host, stream or kernel. Rename the column if it "
                                "means something else.");
     if (!*section.name && wclk_section_is_named(&section))
-        return wclk_csv_refuse(row, WCLK_CSV_COLUMN_SECTION, "is empty. Every row needs its section's name.");
+        return wclk_csv_refuse(row, WCLK_CSV_COLUMN_SECTION,
+                               "is empty. Every row needs its section's name. If this one is a total, remove it.");
     if (row->lengths[WCLK_CSV_COLUMN_LINE])
-        WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_LINE, &section.line));
+        WCLK_TRY(wclk_csv_read_id(&convert->style, row, WCLK_CSV_COLUMN_LINE, &section.line));
     WCLK_TRY(with_place(row, wclk_catalog_add_kernel(&convert->catalog, &kernel, &section.kernel)));
     return with_place(row, wclk_catalog_add_section(&convert->catalog, &section, id));
 }
@@ -186,36 +98,80 @@ static wclk_status find_section(converter *convert, const wclk_csv_row *row, uin
     return wclk_map_put(&convert->sections, convert->key, key_bytes, *id);
 }
 
+/* Profilers give "NVIDIA H100 (0)" where we give 0. Sets the ordinal and the name's length. */
+static wclk_status read_device(converter *convert, const wclk_csv_row *row, uint32_t *ordinal, size_t *name_bytes) {
+    const char *cell = row->cells[WCLK_CSV_COLUMN_DEVICE];
+    *name_bytes = 0;
+    if (!isalpha((unsigned char)*cell))
+        return wclk_csv_read_id(&convert->style, row, WCLK_CSV_COLUMN_DEVICE, ordinal);
+    *name_bytes = wclk_csv_strip_number(cell, row->lengths[WCLK_CSV_COLUMN_DEVICE], "()");
+    *ordinal = cell[*name_bytes] ? (uint32_t)strtoul(cell + *name_bytes + strlen(" ("), NULL, 10) : WCLK_UNKNOWN_32;
+    return WCLK_OK;
+}
+
 static wclk_status find_device(converter *convert, const wclk_csv_row *row, uint32_t *id) {
-    uint32_t key[2];
-    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_RANK, &key[0]));
-    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_DEVICE, &key[1]));
+    uint32_t numbers[2]; /* the rank and the ordinal */
+    size_t name_bytes = 0;
+    WCLK_TRY(wclk_csv_read_id(&convert->style, row, WCLK_CSV_COLUMN_RANK, &numbers[0]));
+    WCLK_TRY(read_device(convert, row, &numbers[1], &name_bytes));
     const wclk_catalog *catalog = &convert->catalog;
     /* Nearly always it is the file's newest, which spares a look-up. */
     *id = (uint32_t)catalog->devices.count - 1;
-    if (convert->devices.count && catalog->sources.items[catalog->devices.items[*id].source].rank == key[0] &&
-        catalog->devices.items[*id].ordinal == key[1])
+    if (convert->devices.count && name_bytes == 0 && !*catalog->devices.items[*id].name &&
+        catalog->sources.items[catalog->devices.items[*id].source].rank == numbers[0] &&
+        catalog->devices.items[*id].ordinal == numbers[1])
         return WCLK_OK;
-    if (wclk_map_get(&convert->devices, key, sizeof key, id))
+    char *name = mempcpy(convert->key, numbers, sizeof numbers);
+    *(char *)mempcpy(name, row->cells[WCLK_CSV_COLUMN_DEVICE], name_bytes) = '\0';
+    if (wclk_map_get(&convert->devices, convert->key, sizeof numbers + name_bytes, id))
         return WCLK_OK;
-    wclk_source source = {.command = "", .host = "", .rank = key[0]};
-    wclk_device device = {.ordinal = key[1], .name = "", .uuid = ""};
+    wclk_source source = {.command = "", .host = "", .rank = numbers[0]};
+    wclk_device device = {.ordinal = numbers[1], .name = name, .uuid = ""};
     WCLK_TRY(with_place(row, wclk_catalog_add_source(&convert->catalog, &source, &device.source)));
     WCLK_TRY(with_place(row, wclk_catalog_add_device(&convert->catalog, &device, id)));
-    return wclk_map_put(&convert->devices, key, sizeof key, *id);
+    return wclk_map_put(&convert->devices, convert->key, sizeof numbers + name_bytes, *id);
 }
 
-static wclk_status read_track(converter *convert, const wclk_csv_row *row, wclk_track *track) {
-    WCLK_TRY(find_device(convert, row, &track->device));
-    WCLK_TRY(read_whole(convert, row, WCLK_CSV_COLUMN_LAUNCH, 0, &track->launch));
-    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_BLOCK, &track->block));
-    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_WARP, &track->warp));
-    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_SM, &track->sm));
-    WCLK_TRY(read_id(convert, row, WCLK_CSV_COLUMN_SLOT, &track->slot));
+static wclk_status find_role(converter *convert, const wclk_csv_row *row, uint32_t *id) {
+    *id = WCLK_UNKNOWN_32;
     if (row->lengths[WCLK_CSV_COLUMN_ROLE] == 0)
         return WCLK_OK;
-    const char *role = wclk_formula_unguard(row->cells[WCLK_CSV_COLUMN_ROLE]);
-    return with_place(row, wclk_catalog_add_role(&convert->catalog, role, &track->role));
+    const char *end = stpcpy(stpcpy(convert->key, row->header->role_prefix), row->cells[WCLK_CSV_COLUMN_ROLE]);
+    size_t key_bytes = (size_t)(end - convert->key);
+    if (wclk_map_get(&convert->roles, convert->key, key_bytes, id))
+        return WCLK_OK;
+    const char *role = convert->key;
+    WCLK_TRY(intern_name(convert, row, &role));
+    WCLK_TRY(with_place(row, wclk_catalog_add_role(&convert->catalog, role, id)));
+    return convert->roles.count == WCLK_MAX_TABLE_ROWS ? WCLK_OK
+                                                       : wclk_map_put(&convert->roles, convert->key, key_bytes, *id);
+}
+
+static wclk_status warn_of_wrap(converter *convert, const wclk_csv_row *row, const wclk_timed_span *span) {
+    if (span->cycles < NEAR_32_BIT_WRAP || span->cycles > UINT32_MAX || convert->warned_of_wrap)
+        return WCLK_OK;
+    convert->warned_of_wrap = true;
+    wclk_csv_column source = row->lengths[WCLK_CSV_COLUMN_CYCLES] ? WCLK_CSV_COLUMN_CYCLES : WCLK_CSV_COLUMN_END;
+    return wclk_catalog_add_diagnostic(
+        &convert->catalog, "maybe_wrapped",
+        "%s gives nearly 2^32 cycles, as a wrapped 32-bit difference would. It is counted.",
+        wclk_csv_cite(row, source).text);
+}
+
+/* The rows that wait are judged only now, when the most is known of the others. */
+static void drop_unwritten_starts(converter *convert) {
+    size_t kept = 0;
+    for (size_t i = 0; i < convert->waiting; i++) {
+        const wclk_timed_span *span = &convert->spans[i];
+        if ((span->start_cycles == 0 || span->start_ns == 0) &&
+            wclk_csv_unwritten_judge(&convert->unwritten, span,
+                                     convert->catalog.sections.items[span->section].kind == WCLK_SECTION_MARK,
+                                     convert->lines[i]))
+            continue;
+        convert->tracks[kept] = convert->tracks[i];
+        convert->spans[kept++] = *span;
+    }
+    convert->waiting = kept;
 }
 
 static wclk_status flush_rows(converter *convert) {
@@ -224,6 +180,8 @@ static wclk_status flush_rows(converter *convert) {
     if (entries > convert->synced_entries)
         WCLK_TRY(wclk_writer_sync(convert->writer));
     convert->synced_entries = entries;
+    if (convert->judges_starts)
+        drop_unwritten_starts(convert);
     for (size_t first = 0, end = 0; first < convert->waiting; first = end) {
         const wclk_track *track = &convert->tracks[first];
         while (end < convert->waiting && memcmp(track, &convert->tracks[end], sizeof *track) == 0)
@@ -237,13 +195,23 @@ static wclk_status flush_rows(converter *convert) {
 
 static wclk_status take_row(void *context, const wclk_csv_row *row) {
     converter *convert = context;
-    if (convert->rows++ == 0)
+    if (convert->rows++ == 0) {
         convert->style = wclk_csv_number_style_for(row->delimiter);
+        convert->judges_starts = !row->header->has_duration_title; /* a profiler's first call starts at 0 */
+    }
     wclk_timed_span span = {0};
-    wclk_track track = {.role = WCLK_UNKNOWN_32};
-    WCLK_TRY(read_span(convert, row, &span));
+    wclk_track track = {0};
+    wclk_status status = wclk_csv_read_span(&convert->style, row, &span);
+    if (status == WCLK_DONE) {
+        wclk_csv_unwritten_count(&convert->unwritten, row->line);
+        return WCLK_OK;
+    }
+    WCLK_TRY(status);
+    WCLK_TRY(warn_of_wrap(convert, row, &span));
     WCLK_TRY(find_section(convert, row, &span.section));
-    WCLK_TRY(read_track(convert, row, &track));
+    WCLK_TRY(find_device(convert, row, &track.device));
+    WCLK_TRY(wclk_csv_read_track(&convert->style, row, &track));
+    WCLK_TRY(find_role(convert, row, &track.role));
     const wclk_section *section = &convert->catalog.sections.items[span.section];
     track.kernel = section->kernel;
     track.kind = wclk_track_kind_of(section);
@@ -251,6 +219,8 @@ static wclk_status take_row(void *context, const wclk_csv_row *row) {
         return wclk_csv_refuse(row, WCLK_CSV_COLUMN_KIND,
                                "is a timer, which has a time and no cycles. Give it only ns.");
     wclk_csv_sums_add(&convert->sums, &span);
+    WCLK_TRY(wclk_csv_unwritten_observe(&convert->unwritten, &span));
+    convert->lines[convert->waiting] = row->line;
     convert->tracks[convert->waiting] = track;
     convert->spans[convert->waiting++] = span;
     return convert->waiting == WCLK_BATCH_SPANS ? flush_rows(convert) : WCLK_OK;
@@ -258,6 +228,7 @@ static wclk_status take_row(void *context, const wclk_csv_row *row) {
 
 static wclk_status convert_file(converter *convert, const char *path, const wclk_observer *observer) {
     wclk_map_free(&convert->devices);
+    wclk_csv_unwritten_free(&convert->unwritten);
     convert->rows = 0;
     convert->sums = (wclk_csv_sums){0};
     convert->warned_of_wrap = false;
@@ -269,6 +240,11 @@ static wclk_status convert_file(converter *convert, const char *path, const wclk
     WCLK_TRY(status);
     if (convert->rows == 0)
         return wclk_fail(WCLK_ERR_FORMAT, "%s has a header but no rows", path);
+    if (convert->rows == convert->unwritten.rows)
+        return wclk_fail(WCLK_ERR_FORMAT,
+                         "%s has no spans: every row has a start or an end of 0, as a slot that was never written has. "
+                         "Was the buffer copied back after the kernel had ended?",
+                         path);
     wclk_csv_place ambiguous = wclk_csv_ambiguous_number(&convert->style);
     if (ambiguous.line)
         return wclk_fail(WCLK_ERR_FORMAT,
@@ -277,7 +253,8 @@ static wclk_status convert_file(converter *convert, const char *path, const wclk
                          "fields and no thousands separators.",
                          path, ambiguous.line, ambiguous.column);
     WCLK_TRY(wclk_csv_warn_of_total(&convert->catalog, &convert->sums, path));
-    return flush_rows(convert);
+    WCLK_TRY(flush_rows(convert));
+    return wclk_csv_unwritten_warn(&convert->unwritten, &convert->catalog, path);
 }
 
 wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const char *recording_path,
@@ -299,6 +276,8 @@ wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const 
                            "folder with room.",
                            wclk_error_message());
     wclk_map_free(&convert->sections);
+    wclk_map_free(&convert->roles);
+    wclk_csv_unwritten_free(&convert->unwritten);
     wclk_map_free(&convert->devices);
     wclk_catalog_free(&convert->catalog);
     free(convert);

@@ -1,32 +1,24 @@
 #include "import/csv_diagnostics.h"
 
 #include "core/map.h"
+#include "core/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FULL_WIDTH_FIRST = 0xff01, FULL_WIDTH_LAST = 0xff5e };
-
 typedef WCLK_ARRAY(char) letters;
-
-/* Takes one letter. A full-width form gives its ASCII twin, and a no-break space gives a space. */
-static int take_letter(const unsigned char **text) {
-    const unsigned char *at = *text;
-    int wide = at[0] == 0xef && at[1] && at[2] ? 0xf000 | (at[1] & 0x3f) << 6 | (at[2] & 0x3f) : 0;
-    bool is_wide = wide >= FULL_WIDTH_FIRST && wide <= FULL_WIDTH_LAST;
-    bool is_space = at[0] == 0xc2 && at[1] == 0xa0;
-    *text += is_wide ? 3 : is_space ? 2 : 1;
-    return is_wide ? wide - FULL_WIDTH_FIRST + '!' : is_space ? ' ' : at[0];
-}
 
 /* Appends what is left of `name` once the differences are taken out, and a terminator. */
 static wclk_status fold(letters *key, const char *name) {
-    for (const unsigned char *at = (const unsigned char *)name; *at;) {
-        int letter = take_letter(&at);
-        if (letter > ' ' && (letter != '.' || *at))
-            WCLK_TRY(WCLK_PUSH(*key, (char)tolower(letter)));
-    }
+    char *folded = wclk_text_fold(name);
+    if (!folded)
+        return wclk_out_of_memory();
+    wclk_status status = WCLK_RESERVE(*key, key->count + strlen(folded) + 1);
+    for (const char *at = folded; *at && status == WCLK_OK; at++)
+        if ((unsigned char)*at > ' ' && (*at != '.' || at[1]))
+            key->items[key->count++] = *at;
+    free(folded);
+    WCLK_TRY(status);
     return WCLK_PUSH(*key, '\0');
 }
 

@@ -103,8 +103,8 @@ static bool parse(wclk_csv_number_style *style, numeral *number, const char *tex
     return !*at && number->digit_count > 0 && number->digit_count <= MOST_DIGITS;
 }
 
-const char *wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
-                                 wclk_sum *thousandths) {
+const char *wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int scale, int flags,
+                                 wclk_csv_place place, wclk_sum *thousandths) {
     const wclk_sum limit = (wclk_sum)UINT64_MAX * 1000;
     numeral number = {0};
     if (!parse(style, &number, text + (*text == '+' || *text == '-'), flags, place))
@@ -114,7 +114,7 @@ const char *wclk_csv_read_number(wclk_csv_number_style *style, const char *text,
     if (flags & WCLK_CSV_NUMBER_INSTANT && number.has_exponent && number.exponent > 0)
         return "has lost its last digits, as when a spreadsheet saves a long number. Use "
                "the original file.";
-    int shift = number.exponent + 3;
+    int shift = number.exponent + scale + 3;
     for (; shift > 0 && number.digits < limit; shift--)
         number.digits *= 10;
     for (; shift < 0; shift++)

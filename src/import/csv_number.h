@@ -34,9 +34,10 @@ enum {
 
 wclk_csv_number_style wclk_csv_number_style_for(char delimiter);
 
-/* Gives the number times 1000, rounded; it is below 2^64 before that. Returns NULL, or what is wrong with it. */
-const char *wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int flags, wclk_csv_place place,
-                                 wclk_sum *thousandths);
+/* Gives the number times 10^(scale + 3), rounded; it is below 2^64 thousands. Returns NULL, or what is wrong with it.
+ */
+const char *wclk_csv_read_number(wclk_csv_number_style *style, const char *text, int scale, int flags,
+                                 wclk_csv_place place, wclk_sum *thousandths);
 
 /* The first number whose reading the file has not borne out, or line 0. */
 wclk_csv_place wclk_csv_ambiguous_number(const wclk_csv_number_style *style);

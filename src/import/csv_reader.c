@@ -1,6 +1,7 @@
 #include "import/csv_reader.h"
 
 #include "core/limits.h"
+#include "core/text.h"
 #include "format/recording.h"
 
 #include <csv.h>
@@ -12,11 +13,7 @@
 #include <sys/stat.h>
 
 /* The header must lie in the first chunk. */
-enum { CHUNK_BYTES = 1 << 18, MAX_FIELDS = 1 << 14, NAME_BYTES = 32, SHORT_FIELD_BYTES = 32 };
-
-const char *const wclk_csv_column_names[WCLK_CSV_COLUMN_COUNT] = {
-    "kernel", "section", "file", "line",  "kind",  "rank", "device", "launch",   "block",  "warp",
-    "sm",     "slot",    "role", "value", "start", "end",  "cycles", "start_ns", "end_ns", "ns"};
+enum { CHUNK_BYTES = 1 << 18, SHORT_FIELD_BYTES = 32 };
 
 typedef struct table {
     wclk_csv_row row;
@@ -25,17 +22,16 @@ typedef struct table {
     void *context;
     wclk_status status;
     struct csv_parser parser;
-    size_t header_fields;
-    size_t needed_fields; /* up to the last known column */
-    size_t repeated;      /* a header's field that names a column again, from 1 */
-    size_t fields;        /* of the current row so far */
+    size_t fields; /* of the current row so far */
     size_t last_filled;
     bool is_comment;
+    bool is_profiler_line;
     bool after_return;
+    bool has_rows;           /* of spans, so far */
     unsigned suspect_chunks; /* a bit each for this chunk and the last: it has a quote or a zero byte */
     uint64_t inner_lines;    /* line breaks inside the current row's quotes */
     uint64_t comments;
-    uint8_t column_of[MAX_FIELDS];
+    wclk_csv_header header;
     char cells[WCLK_CSV_COLUMN_COUNT]
               [WCLK_MAX_STRING_BYTES + 64]; /* the spare keeps their starts in different cache sets */
     char chunk[CHUNK_BYTES];
@@ -43,8 +39,9 @@ typedef struct table {
 
 wclk_csv_citation wclk_csv_cite(const wclk_csv_row *row, wclk_csv_column column) {
     wclk_csv_citation citation;
+    size_t field = row->header->fields[column];
     (void)snprintf(citation.text, sizeof citation.text, "%.800s: line %" PRIu64 ", column %zu (%s): '%.60s'", row->path,
-                   row->line, row->columns[column], wclk_csv_column_names[column], row->cells[column]);
+                   row->line, field, field ? row->header->titles[field - 1].text : "", row->cells[column]);
     return citation;
 }
 
@@ -58,41 +55,28 @@ static void refuse_field(table *csv, size_t column, wclk_status status, const ch
             wclk_fail(status, "%s: line %" PRIu64 ", column %zu: %s", csv->row.path, csv->row.line, column, why);
 }
 
-/* "Start (ns)", "start-ns" and "startNs" all name start_ns. */
-static wclk_csv_column find_column(const char *text, size_t length) {
-    static const char *const names[WCLK_CSV_COLUMN_COUNT] = {[WCLK_CSV_COLUMN_START] = "startcycles",
-                                                             [WCLK_CSV_COLUMN_END] = "endcycles",
-                                                             [WCLK_CSV_COLUMN_START_NS] = "startns",
-                                                             [WCLK_CSV_COLUMN_END_NS] = "endns"};
-    char name[NAME_BYTES] = "";
-    size_t kept = 0;
-    for (size_t i = 0; i < length && kept + 1 < sizeof name; i++)
-        if (isalnum((unsigned char)text[i]) || text[i] == '%' || text[i] == '/')
-            name[kept++] = (char)tolower((unsigned char)text[i]);
-    wclk_csv_column column = 0;
-    while (column < WCLK_CSV_COLUMN_COUNT && strcmp(name, wclk_csv_column_names[column]) != 0 &&
-           !(names[column] && strcmp(name, names[column]) == 0))
-        column++;
-    return column;
+size_t wclk_csv_strip_number(const char *text, size_t length, const char brackets[2]) {
+    if (length == 0 || text[length - 1] != brackets[1])
+        return length;
+    size_t first = length - 1;
+    while (first > 0 && isdigit((unsigned char)text[first - 1]))
+        first--;
+    return first < length - 1 && first > 2 && text[first - 1] == brackets[0] && text[first - 2] == ' ' ? first - 2
+                                                                                                       : length;
 }
 
-static void take_header_field(void *text, size_t length, void *context) {
-    table *csv = context;
-    if (csv->header_fields == MAX_FIELDS)
-        return;
-    wclk_csv_column column = find_column(text, length);
-    csv->column_of[csv->header_fields++] = (uint8_t)column;
-    if (column == WCLK_CSV_COLUMN_COUNT)
-        return;
-    if (csv->row.columns[column])
-        csv->repeated = csv->header_fields;
-    csv->needed_fields = csv->row.columns[column] = csv->header_fields;
+static void take_header_field(void *text, size_t length, void *header) {
+    wclk_csv_header_add(header, text, length);
 }
 
-static bool has_times(const size_t *columns) {
-    return columns[WCLK_CSV_COLUMN_CYCLES] || columns[WCLK_CSV_COLUMN_NS] ||
-           (columns[WCLK_CSV_COLUMN_START] && columns[WCLK_CSV_COLUMN_END]) ||
-           (columns[WCLK_CSV_COLUMN_START_NS] && columns[WCLK_CSV_COLUMN_END_NS]);
+/* nvprof's "==4242== Profiling result:" and "======== Warning: ...". */
+static bool is_profiler_line(const char *text, size_t length) {
+    if (length < 5 || text[0] != '=' || text[1] != '=')
+        return false;
+    size_t end = 2;
+    while (end < length && isdigit((unsigned char)text[end]))
+        end++;
+    return length - end >= 2 && text[end] == '=' && text[end + 1] == '=';
 }
 
 static int is_blank(unsigned char letter) {
@@ -112,15 +96,14 @@ static void start_parser(table *csv, unsigned char options) {
 static bool is_header(table *csv, const char *line, size_t length, bool *names_section) {
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
         csv->row.delimiter = *delimiter;
-        csv->header_fields = csv->repeated = 0;
-        memset(csv->row.columns, 0, sizeof csv->row.columns);
+        csv->header.field_count = 0;
         start_parser(csv, 0);
-        (void)csv_parse(&csv->parser, line, length, take_header_field, NULL, csv);
-        (void)csv_fini(&csv->parser, take_header_field, NULL, csv);
+        (void)csv_parse(&csv->parser, line, length, take_header_field, NULL, &csv->header);
+        (void)csv_fini(&csv->parser, take_header_field, NULL, &csv->header);
         csv_free(&csv->parser);
-        *names_section |= csv->row.columns[WCLK_CSV_COLUMN_SECTION] != 0;
-        if (csv->row.columns[WCLK_CSV_COLUMN_SECTION] && has_times(csv->row.columns))
+        if (wclk_csv_header_resolve(&csv->header))
             return true;
+        *names_section |= csv->header.fields[WCLK_CSV_COLUMN_SECTION] != 0;
     }
     return false;
 }
@@ -140,12 +123,20 @@ static wclk_status refuse_headerless(const table *csv, size_t bytes, uint64_t se
     if (section_line)
         return wclk_fail(WCLK_ERR_FORMAT,
                          "%s: line %" PRIu64 ": the header has no column of times. Name one `cycles` or "
-                         "`ns`, or two `start` and `end`, or `start_ns` and `end_ns`.",
+                         "`ns`, or two `start` and `end`, or `start_ns` and `end_ns`. A profiler's summary has no "
+                         "single calls: use `nsys stats --report cuda_gpu_trace` or `nvprof --print-gpu-trace`.",
                          path, section_line);
     return wclk_fail(WCLK_ERR_FORMAT,
                      "%s is neither a warpclock recording nor a CSV of spans: no line near its top "
-                     "names a `section` column",
+                     "names a `section` or `Name` column",
                      path);
+}
+
+static wclk_status check_header(table *csv) {
+    if (csv->header.repeated_field)
+        refuse_field(csv, csv->header.repeated_field, WCLK_ERR_FORMAT,
+                     "an earlier column has the same name. Rename one.");
+    return csv->status;
 }
 
 /* Leaves *start at the line break that ends the header. */
@@ -164,9 +155,7 @@ static wclk_status find_header(table *csv, size_t bytes, size_t *start) {
                 wclk_observer_log(csv->observer, WCLK_LOG_INFO,
                                   "%s: the header is on line %" PRIu64 "; the text above it is not read", csv->row.path,
                                   csv->row.line);
-            if (csv->repeated)
-                refuse_field(csv, csv->repeated, WCLK_ERR_FORMAT, "an earlier column has the same name. Rename one.");
-            return csv->status;
+            return check_header(csv);
         }
         section_line = section_line || !names_section ? section_line : csv->row.line;
         titles += end > at + mark;
@@ -185,21 +174,6 @@ static void look_at_controls(table *csv, const char *text, size_t length) {
     }
 }
 
-static void trim(const char **text, size_t *length) {
-    if (*length && (signed char)**text > ' ' && (signed char)(*text)[*length - 1] > ' ')
-        return;
-    for (;;) {
-        size_t front = *length && **text == ' ' ? 1 : *length >= 2 && memcmp(*text, "\u00a0", 2) == 0 ? 2 : 0;
-        *text += front;
-        *length -= front;
-        const char *end = *text + *length;
-        size_t back = *length && end[-1] == ' ' ? 1 : *length >= 2 && memcmp(end - 2, "\u00a0", 2) == 0 ? 2 : 0;
-        *length -= back;
-        if (front + back == 0)
-            return;
-    }
-}
-
 static void refuse_long_field(table *csv, size_t column) {
     refuse_field(csv, column, WCLK_ERR_LIMIT, "the field is longer than 65,536 bytes. Is a closing quote missing?");
 }
@@ -208,7 +182,8 @@ static void take_field(void *field, size_t length, void *context) {
     table *csv = context;
     const char *text = field;
     size_t index = csv->fields++;
-    trim(&text, &length);
+    if (length && ((signed char)*text <= ' ' || (signed char)text[length - 1] <= ' '))
+        wclk_text_trim(&text, &length);
     if (length == 0)
         return;
     if (length > WCLK_MAX_STRING_BYTES) {
@@ -217,11 +192,16 @@ static void take_field(void *field, size_t length, void *context) {
     }
     csv->last_filled = csv->fields;
     csv->is_comment = index == 0 && (*text == '#' || (length >= 3 && memcmp(text, "```", 3) == 0));
-    size_t column = index < csv->header_fields ? csv->column_of[index] : WCLK_CSV_COLUMN_COUNT;
+    if (index == 0)
+        csv->is_profiler_line = is_profiler_line(text, length);
+    size_t column = index < csv->header.field_count ? csv->header.column_of[index] : WCLK_CSV_COLUMN_COUNT;
     if (csv->suspect_chunks)
         look_at_controls(csv, text, length);
     if (column == WCLK_CSV_COLUMN_COUNT)
         return;
+    /* nvprof ends a kernel's name with the number of its launch call. */
+    if (column == WCLK_CSV_COLUMN_SECTION && csv->header.is_nvprof_gpu_trace)
+        length = wclk_csv_strip_number(text, length, "[]");
     /* A copy of fixed size needs no call. libcsv's buffer, where an untrimmed field starts, is far longer. */
     if (length <= SHORT_FIELD_BYTES && text == field)
         memcpy(csv->cells[column], text, SHORT_FIELD_BYTES);
@@ -231,27 +211,36 @@ static void take_field(void *field, size_t length, void *context) {
     csv->row.lengths[column] = length;
 }
 
-static bool repeats_header(const table *csv) {
-    for (size_t field = csv->needed_fields; field-- > 0;) {
-        wclk_csv_column column = csv->column_of[field];
-        if (column != WCLK_CSV_COLUMN_COUNT && ((unsigned)(*csv->cells[column] - '0') < 10 ||
-                                                find_column(csv->cells[column], csv->row.lengths[column]) != column))
-            return false;
-    }
+static void clear_cell(table *csv, size_t column) {
+    csv->cells[column][0] = '\0';
+    csv->row.lengths[column] = 0;
+}
+
+static bool take_units(table *csv) {
+    if (!wclk_csv_header_take_units(&csv->header, csv->row.cells, !csv->has_rows))
+        return false;
+    /* A unit may have moved a field to another column. */
+    for (size_t column = 0; column < WCLK_CSV_COLUMN_COUNT; column++)
+        clear_cell(csv, column);
+    (void)check_header(csv);
     return true;
 }
 
 static void finish_row(table *csv) {
-    if (csv->is_comment)
+    if (csv->is_comment || (csv->is_profiler_line && csv->fields < csv->header.needed_fields))
         csv->comments++;
-    else if (csv->last_filled > csv->header_fields)
+    else if (csv->last_filled > csv->header.field_count)
         refuse_field(csv, csv->last_filled, WCLK_ERR_FORMAT,
                      "the row has more fields than the header. A field that holds the delimiter needs quotes.");
-    else if (csv->fields < csv->needed_fields)
+    else if (take_units(csv))
+        return;
+    else if (csv->fields < csv->header.needed_fields)
         refuse_field(csv, csv->fields + 1, WCLK_ERR_FORMAT,
                      "the row has fewer fields than the header. Complete it or remove it.");
-    else if (!repeats_header(csv))
+    else if (!wclk_csv_header_is_repeated(&csv->header, csv->row.cells)) {
+        csv->has_rows = true;
         csv->status = csv->take(csv->context, &csv->row);
+    }
 }
 
 static void take_row_end(int ending, void *context) {
@@ -261,13 +250,10 @@ static void take_row_end(int ending, void *context) {
     csv->row.line += csv->inner_lines + !(ending == '\n' && csv->after_return && csv->fields == 0);
     csv->after_return = ending == '\r';
     csv->fields = csv->last_filled = csv->inner_lines = 0;
-    for (size_t field = 0; field < csv->needed_fields; field++) {
-        size_t column = csv->column_of[field];
-        if (column != WCLK_CSV_COLUMN_COUNT) {
-            csv->cells[column][0] = '\0';
-            csv->row.lengths[column] = 0;
-        }
-    }
+    csv->is_profiler_line = false;
+    for (size_t field = 0; field < csv->header.needed_fields; field++)
+        if (csv->header.column_of[field] != WCLK_CSV_COLUMN_COUNT)
+            clear_cell(csv, csv->header.column_of[field]);
 }
 
 static wclk_status read_chunk(table *csv, FILE *file, size_t *bytes) {
@@ -296,7 +282,7 @@ static wclk_status read_body(table *csv, FILE *file, size_t start, size_t bytes)
         refuse_field(csv, csv->fields + 1, WCLK_ERR_FORMAT, "the quote that opens here is never closed");
     if (csv->comments && csv->status == WCLK_OK)
         wclk_observer_log(csv->observer, WCLK_LOG_INFO,
-                          "%s: %" PRIu64 " comment lines that start with # or ``` are not read", csv->row.path,
+                          "%s: %" PRIu64 " comment lines that start with #, == or ``` are not read", csv->row.path,
                           csv->comments);
     return csv->status;
 }
@@ -320,7 +306,7 @@ wclk_status wclk_csv_read_rows(FILE *file, const char *path, const wclk_observer
     table *csv = calloc(1, sizeof *csv);
     if (!csv)
         return wclk_out_of_memory();
-    csv->row = (wclk_csv_row){.path = path, .line = 1};
+    csv->row = (wclk_csv_row){.path = path, .line = 1, .header = &csv->header};
     csv->observer = observer;
     csv->take = take;
     csv->context = context;

@@ -1,5 +1,6 @@
 #include "query/filter.h"
 
+#include "core/text.h"
 #include "query/suggest.h"
 
 #include <ctype.h>
@@ -48,8 +49,27 @@ bool wclk_ranges_hold(const wclk_ranges *ranges, uint64_t number) {
     return ranges->count == 0;
 }
 
-bool wclk_glob_matches(const char *glob, const char *name) {
+static bool matches_as_spelled(const char *glob, const char *name) {
     return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
+static bool is_ascii(const char *text) {
+    while (*text && isascii((unsigned char)*text))
+        text++;
+    return !*text;
+}
+
+bool wclk_glob_matches(const char *glob, const char *name) {
+    if (matches_as_spelled(glob, name))
+        return true;
+    if (is_ascii(glob) && is_ascii(name))
+        return false;
+    char *composed_glob = wclk_text_compose(glob);
+    char *composed_name = wclk_text_compose(name);
+    bool matches = composed_glob && composed_name && matches_as_spelled(composed_glob, composed_name);
+    free(composed_glob);
+    free(composed_name);
+    return matches;
 }
 
 static bool any_matches(const wclk_globs *globs, const char *name) {

@@ -28,7 +28,8 @@ wclk_status wclk_ranges_parse(wclk_ranges *ranges, const char *text);
 /* WCLK_UNKNOWN_64 is in none but the empty list. */
 bool wclk_ranges_hold(const wclk_ranges *ranges, uint64_t number);
 
-/* A name also matches itself, so one that holds [ or \ needs no escapes. */
+/* A name also matches itself, so one that holds [ or \ needs no escapes. Composed and decomposed letters match each
+ * other. */
 bool wclk_glob_matches(const char *glob, const char *name);
 
 /* Fails, with a suggestion, if a glob matches no name in the catalog. */

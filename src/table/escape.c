@@ -3,34 +3,31 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
+#include <utf8proc.h>
 
-enum { LAST_CODE_POINT = 0x10ffff };
-
-/* The C library calls these printable, but they reverse the columns that follow them. */
-static bool changes_direction(wchar_t letter) {
+/* These would reverse the columns that follow them. */
+static bool changes_direction(utf8proc_int32_t letter) {
     return (letter >= 0x202a && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
 }
 
-static bool is_kept(wchar_t letter, wclk_escape escape) {
+static bool is_kept(utf8proc_int32_t letter, wclk_escape escape) {
     if (escape == WCLK_ESCAPE_INVALID ||
         (escape == WCLK_ESCAPE_CONTROLS_BUT_LINES && (letter == '\n' || letter == '\t')))
         return true;
-    return iswprint((wint_t)letter) && !changes_direction(letter);
+    utf8proc_category_t category = utf8proc_category(letter);
+    return category != UTF8PROC_CATEGORY_CC && category != UTF8PROC_CATEGORY_CN && category != UTF8PROC_CATEGORY_ZL &&
+           category != UTF8PROC_CATEGORY_ZP && !changes_direction(letter);
 }
 
 size_t wclk_write_escaped(FILE *out, const char *text, wclk_escape escape) {
     size_t columns = 0;
-    for (size_t left = strlen(text); left > 0;) {
-        mbstate_t state = {0};
-        wchar_t letter = 0;
-        size_t bytes = mbrtowc(&letter, text, left, &state);
-        bool valid = bytes <= left && letter <= LAST_CODE_POINT;
-        if (valid && is_kept(letter, escape)) {
+    for (utf8proc_ssize_t left = (utf8proc_ssize_t)strlen(text); left > 0;) {
+        utf8proc_int32_t letter = 0;
+        utf8proc_ssize_t bytes = utf8proc_iterate((const utf8proc_uint8_t *)text, left, &letter);
+        if (bytes > 0 && is_kept(letter, escape)) {
             if (out)
-                (void)fwrite(text, 1, bytes, out);
-            columns += wcwidth(letter) > 0 ? (size_t)wcwidth(letter) : 0;
+                (void)fwrite(text, 1, (size_t)bytes, out);
+            columns += (size_t)utf8proc_charwidth(letter);
         } else {
             if (out)
                 (void)fprintf(out, "\\x%02x", (unsigned char)*text);

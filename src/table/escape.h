@@ -1,4 +1,4 @@
-/* Users' text, made safe to show. Needs a UTF-8 LC_CTYPE. */
+/* Users' text, made safe to show.  */
 #ifndef WCLK_TABLE_ESCAPE_H
 #define WCLK_TABLE_ESCAPE_H
 

@@ -42,7 +42,7 @@ the_deb_records_and_reports() {
     command -v dpkg-shlibdeps >/dev/null || skip "dpkg-shlibdeps was not found"
     pack DEB
     dpkg-deb --field packed/warpclock_*.deb Depends Pre-Depends Recommends >depends.txt
-    for library in libc6 libcsv libjansson libzstd; do
+    for library in libc6 libcsv libjansson libutf8proc libzstd; do
         prints "$library" cat depends.txt
     done
     lacks 'cuda|cupti|nvidia|fortran|check' depends.txt

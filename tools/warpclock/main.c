@@ -53,7 +53,7 @@ static int find_and_run_verb(int count, char **arguments) {
 }
 
 int main(int argc, char **argv) {
-    /* Names are UTF-8 whatever the user's locale, and numbers keep their decimal point. */
+    /* A glob's ? matches a UTF-8 letter whatever the user's locale, and numbers keep their decimal point. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
     if (argc < 2) {
