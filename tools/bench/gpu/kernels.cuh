@@ -86,6 +86,91 @@ __global__ void __launch_bounds__(256) sgemm(float *a, float *b, float *c, int n
         four(c[(top + row + i) * n + left + column]) = make_float4(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
 }
 
+constexpr int reverse_threads = 512;
+constexpr int reverse_floats = 2 * reverse_threads;
+
+// A block reverses its floats through shared memory. Its warps are short and meet at a barrier, so each one's entry
+// and markers hold up the others.
+[[maybe_unused]] __global__ void reverse(const float *in, float *out) {
+    WCLK_KERNEL();
+    __shared__ float staged[reverse_floats];
+    const unsigned first = blockIdx.x * reverse_floats + threadIdx.x;
+    wclk_span load = WCLK_BEGIN("load");
+    for (unsigned i = 0; i < reverse_floats; i += reverse_threads)
+        staged[threadIdx.x + i] = in[first + i];
+    WCLK_END(load);
+    wclk_span barrier = WCLK_BEGIN("barrier");
+    __syncthreads();
+    WCLK_END(barrier);
+    wclk_span store = WCLK_BEGIN("store");
+    for (unsigned i = 0; i < reverse_floats; i += reverse_threads)
+        out[first + i] = staged[reverse_floats - 1 - threadIdx.x - i];
+    WCLK_END(store);
+}
+
+constexpr int diffuse_threads = 256;
+constexpr int diffuse_blocks_per_sm = 4; // which leaves a thread 64 registers
+constexpr int diffuse_cells = 54;
+
+// Heat spreads round a ring that a warp holds in registers, one span to four sweeps. The plain kernel just fits its
+// launch bounds, so what the markers keep in registers is spilled.
+[[maybe_unused]] __global__ void __launch_bounds__(diffuse_threads, diffuse_blocks_per_sm)
+    diffuse(const float *in, float *out, int steps) {
+    WCLK_KERNEL();
+    const unsigned first = blockIdx.x * diffuse_threads * diffuse_cells + threadIdx.x;
+    float cells[diffuse_cells];
+#pragma unroll
+    for (int i = 0; i < diffuse_cells; i++)
+        cells[i] = in[first + i * diffuse_threads];
+#pragma unroll 1
+    for (int step = 0; step < steps; step++) {
+        wclk_span span = WCLK_BEGIN("sweeps");
+#pragma unroll 1
+        for (int sweep = 0; sweep < 4; sweep++) {
+            float left = __shfl_sync(~0U, cells[diffuse_cells - 1], (int)threadIdx.x + 31);
+            const float beyond = __shfl_sync(~0U, cells[0], (int)threadIdx.x + 1);
+#pragma unroll
+            for (int i = 0; i < diffuse_cells; i++) {
+                const float right = i + 1 < diffuse_cells ? cells[i + 1] : beyond;
+                left = cells[i] = 0.25F * (fmaf(2, cells[i], left) + right);
+            }
+        }
+        WCLK_END(span);
+    }
+#pragma unroll
+    for (int i = 0; i < diffuse_cells; i++)
+        out[first + i * diffuse_threads] = cells[i];
+}
+
+constexpr int norm_threads = 256;
+
+// A row a block, four floats a thread. It is over in a few microseconds, so the latency of a warp's entry and exit
+// adds to the launch's time.
+[[maybe_unused]] __global__ void rms_norm(const float4 *in, const float4 *weights, float4 *out) {
+    WCLK_KERNEL();
+    __shared__ float warp_sums[norm_threads / 32];
+    const unsigned at = blockIdx.x * norm_threads + threadIdx.x;
+    wclk_span load = WCLK_BEGIN("load");
+    const float4 x = in[at];
+    float squares = x.x * x.x + x.y * x.y + x.z * x.z + x.w * x.w;
+    for (int distance = 16; distance > 0; distance /= 2)
+        squares += __shfl_xor_sync(~0U, squares, distance);
+    if (threadIdx.x % 32 == 0)
+        warp_sums[threadIdx.x / 32] = squares;
+    WCLK_END(load);
+    wclk_span barrier = WCLK_BEGIN("barrier");
+    __syncthreads();
+    WCLK_END(barrier);
+    wclk_span scale = WCLK_BEGIN("scale");
+    float total = 0;
+    for (const float sum : warp_sums)
+        total += sum;
+    const float factor = rsqrtf(total / (4 * norm_threads) + 1e-6F);
+    const float4 w = weights[threadIdx.x];
+    out[at] = make_float4(factor * x.x * w.x, factor * x.y * w.y, factor * x.z * w.z, factor * x.w * w.w);
+    WCLK_END(scale);
+}
+
 } // namespace
 
 #endif

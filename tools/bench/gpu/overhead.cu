@@ -46,12 +46,21 @@ double loop_cycles(const bench_variant &variant, const bench_data &data) {
     return static_cast<double>(cycles) / loop_iterations;
 }
 
+int launches_to_time(bench_kernel kernel) {
+    if (kernel == RMS_NORM)
+        return 100;
+    return kernel == HOPPER_GEMM ? 10 : 1;
+}
+
 // A plain launch goes first, so that the GPU is busy and the timed ones are queued.
 timing time_once(const bench_variant &variant, const bench_variant &plain, bench_kernel kernel,
                  const bench_data &data) {
     if (kernel == LONE_WARP)
         return {loop_cycles(variant, data), loop_cycles(plain, data)};
-    const int launches = kernel == HOPPER_GEMM ? 10 : 1; // it is short
+    const int launches = launches_to_time(kernel);
+    // It ends sooner than the host can launch the next, so its launches queue up behind a long kernel.
+    if (kernel == RMS_NORM)
+        plain.launch(SGEMM, data);
     cudaEvent_t events[3];
     for (int turn = 0; turn < 3; turn++) {
         check(cudaEventCreate(&events[turn]));
@@ -74,9 +83,7 @@ const bench_variant &named(const char *name) {
 }
 
 void measure(const bench_variant &variant, const char *setting, wclk_recorder *rec, const bench_data &data) {
-    int major = 0;
-    check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
-    for (int kernel = 0; kernel < (major == 9 ? BENCH_KERNELS : HOPPER_GEMM); kernel++) {
+    for (int kernel = 0; kernel < BENCH_KERNELS; kernel++) {
         if (!(variant.kernels >> kernel & 1))
             continue;
         timing timings[1 + rounds];

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import sass
 
-KERNELS = ["lone warp", "full chip", "saxpy", "sgemm", "Hopper GEMM"]
+KERNELS = ["lone warp", "full chip", "saxpy", "sgemm", "Hopper GEMM", "reverse", "diffuse", "RMS norm"]
 # Each row's variant and recorder, as bench_overhead names them.
 ROWS = {
     "plain against itself": ("plain", "none"),
@@ -46,6 +46,10 @@ def print_table(heading: list[str], rows: list[list[str]]) -> None:
         print("| " + " | ".join(cells + [""] * (len(heading) - len(cells))) + " |")
 
 
+def duration(ms: float) -> str:
+    return f"{ms:.3f} ms" if ms >= 0.1 else f"{1000 * ms:.2f} µs"
+
+
 def cost(kernel: int, marked: float, plain: float) -> str:
     if kernel == 0:
         return f"{marked - plain:.0f} cycles"
@@ -65,7 +69,7 @@ def print_overhead(program: Path) -> None:
     for variant, recorder, kernel, *numbers in lines_of(program):
         figures.setdefault((variant, recorder), {})[int(kernel)] = [float(number) for number in numbers]
     plain = figures["plain", "none"]
-    rows = [["plain", f"{plain[0][1]:.0f} cycles", *(f"{plain[k][1]:.3f} ms" for k in sorted(plain)[1:])]]
+    rows = [["plain", f"{plain[0][1]:.0f} cycles", *(duration(plain[k][1]) for k in sorted(plain)[1:])]]
     for name, key in ROWS.items():
         sampled_away = {0} if key[1] == "sampled" else set()  # a lone warp is either recorded or not
         measured = set(figures[key]) - sampled_away

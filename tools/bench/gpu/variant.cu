@@ -11,6 +11,10 @@
 
 namespace {
 
+constexpr int reverse_blocks = 1 << 16;
+constexpr int diffuse_steps = 128;
+constexpr int norm_rows = 256;
+
 void launch_hopper_gemm(const bench_data &data) {
     hopper::Problem problem = {};
     check(hopper::plan(&problem, reinterpret_cast<__nv_bfloat16 *>(data.x), reinterpret_cast<__nv_bfloat16 *>(data.y),
@@ -30,14 +34,22 @@ void launch(bench_kernel kernel, const bench_data &data) {
                                                             reinterpret_cast<float4 *>(data.z));
     else if (kernel == SGEMM)
         sgemm<<<dim3(matrix_size / tile, matrix_size / tile), 256>>>(data.x, data.y, data.z, matrix_size);
+    else if (kernel == REVERSE)
+        reverse<<<reverse_blocks, reverse_threads>>>(data.x, data.z);
+    else if (kernel == DIFFUSE)
+        diffuse<<<diffuse_blocks_per_sm * data.sm_count, diffuse_threads>>>(data.x, data.z, diffuse_steps);
+    else if (kernel == RMS_NORM)
+        rms_norm<<<norm_rows, norm_threads>>>(reinterpret_cast<float4 *>(data.x), reinterpret_cast<float4 *>(data.y),
+                                              reinterpret_cast<float4 *>(data.z));
     else
         launch_hopper_gemm(data);
     check(cudaGetLastError());
 }
 
 cudaFuncAttributes attributes(bench_kernel kernel) {
-    const void *const functions[BENCH_KERNELS] = {(void *)fma_loop, (void *)fma_loop, (void *)saxpy, (void *)sgemm,
-                                                  (void *)hopper::gemm<hopper::MAX_STAGES>};
+    const void *const functions[BENCH_KERNELS] = {
+        (void *)fma_loop, (void *)fma_loop, (void *)saxpy,   (void *)sgemm, (void *)hopper::gemm<hopper::MAX_STAGES>,
+        (void *)reverse,  (void *)diffuse,  (void *)rms_norm};
     cudaFuncAttributes found = {};
     check(cudaFuncGetAttributes(&found, functions[kernel]));
     return found;

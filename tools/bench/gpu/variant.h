@@ -7,7 +7,7 @@
 #include <cuda_runtime.h>
 #include <vector>
 
-enum bench_kernel { LONE_WARP, FULL_CHIP, SAXPY, SGEMM, HOPPER_GEMM, BENCH_KERNELS };
+enum bench_kernel { LONE_WARP, FULL_CHIP, SAXPY, SGEMM, HOPPER_GEMM, REVERSE, DIFFUSE, RMS_NORM, BENCH_KERNELS };
 
 constexpr int loop_iterations = 2000;
 constexpr int matrix_size = 4096;
