@@ -72,13 +72,11 @@ python_tool() {
     "$python_bin/$1" "${@:2}"
 }
 
-# The page's scripts run as one, so a name that one file leaves unused is another's. The other rules are matters of taste.
 biome() {
     local prefix=$cache/biome-$biome_version
     [[ -x $prefix/bin/biome ]] ||
         micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "biome=$biome_version" || return
-    "$prefix/bin/biome" lint --error-on-warnings --skip={noUnusedVariables,useIterableCallbackReturn} \
-        --skip={noAssignInExpressions,noDescendingSpecificity,noImportantStyles} "$@"
+    "$prefix/bin/biome" check --error-on-warnings "$@"
 }
 
 install_packages "${build_packages[@]}" check libsubunit-dev git jq clang-format clang-tidy shellcheck

@@ -46,7 +46,7 @@ class Numbers(PageTest):
                 shown = sorted(data["sections"], key=lambda section: section["order"])
                 expected = self.report(recording, *options)["sections"]
                 self.assertEqual(
-                    [(s["name"], s["tally"]["count"], s["tally"]["cycles"], len(s["groups"])) for s in shown],
+                    [(s["name"], s["stats"]["count"], s["stats"]["cycles"], len(s["groups"])) for s in shown],
                     [
                         (s["section"], s["count"], list(s["cycles"].values()), len(s.get("groups", [])))
                         for s in expected
@@ -57,7 +57,7 @@ class Numbers(PageTest):
                         found["id"]: (sum(found["launch"]["counts"]), sum(found["cells"][2::3]))
                         for found in data["maps"]["sections"]
                     },
-                    {s["id"]: (s["tally"]["count"], s["tally"]["cycles"][-1]) for s in shown if s["kind"] != "mark"},
+                    {s["id"]: (s["stats"]["count"], s["stats"]["cycles"][-1]) for s in shown if s["kind"] != "mark"},
                 )
 
     def test_every_span_is_in_the_heat_cell_of_its_latency_and_start(self):
@@ -103,7 +103,7 @@ class Thinning(PageTest):
     def test_the_timeline_is_whole_up_to_its_cut_and_the_maps_count_all(self):
         data = self.data(self.recording(crowded(200_000)))
         spans = data["timeline"]["spans"]
-        self.assertEqual(spans["cut"], {"turn": 0, "sm": 1, "device": 0, "start": 50_000 * 50})
+        self.assertEqual(spans["cut"], {"launch_index": 0, "sm": 1, "device": 0, "start": 50_000 * 50})
         self.assertEqual(spans["rows"][::7], [0] + [50] * 199_999 + [-50 * 199_999] + [50] * 49_999)
         self.assertEqual(sum(map_of(data, "outer")["launch"]["counts"]), 600_000)
 

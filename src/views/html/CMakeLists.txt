@@ -1,26 +1,22 @@
-# The scripts run as one, in this order. A part's place in the list is its place on the page.
-set(scripts dom.js model.js figures.js colours.js chart.js table.js bars.js
-            header.js warnings.js timers.js kernels.js sections.js histogram.js heat.js source.js detail.js sm_map.js
-            timeline_data.js timeline_draw.js timeline_input.js timeline.js
-            occupancy.js sched.js outliers.js thinned.js main.js)
-list(TRANSFORM scripts PREPEND scripts/)
+file(GLOB scripts CONFIGURE_DEPENDS scripts/*.js)
+set(styles styles/theme.css styles/page.css)
 
-# embed(NAME FILE...) joins the files into the string wclk_page_NAME.
-function(embed name)
+# embed(NAME INPUTS COMMAND...) runs a command that writes NAME.txt, and makes that the string wclk_page_NAME.
+function(embed name inputs)
     set(joined ${CMAKE_CURRENT_BINARY_DIR}/${name})
     add_custom_command(OUTPUT ${joined}.inc
-        COMMAND ${CMAKE_COMMAND} -E cat ${ARGN} > ${joined}.txt
+        COMMAND ${CMAKE_COMMAND} ${ARGN}
         COMMAND ${CMAKE_COMMAND} -DTEXT=${joined}.txt -DBYTES=${joined}.inc -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-        DEPENDS ${ARGN}
+        DEPENDS ${inputs}
         COMMENT "Embedding the report's ${name}")
     file(CONFIGURE OUTPUT ${joined}.c
          CONTENT "const unsigned char wclk_page_${name}[] = {\n#include \"${name}.inc\"\n};\n")
     target_sources(wclk_views PRIVATE ${joined}.c)
 endfunction()
 
-embed(script ${scripts})
-embed(style styles/theme.css styles/page.css)
+embed(script "${scripts};Bundle.cmake" -DENTRY=scripts/main.js -DBUNDLE=${CMAKE_CURRENT_BINARY_DIR}/script.txt -P Bundle.cmake)
+embed(style "${styles}" -E cat ${styles} > ${CMAKE_CURRENT_BINARY_DIR}/style.txt)
 add_custom_target(wclk_html_assets DEPENDS script.inc style.inc)
 
 add_dependencies(wclk_views wclk_html_assets)

@@ -125,7 +125,7 @@ static wclk_status write_page(FILE *out, wclk_page *page) {
                       "<script id=\"data\" type=\"application/json\">",
                       head, (const char *)wclk_page_style);
         done = write_data(&(data_sink){.out = out}, data);
-        (void)fprintf(out, "</script>\n<script>\n'use strict';\n%s</script>\n</body>\n</html>\n",
+        (void)fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n",
                       (const char *)wclk_page_script);
     }
     json_decref(data);

@@ -61,7 +61,7 @@ static json_t *groups_json(const wclk_page *page, const wclk_section_row *row, c
         const char *name = wclk_group_name(page->report, tally->group);
         wclk_page_push(&groups,
                        json_pack("{so sb so}", "key", name ? wclk_json_text(name) : wclk_json_count(tally->group),
-                                 "slowest", i == row->slowest_group, "tally",
+                                 "slowest", i == row->slowest_group, "stats",
                                  tally_json(page, tally, allowed->group_bins)));
     }
     return groups;
@@ -80,7 +80,7 @@ static json_t *section_json(const wclk_page *page, const wclk_section_row *row, 
                      wclk_json_text(wclk_report_name(report, row->section)), "kind",
                      wclk_report_kind(report, row->section), "file", wclk_json_text(section->file), "line",
                      wclk_json_count(wclk_widen(section->line)), "depth", (json_int_t)row->depth, "floor_cycles",
-                     wclk_json_real(wclk_span_stats_floor_cycles(&row->all)), "tally",
+                     wclk_json_real(wclk_span_stats_floor_cycles(&row->all)), "stats",
                      tally_json(page, &row->all, allowed->section_bins), "group_count",
                      wclk_json_count(row->groups.count), "groups", groups_json(page, row, allowed), "slowest_ratio",
                      wclk_json_real(row->slowest_ratio), "source", wclk_page_source(section));

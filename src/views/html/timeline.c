@@ -67,7 +67,7 @@ static json_t *cut_json(const packer *pack, const wclk_excerpt *excerpt) {
     const wclk_span_priority *cut = &excerpt->cut;
     if (!excerpt->is_cut)
         return json_null();
-    return json_pack("{sI so so so}", "turn", (json_int_t)cut->launch_index, "sm", wclk_json_count(wclk_widen(cut->sm)),
+    return json_pack("{sI so so so}", "launch_index", (json_int_t)cut->launch_index, "sm", wclk_json_count(wclk_widen(cut->sm)),
                      "device", wclk_json_count(wclk_widen(cut->device)), "start",
                      wclk_json_count(cut->start - *origin_of(pack, cut->device)));
 }

@@ -1,15 +1,27 @@
 // The chosen section: its histogram, heat map, groups and source.
 
+import {chip} from './colours.js';
+import {lossFlag, textColumn} from './columns.js';
+import {clipped, el, fill, heading, note} from './dom.js';
+import {on} from './events.js';
+import {counted, decimal} from './format.js';
+import {heatPanel} from './heat.js';
+import {histogramPanel} from './histogram.js';
+import {data, groupName, isTimed, isTimer, run, sourceLocation} from './model.js';
+import {sourceLines} from './source.js';
+import {statsColumns} from './stats_columns.js';
+import {Table} from './table.js';
+
 function groupTable(section, onChoose) {
-    const {groups, tally} = section;
+    const {groups, stats} = section;
     const slowest = groups.find(group => group.slowest);
-    const isComparable = groups.length > 1 && isTimed(section) && tally.bins.length;
+    const isComparable = groups.length > 1 && isTimed(section) && stats.bins.length;
     const ratio = isComparable && section.slowest_ratio;
     const table = new Table(
         groups,
         [
-            {head: run.by, isText: true, key: group => group.key, cell: group => clipped(groupName(group))},
-            ...tallyColumns(
+            textColumn(run.by, group => group.key, groupName),
+            ...statsColumns(
                 groups,
                 () => section.colour,
                 () => isTimed(section),
@@ -25,7 +37,7 @@ function groupTable(section, onChoose) {
         el(
             'div.heading',
             el('h3', `By ${run.by}`),
-            ratio > 1 && el('span.hint', `Slowest: ${groupName(slowest)}, at ${decimal(ratio, 2)} times the mean`),
+            ratio > 1 && el('span.hint', `Slowest: ${groupName(slowest.key)}, at ${decimal(ratio, 2)} times the mean`),
         ),
         table.node,
         groups.length < section.group_count &&
@@ -36,16 +48,16 @@ function groupTable(section, onChoose) {
     );
 }
 
-addPart('detail', null, () => {
+export function detailPart() {
     if (!data.sections.length) return null;
     const [node, histogram, heat] = [el('div'), histogramPanel(), heatPanel()];
     on('section', section => {
         const where = [
-            counted(section.tally.count, isTimer(section) ? 'call' : isTimed(section) ? 'span' : 'mark'),
-            placeOf(section),
+            counted(section.stats.count, isTimer(section) ? 'call' : isTimed(section) ? 'span' : 'mark'),
+            sourceLocation(section),
             section.kernel_name,
         ];
-        const hasHeat = !isTimer(section) && !section.is_binned && section.tally.bins.length;
+        const hasHeat = !isTimer(section) && !section.is_binned && section.stats.bins.length;
         if (isTimed(section)) {
             histogram.show(section);
             heat.show(section);
@@ -62,4 +74,4 @@ addPart('detail', null, () => {
         );
     });
     return node;
-});
+}

@@ -1,7 +1,7 @@
-// Elements, and the page's list of parts. Users' text enters the page only as text nodes.
+// Makes elements. Users' text enters the page only as text nodes.
 
 // el('p.note', {title: 'x', onclick: f}, 'text', child): the attributes are optional, and false children are skipped.
-function el(selector, ...children) {
+export function el(selector, ...children) {
     const [tag, ...classes] = selector.split('.');
     const node = ['svg', 'path'].includes(tag)
         ? document.createElementNS('http://www.w3.org/2000/svg', tag)
@@ -14,28 +14,21 @@ function el(selector, ...children) {
     return fill(node, children);
 }
 
-function fill(node, ...children) {
+export function fill(node, ...children) {
     node.replaceChildren(...children.flat(Infinity).filter(Boolean));
     return node;
 }
 
-// `build` returns the part's content, or nothing if the input has none for it. `title` names its link in the top bar.
-const parts = [];
-
-function addPart(id, title, build) {
-    parts.push({id, title, build});
-}
-
-function heading(title, hint, ...controls) {
+export function heading(title, hint, ...controls) {
     return el('div.heading', el('h2', title), el('span.hint', hint), el('div.controls', controls));
 }
 
-function note(...children) {
+export function note(...children) {
     return el('p.note', children);
 }
 
-// Buttons of which one is pressed: at first, that of `chosen`.
-function choice(label, options, chosen, onChoose) {
+// Radio buttons, with `chosen` pressed at first.
+export function radioGroup(label, options, chosen, onChoose) {
     const buttons = options.map(option =>
         el(
             'button',
@@ -52,7 +45,7 @@ function choice(label, options, chosen, onChoose) {
     return el('div.choice', {role: 'group', 'aria-label': label}, el('span.hint', label), el('div', buttons));
 }
 
-function menu(label, options, onChoose) {
+export function menu(label, options, onChoose) {
     return el(
         'select',
         {'aria-label': label, onchange: ({target}) => onChoose(target.selectedIndex)},
@@ -60,13 +53,6 @@ function menu(label, options, onChoose) {
     );
 }
 
-// How parts tell each other what the reader chose: 'section', 'sm' or 'span'.
-const listeners = {section: [], sm: [], span: []};
-
-function on(event, listener) {
-    listeners[event].push(listener);
-}
-
-function announce(event, subject) {
-    listeners[event].forEach(listener => listener(subject));
+export function clipped(text) {
+    return el('span.clipped', {title: text}, text);
 }

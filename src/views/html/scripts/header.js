@@ -1,5 +1,11 @@
 // What ran, on what, how much of it was kept, and what the report was asked for.
 
+import {numberColumn, textColumn} from './columns.js';
+import {el} from './dom.js';
+import {counted, decimal, identifier, share, time} from './format.js';
+import {hasManyDevices, run, scope} from './model.js';
+import {Table} from './table.js';
+
 function fact(label, value, details, isAlert = false) {
     return el(
         isAlert ? 'div.fact.alert' : 'div.fact',
@@ -47,7 +53,7 @@ function spanFacts() {
     ];
 }
 
-function askedFor() {
+function querySummary() {
     const filters = Object.entries(scope.filters).filter(([, values]) => values.length);
     const {between} = run;
     return [
@@ -65,16 +71,15 @@ function askedFor() {
 
 function deviceTable() {
     const devices = run.devices.map((device, id) => ({...device, id}));
-    const textColumn = (head, key) => ({head, key, isText: true, cell: device => clipped(key(device) ?? UNKNOWN)});
     return el(
         'details',
         el('summary', counted(scope.lengths.devices, 'GPU')),
         new Table(devices, [
-            numberColumn('GPU', device => device.id, plain),
+            numberColumn('GPU', device => device.id, identifier),
             textColumn('name', device => device.name),
             textColumn('host', device => device.host),
-            numberColumn('rank', device => device.rank, plain),
-            numberColumn('ordinal', device => device.ordinal, plain),
+            numberColumn('rank', device => device.rank, identifier),
+            numberColumn('ordinal', device => device.ordinal, identifier),
             {
                 head: 'MHz',
                 key: device => device.clock_mean_hz,
@@ -89,7 +94,7 @@ function deviceTable() {
     );
 }
 
-addPart('run', null, () => {
+export function headerPart() {
     const commands = [...new Set(run.devices.map(device => device.command).filter(Boolean))];
     const title = commands.length > 1 ? `${commands[0]} (and ${decimal(commands.length - 1)} more)` : commands[0];
     document.title = `${title ?? 'Report'} · warpclock`;
@@ -101,7 +106,7 @@ addPart('run', null, () => {
             !hasManyDevices && run.devices[0]?.name && deviceFacts(run.devices[0]),
             spanFacts(),
         ),
-        el('p.asked', askedFor()),
+        el('p.asked', querySummary()),
         hasManyDevices && deviceTable(),
     ];
-});
+}

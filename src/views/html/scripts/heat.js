@@ -1,37 +1,46 @@
 // One section's latency against the time at which each span began.
 
-function drawHeat(pen, box, section, heat, title) {
+import {Chart} from './chart.js';
+import {RAMPS, rampColour, rampKey} from './colours.js';
+import {el, fill, note, radioGroup} from './dom.js';
+import {drawXAxis, drawYAxis} from './draw.js';
+import {counted, decimal, latencyRange, latencyTick, timestamp} from './format.js';
+import {data, kneeOf} from './model.js';
+import {maxOf, sum} from './numbers.js';
+import {centred, scaleOf} from './scale.js';
+
+function drawHeat(ctx, box, section, heat, title) {
     const {edges} = section.map;
     const columns = heat.counts.length / (edges.length - 1);
     const x = scaleOf('linear', 0, columns * heat.column_width, box.left, box.right);
-    const y = scaleOf('log', edges[0], edges.at(-1), box.bottom, box.top, kneeOf(section.tally));
+    const y = scaleOf('log', edges[0], edges.at(-1), box.bottom, box.top, kneeOf(section.stats));
     const columnAt = index => Math.round(x(index * heat.column_width));
-    const fullest = Math.log(Math.max(2, most(heat.counts)));
+    const fullest = Math.log(Math.max(2, maxOf(heat.counts)));
     drawYAxis(
-        pen,
+        ctx,
         box,
         centred(y, edges.at(-1)),
-        (value, step) => latencyTick(section.tally, value, step),
-        section.tally.in_cycles ? 'cycles' : 'time',
+        (value, step) => latencyTick(section.stats, value, step),
+        section.stats.in_cycles ? 'cycles' : 'time',
     );
     heat.counts.forEach((count, index) => {
         if (!count) return;
         const [row, column] = [Math.floor(index / columns), index % columns];
         const [top, bottom] = [Math.round(y(edges[row + 1])), Math.round(y(edges[row]))];
-        pen.fillStyle = rampColour(RAMPS.amount, Math.log(count) / fullest);
-        pen.fillRect(columnAt(column), top, columnAt(column + 1) - columnAt(column), Math.max(1, bottom - top));
+        ctx.fillStyle = rampColour(RAMPS.amount, Math.log(count) / fullest);
+        ctx.fillRect(columnAt(column), top, columnAt(column + 1) - columnAt(column), Math.max(1, bottom - top));
     });
-    drawXAxis(pen, box, x, moment, title);
+    drawXAxis(ctx, box, x, timestamp, title);
     return (atX, atY) => {
         const column = Math.floor(x.valueAt(atX) / heat.column_width);
         const row = edges.findLastIndex(edge => edge <= y.valueAt(atY + 0.5));
         const count = heat.counts[row * columns + column];
-        const [from, to] = [column, column + 1].map(index => moment(index * heat.column_width, heat.column_width));
+        const [from, to] = [column, column + 1].map(index => timestamp(index * heat.column_width, heat.column_width));
         return (
             count && {
                 title: counted(count, 'span'),
                 rows: [
-                    ['latency', latencyRange(section.tally, edges[row], edges[row + 1] - 1)],
+                    ['latency', latencyRange(section.stats, edges[row], edges[row + 1] - 1)],
                     ['start', `${from} to ${to}`],
                 ],
             }
@@ -46,19 +55,19 @@ function heatTitle(isWholeRun, isRelaunched) {
     return isRelaunched ? 'start within its launch, all launches together' : 'start within the launch';
 }
 
-function heatPanel() {
+export function heatPanel() {
     let [section, heat, over] = [null, null, 'launch'];
-    const chart = new Chart('heat', {left: 58, top: 26, right: 12, bottom: 40}, (pen, box) =>
-        drawHeat(pen, box, section, heat, heatTitle(heat === section.map.run, section.map.run)),
+    const chart = new Chart('heat', {left: 58, top: 26, right: 12, bottom: 40}, (ctx, box) =>
+        drawHeat(ctx, box, section, heat, heatTitle(heat === section.map.run, section.map.run)),
     );
-    const overChoice = choice('over', ['launch', 'run'], over, chosen => {
+    const overChoice = radioGroup('over', ['launch', 'run'], over, chosen => {
         over = chosen;
         show(section);
     });
     const node = el('div.panel');
     function show(chosen) {
         const title = el('h3', 'Latency against time');
-        const {map, tally} = chosen;
+        const {map, stats} = chosen;
         if (!map)
             return fill(node, title, note('Only the largest sections have maps. Choose this one with --section.'));
         [section, heat] = [chosen, map[over] ?? map.launch];
@@ -69,13 +78,13 @@ function heatPanel() {
                 title,
                 note('The input does not say when these spans began. Give the CSV a start or start_ns column.'),
             );
-        const key = rampKey(RAMPS.amount, '1', `${counted(Math.max(2, most(heat.counts)), 'span')}, log`);
+        const key = rampKey(RAMPS.amount, '1', `${counted(Math.max(2, maxOf(heat.counts)), 'span')}, log`);
         fill(
             node,
             el('div.heading', title, el('div.controls', key, map.run && overChoice)),
             chart.canvas,
-            placed < tally.count &&
-                note(`Only ${decimal(placed)} of its ${decimal(tally.count)} spans could be placed.`),
+            placed < stats.count &&
+                note(`Only ${decimal(placed)} of its ${decimal(stats.count)} spans could be placed.`),
         );
         chart.show(`Heat map of ${counted(placed, 'span')}`, 200);
     }

@@ -1,22 +1,23 @@
 // Each kernel's calls and elapsed time.
 
-function lossFlag({lost_spans: lostSpans}) {
-    return lostSpans && el('span.flag', {title: LOSS_NOTE}, '!');
-}
-
-const LOSS_NOTE = 'Spans were dropped or set aside while this kernel ran, so its figures may be skewed.';
+import {ifKnown, lossFlag, meter, numberColumn} from './columns.js';
+import {clipped, el, heading} from './dom.js';
+import {counted, identifier, share, time} from './format.js';
+import {kernelName, run, scope, sourceLocation, timers} from './model.js';
+import {Table} from './table.js';
 
 function localMemory(bytes) {
-    return bytes ? el('span.alert', {title: 'Spills or stack, for each thread'}, counted(bytes, 'byte')) : plain(bytes);
+    return bytes
+        ? el('span.alert', {title: 'Spills or stack, for each thread'}, counted(bytes, 'byte'))
+        : identifier(bytes);
 }
 
-addPart('kernels', null, () => {
+export function kernelsPart() {
     const kernels = run.kernels.filter(kernel => kernel.calls || kernel.uncovered_share !== null);
     const picksWarps = ['sm', 'block', 'warp'].some(name => scope.filters[name].length);
     const elapsed = (head, key) => numberColumn(head, kernel => kernel.ns?.[key] ?? null, time);
-    const ifKnown = column => kernels.some(kernel => column.key(kernel) !== null) && column;
     const name = kernel =>
-        el('div.name', clipped(kernelName(kernel.kernel)), lossFlag(kernel), el('span.hint', placeOf(kernel)));
+        el('div.name', clipped(kernelName(kernel.kernel)), lossFlag(kernel), el('span.hint', sourceLocation(kernel)));
     return (
         kernels.length && [
             heading(
@@ -46,8 +47,8 @@ addPart('kernels', null, () => {
                         share,
                         'The share of warp time outside every section',
                     ),
-                ].map(ifKnown),
+                ].map(column => ifKnown(kernels, column)),
             ]).node,
         ]
     );
-});
+}

@@ -1,5 +1,37 @@
 // Builds the page from its parts.
 
+import {restyleCharts, tooltip} from './chart.js';
+import {detailPart} from './detail.js';
+import {el, radioGroup} from './dom.js';
+import {emit} from './events.js';
+import {headerPart} from './header.js';
+import {kernelsPart} from './kernels.js';
+import {data, isTimed, sections} from './model.js';
+import {omittedPart} from './omitted.js';
+import {outliersPart} from './outliers.js';
+import {schedPart} from './sched.js';
+import {sectionsPart} from './sections.js';
+import {smMapPart} from './sm_map.js';
+import {timelinePart} from './timeline.js';
+import {timersPart} from './timers.js';
+import {warningsPart} from './warnings.js';
+
+// In the page's order. `build` returns a part's content, or nothing if the input has none for it. `title` is its link
+// in the top bar.
+const parts = [
+    {id: 'run', build: headerPart},
+    {id: 'warnings', build: warningsPart},
+    {id: 'timers', title: 'Timers', build: timersPart},
+    {id: 'kernels', build: kernelsPart},
+    {id: 'sections', title: 'Sections', build: sectionsPart},
+    {id: 'detail', build: detailPart},
+    {id: 'sms', title: 'SMs', build: smMapPart},
+    {id: 'timeline', title: 'Timeline', build: timelinePart},
+    {id: 'sched', title: 'Scheduling', build: schedPart},
+    {id: 'outliers', title: 'Slowest', build: outliersPart},
+    {id: 'thinned', title: 'Left out', build: omittedPart},
+];
+
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
 function setTheme(theme) {
@@ -8,7 +40,7 @@ function setTheme(theme) {
     restyleCharts();
 }
 
-// One part's fault leaves the others standing, and is not hidden.
+// An exception in one part is shown in its place, and the other parts are still built.
 function buildPart({id, build}) {
     try {
         const content = build();
@@ -29,9 +61,9 @@ document.body.append(
         'nav',
         el('strong', 'warp', el('span', 'clock')),
         links,
-        choice('theme', ['auto', 'light', 'dark'], 'auto', setTheme),
+        radioGroup('theme', ['auto', 'light', 'dark'], 'auto', setTheme),
     ),
     main,
     tooltip,
 );
-if (data.sections.length) announce('section', data.sections.find(isTimed) ?? sections[0]);
+if (data.sections.length) emit('section', data.sections.find(isTimed) ?? sections[0]);

@@ -1,6 +1,15 @@
-// The slowest spans, with a way to each one that the timeline holds.
+// The slowest spans, with a link to each one that the timeline holds.
 
-// Both count time from the device's first span. One warp's spans that start together differ in their section.
+import {ifKnown, numberColumn, textColumn} from './columns.js';
+import {el, heading} from './dom.js';
+import {emit} from './events.js';
+import {decimal, identifier, time} from './format.js';
+import {data, hasManyDevices, hasManyKernels, run, sectionsById} from './model.js';
+import {Table} from './table.js';
+import {keptSpans} from './timeline_data.js';
+
+// Adds each outlier's span in the timeline, if that holds it. Both count time from the device's first span, and one
+// warp's spans with the same start differ in their section.
 function findOutliers() {
     const starts = new Map(run.outliers.map(({at_ns: atNs}) => [atNs, []]));
     for (const span of data.timeline.in_cycles ? [] : keptSpans) starts.get(span.start)?.push(span);
@@ -20,36 +29,32 @@ function findOutliers() {
     }));
 }
 
-addPart('outliers', 'Slowest', () => {
+export function outliersPart() {
     if (!run.outliers.length) return null;
     const outliers = findOutliers();
-    const ifKnown = (head, field, format = plain) =>
-        outliers.some(outlier => outlier[field] !== null) && numberColumn(head, outlier => outlier[field], format);
-    const nameColumn = field => ({
-        head: field,
-        isText: true,
-        key: outlier => outlier[field],
-        cell: outlier => clipped(outlier[field]),
-    });
+    const figure = (head, field, format = identifier) =>
+        ifKnown(
+            outliers,
+            numberColumn(head, outlier => outlier[field], format),
+        );
     return [
         heading('Slowest spans', 'A start counts from the first warp on its GPU'),
         new Table(outliers, [
-            nameColumn('section'),
-            hasManyKernels && nameColumn('kernel'),
-            ifKnown('cycles', 'cycles', decimal),
-            ifKnown('time', 'ns', time),
-            hasManyDevices && ifKnown('GPU', 'device'),
-            ifKnown('launch', 'launch'),
-            ifKnown('block', 'block'),
-            ifKnown('warp', 'warp'),
-            ifKnown('SM', 'sm'),
-            ifKnown('value', 'value'),
-            ifKnown('start', 'at_ns', ns => time(ns, 1)),
+            textColumn('section', outlier => outlier.section),
+            hasManyKernels && textColumn('kernel', outlier => outlier.kernel),
+            figure('cycles', 'cycles', decimal),
+            figure('time', 'ns', time),
+            hasManyDevices && figure('GPU', 'device'),
+            figure('launch', 'launch'),
+            figure('block', 'block'),
+            figure('warp', 'warp'),
+            figure('SM', 'sm'),
+            figure('value', 'value'),
+            figure('start', 'at_ns', ns => time(ns, 1)),
             {
                 head: '',
-                cell: ({span}) =>
-                    span && el('button.more', {onclick: () => announce('span', span)}, 'show in timeline'),
+                cell: ({span}) => span && el('button.more', {onclick: () => emit('span', span)}, 'show in timeline'),
             },
         ]).node,
     ];
-});
+}

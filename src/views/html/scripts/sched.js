@@ -1,6 +1,16 @@
 // The tables of `warpclock sched`, which docs/sched.md defines. Its rows name their sections, and have no ids.
 
-// Each topic has its own warning of bias, and none of those is folded away.
+import {chip} from './colours.js';
+import {ifKnown, meter, numberColumn, SPARK_HEIGHT, SPARK_WIDTH, sparkBars, textColumn} from './columns.js';
+import {clipped, el, heading} from './dom.js';
+import {counted, decimal, identifier, share, time} from './format.js';
+import {data, hasManyDevices, hasManyKernels, kernelName, sections, smName} from './model.js';
+import {maxOf} from './numbers.js';
+import {occupancyPanel} from './occupancy.js';
+import {Table} from './table.js';
+import {warningLines} from './warnings.js';
+
+// Each topic can have a `biased` warning of its own, so this many are shown unfolded.
 const TOPICS = 5;
 
 const keyOf = (...names) => JSON.stringify(names);
@@ -8,45 +18,44 @@ const coloursByName = new Map(sections.map(({kernel_name: kernel, name, colour})
 const colourNamed = (kernel, name) => coloursByName.get(keyOf(kernel, name)) ?? 'faint';
 const twoDecimals = number => decimal(number, 2);
 
-// These give columns, or false where there is nothing to show.
+// Makers of columns for `rows`. A column with nothing to show is false.
 function schedColumns(rows) {
     return {
         figure: (head, field, format, help) =>
-            rows.some(row => row[field] !== null) && numberColumn(head, row => row[field], format, help),
+            ifKnown(
+                rows,
+                numberColumn(head, row => row[field], format, help),
+            ),
         section: (head, field) => ({
             head,
             isText: true,
             key: row => row[field],
             cell: row => el('span.name', chip(colourNamed(row.kernel, row[field])), clipped(row[field])),
         }),
-        kernel: hasManyKernels && {
-            head: 'kernel',
-            isText: true,
-            key: row => row.kernel,
-            cell: row => clipped(kernelName(row.kernel)),
-        },
+        kernel: hasManyKernels && textColumn('kernel', row => row.kernel, kernelName),
     };
 }
 
 // A small bar for each of a section's rows in `details`, from 0 up to the tallest or to `floor`.
-function profileColumn(head, help, details, {place, amount, floor, label}) {
-    const [width, height] = [150, 24];
+function profileColumn(head, help, details, {position, amount, floor, label}) {
     const sectionKey = ({kernel, section, line}) => keyOf(kernel, section, line);
     const bySection = new Map(details.map(detail => [sectionKey(detail), []]));
     for (const detail of details) bySection.get(sectionKey(detail)).push(detail);
     const cell = row => {
         const bars = bySection.get(sectionKey(row));
         if (!bars) return null;
-        const pitch = width / (most(bars.map(place)) + 1);
-        const tallest = Math.max(floor, most(bars.map(amount)));
-        const d = bars
-            .map(
-                bar =>
-                    `M${place(bar) * pitch} ${height}v${(-height * amount(bar)) / tallest}h${pitch * 0.8}V${height}z`,
-            )
-            .join('');
-        const path = el('path', {d, fill: `var(--${colourNamed(row.kernel, row.section)})`});
-        return el('div', {title: bars.map(label).join('\n')}, el('svg.spread', {width, height}, path));
+        const pitch = SPARK_WIDTH / (maxOf(bars.map(position)) + 1);
+        const tallest = Math.max(floor, maxOf(bars.map(amount)));
+        const inPixels = bar => ({
+            left: position(bar) * pitch,
+            width: pitch * 0.8,
+            height: (SPARK_HEIGHT * amount(bar)) / tallest,
+        });
+        return el(
+            'div',
+            {title: bars.map(label).join('\n')},
+            sparkBars(bars.map(inPixels), colourNamed(row.kernel, row.section)),
+        );
     };
     return {head: el('span', {title: help}, head), cell};
 }
@@ -55,10 +64,10 @@ function tailRemark(tail) {
     const places = tail.sms * tail.blocks_per_sm;
     return el(
         'p.remark',
-        `The costliest tail is in launch ${plain(tail.launch)}${hasManyKernels ? ` of ${kernelName(tail.kernel)}` : ''}: ` +
+        `The costliest tail is in launch ${identifier(tail.launch)}${hasManyKernels ? ` of ${kernelName(tail.kernel)}` : ''}: ` +
             `${time(tail.tail_cost_ns)}, ${share(tail.tail_cost_ns / tail.ns)} of its time. ` +
             `Its last wave filled ${decimal(tail.last_wave_blocks)} of ${counted(places, 'place')}, and the others ` +
-            `waited for ${smName({device: tail.device, sm: tail.tail_sm})}, whose last block was ${plain(tail.tail_block)}.`,
+            `waited for ${smName({device: tail.device, sm: tail.tail_sm})}, whose last block was ${identifier(tail.tail_block)}.`,
     );
 }
 
@@ -67,8 +76,8 @@ function launchTable(rows) {
     const tailShare = row => (row.ns ? row.tail_cost_ns / row.ns : null);
     return new Table(rows, [
         kernel,
-        hasManyDevices && figure('GPU', 'device', plain),
-        figure('launch', 'launch', plain),
+        hasManyDevices && figure('GPU', 'device', identifier),
+        figure('launch', 'launch', identifier),
         figure('time', 'ns', time),
         figure('blocks', 'blocks'),
         figure('SMs', 'sms'),
@@ -94,7 +103,7 @@ function fairnessTable(rows, ages) {
         row.starved_cycles !== null &&
             el(
                 'span.under',
-                `launch ${plain(row.starved_launch)}, block ${plain(row.starved_block)}, warp ${row.starved_warp}, ` +
+                `launch ${identifier(row.starved_launch)}, block ${identifier(row.starved_block)}, warp ${row.starved_warp}, ` +
                     smName({device: row.starved_device, sm: row.starved_sm}),
             ),
     ];
@@ -106,7 +115,7 @@ function fairnessTable(rows, ages) {
         figure('oldest', 'oldest_progress', twoDecimals, 'Its progress over the rivals’ mean'),
         figure('youngest', 'youngest_progress', twoDecimals, 'Its progress over the rivals’ mean'),
         profileColumn('progress, oldest first', 'By the number of older rivals', ages, {
-            place: age => age.age_rank,
+            position: age => age.age_rank,
             amount: age => age.progress,
             floor: 1.5,
             label: age => `${counted(age.age_rank, 'older rival')}: ${twoDecimals(age.progress)}`,
@@ -130,10 +139,10 @@ function barrierTable(rows, arrivals) {
         figure('skew p50', 'skew_p50_cycles'),
         figure('p99', 'skew_p99_cycles'),
         figure('max', 'skew_max_cycles'),
-        figure('last warp', 'last_warp', plain, 'The warp that came last most often'),
+        figure('last warp', 'last_warp', identifier, 'The warp that came last most often'),
         figure('how often', 'last_share', share),
         profileColumn('came last, by warp', 'Warp 0 is at the left', arrivals, {
-            place: arrival => arrival.warp,
+            position: arrival => arrival.warp,
             amount: arrival => arrival.last_share,
             floor: 0.01,
             label: arrival => `warp ${arrival.warp}: ${share(arrival.last_share)}`,
@@ -167,7 +176,7 @@ function pairTable(rows) {
     ]);
 }
 
-addPart('sched', 'Scheduling', () => {
+export function schedPart() {
     const {tables, costliest_tail: tail} = data.sched;
     if (!tables) return null;
     const {launches, fairness, ages, barriers, arrivals, pairs} = tables;
@@ -213,4 +222,4 @@ addPart('sched', 'Scheduling', () => {
                 pairTable(pairs).node,
             ),
     ];
-});
+}

@@ -1,11 +1,16 @@
 // Every section on every SM, each against the section's figure for the average SM.
 
-const SM_ROW_HEIGHT = 22;
-const LEAST_CONTRAST = 1.05; // so that noise is not painted as a finding
+import {Chart} from './chart.js';
+import {RAMPS, rampColour, rampKey} from './colours.js';
+import {el, fill, heading, note, radioGroup} from './dom.js';
+import {drawText, fitText} from './draw.js';
+import {emit} from './events.js';
+import {counted, decimal, latency} from './format.js';
+import {hasManyDevices, hasManyKernels, mappedSms, plottedValue, sections, smName} from './model.js';
+import {clamp, maxOf, minOf, records, sum} from './numbers.js';
 
-const mappedSms = records(data.maps.sms, ['device', 'sm'])
-    .map((place, index) => ({...place, index}))
-    .sort((a, b) => a.device - b.device || a.sm - b.sm);
+const SM_ROW_HEIGHT = 22;
+const MIN_CONTRAST = 1.05; // the colours span at least this ratio, so that noise stays pale
 
 const SM_MEASURES = {
     mean: cell => cell.sum / cell.count,
@@ -19,42 +24,42 @@ function smRow(section, measure) {
     const cells = mappedSms.map(({index}) => stored[index]);
     const used = cells.filter(cell => cell.count);
     const usual =
-        measure === 'mean' ? drawnFigure(section.tally, 'mean') : sum(used.map(SM_MEASURES[measure])) / used.length;
+        measure === 'mean' ? plottedValue(section.stats, 'mean') : sum(used.map(SM_MEASURES[measure])) / used.length;
     for (const cell of used) cell.ratio = usual ? SM_MEASURES[measure](cell) / usual : 1;
     return {section, cells};
 }
 
-function smTip(section, place, cell, measure) {
-    const {tally} = section;
+function smTip(section, sm, cell, measure) {
+    const {stats} = section;
     const click = () => {
-        announce('section', section);
-        announce('sm', place);
+        emit('section', section);
+        emit('sm', sm);
     };
     return {
-        title: `${section.name} on ${smName(place)}`,
+        title: `${section.name} on ${smName(sm)}`,
         colour: section.colour,
         click,
         rows: [
             ['count', decimal(cell.count)],
-            ['mean', latency(tally, cell.sum / cell.count)],
-            ['max', latency(tally, cell.max)],
-            ['total', latency(tally, cell.sum)],
+            ['mean', latency(stats, cell.sum / cell.count)],
+            ['max', latency(stats, cell.max)],
+            ['total', latency(stats, cell.sum)],
             [`${measure} against all SMs`, `${decimal(cell.ratio, 3)}×`],
         ],
     };
 }
 
-function drawSmMap(pen, box, {rows, measure, contrast}) {
+function drawSmMap(ctx, box, {rows, measure, contrast}) {
     const width = Math.min(48, box.width / mappedSms.length);
     const columnAt = index => Math.round(box.left + index * width);
     rows.forEach(({section, cells}, row) => {
         const top = box.top + row * SM_ROW_HEIGHT;
         const name = hasManyKernels ? `${section.name} · ${section.kernel_name}` : section.name;
-        write(pen, fitText(pen, name, box.left - 10), box.left - 10, top + SM_ROW_HEIGHT / 2 - 1, 'right', 'ink');
+        drawText(ctx, fitText(ctx, name, box.left - 10), box.left - 10, top + SM_ROW_HEIGHT / 2 - 1, 'right', 'ink');
         cells.forEach(({count, ratio}, index) => {
             if (!count) return;
-            pen.fillStyle = rampColour(RAMPS.contrast, 0.5 + Math.log(ratio) / Math.log(contrast) / 2);
-            pen.fillRect(
+            ctx.fillStyle = rampColour(RAMPS.contrast, 0.5 + Math.log(ratio) / Math.log(contrast) / 2);
+            ctx.fillRect(
                 columnAt(index),
                 top,
                 Math.max(1, columnAt(index + 1) - columnAt(index) - (width > 5)),
@@ -65,9 +70,9 @@ function drawSmMap(pen, box, {rows, measure, contrast}) {
     const stride = 2 ** Math.max(0, Math.ceil(Math.log2((hasManyDevices ? 48 : 32) / width)));
     mappedSms.forEach(({device, sm}, index) => {
         const label = hasManyDevices ? `${device}:${sm}` : `${sm}`;
-        if (index % stride === 0) write(pen, label, box.left + (index + 0.5) * width, box.bottom + 9, 'center');
+        if (index % stride === 0) drawText(ctx, label, box.left + (index + 0.5) * width, box.bottom + 9, 'center');
     });
-    write(pen, hasManyDevices ? 'GPU:SM' : 'SM', box.left - 14, box.bottom + 9, 'right');
+    drawText(ctx, hasManyDevices ? 'GPU:SM' : 'SM', box.left - 14, box.bottom + 9, 'right');
     return (x, y) => {
         const {section, cells} = rows[Math.floor((y - box.top) / SM_ROW_HEIGHT)];
         const index = Math.floor((x - box.left) / width);
@@ -75,17 +80,17 @@ function drawSmMap(pen, box, {rows, measure, contrast}) {
     };
 }
 
-addPart('sms', 'SMs', () => {
+export function smMapPart() {
     const mapped = sections.filter(section => section.map);
     if (!mapped.length) return null;
     if (!mappedSms.length)
         return [heading('SMs'), note('The input does not say which SM ran each span. Give the CSV an sm column.')];
     const [view, key] = [{}, el('span')];
-    const chart = new Chart('sms', {left: 170, top: 0, right: 12, bottom: 18}, (pen, box) => drawSmMap(pen, box, view));
+    const chart = new Chart('sms', {left: 170, top: 0, right: 12, bottom: 18}, (ctx, box) => drawSmMap(ctx, box, view));
     function show(measure) {
         const rows = mapped.map(section => smRow(section, measure));
         const ratios = rows.flatMap(({cells}) => cells.map(cell => cell.ratio)).filter(Boolean);
-        const contrast = clamp(Math.max(most(ratios), 1 / least(ratios)), LEAST_CONTRAST, 4);
+        const contrast = clamp(Math.max(maxOf(ratios), 1 / minOf(ratios)), MIN_CONTRAST, 4);
         Object.assign(view, {rows, measure, contrast});
         fill(key, rampKey(RAMPS.contrast, `≤ ${decimal(1 / contrast, 2)}×`, `≥ ${decimal(contrast, 2)}×`));
         chart.show(
@@ -99,8 +104,8 @@ addPart('sms', 'SMs', () => {
             'SMs',
             'Each section on each SM, against its average over all SMs',
             key,
-            choice('compare', Object.keys(SM_MEASURES), 'mean', show),
+            radioGroup('compare', Object.keys(SM_MEASURES), 'mean', show),
         ),
         chart.canvas,
     ];
-});
+}

@@ -1,5 +1,7 @@
 // The source lines around a section.
 
+import {el, note} from './dom.js';
+
 const SOURCE_TOKENS = /(\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\* .*|"(?:[^"\\]|\\.)*"|\bWCLK_\w+)/;
 
 // Splitting on a group leaves the tokens at the odd places.
@@ -8,7 +10,7 @@ function colouredLine(text) {
     return text.split(SOURCE_TOKENS).map((piece, index) => (index % 2 ? el(`span.${kindOf(piece)}`, piece) : piece));
 }
 
-function sourceLines(section) {
+export function sourceLines(section) {
     const {first, lines, absence} = section.source;
     if (!section.file || !section.line) return null;
     if (absence === 'changed')

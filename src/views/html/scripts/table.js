@@ -1,17 +1,14 @@
 // A table that sorts by any column.
 
-const ROWS_AT_FIRST = 24;
-const collator = new Intl.Collator('en', {numeric: true});
+import {el, fill} from './dom.js';
+import {decimal} from './format.js';
+import {compareKeys} from './numbers.js';
 
-// Unknown values come last, whichever way a column is sorted.
-function compareKeys(a, b, direction) {
-    if (a === null || b === null) return (a === null) - (b === null);
-    return direction * (typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(a, b));
-}
+const ROWS_AT_FIRST = 24;
 
 // A column is {head, help, key(item), cell(item, isSorted), isText}; one with no key does not sort. A false one is
 // skipped. A click on a head sorts by it, a second reverses that, and a third brings back the order of `items`.
-class Table {
+export class Table {
     constructor(items, columns, onChoose) {
         Object.assign(this, {items, onChoose, columns: columns.filter(Boolean), limit: ROWS_AT_FIRST, direction: 0});
         this.heads = this.columns.map(column =>
@@ -71,20 +68,4 @@ class Table {
         this.marked = item;
         this.rows.forEach((row, other) => row.setAttribute('aria-current', other === item));
     }
-}
-
-function numberColumn(head, key, format = decimal, help = '') {
-    return {head, key, help, cell: item => format(key(item))};
-}
-
-// For numbers that are typed back into a filter, so they have no commas.
-const plain = number => (number === null ? UNKNOWN : `${number}`);
-
-function clipped(text) {
-    return el('span.clipped', {title: text}, text);
-}
-
-function meter(fraction, colour) {
-    const style = `width: ${clamp(fraction, 0, 1) * 100}%; background: var(--${colour})`;
-    return [Number.isFinite(fraction) && el('span.meter', el('span', {style})), el('span.share', share(fraction))];
 }

@@ -1,15 +1,27 @@
 // The timeline: how many warps each SM held, and below that each warp of one SM, on one axis of time.
 
-const TALLEST_WINDOW = 580;
+import {Chart} from './chart.js';
+import {chip, RAMPS, rampKey} from './colours.js';
+import {clipped, el, fill, heading, menu, note} from './dom.js';
+import {on} from './events.js';
+import {counted, decimal, timestamp} from './format.js';
+import {data, mappedSms, run, sections, smName} from './model.js';
+import {clamp, maxOf, sum} from './numbers.js';
+import {keptLifetimes, keptSpans, launches, listScenes, smTracksOf, warps} from './timeline_data.js';
+import {drawSms, drawWarps} from './timeline_draw.js';
+import {addNavigation, fitSpan, pan, showRange, zoom} from './timeline_input.js';
+import {rowsOf} from './timeline_rows.js';
 
-function mostResident({warps: list}) {
+const MAX_WINDOW_HEIGHT = 580;
+
+function peakResident({warps: list}) {
     const changes = [...list.map(({start}) => [start, 1]), ...list.map(({end}) => [end, -1])];
     changes.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
     let resident = 0;
-    return most(changes.map(([, change]) => (resident += change)));
+    return maxOf(changes.map(([, change]) => (resident += change)));
 }
 
-function lackNote(launch, {sm}) {
+function cutNote(launch, {sm}) {
     const filters = [launch.number !== null && `--launch ${launch.number}`, sm !== null && `--sm ${sm}`].filter(
         Boolean,
     );
@@ -19,29 +31,29 @@ function lackNote(launch, {sm}) {
     return note(`The page had no room for the spans under the stripes. To see more of them, ${advice}.`);
 }
 
-// It is the `view` of the drawing and steering functions: a `scene` with its `places` (SMs), one `place` with its
-// `rows`, the times `from` and `to` within the scene, and the pixels that the rows have been moved up by, `scroll`.
+// The `view` that timeline_draw.js paints and timeline_input.js moves. It holds the `scene` (the launches on show) with
+// its `smTracks`, the selected `smTrack` with its `rows`, the visible times `from` and `to`, and `scroll` in pixels.
 class Timeline {
     constructor() {
         const margins = {left: 132, right: 12};
         this.scenes = listScenes();
-        this.sms = new Chart('residents', {...margins, top: 8, bottom: 8}, (pen, box) =>
-            drawSms(pen, box, this, place => this.showPlace(place)),
+        this.sms = new Chart('residents', {...margins, top: 8, bottom: 8}, (ctx, box) =>
+            drawSms(ctx, box, this, smTrack => this.selectSm(smTrack)),
         );
-        this.warps = new Chart('warps', {...margins, top: 2, bottom: 24}, (pen, box) => drawWarps(pen, box, this));
-        [this.sms, this.warps].forEach(chart => steer(chart, this));
+        this.warps = new Chart('warps', {...margins, top: 2, bottom: 24}, (ctx, box) => drawWarps(ctx, box, this));
+        [this.sms, this.warps].forEach(chart => addNavigation(chart, this));
         this.sceneMenu = menu(
             'launch',
             this.scenes.map(scene => scene.name),
             index => this.showScene(this.scenes[index]),
         );
-        [this.smsHead, this.warpsHead, this.lack] = [el('div.heading'), el('div.heading'), el('div')];
+        [this.smsHead, this.warpsHead, this.cutNotice] = [el('div.heading'), el('div.heading'), el('div')];
     }
 
     // Charts paint themselves when they first enter the page.
     repaint() {
         this.shown.textContent = [this.from, this.to]
-            .map(at => moment(Math.round(at), (this.to - this.from) / 100))
+            .map(at => timestamp(Math.round(at), (this.to - this.from) / 100))
             .join(' to ');
         if (!this.shown.isConnected) return;
         this.request ||= requestAnimationFrame(() => {
@@ -50,18 +62,18 @@ class Timeline {
         });
     }
 
-    // Without an `sm`, it stays with the present one if that ran anything.
+    // Without an `sm`, keeps the selected SM if it has warps in this scene.
     showScene(scene, sm) {
-        const places = smsOf(scene);
+        const smTracks = smTracksOf(scene);
         Object.assign(this, {
             scene,
-            places,
+            smTracks,
             from: 0,
             to: scene.length,
-            mostResident: Math.max(1, most(places.map(mostResident))),
+            peakResident: Math.max(1, maxOf(smTracks.map(peakResident))),
         });
         this.sceneMenu.selectedIndex = this.scenes.indexOf(scene);
-        this.placeMenu = menu('SM', places.map(smName), index => this.showPlace(places[index]));
+        this.smMenu = menu('SM', smTracks.map(smName), index => this.selectSm(smTracks[index]));
         this.shown = el('span.hint.shown');
         fill(
             this.smsHead,
@@ -70,57 +82,59 @@ class Timeline {
             el(
                 'div.controls',
                 data.timeline.spans.cut && el('span.key', chip('ink'), 'SMs whose spans are in this page'),
-                rampKey(RAMPS.presence, '0', counted(this.mostResident, 'warp')),
+                rampKey(RAMPS.presence, '0', counted(this.peakResident, 'warp')),
             ),
         );
-        const busy = places.filter(place => place.warps.length);
+        const busy = smTracks.filter(smTrack => smTrack.warps.length);
         const chosen =
-            sm === undefined ? busy.find(place => place.sm === this.place?.sm) : places.find(place => place.sm === sm);
-        this.showPlace(chosen ?? busy[0]);
+            sm === undefined
+                ? busy.find(smTrack => smTrack.sm === this.smTrack?.sm)
+                : smTracks.find(smTrack => smTrack.sm === sm);
+        this.selectSm(chosen ?? busy[0]);
         this.sms.show(
-            `Resident warps of ${counted(places.length, 'SM')}`,
-            Math.min(600, places.length * clamp(Math.floor(270 / places.length), 1, 16)),
+            `Resident warps of ${counted(smTracks.length, 'SM')}`,
+            Math.min(600, smTracks.length * clamp(Math.floor(270 / smTracks.length), 1, 16)),
         );
     }
 
     layOutRows() {
-        const lanes = sum(this.rows.map(row => row.lanes));
-        this.laneHeight = clamp(Math.floor((TALLEST_WINDOW - this.rows.length) / lanes), 5, 18);
+        const subtracks = sum(this.rows.map(row => row.subtracks));
+        this.subtrackHeight = clamp(Math.floor((MAX_WINDOW_HEIGHT - this.rows.length) / subtracks), 5, 18);
         this.rowsHeight = 0;
         for (const row of this.rows) {
-            Object.assign(row, {top: this.rowsHeight, height: row.lanes * this.laneHeight + 1});
+            Object.assign(row, {top: this.rowsHeight, height: row.subtracks * this.subtrackHeight + 1});
             this.rowsHeight += row.height;
         }
-        this.windowHeight = clamp(this.rowsHeight, 20, TALLEST_WINDOW);
+        this.windowHeight = clamp(this.rowsHeight, 20, MAX_WINDOW_HEIGHT);
     }
 
-    showPlace(place) {
-        Object.assign(this, {place, rows: rowsOf(place), scroll: 0});
+    selectSm(smTrack) {
+        Object.assign(this, {smTrack, rows: rowsOf(smTrack), scroll: 0});
         this.layOutRows();
-        this.placeMenu.selectedIndex = this.places.indexOf(place);
-        const spans = place.warps.flatMap(warp => warp.spans);
+        this.smMenu.selectedIndex = this.smTracks.indexOf(smTrack);
+        const spans = smTrack.warps.flatMap(warp => warp.spans);
         const present = new Set(spans.map(span => span.section));
         const key = (colour, name) => el('span.key', chip(colour), clipped(name));
         fill(
             this.warpsHead,
             el('h3', 'Warps of'),
-            this.placeMenu,
+            this.smMenu,
             el(
                 'div.controls',
                 sections.filter(({id}) => present.has(id)).map(({colour, name}) => key(colour, name)),
                 present.has(null) && key('dim', 'warpclock’s own work'),
-                place.warps.some(warp => warp.lifetime) && key('lifetime', 'rest of the warp’s life'),
+                smTrack.warps.some(warp => warp.lifetime) && key('lifetime', 'rest of the warp’s life'),
             ),
         );
-        fill(this.lack, place.lacksSpansFrom < Infinity && lackNote(this.scene.launches[0], place));
+        fill(this.cutNotice, smTrack.spansCutFrom < Infinity && cutNote(this.scene.launches[0], smTrack));
         this.warps.show(
-            `${counted(spans.length, 'span')} of ${counted(place.warps.length, 'warp')} on ${smName(place)}`,
+            `${counted(spans.length, 'span')} of ${counted(smTrack.warps.length, 'warp')} on ${smName(smTrack)}`,
             this.windowHeight,
         );
         this.repaint();
     }
 
-    // Stays in the present scene if that will do.
+    // Shows a launch that passes `isWanted`: in the current scene if it has one, and else the first.
     showFirst(isWanted, sm) {
         const holds = scene => scene?.launches.some(isWanted);
         const scene = holds(this.scene) ? this.scene : this.scenes.find(one => one.launches.length === 1 && holds(one));
@@ -130,13 +144,13 @@ class Timeline {
     showSpan(span) {
         this.showFirst(launch => launch === span.warp.launch, span.warp.sm);
         pan(this, 0, this.rows.find(row => row.warps.includes(span.warp)).top - this.windowHeight / 2);
-        frameSpan(this, span);
+        fitSpan(this, span);
         this.warps.canvas.scrollIntoView({block: 'center'});
     }
 }
 
 function timelineCaveats() {
-    const errorNs = most(run.devices.map(device => device.timeline_error_ns ?? 0));
+    const errorNs = maxOf(run.devices.map(device => device.timeline_error_ns ?? 0));
     const {in_cycles: inCycles} = data.timeline;
     return note(
         [
@@ -159,7 +173,7 @@ function timelineCaveats() {
     );
 }
 
-addPart('timeline', 'Timeline', () => {
+export function timelinePart() {
     if (!launches.length) {
         const cause = 'The input does not say when its spans began. Give the CSV a start or start_ns column.';
         return data.timeline.unplaced && !data.timeline.placed && [heading('Timeline'), note(cause)];
@@ -181,7 +195,7 @@ addPart('timeline', 'Timeline', () => {
             'div',
             button('−', 'zoom out', () => zoom(view, 0.5)),
             button('+', 'zoom in', () => zoom(view, 2)),
-            button('fit', 'fit', () => frame(view, 0, Infinity)),
+            button('fit', 'fit', () => showRange(view, 0, Infinity)),
         ),
     );
     return [
@@ -190,7 +204,7 @@ addPart('timeline', 'Timeline', () => {
         view.sms.canvas,
         view.warpsHead,
         view.warps.canvas,
-        view.lack,
+        view.cutNotice,
         timelineCaveats(),
     ];
-});
+}

@@ -1,7 +1,16 @@
 // Paints the timeline's two pictures: the SMs, and one SM's warps. `view` is described in timeline.js.
 
-// A row of pixels, each the sum of what covers it, weighted by how much of it. Spans far thinner than a pixel then
-// blend as they really fill it, and a span costs the same at any width.
+import {colourOf, inkOn, RAMPS, rampRgb, rgbOf} from './colours.js';
+import {drawText, drawXAxis, fillRect, fitText, hatch} from './draw.js';
+import {decimal, time, timestamp} from './format.js';
+import {data, sectionsById, smName} from './model.js';
+import {clamp} from './numbers.js';
+import {scaleOf} from './scale.js';
+import {isMark, isPause, roleName} from './timeline_data.js';
+import {rowName} from './timeline_rows.js';
+
+// Anti-aliases a row of pixels: each sums the weights of the intervals over it, by coverage. Spans far thinner than a
+// pixel then blend in proportion. It is a difference array, so an interval costs the same at any width.
 class Strip {
     constructor(pixels) {
         this.steps = new Float64Array(pixels + 2);
@@ -25,7 +34,7 @@ class Strip {
     }
 }
 
-// The scale of a picture's strips, which have the screen's own pixels.
+// From time to device pixels, which is what a Strip counts.
 function stripScale(view, box) {
     const pixels = Math.round(box.width * devicePixelRatio);
     const [origin, slope] = [view.scene.start + view.from, pixels / (view.to - view.from)];
@@ -36,62 +45,62 @@ function timeScale(view, box) {
     return scaleOf('linear', view.scene.start + view.from, view.scene.start + view.to, box.left, box.right);
 }
 
-function paintImage(pen, image, x, y, width, height) {
+function paintImage(ctx, image, x, y, width, height) {
     const holder = new OffscreenCanvas(image.width, image.height).getContext('2d');
     holder.putImageData(image, 0, 0);
-    pen.imageSmoothingEnabled = false;
-    pen.drawImage(holder.canvas, x, y, width, height);
+    ctx.imageSmoothingEnabled = false;
+    ctx.drawImage(holder.canvas, x, y, width, height);
 }
 
-function hatchFrom(pen, box, x, start, top, height) {
+function hatchFrom(ctx, box, x, start, top, height) {
     const left = Math.max(box.left, x(start));
-    if (left < box.right) hatch(pen, left, top, box.right - left, height);
+    if (left < box.right) hatch(ctx, left, top, box.right - left, height);
 }
 
-const residentAt = (place, at) => place.warps.filter(warp => warp.start <= at && at < warp.end).length;
+const residentAt = (smTrack, at) => smTrack.warps.filter(warp => warp.start <= at && at < warp.end).length;
 
-function paintResidents(pen, box, view) {
+function paintResidents(ctx, box, view) {
     const pixelAt = stripScale(view, box);
-    const image = new ImageData(pixelAt.pixels, view.places.length);
+    const image = new ImageData(pixelAt.pixels, view.smTracks.length);
     const shades = Array.from({length: 65}, (_, shade) => [...rampRgb(RAMPS.presence, shade / 64), 255]);
-    view.places.forEach((place, row) => {
+    view.smTracks.forEach((smTrack, row) => {
         const strip = new Strip(pixelAt.pixels);
-        for (const warp of place.warps) strip.add(pixelAt(warp.start), pixelAt(warp.end), 64 / view.mostResident);
+        for (const warp of smTrack.warps) strip.add(pixelAt(warp.start), pixelAt(warp.end), 64 / view.peakResident);
         strip
             .sums()
             .forEach((shade, pixel) =>
                 image.data.set(shades[clamp(Math.round(shade), 0, 64)], 4 * (row * pixelAt.pixels + pixel)),
             );
     });
-    paintImage(pen, image, box.left, box.top, box.width, box.height);
+    paintImage(ctx, image, box.left, box.top, box.width, box.height);
 }
 
-function drawSms(pen, box, view, choose) {
+export function drawSms(ctx, box, view, choose) {
     const x = timeScale(view, box);
-    const height = box.height / view.places.length;
+    const height = box.height / view.smTracks.length;
     const stride = 2 ** Math.max(0, Math.ceil(Math.log2(16 / height)));
-    const chosenY = box.top + (view.places.indexOf(view.place) + 0.5) * height;
-    paintResidents(pen, box, view);
-    view.places.forEach((place, row) => {
+    const chosenY = box.top + (view.smTracks.indexOf(view.smTrack) + 0.5) * height;
+    paintResidents(ctx, box, view);
+    view.smTracks.forEach((smTrack, row) => {
         const top = box.top + row * height;
-        hatchFrom(pen, box, x, place.lacksWarpsFrom, top, height);
-        if (data.timeline.spans.cut && place.lacksSpansFrom > view.scene.start)
-            block(pen, 'ink', box.left - 5, top, 3, height);
+        hatchFrom(ctx, box, x, smTrack.warpsCutFrom, top, height);
+        if (data.timeline.spans.cut && smTrack.spansCutFrom > view.scene.start)
+            fillRect(ctx, 'ink', box.left - 5, top, 3, height);
         if (row % stride === 0 && Math.abs(top + height / 2 - chosenY) > 11)
-            write(pen, smName(place), box.left - 12, top + height / 2, 'right');
+            drawText(ctx, smName(smTrack), box.left - 12, top + height / 2, 'right');
     });
-    write(pen, `${smName(view.place)} ▸`, box.left - 8, chosenY, 'right', 'ink');
-    pen.strokeStyle = colourOf('ink');
-    pen.strokeRect(box.left - 0.5, chosenY - height / 2 - 0.5, box.width + 1, height + 1);
+    drawText(ctx, `${smName(view.smTrack)} ▸`, box.left - 8, chosenY, 'right', 'ink');
+    ctx.strokeStyle = colourOf('ink');
+    ctx.strokeRect(box.left - 0.5, chosenY - height / 2 - 0.5, box.width + 1, height + 1);
     return (atX, atY) => {
-        const [place, at] = [view.places[Math.floor((atY - box.top) / height)], x.valueAt(atX)];
+        const [smTrack, at] = [view.smTracks[Math.floor((atY - box.top) / height)], x.valueAt(atX)];
         return {
-            title: smName(place),
-            click: () => choose(place),
+            title: smName(smTrack),
+            click: () => choose(smTrack),
             rows: [
-                ['at', moment(Math.round(at - view.scene.start))],
-                ['resident warps', at < place.lacksWarpsFrom ? residentAt(place, at) : 'left out'],
-                ['its spans', at >= place.lacksSpansFrom && 'left out'],
+                ['at', timestamp(Math.round(at - view.scene.start))],
+                ['resident warps', at < smTrack.warpsCutFrom ? residentAt(smTrack, at) : 'left out'],
+                ['its spans', at >= smTrack.spansCutFrom && 'left out'],
             ],
         };
     };
@@ -101,71 +110,71 @@ const spanColour = span => (isPause(span) ? 'dim' : (sectionsById.get(span.secti
 const spanName = span =>
     isPause(span) ? 'warpclock’s own work' : (sectionsById.get(span.section)?.name ?? '(a section left out)');
 
-function paintLanes(pen, box, view, row, spans, top) {
+function paintSubtracks(ctx, box, view, row, spans, top) {
     const pixelAt = stripScale(view, box);
-    const lanes = Array.from({length: row.lanes}, () => [0, 1, 2, 3].map(() => new Strip(pixelAt.pixels)));
+    const subtracks = Array.from({length: row.subtracks}, () => [0, 1, 2, 3].map(() => new Strip(pixelAt.pixels)));
     for (const span of spans) {
         const [from, to, rgb] = [pixelAt(span.start), pixelAt(span.end), rgbOf(spanColour(span))];
-        lanes[span.lane].forEach((strip, channel) => strip.add(from, to, rgb[channel] ?? 1));
+        subtracks[span.subtrack].forEach((strip, channel) => strip.add(from, to, rgb[channel] ?? 1));
     }
-    const image = new ImageData(pixelAt.pixels, row.lanes);
-    lanes.forEach((strips, lane) => {
+    const image = new ImageData(pixelAt.pixels, row.subtracks);
+    subtracks.forEach((strips, subtrack) => {
         const [red, green, blue, cover] = strips.map(strip => strip.sums());
-        for (let pixel = 0, at = 4 * lane * pixelAt.pixels; pixel < pixelAt.pixels; pixel++, at += 4) {
+        for (let pixel = 0, at = 4 * subtrack * pixelAt.pixels; pixel < pixelAt.pixels; pixel++, at += 4) {
             image.data[at] = red[pixel] / cover[pixel];
             image.data[at + 1] = green[pixel] / cover[pixel];
             image.data[at + 2] = blue[pixel] / cover[pixel];
             image.data[at + 3] = 255 * cover[pixel];
         }
     });
-    paintImage(pen, image, box.left, top, box.width, row.lanes * view.laneHeight);
+    paintImage(ctx, image, box.left, top, box.width, row.subtracks * view.subtrackHeight);
 }
 
 // Marks, pauses, and the names and edges of spans that are wide enough.
-function paintDetails(pen, box, view, spans, top) {
+function paintDetails(ctx, box, view, spans, top) {
     const x = timeScale(view, box);
     let lastMark = null;
     for (const span of spans) {
         const [left, right] = [Math.max(box.left, x(span.start)), Math.min(box.right, x(span.end))];
-        const y = top + span.lane * view.laneHeight;
+        const y = top + span.subtrack * view.subtrackHeight;
         if (isMark(span) && Math.round(left) !== lastMark) {
             lastMark = Math.round(left);
-            block(pen, 'ink', lastMark - 2, y, 4, view.laneHeight);
-            block(pen, spanColour(span), lastMark - 1, y + 1, 2, view.laneHeight - 2);
+            fillRect(ctx, 'ink', lastMark - 2, y, 4, view.subtrackHeight);
+            fillRect(ctx, spanColour(span), lastMark - 1, y + 1, 2, view.subtrackHeight - 2);
         }
-        if (isPause(span)) block(pen, spanColour(span), left, y, right - left, view.laneHeight);
-        if (right - left > 8 && right < box.right) block(pen, 'card', right - 0.5, y, 0.5, view.laneHeight);
-        if (right - left > 34 && view.laneHeight >= 12) {
-            Object.assign(pen, {fillStyle: inkOn(spanColour(span)), textAlign: 'left'});
-            pen.fillText(fitText(pen, spanName(span), right - left - 7), left + 4, y + view.laneHeight / 2 + 0.5);
+        if (isPause(span)) fillRect(ctx, spanColour(span), left, y, right - left, view.subtrackHeight);
+        if (right - left > 8 && right < box.right) fillRect(ctx, 'card', right - 0.5, y, 0.5, view.subtrackHeight);
+        if (right - left > 34 && view.subtrackHeight >= 12) {
+            Object.assign(ctx, {fillStyle: inkOn(spanColour(span)), textAlign: 'left'});
+            ctx.fillText(fitText(ctx, spanName(span), right - left - 7), left + 4, y + view.subtrackHeight / 2 + 0.5);
         }
-        if (span === view.span) pen.strokeRect(left - 1, y - 1, right - left + 2, view.laneHeight + 2);
+        if (span === view.span) ctx.strokeRect(left - 1, y - 1, right - left + 2, view.subtrackHeight + 2);
     }
 }
 
-function paintRow(pen, box, view, row, top) {
+function paintRow(ctx, box, view, row, top) {
     const x = timeScale(view, box);
     const [from, to] = [x.valueAt(box.left), x.valueAt(box.right)];
     const isSeen = ({start, end}) => end >= from && start <= to;
     const seen = row.warps.filter(isSeen);
     for (const {lifetime} of seen.filter(warp => warp.lifetime)) {
         const [left, right] = [lifetime.start, lifetime.end].map(at => clamp(x(at), box.left, box.right));
-        block(pen, 'lifetime', left, top, right - left, row.lanes * view.laneHeight);
+        fillRect(ctx, 'lifetime', left, top, right - left, row.subtracks * view.subtrackHeight);
     }
     const spans = seen.flatMap(warp => warp.spans.filter(isSeen));
-    paintLanes(
-        pen,
+    paintSubtracks(
+        ctx,
         box,
         view,
         row,
         spans.filter(span => !isPause(span)),
         top,
     );
-    paintDetails(pen, box, view, spans, top);
+    paintDetails(ctx, box, view, spans, top);
 }
 
 function spanTip(view, span) {
-    const {launch, block: blockIndex, warp, slot, role, lifetime} = span.warp;
+    const {launch, block, warp, slot, role, lifetime} = span.warp;
     const lengths = [
         span.cycles !== null && `${decimal(span.cycles)} cycles`,
         span.ps !== null && time(span.ps / 1000),
@@ -177,11 +186,11 @@ function spanTip(view, span) {
         title: isLifetime ? `warp lifetime${span.value ? ', of which a part is known' : ''}` : spanName(span),
         rows: [
             ['lasts', !isMark(span) && lengths.filter(Boolean).join(' · ')],
-            ['starts at', moment(span.start - view.scene.start)],
+            ['starts at', timestamp(span.start - view.scene.start)],
             ['value', !isLifetime && span.value],
             ['role', roleName(role)],
             ['launch', launch.number],
-            ['block', blockIndex],
+            ['block', block],
             ['warp', warp],
             ['slot', slot],
         ],
@@ -189,39 +198,40 @@ function spanTip(view, span) {
 }
 
 // The span under the pointer or within `reach` of it, the last drawn first; else the warp's lifetime.
-function spanAt(row, lane, at, reach) {
+function spanAt(row, subtrack, at, reach) {
     let [best, nearest] = [null, reach];
     for (const span of row.warps.flatMap(warp => warp.spans)) {
         const distance = Math.max(span.start - at, at - span.end, 0) - (isMark(span) ? reach : 0);
-        if (span.lane === lane && distance <= nearest) [best, nearest] = [span, distance];
+        if (span.subtrack === subtrack && distance <= nearest) [best, nearest] = [span, distance];
     }
     return best ?? row.warps.find(warp => warp.start <= at && at <= warp.end)?.lifetime;
 }
 
-function drawWarps(pen, box, view) {
+export function drawWarps(ctx, box, view) {
     const x = timeScale(view, box);
     const topOf = row => box.top + row.top - view.scroll;
     const seen = view.rows.filter(row => topOf(row) + row.height > box.top && topOf(row) < box.bottom);
-    drawXAxis(pen, box, scaleOf('linear', view.from, view.to, box.left, box.right), moment);
-    pen.clip(new Path2D(`M0 0H${pen.canvas.clientWidth}V${box.bottom}H0z`));
-    pen.strokeStyle = colourOf('ink');
+    drawXAxis(ctx, box, scaleOf('linear', view.from, view.to, box.left, box.right), timestamp);
+    ctx.clip(new Path2D(`M0 0H${ctx.canvas.clientWidth}V${box.bottom}H0z`));
+    ctx.strokeStyle = colourOf('ink');
     let free = -Infinity;
     for (const row of seen) {
-        paintRow(pen, box, view, row, topOf(row));
+        paintRow(ctx, box, view, row, topOf(row));
         const y = Math.max(6, topOf(row) + row.height / 2);
         if (y < free || y > box.bottom - 5) continue;
-        write(pen, fitText(pen, rowName(row), box.left - 12), box.left - 12, y, 'right');
+        drawText(ctx, fitText(ctx, rowName(row), box.left - 12), box.left - 12, y, 'right');
         free = y + 12;
     }
-    hatchFrom(pen, box, x, view.place.lacksSpansFrom, box.top, box.height);
+    hatchFrom(ctx, box, x, view.smTrack.spansCutFrom, box.top, box.height);
     if (view.rowsHeight > box.height) {
         const scale = box.height / view.rowsHeight;
-        block(pen, 'faint', box.right + 5, box.top + view.scroll * scale, 4, Math.max(8, box.height * scale));
+        fillRect(ctx, 'faint', box.right + 5, box.top + view.scroll * scale, 4, Math.max(8, box.height * scale));
     }
     return (atX, atY) => {
         const row = seen.findLast(candidate => topOf(candidate) <= atY);
         const at = x.valueAt(atX);
-        const span = row && spanAt(row, Math.floor((atY - topOf(row)) / view.laneHeight), at, x.valueAt(atX + 2) - at);
+        const span =
+            row && spanAt(row, Math.floor((atY - topOf(row)) / view.subtrackHeight), at, x.valueAt(atX + 2) - at);
         return span && spanTip(view, span);
     };
 }

@@ -1,31 +1,34 @@
 // Zooming and panning the timeline, by wheel, drag and key.
 
-const CLOSEST_VIEW = 10; // nanoseconds or cycles across the whole picture
+import {showTip} from './chart.js';
+import {clamp} from './numbers.js';
+
+const MIN_RANGE = 10; // nanoseconds or cycles across the whole picture
 const DRAG_PIXELS = 4; // less is a click
 
-function frame(view, from, length) {
-    const shown = clamp(length, Math.min(CLOSEST_VIEW, view.scene.length), view.scene.length);
+export function showRange(view, from, length) {
+    const shown = clamp(length, Math.min(MIN_RANGE, view.scene.length), view.scene.length);
     view.from = clamp(from, 0, view.scene.length - shown);
     view.to = view.from + shown;
     view.repaint();
 }
 
 // What lies at `anchor`, a fraction of the picture's width, stays there.
-function zoom(view, factor, anchor = 0.5) {
+export function zoom(view, factor, anchor = 0.5) {
     const length = view.to - view.from;
-    const wanted = Math.max(length / factor, Math.min(CLOSEST_VIEW, length));
-    frame(view, view.from + (length - wanted) * anchor, wanted);
+    const wanted = Math.max(length / factor, Math.min(MIN_RANGE, length));
+    showRange(view, view.from + (length - wanted) * anchor, wanted);
 }
 
-function pan(view, widths, downPixels = 0) {
+export function pan(view, widths, downPixels = 0) {
     view.scroll = clamp(view.scroll + downPixels, 0, Math.max(0, view.rowsHeight - view.windowHeight));
-    frame(view, view.from + widths * (view.to - view.from), view.to - view.from);
+    showRange(view, view.from + widths * (view.to - view.from), view.to - view.from);
 }
 
-function frameSpan(view, span) {
-    const length = Math.max(span.end - span.start, CLOSEST_VIEW);
+export function fitSpan(view, span) {
+    const length = Math.max(span.end - span.start, MIN_RANGE);
     view.span = span;
-    frame(view, span.start - view.scene.start - length, 3 * length);
+    showRange(view, span.start - view.scene.start - length, 3 * length);
 }
 
 const TIMELINE_KEYS = [
@@ -35,10 +38,10 @@ const TIMELINE_KEYS = [
     [['d', 'ArrowRight'], view => pan(view, 0.2)],
     [['ArrowUp'], view => pan(view, 0, -60)],
     [['ArrowDown'], view => pan(view, 0, 60)],
-    [['0'], view => frame(view, 0, Infinity)],
+    [['0'], view => showRange(view, 0, Infinity)],
 ];
 
-function steerByDrag(chart, view) {
+function panOnDrag(chart, view) {
     const {canvas} = chart;
     let [last, travel] = [null, 0];
     canvas.addEventListener('pointerdown', event => {
@@ -56,10 +59,10 @@ function steerByDrag(chart, view) {
 }
 
 // The wheel scrolls the page until the picture is clicked, or Ctrl is held, as it is in a pinch.
-function steer(chart, view) {
+export function addNavigation(chart, view) {
     const {canvas} = chart;
     canvas.tabIndex = 0;
-    steerByDrag(chart, view);
+    panOnDrag(chart, view);
     canvas.addEventListener(
         'wheel',
         event => {
@@ -73,7 +76,7 @@ function steer(chart, view) {
     );
     canvas.addEventListener('dblclick', event => {
         const span = chart.tipAt(event)?.span;
-        if (span) frameSpan(view, span);
+        if (span) fitSpan(view, span);
     });
     canvas.addEventListener('keydown', event => {
         const act = TIMELINE_KEYS.find(([keys]) => keys.includes(event.key))?.[1];

@@ -1,5 +1,14 @@
 // The host's timers, the streams' and those of whole kernels.
 
+import {chip} from './colours.js';
+import {numberColumn} from './columns.js';
+import {clipped, el, heading} from './dom.js';
+import {emit, on} from './events.js';
+import {time} from './format.js';
+import {TIMER_TITLES, timers} from './model.js';
+import {statsColumns} from './stats_columns.js';
+import {Table} from './table.js';
+
 const TIMER_HINTS = {
     host: 'Elapsed time on a thread, with the timers inside it',
     stream: 'Elapsed time on a stream, with the timers inside it',
@@ -12,19 +21,19 @@ function timerTable(list) {
         list,
         [
             {head: 'timer', isText: true, key: timer => timer.name, cell: name},
-            numberColumn('time', timer => timer.tally.ns?.at(-1) ?? null, time),
-            ...tallyColumns(list, timer => timer.colour),
+            numberColumn('time', timer => timer.stats.ns?.at(-1) ?? null, time),
+            ...statsColumns(list, timer => timer.colour),
         ],
-        timer => announce('section', timer),
+        timer => emit('section', timer),
     );
     on('section', section => table.mark(section));
     return table.node;
 }
 
-addPart('timers', 'Timers', () => {
+export function timersPart() {
     if (!timers.length) return null;
     return Object.entries(TIMER_TITLES).map(([kind, title]) => {
         const list = timers.filter(timer => timer.kind === kind);
         return list.length && [heading(title, TIMER_HINTS[kind]), timerTable(list)];
     });
-});
+}

@@ -1,8 +1,12 @@
 // Every warning, above the figures that it concerns. A long run of one kind is folded.
 
+import {el} from './dom.js';
+import {decimal} from './format.js';
+import {run} from './model.js';
+
 const WARNINGS_UNFOLDED = 3;
 
-function warningLines(warnings, unfolded) {
+export function warningLines(warnings, unfolded) {
     const line = ({code, message}) => el('p.warning', el('code', code), el('span', message));
     const kinds = new Map(warnings.map(({code}) => [code, []]));
     for (const warning of warnings) kinds.get(warning.code).push(line(warning));
@@ -18,4 +22,6 @@ function warningLines(warnings, unfolded) {
     );
 }
 
-addPart('warnings', null, () => warningLines(run.warnings, WARNINGS_UNFOLDED));
+export function warningsPart() {
+    return warningLines(run.warnings, WARNINGS_UNFOLDED);
+}

@@ -1,11 +1,14 @@
 // Numbers as people read them, and as the text report prints them.
 
-const UNKNOWN = '–';
+import {data, scope} from './model.js';
+import {clamp} from './numbers.js';
+
+export const UNKNOWN = '–';
 const TIME_UNITS = ['ns', 'us', 'ms', 's'];
-const unit = scope.unit_names.split('|')[scope.unit];
+export const unit = scope.unit_names.split('|')[scope.unit];
 const numberFormats = [];
 
-function decimal(number, decimals = 0) {
+export function decimal(number, decimals = 0) {
     numberFormats[decimals] ??= new Intl.NumberFormat('en-US', {
         minimumFractionDigits: decimals,
         maximumFractionDigits: decimals,
@@ -13,17 +16,17 @@ function decimal(number, decimals = 0) {
     return Number.isFinite(number) ? numberFormats[decimals].format(number) : UNKNOWN;
 }
 
-function counted(count, noun, plural = `${noun}s`) {
+export function counted(count, noun, plural = `${noun}s`) {
     return `${decimal(count)} ${count === 1 ? noun : plural}`;
 }
 
-function share(fraction) {
+export function share(fraction) {
     if (!Number.isFinite(fraction)) return UNKNOWN;
     return fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${decimal(fraction * 100, 1)}%`;
 }
 
 // At least three digits; or, given a step, just enough to tell figures that far apart.
-function time(ns, stepNs) {
+export function time(ns, stepNs) {
     if (!Number.isFinite(ns)) return UNKNOWN;
     const fitting = [999.5, 999.5e3, 999.5e6, Infinity].findIndex(limit => ns < limit);
     const thousands = TIME_UNITS.includes(unit) ? TIME_UNITS.indexOf(unit) : fitting;
@@ -33,35 +36,38 @@ function time(ns, stepNs) {
     return `${decimal(number, decimals)} ${TIME_UNITS[thousands].replace('u', 'µ')}`;
 }
 
-function cycles(number) {
+export function cycles(number) {
     return decimal(number, Number.isInteger(number) || number >= 1e5 ? 0 : 1);
 }
 
-// 20k, for an axis, whose figures are round.
-function short(number) {
+// Such as 20k, for an axis's round numbers.
+export function compact(number) {
     const thousands = [1e4, 1e6, 1e9, Infinity].findIndex(limit => number < limit);
     const scaled = number / 1000 ** thousands;
     const isRound = thousands > 0 && Number.isInteger(Math.round(scaled * 1e6) / 1e4);
     return isRound ? scaled.toLocaleString('en-US') + ' kMG'[thousands] : decimal(number);
 }
 
-// These three take a latency in the unit in which its tally is drawn.
-function latency(tally, value) {
-    return tally.in_cycles ? `${cycles(value)} cycles` : time(value / 1000);
+// These three take a latency in the unit in which `stats` is plotted.
+export function latency(stats, value) {
+    return stats.in_cycles ? `${cycles(value)} cycles` : time(value / 1000);
 }
 
-function latencyRange(tally, low, high) {
-    if (low === high) return latency(tally, low);
-    if (tally.in_cycles) return `${decimal(low)} to ${decimal(high)} cycles`;
+export function latencyRange(stats, low, high) {
+    if (low === high) return latency(stats, low);
+    if (stats.in_cycles) return `${decimal(low)} to ${decimal(high)} cycles`;
     const stepNs = Math.min(high - low, high / 100) / 1000;
     return `${time(low / 1000, stepNs)} to ${time(high / 1000, stepNs)}`;
 }
 
-function latencyTick(tally, value, step) {
-    return tally.in_cycles ? short(value) : time(value / 1000, step / 1000);
+export function latencyTick(stats, value, step) {
+    return stats.in_cycles ? compact(value) : time(value / 1000, step / 1000);
 }
 
-// A moment on the timeline, which is in cycles if the input has no times.
-function moment(value, step = 1) {
-    return data.timeline.in_cycles ? `${short(value)} cycles` : time(value, step);
+// A time on the timeline, which is in cycles if the input has no times.
+export function timestamp(value, step = 1) {
+    return data.timeline.in_cycles ? `${compact(value)} cycles` : time(value, step);
 }
+
+// For numbers that are typed back into a filter, so they have no commas.
+export const identifier = number => (number === null ? UNKNOWN : `${number}`);

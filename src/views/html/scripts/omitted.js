@@ -1,6 +1,12 @@
-// All that the page had no room for.
+// Lists all that was left out to keep the page small.
 
-function timelineThinning() {
+import {el, heading} from './dom.js';
+import {counted, decimal} from './format.js';
+import {data, isTimed, mappedSms, run, scope, sections, timers} from './model.js';
+import {sum} from './numbers.js';
+import {isPause, keptLifetimes, keptSpans} from './timeline_data.js';
+
+function timelineOmissions() {
     const {spans, lifetimes, placed, unplaced} = data.timeline;
     const kept = keptSpans.filter(span => !isPause(span)).length;
     return [
@@ -16,7 +22,7 @@ function timelineThinning() {
     ];
 }
 
-function listThinning() {
+function listOmissions() {
     const {lengths} = scope;
     const cut = (shown, all, what) =>
         shown < all && `The page lists ${decimal(shown)} of ${decimal(all)} ${what}; --format json has all.`;
@@ -29,15 +35,15 @@ function listThinning() {
         cut(sections.length, lengths.sections, 'sections, the largest'),
         cut(groups.length, sum(sections.map(section => section.group_count)), 'groups'),
         cut(run.outliers.length, lengths.outliers, 'outliers, the slowest'),
-        [...sections, ...groups].some(({tally}) => tally.bin_shift) &&
+        [...sections, ...groups].some(({stats}) => stats.bin_shift) &&
             'Some histograms have wider bars than the recording’s. Their counts and percentiles are unchanged.',
     ];
 }
 
-function mapThinning() {
+function mapOmissions() {
     const binned = sections.filter(section => section.is_binned).length;
     const drawable = sections.filter(
-        section => isTimed(section) && !section.is_binned && section.tally.bins.length,
+        section => isTimed(section) && !section.is_binned && section.stats.bins.length,
     ).length;
     const mapped = data.maps.sections.length;
     return [
@@ -48,7 +54,7 @@ function mapThinning() {
     ];
 }
 
-function schedThinning() {
+function schedOmissions() {
     const {refusal, tables, lengths} = data.sched;
     if (refusal) return [`There is no part on scheduling: ${refusal}`];
     return Object.entries(lengths).map(
@@ -58,8 +64,8 @@ function schedThinning() {
     );
 }
 
-addPart('thinned', 'Left out', () => {
-    const items = [...timelineThinning(), ...listThinning(), ...mapThinning(), ...schedThinning()].filter(Boolean);
+export function omittedPart() {
+    const items = [...timelineOmissions(), ...listOmissions(), ...mapOmissions(), ...schedOmissions()].filter(Boolean);
     return (
         items.length && [
             heading('Left out of this page'),
@@ -69,4 +75,4 @@ addPart('thinned', 'Left out', () => {
             ),
         ]
     );
-});
+}
