@@ -15,17 +15,17 @@ static bool could_be_formula(const char *text) {
     return *text && strchr("=+-@", *text);
 }
 
-const char *cli_csv_unguard(const char *cell) {
+const char *wclk_csv_unguard(const char *cell) {
     return cell + (*cell == '\'' && could_be_formula(cell));
 }
 
-static void start_field(cli_csv_writer *csv) {
+static void start_field(wclk_csv_writer *csv) {
     if (csv->in_row)
         (void)fputc_unlocked(',', csv->out);
     csv->in_row = true;
 }
 
-void cli_csv_text(cli_csv_writer *csv, const char *text) {
+void wclk_csv_text(wclk_csv_writer *csv, const char *text) {
     char *field = NULL;
     size_t bytes = 0;
     FILE *memory = open_memstream(&field, &bytes);
@@ -40,7 +40,7 @@ void cli_csv_text(cli_csv_writer *csv, const char *text) {
     free(field);
 }
 
-void cli_csv_plain(cli_csv_writer *csv, const char *format, ...) {
+void wclk_csv_plain(wclk_csv_writer *csv, const char *format, ...) {
     start_field(csv);
     va_list arguments;
     va_start(arguments, format);
@@ -48,30 +48,30 @@ void cli_csv_plain(cli_csv_writer *csv, const char *format, ...) {
     va_end(arguments);
 }
 
-void cli_csv_count(cli_csv_writer *csv, uint64_t count) {
+void wclk_csv_count(wclk_csv_writer *csv, uint64_t count) {
     start_field(csv);
     if (count != WCLK_UNKNOWN_64)
         wclk_write_digits(csv->out, count, 0);
 }
 
-void cli_csv_thousandths(cli_csv_writer *csv, uint64_t thousandths) {
+void wclk_csv_thousandths(wclk_csv_writer *csv, uint64_t thousandths) {
     start_field(csv);
     if (thousandths != WCLK_UNKNOWN_64)
         wclk_write_digits(csv->out, thousandths, 3);
 }
 
-void cli_csv_ready(cli_csv_writer *csv, const char *cells) {
+void wclk_csv_ready(wclk_csv_writer *csv, const char *cells) {
     start_field(csv);
     (void)fputs_unlocked(cells, csv->out);
 }
 
-void cli_csv_real(cli_csv_writer *csv, long double number) {
+void wclk_csv_real(wclk_csv_writer *csv, long double number) {
     start_field(csv);
     if (!isnan(number))
         (void)fprintf(csv->out, number == floorl(number) ? "%.0Lf" : "%.15Lg", number);
 }
 
-void cli_csv_end_row(cli_csv_writer *csv) {
+void wclk_csv_end_row(wclk_csv_writer *csv) {
     (void)fputc_unlocked('\n', csv->out);
     csv->in_row = false;
 }

@@ -62,3 +62,20 @@ wclk_figure wclk_figure_time(double ns, wclk_time_unit unit) {
         decimals++;
     return with_suffix(wclk_figure_decimal(number, decimals), suffixes[thousands]);
 }
+
+wclk_figure wclk_figure_duration(uint64_t value, bool in_cycles, wclk_time_unit unit) {
+    return in_cycles ? wclk_figure_count(value) : wclk_figure_time((double)value / 1000, unit);
+}
+
+wclk_figure wclk_figure_quantity(uint64_t count, const char *noun) {
+    wclk_figure figure = with_suffix(with_suffix(wclk_figure_count(count), " "), noun);
+    return count == 1 ? figure : with_suffix(figure, noun[strlen(noun) - 1] == 'h' ? "es" : "s");
+}
+
+wclk_location wclk_location_of(const char *file, uint32_t line) {
+    wclk_location location = {""};
+    if (*file)
+        (void)snprintf(location.text, sizeof location.text, line && line != UINT32_MAX ? "%.200s:%u" : "%.200s",
+                       basename(file), line);
+    return location;
+}

@@ -2,6 +2,7 @@
 #ifndef WCLK_TABLE_FIGURE_H
 #define WCLK_TABLE_FIGURE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct wclk_figure {
@@ -26,5 +27,18 @@ wclk_figure wclk_figure_id(long double id);                        /* 1204224 */
 wclk_figure wclk_figure_decimal(long double number, int decimals); /* 1,204.5 */
 wclk_figure wclk_figure_share(double fraction);                    /* 41.2%, <0.1% */
 wclk_figure wclk_figure_time(double ns, wclk_time_unit unit);      /* 1.25 µs: at least three digits */
+
+/* A histogram's value, which is in cycles or else in picoseconds. */
+wclk_figure wclk_figure_duration(uint64_t value, bool in_cycles, wclk_time_unit unit);
+
+/* "1 warp", "1,055 warps", "2 launches" */
+wclk_figure wclk_figure_quantity(uint64_t count, const char *noun);
+
+typedef struct wclk_location {
+    char text[256];
+} wclk_location;
+
+/* "gemm.cu:37"; the file's name alone if the line is not known, and "" if the file is not. */
+wclk_location wclk_location_of(const char *file, uint32_t line);
 
 #endif

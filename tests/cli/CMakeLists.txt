@@ -13,6 +13,9 @@ foreach(topic csv diff export live merge_with report timeline timers usage)
     wclk_cli_test(${topic} test_${topic})
 endforeach()
 
+wclk_cli_test(formats "test_formats.Report;test_formats.Diff;test_formats.Sched")
+wclk_cli_test(formats_read_by_cmarkgfm test_formats.CmarkGfm)
+
 # Each of these needs another project's reader, and is skipped without it.
 foreach(reader CmarkGfm HdrHistogram Pandas Perfetto)
     string(TOLOWER ${reader} name)

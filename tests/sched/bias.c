@@ -1,4 +1,4 @@
-/* Doubts that a script cannot stage: warps missed with no count of dropped spans, and the timeline's error. */
+/* Cases that make_recording cannot write: warps missed with no count of dropped spans, and the timeline's error. */
 #include "format/writer.h"
 #include "unit.h"
 #include "views/sched/sched.h"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from harness import HOSTILE_NAMES, CliTest
 from scenes import ALL, NOW, command, crowd, device, ended, inside, lost_arrival, snapshot, warp
+from test_formats import FormatTest, markdown_tables
 
 START = device() + snapshot()
 BUSY = range(300, 900)
@@ -192,3 +193,24 @@ class Output(WhereTest):
         self.assertNotIn("\033", text)
         self.assertEqual(text.count("two\\x0alines"), 5)
         self.assertEqual([group[0] for group in outline(self.where(script))], HOSTILE_NAMES)
+
+
+class Tables(FormatTest):
+    def test_a_csv_has_every_warp_with_its_group(self):
+        rows = self.csv_rows("where", self.recording(lost_arrival()))
+        self.assertEqual([row["group"] for row in rows], ["0"] + ["1"] * 1055)
+        keys = ("in_section", "in_line", "after_section", "count", "block", "warp", "ns")
+        self.assertEqual([rows[0][key] for key in keys], ["wait full", "88", "", "1", "17", "3", "4900000000"])
+
+    def test_a_csv_with_no_warps_keeps_its_columns(self):
+        header = self.cli("where", self.recording(lost_arrival()), "-f", "csv").stdout.splitlines()[:1]
+        self.assertEqual(self.cli("where", self.recording(START), "-f", "csv").stdout.splitlines(), header)
+
+    def test_markdown_has_the_longest_warps_of_each_group_unless_all_are_asked_for(self):
+        path = self.recording(lost_arrival())
+        snapshots, warps = markdown_tables(self.markdown("where", path)).values()
+        self.assertEqual((snapshots[0]["cause"], snapshots[0]["running warps"]), ("`timeout`", "1,056"))
+        self.assertEqual(
+            [(row["in"], row["warps in group"]) for row in warps], [("`wait full`", "1")] + [("`barrier`", "1,055")] * 8
+        )
+        self.assertEqual(len(markdown_tables(self.markdown("where", path, "--all"))["Warps, by group"]), 1056)

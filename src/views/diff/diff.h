@@ -31,7 +31,7 @@ wclk_status wclk_gates_parse(wclk_measures *measures, const char *text);
 typedef enum wclk_verdict {
     WCLK_UNGATED,
     WCLK_PASSED,
-    WCLK_UNSTEADY, /* above its limit, but owing to some launches alone, so it passes */
+    WCLK_UNSTEADY, /* above its limit because of a few launches only, so it passes */
     WCLK_FAILED
 } wclk_verdict;
 
@@ -60,14 +60,14 @@ typedef struct wclk_diff {
     WCLK_ARRAY(wclk_diff_row) rows; /* by kernel and line; the matched ones first */
     size_t matched;
     size_t failures;
-    wclk_catalog warnings; /* its notes: both recordings' warnings, then its own */
+    wclk_catalog warnings; /* its diagnostics: both recordings', then its own */
 } wclk_diff;
 
 /* Free it whatever this returns. Having no section in common is a failure; a failed gate is not. */
 wclk_status wclk_diff_build(wclk_diff *diff);
 void wclk_diff_free(wclk_diff *diff);
 
-/* Of the later side that has it. */
+/* The section of the run after, or of the run before if only that has it. */
 static inline const wclk_section *wclk_diff_section(const wclk_diff_row *row) {
     return row->sides[row->sides[WCLK_AFTER].section ? WCLK_AFTER : WCLK_BEFORE].section;
 }

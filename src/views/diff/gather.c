@@ -1,5 +1,5 @@
-/* Each kernel's launches, and each timer's calls, are counted in order of arrival and dealt into runs. How many will
- * come is not known, so whenever the runs are all taken, neighbours join and runs become twice as long. */
+/* Each kernel's launches, and each timer's calls, are split into runs of consecutive ones. Their number is not known in
+ * advance, so when all runs are full, adjacent pairs are merged and the length of a run doubles. */
 #include "core/map.h"
 #include "views/diff/steps.h"
 

@@ -1,47 +1,46 @@
 #include "table/grid.h"
 #include "views/diff/print.h"
-#include "views/report/report.h"
 
 #include <string.h>
 
 static wclk_status print_runs(FILE *out, const wclk_diff *diff, bool colour) {
-    wclk_grid table = {.colour = colour};
+    wclk_grid grid = {.colour = colour};
     for (int side = 0; side < WCLK_SIDES; side++) {
         const wclk_recording *recording = diff->recordings[side];
         const wclk_catalog *catalog = &recording->catalog;
-        wclk_grid_cell(&table, WCLK_DIM | WCLK_LEFT, "%s", wclk_side_names[side]);
-        wclk_grid_cell(&table, WCLK_BOLD | WCLK_LEFT, "%s", diff->files[side]);
-        wclk_grid_cell(&table, WCLK_LEFT, "%s", catalog->devices.count ? catalog->devices.items[0].name : "");
-        wclk_grid_cell(&table, WCLK_PLAIN, "%s spans", wclk_figure_count(recording->spans).text);
+        wclk_grid_cell(&grid, WCLK_DIM | WCLK_LEFT, "%s", wclk_side_names[side]);
+        wclk_grid_cell(&grid, WCLK_BOLD | WCLK_LEFT, "%s", diff->files[side]);
+        wclk_grid_cell(&grid, WCLK_LEFT, "%s", catalog->devices.count ? catalog->devices.items[0].name : "");
+        wclk_grid_cell(&grid, WCLK_PLAIN, "%s spans", wclk_figure_count(recording->spans).text);
         if (wclk_wall_ns(catalog))
-            wclk_grid_cell(&table, WCLK_PLAIN, "%s of wall time",
+            wclk_grid_cell(&grid, WCLK_PLAIN, "%s of wall time",
                            wclk_figure_time((double)wclk_wall_ns(catalog), WCLK_UNIT_TIME).text);
         else
-            wclk_grid_skip(&table, 1);
+            wclk_grid_skip(&grid, 1);
         if (recording->dropped)
-            wclk_grid_cell(&table, WCLK_ALERT, "%s dropped", wclk_figure_count(recording->dropped).text);
-        wclk_grid_end_row(&table);
+            wclk_grid_cell(&grid, WCLK_ALERT, "%s dropped", wclk_figure_count(recording->dropped).text);
+        wclk_grid_end_row(&grid);
     }
-    return wclk_grid_print(&table, out, 0);
+    return wclk_grid_print(&grid, out, 0);
 }
 
-static void add_row(wclk_grid *table, const wclk_diff *diff, const wclk_diff_row *row) {
+static void add_row(wclk_grid *grid, const wclk_diff *diff, const wclk_diff_row *row) {
     for (size_t i = 0; i < diff->measures->count; i++) {
         wclk_diff_cells cells = wclk_diff_cells_of(diff, row, i);
         if (i == 0)
-            wclk_grid_cell(table, WCLK_LEFT | WCLK_BOLD, "%s", row->name);
+            wclk_grid_cell(grid, WCLK_LEFT | WCLK_BOLD, "%s", row->name);
         else
-            wclk_grid_cell(table, WCLK_LEFT | WCLK_DIM, "%s", i == 1 ? wclk_diff_place_of(row).text : "");
-        wclk_grid_cell(table, WCLK_DIM, "%s", i == 0 && row->in_cycles ? "cycles" : "");
-        wclk_grid_cell(table, WCLK_LEFT, "%s", diff->measures->items[i].name);
-        wclk_grid_cell(table, WCLK_PLAIN, "%s", cells.before.text);
-        wclk_grid_cell(table, WCLK_PLAIN, "%s", cells.after.text);
-        wclk_grid_cell(table, WCLK_BOLD, "%s", cells.change.text);
-        wclk_grid_cell(table, WCLK_PLAIN, "%s", cells.interval.text);
-        wclk_grid_cell(table, WCLK_LEFT | (row->changes[i].change > 0 ? WCLK_ALERT : WCLK_ACCENT), "%s", cells.trend);
-        wclk_grid_cell(table, WCLK_LEFT | (row->verdicts[i] == WCLK_PASSED ? WCLK_DIM : WCLK_ALERT), "%s",
+            wclk_grid_cell(grid, WCLK_LEFT | WCLK_DIM, "%s", i == 1 ? wclk_diff_place_of(row).text : "");
+        wclk_grid_cell(grid, WCLK_DIM, "%s", i == 0 && row->in_cycles ? "cycles" : "");
+        wclk_grid_cell(grid, WCLK_LEFT, "%s", diff->measures->items[i].name);
+        wclk_grid_cell(grid, WCLK_PLAIN, "%s", cells.before.text);
+        wclk_grid_cell(grid, WCLK_PLAIN, "%s", cells.after.text);
+        wclk_grid_cell(grid, WCLK_BOLD, "%s", cells.change.text);
+        wclk_grid_cell(grid, WCLK_PLAIN, "%s", cells.interval.text);
+        wclk_grid_cell(grid, WCLK_LEFT | (row->changes[i].change > 0 ? WCLK_ALERT : WCLK_ACCENT), "%s", cells.trend);
+        wclk_grid_cell(grid, WCLK_LEFT | (row->verdicts[i] == WCLK_PASSED ? WCLK_DIM : WCLK_ALERT), "%s",
                        cells.gate.text);
-        wclk_grid_end_row(table);
+        wclk_grid_end_row(grid);
     }
 }
 
@@ -55,14 +54,14 @@ static wclk_status print_kernel(FILE *out, const wclk_diff *diff, const wclk_dif
                       wclk_figure_count(first->sides[WCLK_BEFORE].launches).text,
                       wclk_figure_count(first->sides[WCLK_AFTER].launches).text);
     (void)fputs("\n\n", out);
-    wclk_grid table = {.colour = colour};
-    wclk_grid_cell(&table, WCLK_DIM | WCLK_LEFT, "section");
+    wclk_grid grid = {.colour = colour};
+    wclk_grid_cell(&grid, WCLK_DIM | WCLK_LEFT, "section");
     for (size_t i = 0; i < WCLK_COUNT(headings); i++)
-        wclk_grid_cell(&table, WCLK_DIM, "%s", headings[i]);
-    wclk_grid_end_row(&table);
+        wclk_grid_cell(&grid, WCLK_DIM, "%s", headings[i]);
+    wclk_grid_end_row(&grid);
     for (const wclk_diff_row *row = first; row < end; row++)
-        add_row(&table, diff, row);
-    WCLK_TRY(wclk_grid_print(&table, out, 2));
+        add_row(&grid, diff, row);
+    WCLK_TRY(wclk_grid_print(&grid, out, 2));
     for (const wclk_diff_row *row = first; row < end; row++) {
         wclk_diff_place place = wclk_diff_place_of(row);
         (void)fputs("\n  ", out);
@@ -75,18 +74,18 @@ static wclk_status print_kernel(FILE *out, const wclk_diff *diff, const wclk_dif
 }
 
 static wclk_status print_unmatched(FILE *out, const wclk_diff *diff, bool colour) {
-    wclk_grid table = {.colour = colour};
+    wclk_grid grid = {.colour = colour};
     for (size_t i = diff->matched; i < diff->rows.count; i++) {
         const wclk_diff_row *row = &diff->rows.items[i];
         if (i == diff->matched)
-            wclk_grid_end_row(&table);
-        wclk_grid_cell(&table, WCLK_LEFT | WCLK_ALERT, "only %s", wclk_side_names[!row->sides[WCLK_BEFORE].section]);
-        wclk_grid_cell(&table, WCLK_LEFT | WCLK_BOLD, "%s", row->name);
-        wclk_grid_cell(&table, WCLK_LEFT | WCLK_DIM, "%s", wclk_diff_place_of(row).text);
-        wclk_grid_cell(&table, WCLK_LEFT, "%s", row->kernel);
-        wclk_grid_end_row(&table);
+            wclk_grid_end_row(&grid);
+        wclk_grid_cell(&grid, WCLK_LEFT | WCLK_ALERT, "only %s", wclk_side_names[!row->sides[WCLK_BEFORE].section]);
+        wclk_grid_cell(&grid, WCLK_LEFT | WCLK_BOLD, "%s", row->name);
+        wclk_grid_cell(&grid, WCLK_LEFT | WCLK_DIM, "%s", wclk_diff_place_of(row).text);
+        wclk_grid_cell(&grid, WCLK_LEFT, "%s", row->kernel);
+        wclk_grid_end_row(&grid);
     }
-    return wclk_grid_print(&table, out, 0);
+    return wclk_grid_print(&grid, out, 0);
 }
 
 wclk_status wclk_diff_text(FILE *out, const wclk_diff *diff, bool colour) {

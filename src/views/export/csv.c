@@ -7,7 +7,7 @@
 
 /* Quoting is slow, so the cells of each section and role are made once, when first needed. */
 typedef struct exporter {
-    cli_csv_writer csv;
+    wclk_csv_writer csv;
     const wclk_catalog *catalog;
     bool has_header;
     char **cells; /* the sections', then the roles' */
@@ -16,35 +16,35 @@ typedef struct exporter {
 static void write_header(exporter *to) {
     if (to->has_header)
         return;
-    cli_csv_plain(&to->csv, "kernel,section,file,line,kind,rank,device,launch,block,warp,sm,slot,role,start,cycles,"
-                            "start_ns,ns,value");
-    cli_csv_end_row(&to->csv);
+    wclk_csv_plain(&to->csv, "kernel,section,file,line,kind,rank,device,launch,block,warp,sm,slot,role,start,cycles,"
+                             "start_ns,ns,value");
+    wclk_csv_end_row(&to->csv);
     to->has_header = true;
 }
 
-static void write_section(cli_csv_writer *csv, const wclk_catalog *catalog, const wclk_section *section) {
-    cli_csv_text(csv, catalog->kernels.items[section->kernel].name);
-    cli_csv_text(csv, section->name);
-    cli_csv_text(csv, section->file);
-    cli_csv_count(csv, section->line ? wclk_widen(section->line) : WCLK_UNKNOWN_64);
-    cli_csv_plain(csv, "%s", wclk_kind_name(section->kind));
+static void write_section(wclk_csv_writer *csv, const wclk_catalog *catalog, const wclk_section *section) {
+    wclk_csv_text(csv, catalog->kernels.items[section->kernel].name);
+    wclk_csv_text(csv, section->name);
+    wclk_csv_text(csv, section->file);
+    wclk_csv_count(csv, section->line ? wclk_widen(section->line) : WCLK_UNKNOWN_64);
+    wclk_csv_plain(csv, "%s", wclk_kind_name(section->kind));
 }
 
 static wclk_status write_cells(exporter *to, size_t index) {
     const wclk_catalog *catalog = to->catalog;
     if (!to->cells[index]) {
         size_t bytes = 0;
-        cli_csv_writer memory = {.out = open_memstream(&to->cells[index], &bytes)};
+        wclk_csv_writer memory = {.out = open_memstream(&to->cells[index], &bytes)};
         if (!memory.out)
             return wclk_out_of_memory();
         if (index < catalog->sections.count)
             write_section(&memory, catalog, &catalog->sections.items[index]);
         else
-            cli_csv_text(&memory, catalog->roles.items[index - catalog->sections.count]);
+            wclk_csv_text(&memory, catalog->roles.items[index - catalog->sections.count]);
         if (fclose(memory.out) != 0 || memory.out_of_memory)
             return wclk_out_of_memory();
     }
-    cli_csv_ready(&to->csv, to->cells[index]);
+    wclk_csv_ready(&to->csv, to->cells[index]);
     return WCLK_OK;
 }
 
@@ -63,17 +63,17 @@ static wclk_status write_rows(void *context, const wclk_slice *slice) {
         const wclk_timed_span *span = &slice->batch.spans[i];
         WCLK_TRY(write_cells(to, span->section));
         for (size_t j = 0; j < WCLK_COUNT(who); j++)
-            cli_csv_count(&to->csv, who[j]);
+            wclk_csv_count(&to->csv, who[j]);
         if (track->role < to->catalog->roles.count)
             WCLK_TRY(write_cells(to, to->catalog->sections.count + track->role));
         else
-            cli_csv_ready(&to->csv, "");
-        cli_csv_count(&to->csv, span->start_cycles);
-        cli_csv_count(&to->csv, span->cycles);
-        cli_csv_count(&to->csv, span->start_ns);
-        cli_csv_thousandths(&to->csv, span->ps);
-        cli_csv_count(&to->csv, wclk_group_of(WCLK_BY_VALUE, to->catalog, slice, i));
-        cli_csv_end_row(&to->csv);
+            wclk_csv_ready(&to->csv, "");
+        wclk_csv_count(&to->csv, span->start_cycles);
+        wclk_csv_count(&to->csv, span->cycles);
+        wclk_csv_count(&to->csv, span->start_ns);
+        wclk_csv_thousandths(&to->csv, span->ps);
+        wclk_csv_count(&to->csv, wclk_group_of(WCLK_BY_VALUE, to->catalog, slice, i));
+        wclk_csv_end_row(&to->csv);
     }
     return WCLK_OK;
 }

@@ -9,7 +9,7 @@ typedef struct gatherer {
     const wclk_catalog *catalog;
     bool bins; /* false in a pass that only adds self time */
     wclk_map groups;
-    uint32_t *latest_group; /* for each section: nearly always its next span's group too */
+    uint32_t *latest_group; /* for each section; its next span is nearly always in the same group */
     bool *section_passes;
     uint64_t disordered;
     uint32_t span_groups[WCLK_BATCH_SPANS]; /* indices in their rows, because a new group may move the others */
@@ -36,10 +36,10 @@ static inline wclk_status find_group(gatherer *gather, wclk_section_row *row, ui
     return WCLK_OK;
 }
 
-static void add_self(wclk_span_stats *tally, const wclk_timed_span *span, const wclk_nested *nested) {
-    tally->self_count++;
-    tally->self_cycles += (double)nested->self_cycles;
-    tally->self_ns += (double)wclk_part_ps(span->ps, nested->self_cycles, span->cycles) / 1000;
+static void add_self(wclk_span_stats *stats, const wclk_timed_span *span, const wclk_nested *nested) {
+    stats->self_count++;
+    stats->self_cycles += (double)nested->self_cycles;
+    stats->self_ns += (double)wclk_part_ps(span->ps, nested->self_cycles, span->cycles) / 1000;
 }
 
 /* Call it before add_self counts the span. */
@@ -81,7 +81,7 @@ static wclk_status find_groups(gatherer *gather, const wclk_slice *slice) {
 }
 
 /* `groups` is NULL if there are none. */
-static inline wclk_span_stats *tally_of(wclk_section_row *row, const uint32_t *groups, size_t span) {
+static inline wclk_span_stats *stats_of(wclk_section_row *row, const uint32_t *groups, size_t span) {
     return groups && groups[span] != WCLK_UNKNOWN_32 ? &row->groups.items[groups[span]] : &row->all;
 }
 
@@ -92,7 +92,7 @@ static wclk_status bin_spans(const gatherer *gather, const wclk_batch *batch, co
     wclk_section_row *rows = gather->report->rows.items;
     const wclk_timed_span *spans = batch->spans;
     for (size_t i = 0, count = batch->span_count; i < count; i++) {
-        wclk_section_summary *summary = &tally_of(&rows[spans[i].section], groups, i)->summary;
+        wclk_section_summary *summary = &stats_of(&rows[spans[i].section], groups, i)->summary;
         WCLK_TRY(wclk_section_summary_add(summary, &spans[i]));
         summary->floor_count += floor_cycles != 0;
         summary->floor_cycles += floor_cycles;
@@ -108,8 +108,8 @@ static void add_self_times(const gatherer *gather, const wclk_slice *slice, cons
             continue;
         note_parent(row, slice->nesting, slice->nested[i].path);
         add_self(&row->all, span, &slice->nested[i]);
-        if (tally_of(row, groups, i) != &row->all)
-            add_self(tally_of(row, groups, i), span, &slice->nested[i]);
+        if (stats_of(row, groups, i) != &row->all)
+            add_self(stats_of(row, groups, i), span, &slice->nested[i]);
     }
 }
 
@@ -149,7 +149,7 @@ static wclk_status group_part(void *context, uint32_t device, uint32_t section, 
     return wclk_section_summary_merge(&row->groups.items[index].summary, part);
 }
 
-/* Takes what no scan bins. Timers are always among that: nothing that a scan can tell applies to them. */
+/* Takes from the summaries what the scan does not count. That includes all timers, which have no warps or nesting. */
 static wclk_status copy_summaries(gatherer *gather, const wclk_progress *progress) {
     wclk_report *report = gather->report;
     const wclk_recording *recording = report->recording;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Where a section goes. */
+/* A section's position in the report. */
 typedef struct place {
     double weight;
     uint32_t parent; /* WCLK_UNKNOWN_32 unless it is listed under one */
@@ -22,15 +22,15 @@ static int compare(double a, double b) {
 }
 
 /* The heaviest is listed first. */
-static double weigh_in(const wclk_span_stats *tally, wclk_sort_by sort, bool is_in_cycles) {
-    const wclk_histogram *spread = is_in_cycles ? &tally->summary.cycles : &tally->summary.ps;
+static double weigh_in(const wclk_span_stats *stats, wclk_sort_by sort, bool is_in_cycles) {
+    const wclk_histogram *spread = is_in_cycles ? &stats->summary.cycles : &stats->summary.ps;
     switch (sort) {
     case WCLK_SORT_TOTAL:
         return (double)spread->sum;
     case WCLK_SORT_SELF:
-        return isnan(tally->self_cycles) ? (double)spread->sum : tally->self_cycles;
+        return isnan(stats->self_cycles) ? (double)spread->sum : stats->self_cycles;
     case WCLK_SORT_COUNT:
-        return (double)tally->summary.count;
+        return (double)stats->summary.count;
     case WCLK_SORT_MEAN:
         return spread->count ? wclk_histogram_mean(spread) : 0;
     case WCLK_SORT_P50:
@@ -46,8 +46,8 @@ static double weigh_in(const wclk_span_stats *tally, wclk_sort_by sort, bool is_
     }
 }
 
-static double weigh(const wclk_span_stats *tally, wclk_sort_by sort) {
-    return weigh_in(tally, sort, wclk_span_stats_cycles(tally) != NULL);
+static double weigh(const wclk_span_stats *stats, wclk_sort_by sort) {
+    return weigh_in(stats, sort, wclk_span_stats_cycles(stats) != NULL);
 }
 
 typedef struct grouping {

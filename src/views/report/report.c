@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Less than this above the floor is at most one dependent instruction. */
+/* A section this close to an empty one holds at most one dependent instruction. */
 enum { AT_FLOOR_CYCLES = 4 };
 
 static const wclk_section *section_of(const wclk_report *report, uint32_t section) {
@@ -35,24 +35,24 @@ uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outli
     return outlier->span.start_ns - report->origin_ns[outlier->track.device];
 }
 
-double wclk_span_stats_floor_cycles(const wclk_span_stats *tally) {
-    const wclk_section_summary *summary = &tally->summary;
+double wclk_span_stats_floor_cycles(const wclk_span_stats *stats) {
+    const wclk_section_summary *summary = &stats->summary;
     return summary->floor_count == summary->count ? (double)summary->floor_cycles / (double)summary->count : NAN;
 }
 
-static double sum_cycles(const wclk_span_stats *tally) {
-    return tally && wclk_span_stats_cycles(tally) ? (double)tally->summary.cycles.sum : NAN;
+static double sum_cycles(const wclk_span_stats *stats) {
+    return stats && wclk_span_stats_cycles(stats) ? (double)stats->summary.cycles.sum : NAN;
 }
 
 /* `lifetimes` may be NULL. */
-static void finish_tally(wclk_span_stats *tally, const wclk_span_stats *lifetimes) {
-    if (tally->self_count != tally->summary.count)
-        tally->self_cycles = NAN;
-    if (isnan(tally->self_cycles) || !wclk_span_stats_ps(tally))
-        tally->self_ns = NAN;
+static void finish_stats(wclk_span_stats *stats, const wclk_span_stats *lifetimes) {
+    if (stats->self_count != stats->summary.count)
+        stats->self_cycles = NAN;
+    if (isnan(stats->self_cycles) || !wclk_span_stats_ps(stats))
+        stats->self_ns = NAN;
     double warp_cycles = sum_cycles(lifetimes) > 0 ? sum_cycles(lifetimes) : NAN;
-    tally->share = sum_cycles(tally) / warp_cycles;
-    tally->self_share = tally->self_cycles / warp_cycles;
+    stats->share = sum_cycles(stats) / warp_cycles;
+    stats->self_share = stats->self_cycles / warp_cycles;
 }
 
 /* A kernel with WCLK_KERNEL in several places has a lifetime section for each; this joins them into one row. */
@@ -61,7 +61,7 @@ typedef struct lifetimes {
     wclk_map groups;
 } lifetimes;
 
-static wclk_status add_tally(wclk_span_stats *into, const wclk_span_stats *from) {
+static wclk_status add_stats(wclk_span_stats *into, const wclk_span_stats *from) {
     into->self_count += from->self_count;
     into->self_cycles += from->self_cycles;
     return wclk_section_summary_merge(&into->summary, &from->summary);
@@ -76,13 +76,13 @@ static wclk_status add_lifetimes(lifetimes *into, const wclk_section_row *row) {
             WCLK_TRY(WCLK_PUSH(into->row.groups, (wclk_span_stats){0}));
             WCLK_TRY(wclk_map_put(&into->groups, &group->group, sizeof group->group, index));
         }
-        WCLK_TRY(add_tally(&into->row.groups.items[index], group));
+        WCLK_TRY(add_stats(&into->row.groups.items[index], group));
     }
-    return add_tally(&into->row.all, &row->all);
+    return add_stats(&into->row.all, &row->all);
 }
 
 static void finish_row(wclk_section_row *row, const lifetimes *kernel, wclk_by by) {
-    finish_tally(&row->all, &kernel->row.all);
+    finish_stats(&row->all, &kernel->row.all);
     for (size_t i = 0; i < row->groups.count; i++) {
         wclk_span_stats *group = &row->groups.items[i];
         const wclk_span_stats *whole = &kernel->row.all;
@@ -91,7 +91,7 @@ static void finish_row(wclk_section_row *row, const lifetimes *kernel, wclk_by b
             whole = wclk_map_get(&kernel->groups, &group->group, sizeof group->group, &index)
                         ? &kernel->row.groups.items[index]
                         : NULL;
-        finish_tally(group, whole);
+        finish_stats(group, whole);
     }
 }
 
@@ -127,7 +127,7 @@ static wclk_status work_out_shares(wclk_report *report) {
         finish_row(&report->rows.items[i], &kernels[section_of(report, i)->kernel], report->query->by);
     for (size_t i = 0; i < report->kernels.count; i++) {
         wclk_span_stats *all = &kernels[i].row.all;
-        finish_tally(all, all);
+        finish_stats(all, all);
         report->kernels.items[i].warp_cycles = all->summary.count ? sum_cycles(all) : NAN;
         report->kernels.items[i].uncovered_share = all->self_share;
         wclk_row_free(&kernels[i].row);
@@ -184,7 +184,7 @@ static wclk_status warn_of_row(wclk_report *report, const wclk_section_row *row)
     return warn_at_floor(report, row);
 }
 
-/* Where no call is timed the table shows no time, which misleads nobody. */
+/* If no call is timed, the table shows no times at all and needs no warning. */
 static wclk_status warn_of_untimed_calls(wclk_report *report) {
     wclk_kernel_summary all = {0};
     for (size_t i = 0; i < report->kernels.count; i++)

@@ -82,7 +82,7 @@ typedef struct wclk_report {
     wclk_pairing pairing;
     char *between_name;
     bool self_was_skipped; /* the recording is large and the query did not ask, though it could */
-    wclk_catalog warnings; /* its notes: the recording's warnings, then the report's own */
+    wclk_catalog warnings; /* its diagnostics: the recording's, then the report's own */
 } wclk_report;
 
 /* `progress` may be NULL. Free the report whatever this returns. Filters that leave nothing are a failure. */
@@ -109,15 +109,15 @@ bool wclk_has_snapshot(const wclk_recording *recording);
 uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outlier);
 
 /* NULL unless every span is in it: statistics of a part would pass for those of the whole. */
-static inline const wclk_histogram *wclk_span_stats_cycles(const wclk_span_stats *tally) {
-    return tally->summary.cycles.count == tally->summary.count ? &tally->summary.cycles : NULL;
+static inline const wclk_histogram *wclk_span_stats_cycles(const wclk_span_stats *stats) {
+    return stats->summary.cycles.count == stats->summary.count ? &stats->summary.cycles : NULL;
 }
 
-static inline const wclk_histogram *wclk_span_stats_ps(const wclk_span_stats *tally) {
-    return tally->summary.ps.count == tally->summary.count ? &tally->summary.ps : NULL;
+static inline const wclk_histogram *wclk_span_stats_ps(const wclk_span_stats *stats) {
+    return stats->summary.ps.count == stats->summary.count ? &stats->summary.ps : NULL;
 }
 
 /* What an empty section reads on the GPUs that ran these spans, or NaN. */
-double wclk_span_stats_floor_cycles(const wclk_span_stats *tally);
+double wclk_span_stats_floor_cycles(const wclk_span_stats *stats);
 
 #endif

@@ -17,104 +17,91 @@ typedef struct printer {
     const wclk_catalog *catalog;
     const wclk_view *view;
     wclk_statistics statistics;
-    wclk_grid table;
+    wclk_grid grid;
     /* Which columns the current kernel's table has. */
     bool has_share;
     bool has_self;
     bool lost_spans;
 } printer;
 
-typedef struct place {
-    char text[256];
-} place;
-
-static place place_of(const char *file, uint32_t line) {
-    place where = {""};
-    const char *slash = strrchr(file, '/');
-    if (*file)
-        (void)snprintf(where.text, sizeof where.text, line && line != WCLK_UNKNOWN_32 ? "%.200s:%u" : "%.200s",
-                       slash ? slash + 1 : file, line);
-    return where;
-}
-
-static place place_of_row(const printer *print, const wclk_section_row *row) {
+static wclk_location location_of(const printer *print, const wclk_section_row *row) {
     const wclk_section *section = &print->catalog->sections.items[row->section];
-    return place_of(section->file, section->line);
+    return wclk_location_of(section->file, section->line);
 }
 
 static void add_heads(printer *print) {
-    wclk_grid *table = &print->table;
-    wclk_grid_cell(table, WCLK_DIM | WCLK_LEFT, "section");
-    wclk_grid_cell(table, WCLK_DIM, "%s", print->has_share ? "warp time" : "");
-    wclk_grid_cell(table, WCLK_DIM, "%s", print->has_self ? "self" : "");
-    wclk_grid_cell(table, WCLK_DIM, "count");
-    wclk_grid_skip(table, 1);
+    wclk_grid *grid = &print->grid;
+    wclk_grid_cell(grid, WCLK_DIM | WCLK_LEFT, "section");
+    wclk_grid_cell(grid, WCLK_DIM, "%s", print->has_share ? "warp time" : "");
+    wclk_grid_cell(grid, WCLK_DIM, "%s", print->has_self ? "self" : "");
+    wclk_grid_cell(grid, WCLK_DIM, "count");
+    wclk_grid_skip(grid, 1);
     for (size_t i = 0; i < print->statistics.count; i++)
-        wclk_grid_cell(table, WCLK_DIM, "%7s", print->statistics.items[i].label);
-    wclk_grid_end_row(table);
+        wclk_grid_cell(grid, WCLK_DIM, "%7s", print->statistics.items[i].label);
+    wclk_grid_end_row(grid);
 }
 
 static void add_statistics(printer *print, const wclk_histogram *histogram, bool is_ps, int style) {
-    wclk_grid_cell(&print->table, WCLK_DIM, "%s", is_ps ? "time" : "cycles");
+    wclk_grid_cell(&print->grid, WCLK_DIM, "%s", is_ps ? "time" : "cycles");
     for (size_t i = 0; i < print->statistics.count; i++) {
         const wclk_statistic *statistic = &print->statistics.items[i];
         double value = wclk_statistic_value(statistic, histogram);
         wclk_figure figure = is_ps ? wclk_figure_time(value / 1000, print->view->unit)
                                    : wclk_figure_decimal(value, isnan(statistic->percent) && value < 1e5);
-        wclk_grid_cell(&print->table, style, "%s", figure.text);
+        wclk_grid_cell(&print->grid, style, "%s", figure.text);
     }
 }
 
 /* Without lifetimes there is no warp time to share out, so self time is given as a share of the section's own. */
-static void add_shares(printer *print, const wclk_span_stats *tally, bool is_timed) {
-    double self = print->has_share ? tally->self_share : tally->self_cycles / (double)tally->summary.cycles.sum;
-    wclk_grid_cell(&print->table, WCLK_PLAIN, "%s",
-                   print->has_share && is_timed ? wclk_figure_share(tally->share).text : "");
-    wclk_grid_cell(&print->table, WCLK_PLAIN, "%s", print->has_self && is_timed ? wclk_figure_share(self).text : "");
-    wclk_grid_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_count(tally->summary.count).text);
+static void add_shares(printer *print, const wclk_span_stats *stats, bool is_timed) {
+    double self = print->has_share ? stats->self_share : stats->self_cycles / (double)stats->summary.cycles.sum;
+    wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s",
+                   print->has_share && is_timed ? wclk_figure_share(stats->share).text : "");
+    wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", print->has_self && is_timed ? wclk_figure_share(self).text : "");
+    wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", wclk_figure_count(stats->summary.count).text);
 }
 
-/* Ends the line that the caller began with a name, in cycles if they are wanted and known. Returns the times if they
- * are still to be shown. */
-static const wclk_histogram *add_tally(printer *print, const wclk_section_row *row, const wclk_span_stats *tally) {
+/* Completes a line whose name is already there, in cycles if they are wanted and known. Returns the histogram of times
+ * if it needs a second line, and otherwise NULL. */
+static const wclk_histogram *add_stats(printer *print, const wclk_section_row *row, const wclk_span_stats *stats) {
     bool is_timed = wclk_report_is_timed(print->report, row->section);
-    const wclk_histogram *ps = is_timed ? wclk_span_stats_ps(tally) : NULL;
+    const wclk_histogram *ps = is_timed ? wclk_span_stats_ps(stats) : NULL;
     const wclk_histogram *cycles =
-        is_timed && (print->view->unit <= WCLK_UNIT_CYCLES || !ps) ? wclk_span_stats_cycles(tally) : NULL;
-    add_shares(print, tally, is_timed);
+        is_timed && (print->view->unit <= WCLK_UNIT_CYCLES || !ps) ? wclk_span_stats_cycles(stats) : NULL;
+    add_shares(print, stats, is_timed);
     if (cycles || ps)
         add_statistics(print, cycles ? cycles : ps, !cycles, WCLK_PLAIN);
     else if (!is_timed)
-        wclk_grid_cell(&print->table, WCLK_DIM, "mark");
-    wclk_grid_end_row(&print->table);
+        wclk_grid_cell(&print->grid, WCLK_DIM, "mark");
+    wclk_grid_end_row(&print->grid);
     return cycles && print->view->unit == WCLK_UNIT_BOTH ? ps : NULL;
 }
 
 static void add_row(printer *print, const wclk_section_row *row) {
-    wclk_grid *table = &print->table;
+    wclk_grid *grid = &print->grid;
     int indent = 2 * (int)(row->depth < DEEPEST_INDENT ? row->depth : DEEPEST_INDENT);
-    wclk_grid_cell(table, WCLK_LEFT | (print->lost_spans ? WCLK_ALERT : WCLK_BOLD), "%*s%s%s", indent, "",
+    wclk_grid_cell(grid, WCLK_LEFT | (print->lost_spans ? WCLK_ALERT : WCLK_BOLD), "%*s%s%s", indent, "",
                    wclk_report_name(print->report, row->section), print->lost_spans ? " !" : "");
-    const wclk_histogram *ps = add_tally(print, row, &row->all);
-    place where = place_of_row(print, row);
+    const wclk_histogram *ps = add_stats(print, row, &row->all);
+    wclk_location where = location_of(print, row);
     if (ps || *where.text) {
-        wclk_grid_cell(table, WCLK_LEFT | WCLK_DIM, "%*s%s", indent, "", where.text);
-        wclk_grid_skip(table, 3);
+        wclk_grid_cell(grid, WCLK_LEFT | WCLK_DIM, "%*s%s", indent, "", where.text);
+        wclk_grid_skip(grid, 3);
         if (ps)
             add_statistics(print, ps, true, WCLK_DIM);
-        wclk_grid_end_row(table);
+        wclk_grid_end_row(grid);
     }
     for (size_t i = 0; i < row->groups.count; i++) {
         const wclk_span_stats *group = &row->groups.items[i];
         const char *name = wclk_group_name(print->report, group->group);
-        wclk_grid_cell(table, WCLK_LEFT, "%*s%s %s", indent, "", i + 1 < row->groups.count ? "├" : "└",
+        wclk_grid_cell(grid, WCLK_LEFT, "%*s%s %s", indent, "", i + 1 < row->groups.count ? "├" : "└",
                        name ? name : wclk_group_label(print->report, group->group).text);
-        const wclk_histogram *group_ps = add_tally(print, row, group);
+        const wclk_histogram *group_ps = add_stats(print, row, group);
         if (group_ps && wclk_report_compares_gpus(print->report)) {
-            wclk_grid_cell(table, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
-            wclk_grid_skip(table, 3);
+            wclk_grid_cell(grid, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
+            wclk_grid_skip(grid, 3);
             add_statistics(print, group_ps, true, WCLK_DIM);
-            wclk_grid_end_row(table);
+            wclk_grid_end_row(grid);
         }
     }
 }
@@ -132,10 +119,10 @@ static void print_kernel_title(const printer *print, const wclk_kernel_row *row)
     bool colour = print->view->colour;
     print_rule(print, *kernel->name ? kernel->name : "(unnamed kernel)");
     if (*kernel->file)
-        wclk_print_styled(print->out, colour, WCLK_DIM, " · %s", place_of(kernel->file, kernel->line).text);
+        wclk_print_styled(print->out, colour, WCLK_DIM, " · %s", wclk_location_of(kernel->file, kernel->line).text);
     if (row->launches.warps && !wclk_filter_picks_tracks(&print->report->query->filter))
-        wclk_print_styled(print->out, colour, WCLK_DIM, " · %s warp%s", wclk_figure_count(row->launches.warps).text,
-                          row->launches.warps == 1 ? "" : "s");
+        wclk_print_styled(print->out, colour, WCLK_DIM, " · %s",
+                          wclk_figure_quantity(row->launches.warps, "warp").text);
     if (kernel->registers && kernel->registers != WCLK_UNKNOWN_32)
         wclk_print_styled(print->out, colour, WCLK_DIM, " · %u registers", kernel->registers);
     if (kernel->local_bytes && kernel->local_bytes != WCLK_UNKNOWN_32)
@@ -154,11 +141,11 @@ static wclk_status print_section_table(printer *print, const wclk_kernel_row *ke
     for (size_t i = 0; i < kernel->row_count; i++)
         add_row(print, &rows[i]);
     if (!isnan(kernel->uncovered_share)) {
-        wclk_grid_cell(&print->table, WCLK_LEFT | WCLK_DIM, "(in no section)");
-        wclk_grid_cell(&print->table, WCLK_PLAIN, "%s", wclk_figure_share(kernel->uncovered_share).text);
-        wclk_grid_end_row(&print->table);
+        wclk_grid_cell(&print->grid, WCLK_LEFT | WCLK_DIM, "(in no section)");
+        wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", wclk_figure_share(kernel->uncovered_share).text);
+        wclk_grid_end_row(&print->grid);
     }
-    WCLK_TRY(wclk_grid_print(&print->table, print->out, 2));
+    WCLK_TRY(wclk_grid_print(&print->grid, print->out, 2));
     if (print->lost_spans) {
         wclk_print_styled(print->out, print->view->colour, WCLK_ALERT,
                           "  ! Spans were dropped or set aside while this kernel ran, so its figures may be skewed.");
@@ -176,7 +163,7 @@ static void print_slowest_group(const printer *print, const wclk_section_row *ro
 }
 
 static wclk_status print_histogram(const printer *print, const wclk_section_row *row) {
-    place where = place_of_row(print, row);
+    wclk_location where = location_of(print, row);
     (void)fputs("\n  ", print->out);
     wclk_print_styled(print->out, print->view->colour, WCLK_BOLD, "%s%s", wclk_report_name(print->report, row->section),
                       print->lost_spans ? " !" : "");
@@ -265,7 +252,7 @@ wclk_status wclk_text_report(FILE *out, const wclk_report *report, const wclk_vi
                      .catalog = &report->recording->catalog,
                      .view = view,
                      .statistics = wclk_statistics_of(view, false),
-                     .table = {.colour = view->colour}};
+                     .grid = {.colour = view->colour}};
     const wclk_report_tables tables = wclk_report_tables_make(report, view, false);
     wclk_print_run(out, report->recording, &report->sync_lines, view->colour);
     print_scope(&print);

@@ -6,6 +6,6 @@
 #include "views/report/view.h"
 
 /* A bar for each band, with its range, its count and the percentiles that fall in it. */
-wclk_status wclk_print_histogram(FILE *out, const wclk_span_stats *tally, const wclk_view *view);
+wclk_status wclk_print_histogram(FILE *out, const wclk_span_stats *stats, const wclk_view *view);
 
 #endif

@@ -5,10 +5,6 @@
 
 enum { LISTED_DEVICES = 8 };
 
-static const char *plural(uint64_t count, const char *ending) {
-    return count == 1 ? "" : ending;
-}
-
 static wclk_figure megahertz(uint64_t hz) {
     return wclk_figure_decimal((double)hz / 1e6, 0);
 }
@@ -33,7 +29,7 @@ static void print_timers(FILE *out, const wclk_device *device, bool colour) {
     (void)fputc('\n', out);
 }
 
-static void print_ties(FILE *out, const wclk_sync_line *line, bool colour) {
+static void print_syncs(FILE *out, const wclk_sync_line *line, bool colour) {
     print_label(out, colour, "clock");
     (void)fprintf(out, "tied to the host's within ±%s", wclk_figure_time((double)line->error_ns, WCLK_UNIT_TIME).text);
     if (!isnan(line->drift_ppm))
@@ -41,7 +37,7 @@ static void print_ties(FILE *out, const wclk_sync_line *line, bool colour) {
     (void)fputc('\n', out);
 }
 
-static void print_device(FILE *out, const wclk_catalog *catalog, const wclk_sync_line *ties, size_t id, bool colour) {
+static void print_device(FILE *out, const wclk_catalog *catalog, const wclk_sync_line *syncs, size_t id, bool colour) {
     const wclk_device *device = &catalog->devices.items[id];
     wclk_print_styled(out, colour, WCLK_DIM, catalog->devices.count > 1 ? "GPU %-5zu" : "GPU      ", id);
     wclk_print_styled(out, colour, WCLK_BOLD, "%s", device->name);
@@ -57,8 +53,8 @@ static void print_device(FILE *out, const wclk_catalog *catalog, const wclk_sync
     (void)fputc('\n', out);
     if (device->floor_cycles || device->tick_ns || device->timeline_error_ns)
         print_timers(out, device, colour);
-    if (ties)
-        print_ties(out, ties, colour);
+    if (syncs)
+        print_syncs(out, syncs, colour);
 }
 
 static void print_wall_time(FILE *out, const wclk_catalog *catalog, bool colour) {
@@ -71,31 +67,28 @@ static void print_totals(FILE *out, const wclk_recording *recording, bool colour
     print_label(out, colour, "spans");
     (void)fputs(wclk_figure_count(recording->spans).text, out);
     if (recording->launches)
-        (void)fprintf(out, " in %s launch%s", wclk_figure_count(recording->launches).text,
-                      plural(recording->launches, "es"));
+        (void)fprintf(out, " in %s", wclk_figure_quantity(recording->launches, "launch").text);
     double emitted = (double)recording->spans + (double)recording->dropped + (double)recording->set_aside;
     if (recording->dropped)
         wclk_print_styled(out, colour, WCLK_ALERT, " · %s dropped (%s)", wclk_figure_count(recording->dropped).text,
                           wclk_figure_share((double)recording->dropped / emitted).text);
     else if (recording->losses.ringless_warps)
-        wclk_print_styled(out, colour, WCLK_ALERT, " · %s warp%s dropped",
-                          wclk_figure_count(recording->losses.ringless_warps).text,
-                          plural(recording->losses.ringless_warps, "s"));
+        wclk_print_styled(out, colour, WCLK_ALERT, " · %s dropped",
+                          wclk_figure_quantity(recording->losses.ringless_warps, "warp").text);
     else if (recording->launches && !recording->losses.broken_promises && !wclk_recording_warning(recording, "fault"))
         (void)fputs(" · none dropped", out);
     if (recording->set_aside)
         wclk_print_styled(out, colour, WCLK_ALERT, " · %s set aside", wclk_figure_count(recording->set_aside).text);
     if (recording->losses.broken_promises)
-        wclk_print_styled(out, colour, WCLK_ALERT, " · an unknown number missing from %s warp%s",
-                          wclk_figure_count(recording->losses.broken_promises).text,
-                          plural(recording->losses.broken_promises, "s"));
+        wclk_print_styled(out, colour, WCLK_ALERT, " · an unknown number missing from %s",
+                          wclk_figure_quantity(recording->losses.broken_promises, "warp").text);
     (void)fputc('\n', out);
     if (recording->binned)
         (void)fprintf(out, "%9s%s only in histograms, which give no self time\n", "",
                       recording->binned == recording->spans ? "all" : wclk_figure_count(recording->binned).text);
 }
 
-static void print_choice(FILE *out, const wclk_recording *recording, bool colour) {
+static void print_capture_filter(FILE *out, const wclk_recording *recording, bool colour) {
     print_label(out, colour, "sample");
     wclk_print_styled(out, colour, WCLK_ALERT, "%s", recording->capture_filter_text);
     (void)fprintf(out, "\n%9severy count, sum and kernel time below covers only this sample\n", "");
@@ -121,7 +114,7 @@ void wclk_print_run(FILE *out, const wclk_recording *recording, const wclk_sync_
         (void)fprintf(out, "%9sand %s more, which --format json lists\n", "",
                       wclk_figure_count(named - LISTED_DEVICES).text);
     if (*recording->capture_filter_text)
-        print_choice(out, recording, colour);
+        print_capture_filter(out, recording, colour);
     print_totals(out, recording, colour);
     const char *fault = wclk_recording_warning(recording, "fault");
     if (fault) {

@@ -13,8 +13,8 @@ typedef struct wclk_percentiles {
 } wclk_percentiles;
 
 typedef struct wclk_view {
-    wclk_percentiles percentiles; /* none: each format's own */
-    wclk_time_unit unit;          /* of text */
+    wclk_percentiles percentiles; /* if empty, each format has its default */
+    wclk_time_unit unit;          /* of text, Markdown and HTML */
     bool colour;
 } wclk_view;
 

@@ -19,12 +19,12 @@ static int compare_spans(const void *left, const void *right) {
     return 0;
 }
 
-static int compare_stays_in_time(const void *left, const void *right) {
+static int compare_residencies_in_time(const void *left, const void *right) {
     WCLK_ORDER_BY(((const wclk_residency *)left)->extent.start_ns, ((const wclk_residency *)right)->extent.start_ns);
     return 0;
 }
 
-static int compare_stays_in_cycles(const void *left, const void *right) {
+static int compare_residencies_in_cycles(const void *left, const void *right) {
     WCLK_ORDER_BY(((const wclk_residency *)left)->extent.start_cycles,
                   ((const wclk_residency *)right)->extent.start_cycles);
     return 0;
@@ -32,19 +32,19 @@ static int compare_stays_in_cycles(const void *left, const void *right) {
 
 static wclk_status make_blocks(wclk_layout_sm *sm) {
     for (wclk_layout_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
-        bool begins_stay = warp == sm->warps.items || warp[-1].launch != warp->launch;
-        if (begins_stay)
+        bool begins_residency = warp == sm->warps.items || warp[-1].launch != warp->launch;
+        if (begins_residency)
             WCLK_TRY(WCLK_PUSH(sm->residencies,
                                (wclk_residency){WCLK_NO_EXTENT, warp->launch, (uint32_t)sm->blocks.count, 0}));
-        wclk_residency *stay = &sm->residencies.items[sm->residencies.count - 1];
-        if (begins_stay || warp[-1].block != warp->block) {
+        wclk_residency *residency = &sm->residencies.items[sm->residencies.count - 1];
+        if (begins_residency || warp[-1].block != warp->block) {
             WCLK_TRY(WCLK_PUSH(sm->blocks, (wclk_layout_block){WCLK_NO_EXTENT, warp->launch, warp->block, 0}));
-            stay->block_count++;
+            residency->block_count++;
         }
         warp->block_index = (uint32_t)sm->blocks.count - 1;
         sm->blocks.items[warp->block_index].warps++;
         wclk_extent_join(&sm->blocks.items[warp->block_index].extent, &warp->extent);
-        wclk_extent_join(&stay->extent, &warp->extent);
+        wclk_extent_join(&residency->extent, &warp->extent);
     }
     return WCLK_OK;
 }
@@ -57,15 +57,16 @@ static void shift(wclk_extent *extent, uint64_t cycles) {
 /* Nothing promises that a counter runs on between launches. Where one went back, launches that the timeline shows to
  * be apart would seem to share the SM, so the later ones are moved on. Leaves each block's shift in `shifts_cycles`. */
 static void keep_launches_apart(wclk_layout_sm *sm, uint64_t *shifts_cycles) {
-    WCLK_SORT(sm->residencies, compare_stays_in_time);
+    WCLK_SORT(sm->residencies, compare_residencies_in_time);
     wclk_extent busy = WCLK_NO_EXTENT;
     uint64_t cycles = 0;
-    for (wclk_residency *stay = sm->residencies.items; stay < sm->residencies.items + sm->residencies.count; stay++) {
-        if (stay->extent.start_ns >= busy.end_ns && stay->extent.start_cycles + cycles < busy.end_cycles)
-            cycles = busy.end_cycles - stay->extent.start_cycles;
-        shift(&stay->extent, cycles);
-        wclk_extent_join(&busy, &stay->extent);
-        for (uint32_t i = stay->first_block; i < stay->first_block + stay->block_count; i++) {
+    for (wclk_residency *residency = sm->residencies.items; residency < sm->residencies.items + sm->residencies.count;
+         residency++) {
+        if (residency->extent.start_ns >= busy.end_ns && residency->extent.start_cycles + cycles < busy.end_cycles)
+            cycles = busy.end_cycles - residency->extent.start_cycles;
+        shift(&residency->extent, cycles);
+        wclk_extent_join(&busy, &residency->extent);
+        for (uint32_t i = residency->first_block; i < residency->first_block + residency->block_count; i++) {
             shift(&sm->blocks.items[i].extent, cycles);
             shifts_cycles[i] = cycles;
         }
@@ -96,7 +97,7 @@ wclk_status wclk_layout_arrange(wclk_layout_sm *sm, bool has_timeline) {
         if (has_timeline)
             keep_launches_apart(sm, shifts_cycles);
         follow_warps(sm, shifts_cycles, index_of_arrival);
-        WCLK_SORT(sm->residencies, compare_stays_in_cycles);
+        WCLK_SORT(sm->residencies, compare_residencies_in_cycles);
         WCLK_SORT(sm->spans, compare_spans);
     }
     free(shifts_cycles);

@@ -43,7 +43,8 @@ typedef struct barrier_study {
 
 typedef struct study {
     barrier_study *sections;
-    wclk_totals arrivals;               /* its mean is of coming last, and its cycles are lateness */
+    wclk_totals
+        arrivals; /* for each warp: the mean is how often it came last, and the cycles are its delay after the first */
     WCLK_ARRAY(wclk_layout_span) spans; /* scratch: one block's */
 } study;
 

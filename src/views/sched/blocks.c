@@ -43,13 +43,13 @@ const wclk_sched_schema wclk_launches_schema = {"launches", "Launches: waves and
 const wclk_sched_schema wclk_blocks_schema = {"blocks", "Blocks, in the order in which they started", block_columns,
                                               WCLK_COUNT(block_columns)};
 
-/* A stay, among those of all SMs. */
-typedef struct placed_stay {
+/* A residency with its launch and its SM, so that those of all SMs can be sorted together. */
+typedef struct placed_residency {
     const wclk_layout_launch *launch;
     const wclk_layout_sm *sm;
-    const wclk_residency *stay;
+    const wclk_residency *residency;
     bool is_shared; /* with another launch */
-} placed_stay;
+} placed_residency;
 
 typedef struct placed_block {
     const wclk_layout_block *block;
@@ -71,9 +71,9 @@ typedef struct launch_study {
     placed_block tail;
 } launch_study;
 
-static int compare_stays(const void *left, const void *right) {
-    const placed_stay *a = left;
-    const placed_stay *b = right;
+static int compare_residencies(const void *left, const void *right) {
+    const placed_residency *a = left;
+    const placed_residency *b = right;
     WCLK_ORDER_BY(a->launch->device, b->launch->device);
     WCLK_ORDER_BY(a->launch->number, b->launch->number);
     WCLK_ORDER_BY(a->launch->kernel, b->launch->kernel);
@@ -115,31 +115,32 @@ static size_t most_at_once(const placed_block *blocks, const uint64_t *exits_cyc
 }
 
 /* Once the SM has filled, each block takes the place that has been free the longest. */
-static wclk_status study_stay(launch_study *study, const placed_stay *placed) {
-    const wclk_residency *stay = placed->stay;
-    if (stay->block_count == 0)
+static wclk_status study_residency(launch_study *study, const placed_residency *placed) {
+    const wclk_residency *residency = placed->residency;
+    if (residency->block_count == 0)
         return WCLK_OK;
-    WCLK_TRY(WCLK_RESERVE(study->blocks, study->blocks.count + stay->block_count));
+    WCLK_TRY(WCLK_RESERVE(study->blocks, study->blocks.count + residency->block_count));
     placed_block *blocks = study->blocks.items + study->blocks.count;
-    study->blocks.count += stay->block_count;
+    study->blocks.count += residency->block_count;
     study->exits_cycles.count = 0;
-    for (size_t i = 0; i < stay->block_count; i++) {
-        blocks[i] = (placed_block){&placed->sm->blocks.items[stay->first_block + i], placed->sm, WCLK_UNKNOWN_64};
+    for (size_t i = 0; i < residency->block_count; i++) {
+        blocks[i] = (placed_block){&placed->sm->blocks.items[residency->first_block + i], placed->sm, WCLK_UNKNOWN_64};
         WCLK_TRY(WCLK_PUSH(study->exits_cycles, blocks[i].block->extent.end_cycles));
     }
-    qsort(blocks, stay->block_count, sizeof *blocks, compare_blocks_in_cycles);
+    qsort(blocks, residency->block_count, sizeof *blocks, compare_blocks_in_cycles);
     WCLK_SORT(study->exits_cycles, compare_cycles);
-    size_t places = most_at_once(blocks, study->exits_cycles.items, stay->block_count);
-    for (size_t i = places; i < stay->block_count; i++) {
+    size_t places = most_at_once(blocks, study->exits_cycles.items, residency->block_count);
+    for (size_t i = places; i < residency->block_count; i++) {
         blocks[i].gap_cycles = blocks[i].block->extent.start_cycles - study->exits_cycles.items[i - places];
         WCLK_TRY(wclk_histogram_add(&study->gaps_cycles, blocks[i].gap_cycles));
     }
     study->blocks_per_sm = places > study->blocks_per_sm ? places : study->blocks_per_sm;
     study->shared_sms += placed->is_shared;
-    study->idle_ns += (double)(study->extent.end_ns - stay->extent.end_ns);
-    study->first_idle_ns = stay->extent.end_ns < study->first_idle_ns ? stay->extent.end_ns : study->first_idle_ns;
-    if (stay->extent.end_ns == study->extent.end_ns)
-        study->tail = blocks[stay->block_count - 1];
+    study->idle_ns += (double)(study->extent.end_ns - residency->extent.end_ns);
+    study->first_idle_ns =
+        residency->extent.end_ns < study->first_idle_ns ? residency->extent.end_ns : study->first_idle_ns;
+    if (residency->extent.end_ns == study->extent.end_ns)
+        study->tail = blocks[residency->block_count - 1];
     return WCLK_OK;
 }
 
@@ -180,39 +181,41 @@ static wclk_status add_block_rows(wclk_sched *sched, const wclk_layout *layout, 
     return WCLK_OK;
 }
 
-/* Joins the stays of the launch that stays[0] begins, and gives their number. */
-static size_t join_launch(const placed_stay *stays, size_t count, wclk_extent *extent) {
+/* Sums the residencies of the first one's launch, and returns how many there are. */
+static size_t join_launch(const placed_residency *residencies, size_t count, wclk_extent *extent) {
     *extent = WCLK_NO_EXTENT;
     size_t joined = 0;
-    for (; joined < count && stays[joined].launch == stays->launch; joined++)
-        wclk_extent_join(extent, &stays[joined].stay->extent);
+    for (; joined < count && residencies[joined].launch == residencies->launch; joined++)
+        wclk_extent_join(extent, &residencies[joined].residency->extent);
     return joined;
 }
 
-static wclk_status study_launch(wclk_sched *sched, const wclk_layout *layout, const placed_stay *stays,
+static wclk_status study_launch(wclk_sched *sched, const wclk_layout *layout, const placed_residency *residencies,
                                 launch_study *study, const wclk_steps *running) {
     for (size_t i = 0; i < study->sms; i++)
-        WCLK_TRY(study_stay(study, &stays[i]));
+        WCLK_TRY(study_residency(study, &residencies[i]));
     if (!study->tail.block)
         return WCLK_OK;
     WCLK_TRY(add_launch_row(sched, layout, study, running));
     return sched->tables[WCLK_SCHED_BLOCKS].schema ? add_block_rows(sched, layout, study) : WCLK_OK;
 }
 
-static wclk_status study_device(wclk_sched *sched, const wclk_layout *layout, const placed_stay *stays, size_t count) {
+static wclk_status study_device(wclk_sched *sched, const wclk_layout *layout, const placed_residency *residencies,
+                                size_t count) {
     wclk_steps running = {0};
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < count && status == WCLK_OK;) {
         wclk_extent extent;
-        i += join_launch(stays + i, count - i, &extent);
+        i += join_launch(residencies + i, count - i, &extent);
         status = wclk_steps_add(&running, extent.start_ns, extent.end_ns);
     }
-    /* Under a ceiling of 2, a launch's own area is its length, and the rest is the time in which it had company. */
+    /* With the number of running launches capped at 2, the area beyond a launch's own length is the time in which
+     * another ran too. */
     wclk_steps_close(&running, 2);
     for (size_t i = 0; i < count && status == WCLK_OK;) {
         launch_study study = {.first_idle_ns = UINT64_MAX};
-        study.sms = join_launch(stays + i, count - i, &study.extent);
-        status = study_launch(sched, layout, stays + i, &study, &running);
+        study.sms = join_launch(residencies + i, count - i, &study.extent);
+        status = study_launch(sched, layout, residencies + i, &study, &running);
         i += study.sms;
         free(study.blocks.items);
         free(study.exits_cycles.items);
@@ -222,36 +225,40 @@ static wclk_status study_device(wclk_sched *sched, const wclk_layout *layout, co
     return status;
 }
 
-typedef WCLK_ARRAY(placed_stay) placed_stays;
+typedef WCLK_ARRAY(placed_residency) placed_residencies;
 
-static wclk_status place_stays(const wclk_layout *layout, const wclk_layout_sm *sm, placed_stays *stays) {
+static wclk_status place_residencies(const wclk_layout *layout, const wclk_layout_sm *sm,
+                                     placed_residencies *residencies) {
     uint64_t busy_until_cycles = 0;
     for (size_t i = 0; i < sm->residencies.count; i++) {
-        const wclk_residency *stay = &sm->residencies.items[i];
-        bool is_shared = stay->extent.start_cycles < busy_until_cycles ||
-                         (i + 1 < sm->residencies.count && stay[1].extent.start_cycles < stay->extent.end_cycles);
-        busy_until_cycles = stay->extent.end_cycles > busy_until_cycles ? stay->extent.end_cycles : busy_until_cycles;
-        WCLK_TRY(WCLK_PUSH(*stays, (placed_stay){&layout->launches.items[stay->launch], sm, stay, is_shared}));
+        const wclk_residency *residency = &sm->residencies.items[i];
+        bool is_shared =
+            residency->extent.start_cycles < busy_until_cycles ||
+            (i + 1 < sm->residencies.count && residency[1].extent.start_cycles < residency->extent.end_cycles);
+        busy_until_cycles =
+            residency->extent.end_cycles > busy_until_cycles ? residency->extent.end_cycles : busy_until_cycles;
+        WCLK_TRY(WCLK_PUSH(*residencies,
+                           (placed_residency){&layout->launches.items[residency->launch], sm, residency, is_shared}));
     }
     return WCLK_OK;
 }
 
 wclk_status wclk_measure_blocks(wclk_sched *sched, const wclk_layout *layout) {
-    placed_stays stays = {0};
+    placed_residencies residencies = {0};
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < layout->sms.count && status == WCLK_OK;) {
-        stays.count = 0;
+        residencies.count = 0;
         for (size_t end = wclk_layout_pool_end(layout, i, false); i < end && status == WCLK_OK; i++)
-            status = place_stays(layout, &layout->sms.items[i], &stays);
-        WCLK_SORT(stays, compare_stays);
+            status = place_residencies(layout, &layout->sms.items[i], &residencies);
+        WCLK_SORT(residencies, compare_residencies);
         if (status == WCLK_OK)
-            status = study_device(sched, layout, stays.items, stays.count);
+            status = study_device(sched, layout, residencies.items, residencies.count);
     }
-    free(stays.items);
+    free(residencies.items);
     return status;
 }
 
-/* A tail that costs less of its launch is not worth a remark. */
+/* A tail that costs a smaller share of its launch is not pointed out. */
 static const double NOTABLE_TAIL_SHARE = 0.05;
 
 size_t wclk_sched_costliest_tail(const wclk_sched *sched) {

@@ -1,7 +1,7 @@
 /* How evenly the warps of one launch that share a scheduler get through a section.
  *
  * A warp's pass runs from one end of the section to its next, and its progress rises evenly by 1 over each pass.
- * Counting whole passes instead would make any short stretch look unfair. */
+ * Counting whole passes instead would make any short interval look unfair. */
 #include "views/sched/measures.h"
 #include "views/sched/totals.h"
 
@@ -104,7 +104,7 @@ static double advance(rival *who, uint64_t now_cycles) {
     return who->progress - before;
 }
 
-/* A stretch in which the same rivals, oldest first, were present. */
+/* An interval in which the same rivals, oldest first, were present. */
 static wclk_status judge_stretch(study *s, rival *const *present, size_t count, uint64_t start_cycles,
                                  uint64_t end_cycles) {
     double made[MAX_RIVALS];

@@ -1,4 +1,4 @@
-/* Who ran where and when: the warps that pass the filters, sorted out by SM, since only there do cycles compare. */
+/* The warps that pass the filters, by SM, because cycle counters can be compared only within one SM. */
 #ifndef WCLK_VIEWS_SCHED_LAYOUT_H
 #define WCLK_VIEWS_SCHED_LAYOUT_H
 
@@ -89,7 +89,7 @@ wclk_status wclk_layout_build(wclk_layout *layout, const wclk_recording *recordi
                               size_t max_spans, const wclk_progress *progress);
 void wclk_layout_free(wclk_layout *layout);
 
-/* The second half of wclk_layout_build: sorts an SM's warps and spans, and makes its blocks and stays. */
+/* The second half of wclk_layout_build: sorts an SM's warps and spans, and makes its blocks and residencies. */
 wclk_status wclk_layout_arrange(wclk_layout_sm *sm, bool has_timeline);
 
 /* The index after the SMs that are reported together with sms[first]: its device's, or itself alone. */

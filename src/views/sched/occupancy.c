@@ -1,4 +1,4 @@
-/* Resident warps: each one, their mean and peak, their number over time, and what company does to a section. */
+/* Resident warps: each one, their mean and peak, their number over time, and how they affect a section's latency. */
 #include "views/sched/measures.h"
 #include "views/sched/steps.h"
 #include "views/sched/totals.h"
@@ -49,7 +49,7 @@ const wclk_sched_schema wclk_crowding_schema = {"crowding", "Latency against the
 typedef struct pool {
     const wclk_layout_sm *sms;
     size_t count;
-    double sm; /* its cell */
+    double sm; /* as the tables give it: NaN for a whole device */
 } pool;
 
 static pool pool_at(const wclk_sched *sched, const wclk_layout *layout, size_t first) {
@@ -166,9 +166,9 @@ static wclk_status add_timeline_rows(wclk_sched *sched, const wclk_layout *layou
 static wclk_status add_device_timeline(wclk_sched *sched, const wclk_layout *layout, size_t first, size_t end,
                                        time_axis *axis) {
     for (const wclk_layout_sm *sm = &layout->sms.items[first]; sm < layout->sms.items + end; sm++)
-        for (const wclk_residency *stay = sm->residencies.items; stay < sm->residencies.items + sm->residencies.count;
-             stay++)
-            WCLK_TRY(wclk_steps_add(&axis->busy, stay->extent.start_ns, stay->extent.end_ns));
+        for (const wclk_residency *residency = sm->residencies.items;
+             residency < sm->residencies.items + sm->residencies.count; residency++)
+            WCLK_TRY(wclk_steps_add(&axis->busy, residency->extent.start_ns, residency->extent.end_ns));
     wclk_steps_close(&axis->busy, 1);
     axis->step_ns = axis->busy.area / (double)axis->steps;
     while (first < end && axis->step_ns > 0) {

@@ -11,7 +11,7 @@ static const wclk_sched_column overlap_columns[] = {
 const wclk_sched_schema wclk_overlap_schema = {"overlap", "Overlap of two sections on an SM", overlap_columns,
                                                WCLK_COUNT(overlap_columns)};
 
-/* As bits of a section's sides, and as indexes of what is covered. */
+/* FIRST and SECOND are bits that say which glob a section matches. All four also index the sets of intervals. */
 enum { RESIDENT, FIRST, SECOND, EITHER, COVERS };
 
 typedef struct picks {

@@ -14,7 +14,7 @@ const wclk_sched_schema wclk_pairs_schema = {"pairs", "Overlap of a kernel's lar
 
 enum { PAIRED = 4 };
 
-/* Cycles are summed over SMs, and covers are scratch for one. */
+/* The cycles are sums over all SMs. The intervals are those of the current SM. */
 typedef struct kernel_study {
     uint32_t sections[PAIRED]; /* the largest first */
     size_t count;
@@ -59,7 +59,7 @@ static wclk_status add_intervals(const wclk_sched *sched, const wclk_layout *lay
     return WCLK_OK;
 }
 
-/* Adds an SM's covers to the sums, and leaves them empty. */
+/* Adds the current SM's intervals to the sums, and empties them. */
 static void settle(kernel_study *kernel) {
     wclk_steps_close(&kernel->resident, 1);
     kernel->resident_cycles += kernel->resident.area;
@@ -98,9 +98,9 @@ wclk_status wclk_measure_pairs(wclk_sched *sched, const wclk_layout *layout) {
     for (size_t i = 0; i < layout->sms.count && status == WCLK_OK; i++) {
         const wclk_layout_sm *sm = &layout->sms.items[i];
         status = add_intervals(sched, layout, sm, kernels);
-        for (size_t stay = 0; stay < sm->residencies.count; stay++) {
+        for (size_t residency = 0; residency < sm->residencies.count; residency++) {
             kernel_study *kernel =
-                study_of(sched, kernels, layout->launches.items[sm->residencies.items[stay].launch].kernel);
+                study_of(sched, kernels, layout->launches.items[sm->residencies.items[residency].launch].kernel);
             if (kernel)
                 settle(kernel);
         }

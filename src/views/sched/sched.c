@@ -108,7 +108,7 @@ static size_t max_spans(const wclk_sched_query *query) {
     return query->optional_spans ? query->optional_spans : WCLK_SCHED_MAX_SPANS;
 }
 
-/* The tables of spans are left out if they came unasked, since the others are still worth having. */
+/* With too many spans, the tables that need them are left out with a warning, unless they were asked for by name. */
 static wclk_status do_without_spans(wclk_sched *sched) {
     const wclk_sched_query *query = sched->query;
     (void)wclk_fail(WCLK_ERR_LIMIT,

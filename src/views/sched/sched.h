@@ -73,7 +73,7 @@ typedef struct wclk_sched {
     wclk_sched_table tables[WCLK_SCHED_TABLES];
     wclk_sync_lines sync_lines;
     const char *bias;      /* why spans or warps are missing, or NULL; warnings say what that does to each measure */
-    wclk_catalog warnings; /* its notes: the recording's warnings, then these tables' own */
+    wclk_catalog warnings; /* its diagnostics: the recording's, then these tables' own */
 } wclk_sched;
 
 /* `progress` may be NULL. Free the result whatever this returns. */
@@ -88,7 +88,7 @@ static inline double wclk_sched_cell(const wclk_sched_table *table, size_t row, 
 /* NaN if the table has no such column. */
 double wclk_sched_cell_named(const wclk_sched_table *table, size_t row, const char *key);
 
-/* The row of `launches` whose tail is most worth a remark, or SIZE_MAX if none is. */
+/* The row of `launches` with the costliest tail, or SIZE_MAX if no tail is large enough to point out. */
 size_t wclk_sched_costliest_tail(const wclk_sched *sched);
 
 #endif

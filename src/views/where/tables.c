@@ -10,9 +10,9 @@ static const wclk_catalog *catalog_of(const wclk_row *row) {
     return &where_of(row)->recording->catalog;
 }
 
-static void put_section(wclk_row *row, const wclk_timed_span *span) {
+static void put_section(wclk_row *row, const wclk_timed_span *span, const char *label) {
     const wclk_section *sections = catalog_of(row)->sections.items;
-    WCLK_PUT(row, "section", "section", WCLK_TYPE_TEXT, sections[span->section].name);
+    WCLK_PUT(row, "section", label, WCLK_TYPE_TEXT, sections[span->section].name);
     WCLK_PUT(row, "file", NULL, WCLK_TYPE_TEXT, sections[span->section].file);
     WCLK_PUT(row, "line", "line", WCLK_TYPE_ID, wclk_nonzero(wclk_widen(sections[span->section].line)));
 }
@@ -22,14 +22,14 @@ static void put_open_span(wclk_row *row, const void *item) {
     const wclk_warp_position *position = row->table->parent;
     const wclk_timed_span *span = item;
     row->is_skipped = !wclk_position_is_in(position, span);
-    put_section(row, span);
+    put_section(row, span, NULL);
     WCLK_PUT(row, "ns", NULL, WCLK_TYPE_NS, wclk_ns_of_ps(span->ps));
 }
 
 static void put_recent_span(wclk_row *row, const void *item) {
     const wclk_warp_position *position = row->table->parent;
     const wclk_timed_span *span = item;
-    put_section(row, span);
+    put_section(row, span, NULL);
     WCLK_PUT(row, "ns", NULL, WCLK_TYPE_NS, wclk_ns_of_ps(span->ps));
     WCLK_PUT(row, "cycles", NULL, WCLK_TYPE_COUNT, wclk_known(span->cycles));
     WCLK_PUT(row, "ended_ns_ago", NULL, WCLK_TYPE_NS, wclk_where_ns_since_end(position->snapshot, span));
@@ -69,8 +69,8 @@ static void put_warp(wclk_row *row, const void *item) {
 }
 
 static void put_place(wclk_row *row, const char *key, const wclk_timed_span *span) {
-    wclk_open_struct(row, key, key, WCLK_TYPE_STRUCT, span);
-    put_section(row, span);
+    wclk_open_struct(row, key, NULL, WCLK_TYPE_STRUCT, span);
+    put_section(row, span, key);
     wclk_close_struct(row);
 }
 
@@ -90,7 +90,7 @@ static void put_group(wclk_row *row, const wclk_where_group *group, size_t most_
     WCLK_PUT(row, "max_ns", NULL, WCLK_TYPE_NS, first->ns);
     wclk_open_struct(row, "outlasts", NULL, WCLK_TYPE_STRUCT, group->outlasted ? group : NULL);
     WCLK_PUT(row, "count", NULL, WCLK_TYPE_COUNT, group->outlasted);
-    WCLK_PUT(row, "max_ns", "others there, at most", WCLK_TYPE_NS, group->outlasted_ns);
+    WCLK_PUT(row, "max_ns", "the rest there, at most", WCLK_TYPE_NS, group->outlasted_ns);
     wclk_close_struct(row);
     size_t count = group->count < most_warps ? group->count : most_warps;
     wclk_put_table(row, "warps", NULL, WCLK_TYPE_SUBROWS,

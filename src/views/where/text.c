@@ -34,9 +34,8 @@ static wclk_figure time_of(double ns) {
     return isnan(ns) ? (wclk_figure){"an unknown time"} : wclk_figure_time(ns, WCLK_UNIT_TIME);
 }
 
-/* "1,055 warps" */
 static void say_count(const printer *p, int style, uint64_t count, const char *noun) {
-    SAY(p, style, "%s %s%s", wclk_figure_count(count).text, noun, count == 1 ? "" : "s");
+    SAY(p, style, "%s", wclk_figure_quantity(count, noun).text);
 }
 
 static void say_gpu(const printer *p, int style, uint32_t device) {
@@ -53,7 +52,7 @@ static void say_section(const printer *p, int style, const wclk_timed_span *span
     const wclk_section *section = &p->catalog->sections.items[span->section];
     SAY(p, style, "`%.200s`", section->name);
     if (has_line(section))
-        SAY(p, WCLK_PLAIN, " (%.200s:%u)", basename(section->file), section->line);
+        SAY(p, WCLK_PLAIN, " (%s)", wclk_location_of(section->file, section->line).text);
 }
 
 /* "lanes 0-3,7" */
@@ -149,23 +148,21 @@ static void print_setting(const printer *p, const wclk_where_group *group) {
 }
 
 static wclk_status print_recent(const printer *p, const wclk_warp_position *position, int indent) {
-    wclk_grid table = {.colour = p->colour};
+    wclk_grid grid = {.colour = p->colour};
     for (size_t i = 0; i < position->warp->recent_count; i++) {
         const wclk_timed_span *span = wclk_position_recent(position) + i;
         const wclk_section *section = &p->catalog->sections.items[span->section];
-        wclk_grid_cell(&table, WCLK_DIM | WCLK_LEFT, "%s", i ? "" : "last ended");
-        wclk_grid_cell(&table, WCLK_LEFT, "`%.200s`", section->name);
-        if (has_line(section))
-            wclk_grid_cell(&table, WCLK_LEFT, "%.200s:%u", basename(section->file), section->line);
-        else
-            wclk_grid_skip(&table, 1);
-        wclk_grid_cell(&table, WCLK_PLAIN, "%s ago", time_of(wclk_where_ns_since_end(position->snapshot, span)).text);
-        wclk_grid_cell(&table, WCLK_LEFT, span->ps ? "took %s" : "%.0s", time_of(wclk_ns_of_ps(span->ps)).text);
+        wclk_grid_cell(&grid, WCLK_DIM | WCLK_LEFT, "%s", i ? "" : "last ended");
+        wclk_grid_cell(&grid, WCLK_LEFT, "`%.200s`", section->name);
+        wclk_grid_cell(&grid, WCLK_LEFT, "%s",
+                       has_line(section) ? wclk_location_of(section->file, section->line).text : "");
+        wclk_grid_cell(&grid, WCLK_PLAIN, "%s ago", time_of(wclk_where_ns_since_end(position->snapshot, span)).text);
+        wclk_grid_cell(&grid, WCLK_LEFT, span->ps ? "took %s" : "%.0s", time_of(wclk_ns_of_ps(span->ps)).text);
         if (span->flags & WCLK_SPAN_HAS_VALUE)
-            wclk_grid_cell(&table, WCLK_LEFT, "value %u", span->value);
-        wclk_grid_end_row(&table);
+            wclk_grid_cell(&grid, WCLK_LEFT, "value %u", span->value);
+        wclk_grid_end_row(&grid);
     }
-    return wclk_grid_print(&table, p->out, indent);
+    return wclk_grid_print(&grid, p->out, indent);
 }
 
 static wclk_status print_warps(const printer *p, const wclk_where_group *group, bool is_odd) {
@@ -184,24 +181,12 @@ static wclk_status print_warps(const printer *p, const wclk_where_group *group, 
     return WCLK_OK;
 }
 
-/* A snapshot does not know launches, but two that run at once seldom have the same block on the same SM. */
-static size_t count_in_block(const wclk_where_group *group, const wclk_warp_position *member) {
-    const wclk_track *block = &member->warp->track;
-    size_t count = 0;
-    for (size_t i = 0; i < group->count; i++) {
-        const wclk_track *track = &group->positions[i].warp->track;
-        count += track->device == block->device && track->kernel == block->kernel && track->block == block->block &&
-                 track->sm == block->sm && group->positions[i].warp != member->warp;
-    }
-    return count;
-}
-
-/* Whatever a warp waits for is most likely owed by another of its block. */
+/* A waiting warp most likely waits for another warp of its block. */
 static void print_neighbours(const printer *p, const wclk_where_group *own) {
     size_t found = 0;
     for (size_t i = 0; i < p->where->groups.count; i++) {
         const wclk_where_group *group = &p->where->groups.items[i];
-        size_t count = group == own ? 0 : count_in_block(group, own->positions);
+        size_t count = group == own ? 0 : wclk_where_count_in_block(group, own->positions);
         if (count == 0)
             continue;
         if (found++ == SHOWN_NEIGHBOURS) {
@@ -240,7 +225,7 @@ static wclk_status print_group(const printer *p, size_t index) {
     return WCLK_OK;
 }
 
-/* The last group is always shown, as what the odd ones differ from. */
+/* The largest group is always shown, to compare the rare ones with. */
 static wclk_status print_groups(const printer *p) {
     size_t count = p->where->groups.count;
     size_t hidden = p->all || count <= SHOWN_GROUPS ? 0 : count - SHOWN_GROUPS;

@@ -1,4 +1,4 @@
-/* Parts warps into positions, and positions into groups. */
+/* Splits each warp into positions, and groups the positions. */
 #include "views/where/where.h"
 
 #include "core/map.h"
@@ -208,7 +208,7 @@ static bool share_sm(const wclk_warp_position *a, const wclk_warp_position *b) {
 }
 
 /* A group that lies on one SM may be what a fault stopped. Its warps can pile up in even a short section, if
- * their notices queue for PCIe. Takes the positions by group. */
+ * their flight entries queue for PCIe. The positions must be sorted by group. */
 static wclk_status set_apart_suspects(wclk_where *where) {
     wclk_warp_position *all_end = where->positions.items + where->positions.count;
     for (wclk_warp_position *first = where->positions.items, *end = NULL; first < all_end; first = end) {
@@ -269,6 +269,18 @@ wclk_status wclk_where_build(wclk_where *where, const wclk_recording *recording,
     if (where->positions.count)
         return form_groups(where);
     return where->is_filtered ? wclk_fail(WCLK_ERR_ARGUMENT, "no running warp passes the filters") : WCLK_OK;
+}
+
+/* A snapshot does not know launches, but two that run at once seldom have the same block on the same SM. */
+size_t wclk_where_count_in_block(const wclk_where_group *group, const wclk_warp_position *member) {
+    const wclk_track *block = &member->warp->track;
+    size_t count = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        const wclk_track *track = &group->positions[i].warp->track;
+        count += track->device == block->device && track->kernel == block->kernel && track->block == block->block &&
+                 track->sm == block->sm && group->positions[i].warp != member->warp;
+    }
+    return count;
 }
 
 void wclk_where_free(wclk_where *where) {

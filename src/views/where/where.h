@@ -39,14 +39,14 @@ typedef struct wclk_warp_position {
     bool is_suspect; /* a fault stopped some SM, and on this one no section was begun after `innermost` */
 } wclk_warp_position;
 
-/* The positions at one place, or those of them that have been there much longer than the rest on their device, or a
- * suspect. */
+/* The positions at one place. Two kinds are split off into groups of their own: those that have been there much longer
+ * than the rest on their device, and a position that may have faulted. */
 typedef struct wclk_where_group {
     const wclk_warp_position *positions; /* longest first */
     size_t count;
-    size_t outlasted;    /* how many positions of that rest there are; 0 for the rest itself */
+    size_t outlasted;    /* if it was split off for its time, how many positions the rest has; else 0 */
     double outlasted_ns; /* the longest of them */
-    size_t peers;        /* for a suspect that was set apart, the positions of its SM that it left behind */
+    size_t peers;        /* if it was split off as a suspect, how many others at that place are on its SM */
     double shortest_ns;
     bool is_one_device;
 } wclk_where_group;
@@ -90,6 +90,9 @@ const wclk_timed_span *wclk_position_around(const wclk_warp_position *position, 
 double wclk_where_ns_since_end(const wclk_where_snapshot *snapshot, const wclk_timed_span *span);
 
 bool wclk_where_has_cause(const wclk_where_snapshot *snapshot, const char *cause);
+
+/* How many of a group's positions belong to other warps of `member`'s block. */
+size_t wclk_where_count_in_block(const wclk_where_group *group, const wclk_warp_position *member);
 
 /* WCLK_UNKNOWN_32 if its process had none. */
 uint32_t wclk_where_rank(const wclk_where *where, uint32_t device);
