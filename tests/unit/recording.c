@@ -65,7 +65,7 @@ START_TEST(every_field_of_a_device_and_a_source_survives)
     synthetic_plan plan = {.seed = 9,
                            .device = {0, 1, "gpu", "id", 2,  3,  4,  5,  6,  7,
                                       8, 9, 10,    28,   29, 11, 12, 13, 14, {15, 16, 17, 18, 19, 20, 21, 22, 23}},
-                           .choice = {"a*\nb", 24, 25, 26, 27}};
+                           .capture_filter = {"a*\nb", 24, 25, 26, 27}};
     EXPECT_OK(synthetic_write("a.wclk", &plan, NULL));
     wclk_recording *recording = open_one("a.wclk");
     wclk_device got = recording->catalog.devices.items[0];
@@ -76,9 +76,10 @@ START_TEST(every_field_of_a_device_and_a_source_survives)
     const wclk_source *source = &recording->catalog.sources.items[0];
     EXPECT(strcmp(source->command, "./synthetic --seed") == 0 && strcmp(source->host, "nowhere") == 0);
     EXPECT(source->pid == 9 && source->rank == 3 && source->started_unix_ns == 1700000000000000000U);
-    const wclk_capture_filter *choice = &source->capture_filter;
-    EXPECT(strcmp(choice->kernels, "a*\nb") == 0 && choice->skipped_launches == 24 && choice->most_launches == 25);
-    EXPECT(choice->one_in == 26 && choice->warps == 27);
+    const wclk_capture_filter *capture_filter = &source->capture_filter;
+    EXPECT(strcmp(capture_filter->kernels, "a*\nb") == 0 && capture_filter->skipped_launches == 24 &&
+           capture_filter->most_launches == 25);
+    EXPECT(capture_filter->one_in == 26 && capture_filter->warps == 27);
     wclk_recording_close(recording);
 }
 END_TEST
@@ -409,7 +410,7 @@ END_TEST
 START_TEST(the_public_reader_tells_of_a_sample_and_will_not_walk_bins)
 {
     digest want[2] = {0};
-    synthetic_plan plan = {1, 1, 9, 30, .histograms_only = true, .choice = {.one_in = 16, .warps = 0x80000001}};
+    synthetic_plan plan = {1, 1, 9, 30, .histograms_only = true, .capture_filter = {.one_in = 16, .warps = 0x80000001}};
     EXPECT_OK(synthetic_write("a.wclk", &plan, want));
     wclk_reader *reader = NULL;
     wclk_recording_info info = {.size = sizeof info};

@@ -13,7 +13,7 @@ typedef struct synthetic_plan {
     bool unfinished;
     wclk_device device;
     bool histograms_only;
-    wclk_capture_filter choice;
+    wclk_capture_filter capture_filter;
 } synthetic_plan;
 
 /* Of every field of every launch and span, with names in place of ids. Digests of streams add up. */
