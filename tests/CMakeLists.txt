@@ -23,7 +23,9 @@ endif()
 if(WARPCLOCK_HAVE_CUDA AND WARPCLOCK_GPU_TESTS)
     wclk_add_gpu_folder(gpu)
 else()
-    add_test(NAME gpu.all COMMAND sh -c "echo SKIP: this build leaves out the GPU tests && [ \"\${WARPCLOCK_REQUIRE_GPU:-0}\" = 0 ] && exit 77")
+    add_test(NAME gpu.all COMMAND sh -c [[
+        [ "${WARPCLOCK_REQUIRE_GPU:-0}" = 0 ] && echo "SKIP: this build leaves out the GPU tests" && exit 77
+        echo "FAIL: a GPU is required, but no GPU or no CUDA toolkit was found, or WARPCLOCK_GPU_TESTS is off" && exit 1]])
     set_tests_properties(gpu.all PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 endif()
 # A consumer could not link sanitized libraries.
