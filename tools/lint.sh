@@ -30,7 +30,7 @@ check() {
 }
 
 make_database() {
-    cmake -S . -B "$database" -DWARPCLOCK_TESTS=ON >/dev/null
+    configure "$database" -DWARPCLOCK_TESTS=ON --log-level=WARNING
 }
 
 # A header is checked through the files that include it.
@@ -38,16 +38,36 @@ tidy_c() {
     make_database && printf '%s\0' "$@" | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$database"
 }
 
-# clang cannot read nvcc's options, so only a file's definitions come from the database. The device pass is the one in
-# which the markers exist, and it parses host code too.
-tidy_cuda_file() {
+# run_cuda_tidy FILE CHECKS OPTION...: clang cannot read nvcc's options, so only a file's definitions come from the
+# database. The device pass is the one in which the markers exist, and it parses host code too.
+run_cuda_tidy() {
     local definitions
     mapfile -t definitions < <(jq --raw-output --arg file "$PWD/$1" 'first(.[] | select(.file == $file)).command' \
         "$database/compile_commands.json" | xargs -n 1 printf '%s\n' | grep -E '^-D' | grep -vx -e -DNDEBUG)
-    "$cuda_tidy" --quiet "$1" -- -x cuda -std=c++17 --cuda-device-only --cuda-gpu-arch=sm_90a --cuda-path="$toolkit" \
-        -Wno-unknown-cuda-version --gcc-install-dir="$(dirname "$(gcc -print-libgcc-file-name)")" \
-        --target="$(gcc -dumpmachine)" --sysroot=/ -isystem "$toolkit/include/cccl" -Iinclude -Isrc -Itests/gpu \
-        -Isamples -Itools/bench/gpu "${definitions[@]}"
+    "$cuda_tidy" --quiet --checks="$2" "$1" -- -x cuda -std=c++17 --cuda-device-only --cuda-gpu-arch=sm_90a \
+        --cuda-path="$toolkit" -Wno-unknown-cuda-version --target="$(gcc -dumpmachine)" --sysroot=/ \
+        --gcc-install-dir="$(dirname "$(gcc -print-libgcc-file-name)")" -isystem "$toolkit/include/cccl" \
+        -Iinclude -Isrc -Itests/gpu -Isamples -Itools/bench/gpu "${definitions[@]}" "${@:3}"
+}
+
+# The analyzer would spend each kernel's whole budget of paths inside the same markers, for seconds a kernel. So it
+# follows them to its full depth in the library and, in every mode, in the file that uses them all. Any other file is
+# checked twice: with its markers and a small budget, then without them and with the full one.
+tidy_cuda_file() {
+    local mode status=0
+    case $1 in
+    src/*) run_cuda_tidy "$1" '' || status=1 ;;
+    tests/compile/every_macro.cu)
+        for mode in '' -DWCLK_LEAN=100 -DWCLK_HISTOGRAM -DWCLK_FLIGHT; do
+            run_cuda_tidy "$1" '' ${mode:+"$mode"} || status=1
+        done
+        ;;
+    *)
+        run_cuda_tidy "$1" '' -Xclang -analyzer-config -Xclang max-nodes=1000 || status=1
+        run_cuda_tidy "$1" "-*,$path_checks" -DWCLK_DISABLE || status=1
+        ;;
+    esac
+    return "$status"
 }
 
 tidy_cuda() {
@@ -59,8 +79,9 @@ tidy_cuda() {
     [[ -x $cuda_tidy ]] || micromamba create --quiet --yes --prefix "${cuda_tidy%/bin/*}" --channel conda-forge \
         "clang-tools=$clang_version" "clang-${clang_version%%.*}=$clang_version" || return
     toolkit=$(sed -n 's|^CUDAToolkit_BIN_DIR:[A-Z]*=\(.*\)/bin$|\1|p' "$database/CMakeCache.txt")
-    export toolkit cuda_tidy database
-    export -f tidy_cuda_file
+    path_checks=$("$cuda_tidy" --list-checks | grep -o 'clang-analyzer-.*' | grep -v deadcode | paste -sd ,)
+    export toolkit cuda_tidy database path_checks
+    export -f tidy_cuda_file run_cuda_tidy
     printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy_cuda_file "$@"' tidy
 }
 
@@ -79,7 +100,7 @@ biome() {
     "$prefix/bin/biome" check --error-on-warnings "$@"
 }
 
-install_packages "${build_packages[@]}" check libsubunit-dev git jq clang-format clang-tidy shellcheck
+install_packages "${test_packages[@]}" git clang-format clang-tidy shellcheck
 check clang-format '\.(c|h|cu|cuh|cpp)$' clang-format --dry-run --Werror
 check shellcheck '\.(ba)?sh$|^(\.ci|tools/pack)/' shellcheck --external-sources
 check ruff '\.py$' python_tool ruff check --no-cache --line-length 120
