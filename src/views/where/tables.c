@@ -69,8 +69,9 @@ static void put_warp(wclk_row *row, const void *item) {
 }
 
 static void put_place(wclk_row *row, const char *key, const wclk_timed_span *span) {
+    static const wclk_timed_span none;
     wclk_open_struct(row, key, NULL, WCLK_TYPE_STRUCT, span);
-    put_section(row, span, key);
+    put_section(row, span ? span : &none, key);
     wclk_close_struct(row);
 }
 
