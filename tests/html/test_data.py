@@ -11,7 +11,7 @@ from pages import TWO_SMS, PageTest, contested, crowded, script
 
 
 def section(data, name):
-    return next(section for section in data["sections"] if section["name"] == name)
+    return next(section for section in data["sections"] if section["section"] == name)
 
 
 def map_of(data, name):
@@ -26,6 +26,14 @@ def heat_cells(found, scope):
     return [
         (range(edges[row], edges[row + 1]), range(column * width, (column + 1) * width), count)
         for row, column, count in places
+    ]
+
+
+def columns_of(rows, model):
+    """The rows, with only the columns of the report's JSON that a page has."""
+    return [
+        {key: columns_of(row[key], like[key]) if key == "groups" else row[key] for key in like if key != "buckets"}
+        for row, like in zip(rows, model)
     ]
 
 
@@ -45,19 +53,14 @@ class Numbers(PageTest):
                 data = self.data(recording, *options)
                 shown = sorted(data["sections"], key=lambda section: section["order"])
                 expected = self.report(recording, *options)["sections"]
-                self.assertEqual(
-                    [(s["name"], s["stats"]["count"], s["stats"]["cycles"], len(s["groups"])) for s in shown],
-                    [
-                        (s["section"], s["count"], list(s["cycles"].values()), len(s.get("groups", [])))
-                        for s in expected
-                    ],
-                )
+                self.assertEqual(len(shown), len(expected))
+                self.assertEqual(columns_of(shown, expected), columns_of(expected, expected))
                 self.assertEqual(
                     {
                         found["id"]: (sum(found["launch"]["counts"]), sum(found["cells"][2::3]))
                         for found in data["maps"]["sections"]
                     },
-                    {s["id"]: (s["stats"]["count"], s["stats"]["cycles"][-1]) for s in shown if s["kind"] != "mark"},
+                    {s["id"]: (s["count"], s["cycles"]["sum"]) for s in shown if s["kind"] != "mark"},
                 )
 
     def test_every_span_is_in_the_heat_cell_of_its_latency_and_start(self):
@@ -118,7 +121,7 @@ class Thinning(PageTest):
         rows = "".join(f"s,{value},{900 if value == 4999 else 10}\n" for value in range(5000))
         shown = section(self.data(self.write("section,value,cycles\n" + rows), "--by", "value"), "s")
         self.assertEqual((len(shown["groups"]), shown["group_count"]), (4096, 5000))
-        self.assertEqual([group["key"] for group in shown["groups"] if group["slowest"]], [4999])
+        self.assertEqual([group["value"] for group in shown["groups"] if group["slowest"]], [4999])
 
 
 class Scheduling(PageTest):
@@ -137,7 +140,7 @@ class Scheduling(PageTest):
             for n in range(3000)
         )
         sched = self.data(self.recording(script(launches).replace("k<int>", "k" * 500)))["sched"]
-        self.assertEqual((sched["costliest_tail"]["launch"], sched["lengths"]["launches"]), (2999, 3000))
+        self.assertEqual((sched["costliest_tail"]["launch"], sched["tables"]["lengths"]["launches"]), (2999, 3000))
         self.assertLess(len(json.dumps(sched["tables"]["launches"])), 230_000)
 
     def test_too_many_spans_leave_occupancy_and_waves(self):

@@ -152,7 +152,7 @@ class Page(PageTest):
                 )
             )
         )
-        for bars in self.browser.js("""modules.model.sections.flatMap(({stats}) => ['log', 'linear'].map(kind =>
+        for bars in self.browser.js("""modules.model.sections.flatMap(stats => ['log', 'linear'].map(kind =>
                 modules.bars.barsOf(stats, modules.bars.edgesOf(kind, stats.bins[0], stats.bins.at(-2), 90, stats))))"""):
             self.assertEqual(sum(bar["count"] for bar in bars), 200)
             self.assertEqual([bar for bar in bars if not bar["from"] <= bar["low"] <= bar["high"] < bar["to"]], [])

@@ -9,7 +9,7 @@
 
 /* docs/html.md states these. */
 enum {
-    WCLK_PAGE_DATA_BYTES = 16000000, /* the timeline gives way until all the data fits */
+    WCLK_PAGE_DATA_BYTES = 16000000, /* the timeline is cut until all the data fits */
     WCLK_PAGE_SECTIONS = 512,        /* and likewise kernels */
     WCLK_PAGE_TIMERS = 256,
     WCLK_PAGE_DEVICES = 2048,
@@ -23,19 +23,30 @@ enum {
 typedef struct wclk_page {
     const wclk_report *report;
     const wclk_view *view;
-    wclk_statistics statistics;
+    wclk_report_tables tables;
     WCLK_ARRAY(const wclk_section_row *) rows; /* those that the page has room for, the largest first; then timers */
     wclk_pictures pictures;
     wclk_sched_query sched_query;
     wclk_sched sched;
-    char *sched_refusal; /* why `sched` is of no use, or NULL */
+    char *sched_refusal; /* why `sched` refused the input, or NULL */
 } wclk_page;
+
+/* How much of one table a page holds. */
+typedef struct wclk_page_limit {
+    const char *table; /* its key; NULL ends a list of limits, and stands for every other table */
+    size_t rows;
+    size_t bytes; /* of JSON; the row that passes this is the last */
+    size_t skipped_rows;
+} wclk_page_limit;
+
+/* A document as its verb's JSON has it, with each table cut to its limit. `lengths` gives their rows before the cut. */
+json_t *wclk_page_document(const wclk_table *document, const wclk_page_limit *limits);
 
 /* It scans the recording. */
 wclk_status wclk_page_build_sched(wclk_page *page, const wclk_progress *progress);
 
 json_t *wclk_page_run(const wclk_page *page);
-json_t *wclk_page_scope(const wclk_page *page);
+json_t *wclk_page_query(const wclk_page *page);
 json_t *wclk_page_sections(const wclk_page *page);
 json_t *wclk_page_maps(const wclk_page *page);
 json_t *wclk_page_sched(const wclk_page *page);
@@ -48,18 +59,19 @@ static inline size_t wclk_at_most(size_t count, size_t limit) {
     return count < limit ? count : limit;
 }
 
-/* Appends `item`, taking its reference. On failure *array becomes NULL, and stays so. */
-static inline void wclk_page_push(json_t **array, json_t *item) {
-    if (json_array_append_new(*array, item) == 0)
-        return;
-    json_decref(*array);
-    *array = NULL;
+/* As wclk_json_append, for an object: takes both references, and gives NULL on failure. */
+static inline json_t *wclk_page_set(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
 }
 
-/* -1 for unknown: shorter than null, in arrays of a million numbers. */
+/* Unknown becomes -1, which is shorter than null in arrays of a million numbers. On failure *array becomes NULL. */
 static inline void wclk_page_push_numbers(json_t **array, const uint64_t *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
-        wclk_page_push(array, numbers[i] == WCLK_UNKNOWN_64 ? json_integer(-1) : wclk_json_count(numbers[i]));
+        *array =
+            wclk_json_append(*array, numbers[i] == WCLK_UNKNOWN_64 ? json_integer(-1) : wclk_json_count(numbers[i]));
 }
 
 #define WCLK_PAGE_PUSH_NUMBERS(array, ...)                                                                             \

@@ -15,7 +15,7 @@ static json_t *map_json(const wclk_pictures *pictures, uint32_t section) {
     json_t *cells = json_array();
     for (const wclk_sm_cell *cell = map->sms; cell < map->sms + pictures->sms.count; cell++) {
         WCLK_PAGE_PUSH_NUMBERS(&cells, cell->count, cell->max);
-        wclk_page_push(&cells, wclk_json_real((double)cell->sum));
+        cells = wclk_json_append(cells, wclk_json_real((double)cell->sum));
     }
     return json_pack("{sI so so so so}", "id", (json_int_t)section, "edges", edges, "launch",
                      heat_json(map, WCLK_SCOPE_LAUNCH), "run",
@@ -30,6 +30,6 @@ json_t *wclk_page_maps(const wclk_page *page) {
     json_t *sections = json_array();
     for (uint32_t i = 0; i < pictures->maps.count; i++)
         if (pictures->maps.items[i])
-            wclk_page_push(&sections, map_json(pictures, i));
+            sections = wclk_json_append(sections, map_json(pictures, i));
     return json_pack("{so sb so}", "sms", sms, "has_more_sms", pictures->has_more_sms, "sections", sections);
 }

@@ -1,5 +1,6 @@
 #include "views/html/page.h"
 
+#include "core/order.h"
 #include "table/escape.h"
 #include "views/html/data.h"
 
@@ -10,7 +11,7 @@
 extern const unsigned char wclk_page_style[];
 extern const unsigned char wclk_page_script[];
 
-/* The policy makes the browser itself refuse any request. */
+/* The content security policy makes the browser refuse any request. */
 static const char head[] = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
                            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                            "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
@@ -18,25 +19,22 @@ static const char head[] = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\
                            "<meta name=\"generator\" content=\"warpclock " WCLK_VERSION "\">\n"
                            "<title>warpclock report</title>\n";
 
-/* The scripts find each of these as a member of `data`. */
+/* Each becomes a member of `data` in model.js. */
 static const struct {
     const char *key;
     json_t *(*make)(const wclk_page *page);
 } parts[] = {
-    {"run", wclk_page_run},   {"scope", wclk_page_scope}, {"sections", wclk_page_sections},
+    {"run", wclk_page_run},   {"query", wclk_page_query}, {"sections", wclk_page_sections},
     {"maps", wclk_page_maps}, {"sched", wclk_page_sched},
 };
 
 static int larger_first(const void *left, const void *right) {
     const wclk_section_row *a = *(const wclk_section_row *const *)left;
     const wclk_section_row *b = *(const wclk_section_row *const *)right;
-    const wclk_section_summary *x = &a->all.summary;
-    const wclk_section_summary *y = &b->all.summary;
-    if (x->cycles.sum != y->cycles.sum)
-        return x->cycles.sum > y->cycles.sum ? -1 : 1;
-    if (x->ps.sum != y->ps.sum)
-        return x->ps.sum > y->ps.sum ? -1 : 1;
-    return (a > b) - (a < b);
+    WCLK_ORDER_BY(b->all.summary.cycles.sum, a->all.summary.cycles.sum);
+    WCLK_ORDER_BY(b->all.summary.ps.sum, a->all.summary.ps.sum);
+    WCLK_ORDER_BY(a, b);
+    return 0;
 }
 
 static wclk_status choose_rows(wclk_page *page) {
@@ -50,8 +48,8 @@ static wclk_status choose_rows(wclk_page *page) {
     return WCLK_OK;
 }
 
-/* Control characters would be invisible, or would reverse the text after them. */
-static bool tidy_string(json_t *string) {
+/* Clips it, and escapes control characters, which would be invisible or reverse the text after them. */
+static bool sanitise_string(json_t *string) {
     char *text = wclk_escaped(json_string_value(string), WCLK_ESCAPE_CONTROLS);
     if (text && strlen(text) > WCLK_PAGE_TEXT_BYTES) {
         size_t end = WCLK_PAGE_TEXT_BYTES - strlen("…");
@@ -64,12 +62,12 @@ static bool tidy_string(json_t *string) {
     return done;
 }
 
-static bool tidy_strings(json_t *value) {
-    bool done = !json_is_string(value) || tidy_string(value);
+static bool sanitise_strings(json_t *value) {
+    bool done = !json_is_string(value) || sanitise_string(value);
     for (size_t i = 0; done && i < json_array_size(value); i++)
-        done = tidy_strings(json_array_get(value, i));
+        done = sanitise_strings(json_array_get(value, i));
     for (void *member = json_object_iter(value); done && member; member = json_object_iter_next(value, member))
-        done = tidy_strings(json_object_iter_value(member));
+        done = sanitise_strings(json_object_iter_value(member));
     return done;
 }
 
@@ -95,7 +93,7 @@ static bool write_data(data_sink *sink, const json_t *data) {
 }
 
 static bool add_part(json_t *data, const char *key, json_t *part) {
-    return json_object_set_new(data, key, part) == 0 && tidy_strings(part);
+    return json_object_set_new(data, key, part) == 0 && sanitise_strings(part);
 }
 
 /* The timeline comes last, and takes the room that is left. */
@@ -125,8 +123,7 @@ static wclk_status write_page(FILE *out, wclk_page *page) {
                       "<script id=\"data\" type=\"application/json\">",
                       head, (const char *)wclk_page_style);
         done = write_data(&(data_sink){.out = out}, data);
-        (void)fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n",
-                      (const char *)wclk_page_script);
+        (void)fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", (const char *)wclk_page_script);
     }
     json_decref(data);
     return done ? WCLK_OK : wclk_out_of_memory();
@@ -136,7 +133,7 @@ wclk_status wclk_html_report(FILE *out, const wclk_report *report, const wclk_vi
                              const wclk_progress *progress) {
     wclk_page page = {.report = report,
                       .view = view,
-                      .statistics = wclk_statistics_of(view, view->percentiles.count == 0),
+                      .tables = wclk_report_tables_make(report, view, view->percentiles.count == 0),
                       .pictures = {.report = report, .prefers_time = view->unit >= WCLK_UNIT_TIME}};
     wclk_status status = choose_rows(&page);
     if (status == WCLK_OK)

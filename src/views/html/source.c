@@ -21,7 +21,7 @@ static bool is_named_as_source(const char *path) {
     return false;
 }
 
-/* Judges the file that links lead to, and before opening it: a pipe or a device may block. */
+/* Checks the target of any symlink, and before opening it, because opening a pipe or a device may block. */
 static FILE *open_source(const char *name) {
     char path[PATH_MAX];
     struct stat facts;
@@ -31,7 +31,7 @@ static FILE *open_source(const char *name) {
     return fopen(path, "re");
 }
 
-/* The name in quotes; or, where the line quotes nothing, a marker with a computed name or the user's own timer. */
+/* True if the line has the name in quotes. A line with no quotes may have a marker with a computed name, or clock64. */
 static bool has_marker(const char *line, const char *name) {
     static const char *const markers[] = {"WCLK_BEGIN", "WCLK_SCOPE", "WCLK_MARK", "clock64"};
     size_t name_bytes = strlen(name);
@@ -67,7 +67,7 @@ static json_t *read_lines(FILE *file, const wclk_section *section) {
          number++) {
         is_marked |= number == section->line && has_marker(line, section->name);
         if (number >= first)
-            wclk_page_push(&lines, line_json(line));
+            lines = wclk_json_append(lines, line_json(line));
     }
     free(line);
     if (is_marked)

@@ -8,7 +8,7 @@ enum { NAMED_ROLES = 256, NAMED_LAUNCHES = 4096 };
 typedef struct packer {
     const wclk_pictures *pictures;
     const wclk_catalog *catalog;
-    uint64_t *origins;       /* each device's earliest start, and last that of spans with no device */
+    uint64_t *origins;       /* each device's earliest start; one more at the end is for spans with no device */
     uint64_t *latest_cycles; /* for each listed warp, the start of its latest row */
     wclk_map launch_indices;
     wclk_map warp_indices;
@@ -32,7 +32,7 @@ static void find_origins(packer *pack) {
     }
 }
 
-/* These two list what they have not seen before. They are false once there is no room for it. */
+/* These two give a launch's or a warp's index, and add it if it is new. They return false past the limit. */
 static bool find_launch(packer *pack, const wclk_track *track, uint32_t *index) {
     const uint64_t key[] = {track->launch, track->device, track->kernel};
     if (wclk_map_get(&pack->launch_indices, key, sizeof key, index))
@@ -67,8 +67,8 @@ static json_t *cut_json(const packer *pack, const wclk_excerpt *excerpt) {
     const wclk_span_priority *cut = &excerpt->cut;
     if (!excerpt->is_cut)
         return json_null();
-    return json_pack("{sI so so so}", "launch_index", (json_int_t)cut->launch_index, "sm", wclk_json_count(wclk_widen(cut->sm)),
-                     "device", wclk_json_count(wclk_widen(cut->device)), "start",
+    return json_pack("{sI so so so}", "launch_index", (json_int_t)cut->launch_index, "sm",
+                     wclk_json_count(wclk_widen(cut->sm)), "device", wclk_json_count(wclk_widen(cut->device)), "start",
                      wclk_json_count(cut->start - *origin_of(pack, cut->device)));
 }
 
@@ -79,7 +79,7 @@ static uint64_t value_of(const wclk_timed_span *span, uint32_t kind) {
     return span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64;
 }
 
-/* Nesting is exact only in cycles: a short span's length in time does not come from the places of its ends. */
+/* The page nests spans by cycles, since in time a span's start plus its duration may pass its parent's end. */
 static json_t *cycle_step_json(uint64_t *latest_cycles, const wclk_ranked_span *kept) {
     uint64_t start = kept->span.start_cycles;
     if (start == WCLK_UNKNOWN_64 || kept->span.cycles == WCLK_UNKNOWN_64 || kept->track.warp == WCLK_UNKNOWN_32)
@@ -101,10 +101,10 @@ static json_t *excerpt_json(packer *pack, wclk_excerpt *excerpt) {
         }
         uint32_t kind = pack->catalog->sections.items[kept->span.section].kind;
         uint64_t start = kept->rank.start - *origin_of(pack, kept->track.device);
-        wclk_page_push(&rows, json_integer((json_int_t)(start - previous)));
+        rows = wclk_json_append(rows, json_integer((json_int_t)(start - previous)));
         WCLK_PAGE_PUSH_NUMBERS(&rows, warp, kind == WCLK_SECTION_OVERHEAD ? WCLK_UNKNOWN_64 : kept->span.section,
                                kept->span.cycles, kept->span.ps, value_of(&kept->span, kind));
-        wclk_page_push(&rows, cycle_step_json(&pack->latest_cycles[warp], kept));
+        rows = wclk_json_append(rows, cycle_step_json(&pack->latest_cycles[warp], kept));
         previous = start;
     }
     return json_pack("{so so}", "rows", rows, "cut", cut_json(pack, excerpt));
@@ -127,7 +127,7 @@ json_t *wclk_page_timeline(wclk_page *page) {
     json_t *spans = excerpt_json(&pack, &pictures->spans);
     json_t *roles = json_array();
     for (size_t i = 0; i < pack.catalog->roles.count && i < NAMED_ROLES; i++)
-        wclk_page_push(&roles, wclk_json_text(pack.catalog->roles.items[i]));
+        roles = wclk_json_append(roles, wclk_json_text(pack.catalog->roles.items[i]));
     free(pack.origins);
     free(pack.latest_cycles);
     wclk_map_free(&pack.launch_indices);

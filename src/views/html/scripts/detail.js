@@ -13,9 +13,9 @@ import {statsColumns} from './stats_columns.js';
 import {Table} from './table.js';
 
 function groupTable(section, onChoose) {
-    const {groups, stats} = section;
+    const {groups} = section;
     const slowest = groups.find(group => group.slowest);
-    const isComparable = groups.length > 1 && isTimed(section) && stats.bins.length;
+    const isComparable = groups.length > 1 && isTimed(section) && section.bins.length;
     const ratio = isComparable && section.slowest_ratio;
     const table = new Table(
         groups,
@@ -53,11 +53,11 @@ export function detailPart() {
     const [node, histogram, heat] = [el('div'), histogramPanel(), heatPanel()];
     on('section', section => {
         const where = [
-            counted(section.stats.count, isTimer(section) ? 'call' : isTimed(section) ? 'span' : 'mark'),
+            counted(section.count, isTimer(section) ? 'call' : isTimed(section) ? 'span' : 'mark'),
             sourceLocation(section),
-            section.kernel_name,
+            section.kernel,
         ];
-        const hasHeat = !isTimer(section) && !section.is_binned && section.stats.bins.length;
+        const hasHeat = !isTimer(section) && !section.is_binned && section.bins.length;
         if (isTimed(section)) {
             histogram.show(section);
             heat.show(section);

@@ -1,11 +1,11 @@
 // Numbers as people read them, and as the text report prints them.
 
-import {data, scope} from './model.js';
+import {data, query} from './model.js';
 import {clamp} from './numbers.js';
 
 export const UNKNOWN = '–';
 const TIME_UNITS = ['ns', 'us', 'ms', 's'];
-export const unit = scope.unit_names.split('|')[scope.unit];
+export const unit = query.unit_names.split('|')[query.unit];
 const numberFormats = [];
 
 export function decimal(number, decimals = 0) {

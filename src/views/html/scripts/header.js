@@ -3,7 +3,7 @@
 import {numberColumn, textColumn} from './columns.js';
 import {el} from './dom.js';
 import {counted, decimal, identifier, share, time} from './format.js';
-import {hasManyDevices, run, scope} from './model.js';
+import {hasManyDevices, query, run} from './model.js';
 import {Table} from './table.js';
 
 function fact(label, value, details, isAlert = false) {
@@ -54,11 +54,11 @@ function spanFacts() {
 }
 
 function querySummary() {
-    const filters = Object.entries(scope.filters).filter(([, values]) => values.length);
+    const filters = Object.entries(query.filters).filter(([, values]) => values.length);
     const {between} = run;
     return [
         filters.map(([name, values]) => el('code', `--${name} ${values.join(',')}`)),
-        filters.length && !between && el('span', `${decimal(scope.passed)} spans pass the filters.`),
+        filters.length && !between && el('span', `${decimal(query.passed)} spans pass the filters.`),
         between &&
             el(
                 'span',
@@ -73,7 +73,7 @@ function deviceTable() {
     const devices = run.devices.map((device, id) => ({...device, id}));
     return el(
         'details',
-        el('summary', counted(scope.lengths.devices, 'GPU')),
+        el('summary', counted(run.lengths.devices, 'GPU')),
         new Table(devices, [
             numberColumn('GPU', device => device.id, identifier),
             textColumn('name', device => device.name),

@@ -13,15 +13,15 @@ function drawHeat(ctx, box, section, heat, title) {
     const {edges} = section.map;
     const columns = heat.counts.length / (edges.length - 1);
     const x = scaleOf('linear', 0, columns * heat.column_width, box.left, box.right);
-    const y = scaleOf('log', edges[0], edges.at(-1), box.bottom, box.top, kneeOf(section.stats));
+    const y = scaleOf('log', edges[0], edges.at(-1), box.bottom, box.top, kneeOf(section));
     const columnAt = index => Math.round(x(index * heat.column_width));
     const fullest = Math.log(Math.max(2, maxOf(heat.counts)));
     drawYAxis(
         ctx,
         box,
         centred(y, edges.at(-1)),
-        (value, step) => latencyTick(section.stats, value, step),
-        section.stats.in_cycles ? 'cycles' : 'time',
+        (value, step) => latencyTick(section, value, step),
+        section.in_cycles ? 'cycles' : 'time',
     );
     heat.counts.forEach((count, index) => {
         if (!count) return;
@@ -40,7 +40,7 @@ function drawHeat(ctx, box, section, heat, title) {
             count && {
                 title: counted(count, 'span'),
                 rows: [
-                    ['latency', latencyRange(section.stats, edges[row], edges[row + 1] - 1)],
+                    ['latency', latencyRange(section, edges[row], edges[row + 1] - 1)],
                     ['start', `${from} to ${to}`],
                 ],
             }
@@ -67,7 +67,7 @@ export function heatPanel() {
     const node = el('div.panel');
     function show(chosen) {
         const title = el('h3', 'Latency against time');
-        const {map, stats} = chosen;
+        const {map, count} = chosen;
         if (!map)
             return fill(node, title, note('Only the largest sections have maps. Choose this one with --section.'));
         [section, heat] = [chosen, map[over] ?? map.launch];
@@ -83,8 +83,7 @@ export function heatPanel() {
             node,
             el('div.heading', title, el('div.controls', key, map.run && overChoice)),
             chart.canvas,
-            placed < stats.count &&
-                note(`Only ${decimal(placed)} of its ${decimal(stats.count)} spans could be placed.`),
+            placed < count && note(`Only ${decimal(placed)} of its ${decimal(count)} spans could be placed.`),
         );
         chart.show(`Heat map of ${counted(placed, 'span')}`, 200);
     }

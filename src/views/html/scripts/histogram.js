@@ -6,7 +6,7 @@ import {colourOf} from './colours.js';
 import {el, fill, note, radioGroup} from './dom.js';
 import {drawText, drawXAxis, drawYAxis, fillRect} from './draw.js';
 import {compact, counted, decimal, latency, latencyRange, latencyTick, share} from './format.js';
-import {binsOf, groupName, kneeOf, plottedValue, scope} from './model.js';
+import {binsOf, groupName, kneeOf, plottedValue, query} from './model.js';
 import {maxOf} from './numbers.js';
 import {centred, scaleOf} from './scale.js';
 
@@ -21,11 +21,11 @@ function linearAxisEnd(stats) {
     return high - low > 2 * (body - low) ? Math.min(high, body + (body - low) / 4 + 8) : high;
 }
 
-const percentileLabels = scope.statistics.filter(label => label.startsWith('p'));
+const percentiles = query.statistics.filter(({label}) => label.startsWith('p'));
 
 // Labels that would collide move to the right; each is tied to its line.
 function drawPercentiles(ctx, box, stats, xOf) {
-    const marks = percentileLabels.map(label => ({label, x: Math.round(xOf(plottedValue(stats, label)))}));
+    const marks = percentiles.map(({key, label}) => ({label, x: Math.round(xOf(plottedValue(stats, key)))}));
     let free = box.left + 12;
     for (const mark of marks) {
         mark.half = ctx.measureText(mark.label).width / 2 + 3;
@@ -46,8 +46,8 @@ function drawPercentiles(ctx, box, stats, xOf) {
 }
 
 function barTip(stats, bar, colour) {
-    const inside = percentileLabels.filter(
-        label => plottedValue(stats, label) >= bar.low && plottedValue(stats, label) <= bar.high,
+    const inside = percentiles.filter(
+        ({key}) => plottedValue(stats, key) >= bar.low && plottedValue(stats, key) <= bar.high,
     );
     return {
         title: latencyRange(stats, bar.low, bar.high),
@@ -56,14 +56,14 @@ function barTip(stats, bar, colour) {
             ['spans', `${decimal(bar.count)} (${share(bar.count / stats.count)})`],
             ['faster', decimal(bar.before)],
             ['slower', decimal(stats.count - bar.before - bar.count)],
-            ...inside.map(label => [label, latency(stats, plottedValue(stats, label))]),
+            ...inside.map(({key, label}) => [label, latency(stats, plottedValue(stats, key))]),
         ],
     };
 }
 
 // A group is drawn on the axis of its whole section, so that groups can be compared.
 function drawHistogram(ctx, box, {section, stats, xKind, yKind}) {
-    const whole = section.stats.in_cycles === stats.in_cycles && section.stats.bins.length ? section.stats : stats;
+    const whole = section.in_cycles === stats.in_cycles && section.bins.length ? section : stats;
     const high = xKind === 'log' ? whole.bins.at(-2) : linearAxisEnd(whole);
     const edges = edgesOf(xKind, whole.bins[0], high, Math.max(20, box.width / 6), stats);
     const bars = barsOf(stats, edges);
@@ -116,12 +116,12 @@ export function histogramPanel() {
     const controls = el('div.controls', axisChoice('latency', 'xKind'), axisChoice('spans', 'yKind'));
     const node = el('div.panel');
     function show(section, group) {
-        const {stats} = group ?? section;
+        const stats = group ?? section;
         const title = el('h3', group ? `Distribution of ${groupName(group.key)}` : 'Distribution');
         if (!stats.bins.length) return fill(node, title, note('Its spans do not share a unit.'));
         Object.assign(view, {section, stats});
         fill(node, el('div.heading', title, controls), chart.canvas);
-        const figures = percentileLabels.map(label => `${label} ${latency(stats, plottedValue(stats, label))}`);
+        const figures = percentiles.map(({key, label}) => `${label} ${latency(stats, plottedValue(stats, key))}`);
         chart.show(`Histogram of ${counted(stats.count, 'span')}: ${figures.join(', ')}`, 200);
     }
     return {node, show};

@@ -3,7 +3,7 @@
 import {ifKnown, lossFlag, meter, numberColumn} from './columns.js';
 import {clipped, el, heading} from './dom.js';
 import {counted, identifier, share, time} from './format.js';
-import {kernelName, run, scope, sourceLocation, timers} from './model.js';
+import {kernelName, query, run, sourceLocation, timers} from './model.js';
 import {Table} from './table.js';
 
 function localMemory(bytes) {
@@ -14,7 +14,7 @@ function localMemory(bytes) {
 
 export function kernelsPart() {
     const kernels = run.kernels.filter(kernel => kernel.calls || kernel.uncovered_share !== null);
-    const picksWarps = ['sm', 'block', 'warp'].some(name => scope.filters[name].length);
+    const picksWarps = ['sm', 'block', 'warp'].some(name => query.filters[name].length);
     const elapsed = (head, key) => numberColumn(head, kernel => kernel.ns?.[key] ?? null, time);
     const name = kernel =>
         el('div.name', clipped(kernelName(kernel.kernel)), lossFlag(kernel), el('span.hint', sourceLocation(kernel)));

@@ -4,17 +4,25 @@ import {records} from './numbers.js';
 
 export const data = JSON.parse(document.getElementById('data').textContent);
 export const run = data.run;
-export const scope = data.scope;
+export const query = data.query;
 
 export const TIMER_TITLES = {host: 'Host timers', stream: 'Stream timers', kernel: 'All kernels'};
 export const isTimer = section => section.kind in TIMER_TITLES;
+
+// Sections and their groups are rows of the report's tables, as docs/report.md defines them, plus a histogram's `bins`.
+// A parameter named `stats` takes either.
+for (const section of data.sections) {
+    section.name = section.section;
+    section.groups ??= [];
+    for (const group of section.groups) group.key = group[run.by];
+}
 
 // data.sections has the largest first, and then the timers; these two are in the report's order.
 export const sections = data.sections.filter(section => !isTimer(section)).sort((a, b) => a.order - b.order);
 export const timers = data.sections.filter(isTimer);
 export const sectionsById = new Map(sections.map(section => [section.id, section]));
-export const kernelsById = new Map(run.kernels.map((kernel, index) => [scope.kernel_ids[index], kernel]));
-export const hasManyKernels = scope.lengths.kernels > 1;
+export const kernelsById = new Map(run.kernels.map((kernel, index) => [query.kernel_ids[index], kernel]));
+export const hasManyKernels = run.lengths.kernels > 1;
 export const hasManyDevices = run.devices.length > 1;
 for (const map of data.maps.sections) sectionsById.get(map.id).map = map;
 
@@ -43,10 +51,9 @@ export function smName({device, sm}) {
     return (hasManyDevices ? `GPU ${device} · ` : '') + (sm === null ? 'unknown SM' : `SM ${sm}`);
 }
 
-// Histograms and maps are in cycles, or else in picoseconds. This gives a statistic, or 'sum', in that unit.
-export function plottedValue(stats, label) {
-    const index = label === 'sum' ? scope.statistics.length : scope.statistics.indexOf(label);
-    return stats.in_cycles ? stats.cycles[index] : Math.round(stats.ns[index] * 1e6) / 1e3;
+// Histograms and maps are in cycles, or else in picoseconds. This gives a statistic, such as 'p50', in that unit.
+export function plottedValue(stats, key) {
+    return stats.in_cycles ? stats.cycles[key] : Math.round(stats.ns[key] * 1e6) / 1e3;
 }
 
 // Where a log axis turns linear: at a cycle, or at a nanosecond. section_map.c does the same.

@@ -2,7 +2,7 @@
 
 import {el, heading} from './dom.js';
 import {counted, decimal} from './format.js';
-import {data, isTimed, mappedSms, run, scope, sections, timers} from './model.js';
+import {data, isTimed, mappedSms, run, sections, timers} from './model.js';
 import {sum} from './numbers.js';
 import {isPause, keptLifetimes, keptSpans} from './timeline_data.js';
 
@@ -23,7 +23,7 @@ function timelineOmissions() {
 }
 
 function listOmissions() {
-    const {lengths} = scope;
+    const {lengths} = run;
     const cut = (shown, all, what) =>
         shown < all && `The page lists ${decimal(shown)} of ${decimal(all)} ${what}; --format json has all.`;
     const groups = sections.flatMap(section => section.groups);
@@ -35,16 +35,14 @@ function listOmissions() {
         cut(sections.length, lengths.sections, 'sections, the largest'),
         cut(groups.length, sum(sections.map(section => section.group_count)), 'groups'),
         cut(run.outliers.length, lengths.outliers, 'outliers, the slowest'),
-        [...sections, ...groups].some(({stats}) => stats.bin_shift) &&
+        [...sections, ...groups].some(stats => stats.bin_shift) &&
             'Some histograms have wider bars than the recording’s. Their counts and percentiles are unchanged.',
     ];
 }
 
 function mapOmissions() {
     const binned = sections.filter(section => section.is_binned).length;
-    const drawable = sections.filter(
-        section => isTimed(section) && !section.is_binned && section.stats.bins.length,
-    ).length;
+    const drawable = sections.filter(section => isTimed(section) && !section.is_binned && section.bins.length).length;
     const mapped = data.maps.sections.length;
     return [
         binned &&
@@ -55,9 +53,9 @@ function mapOmissions() {
 }
 
 function schedOmissions() {
-    const {refusal, tables, lengths} = data.sched;
+    const {refusal, tables} = data.sched;
     if (refusal) return [`There is no part on scheduling: ${refusal}`];
-    return Object.entries(lengths).map(
+    return Object.entries(tables.lengths).map(
         ([name, all]) =>
             tables[name].length < all &&
             `Scheduling holds the first ${decimal(tables[name].length)} of ${counted(all, 'row')} of ${name}; warpclock sched has all.`,

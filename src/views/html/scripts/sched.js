@@ -14,7 +14,7 @@ import {warningLines} from './warnings.js';
 const TOPICS = 5;
 
 const keyOf = (...names) => JSON.stringify(names);
-const coloursByName = new Map(sections.map(({kernel_name: kernel, name, colour}) => [keyOf(kernel, name), colour]));
+const coloursByName = new Map(sections.map(({kernel, name, colour}) => [keyOf(kernel, name), colour]));
 const colourNamed = (kernel, name) => coloursByName.get(keyOf(kernel, name)) ?? 'faint';
 const twoDecimals = number => decimal(number, 2);
 

@@ -4,14 +4,12 @@ import {chip} from './colours.js';
 import {LOSS_NOTE, lossFlag} from './columns.js';
 import {clipped, el, heading, note} from './dom.js';
 import {emit, on} from './events.js';
-import {hasManyKernels, isTimed, kernelName, scope, sections, sourceLocation} from './model.js';
+import {hasManyKernels, isTimed, kernelName, query, sections, sourceLocation} from './model.js';
 import {statsColumns} from './stats_columns.js';
 import {Table} from './table.js';
 
 function sectionCell(section, isSorted) {
-    const where = [hasManyKernels && kernelName(section.kernel_name), sourceLocation(section)]
-        .filter(Boolean)
-        .join(' · ');
+    const where = [hasManyKernels && kernelName(section.kernel), sourceLocation(section)].filter(Boolean).join(' · ');
     return el(
         'div',
         {style: `margin-left: ${isSorted ? 0 : Math.min(section.depth, 8) * 16}px`},
@@ -37,11 +35,11 @@ export function sectionsPart() {
         section => emit('section', section),
     );
     on('section', section => table.mark(section));
-    const inCycles = sections.some(section => section.stats.in_cycles);
+    const inCycles = sections.some(section => section.in_cycles);
     return [
         heading('Sections', `${inCycles ? 'Figures with no unit are cycles. ' : ''}Choose a row to look closer.`),
         table.node,
         sections.some(section => section.lost_spans) && note(lossFlag({lost_spans: true}), ' ', LOSS_NOTE),
-        scope.self_was_skipped && note('Add --self for self time and the share in no section.'),
+        query.self_was_skipped && note('Add --self for self time and the share in no section.'),
     ];
 }

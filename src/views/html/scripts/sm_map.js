@@ -24,13 +24,12 @@ function smRow(section, measure) {
     const cells = mappedSms.map(({index}) => stored[index]);
     const used = cells.filter(cell => cell.count);
     const usual =
-        measure === 'mean' ? plottedValue(section.stats, 'mean') : sum(used.map(SM_MEASURES[measure])) / used.length;
+        measure === 'mean' ? plottedValue(section, 'mean') : sum(used.map(SM_MEASURES[measure])) / used.length;
     for (const cell of used) cell.ratio = usual ? SM_MEASURES[measure](cell) / usual : 1;
     return {section, cells};
 }
 
 function smTip(section, sm, cell, measure) {
-    const {stats} = section;
     const click = () => {
         emit('section', section);
         emit('sm', sm);
@@ -41,9 +40,9 @@ function smTip(section, sm, cell, measure) {
         click,
         rows: [
             ['count', decimal(cell.count)],
-            ['mean', latency(stats, cell.sum / cell.count)],
-            ['max', latency(stats, cell.max)],
-            ['total', latency(stats, cell.sum)],
+            ['mean', latency(section, cell.sum / cell.count)],
+            ['max', latency(section, cell.max)],
+            ['total', latency(section, cell.sum)],
             [`${measure} against all SMs`, `${decimal(cell.ratio, 3)}×`],
         ],
     };
@@ -54,7 +53,7 @@ function drawSmMap(ctx, box, {rows, measure, contrast}) {
     const columnAt = index => Math.round(box.left + index * width);
     rows.forEach(({section, cells}, row) => {
         const top = box.top + row * SM_ROW_HEIGHT;
-        const name = hasManyKernels ? `${section.name} · ${section.kernel_name}` : section.name;
+        const name = hasManyKernels ? `${section.name} · ${section.kernel}` : section.name;
         drawText(ctx, fitText(ctx, name, box.left - 10), box.left - 10, top + SM_ROW_HEIGHT / 2 - 1, 'right', 'ink');
         cells.forEach(({count, ratio}, index) => {
             if (!count) return;

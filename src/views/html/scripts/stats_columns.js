@@ -4,7 +4,7 @@ import {barsOf, edgesOf} from './bars.js';
 import {meter, numberColumn, SPARK_HEIGHT, SPARK_WIDTH, sparkBars} from './columns.js';
 import {el} from './dom.js';
 import {cycles, latencyRange, share, time, UNKNOWN, unit} from './format.js';
-import {kneeOf, scope} from './model.js';
+import {kneeOf, query} from './model.js';
 import {maxOf, minOf} from './numbers.js';
 import {scaleOf} from './scale.js';
 
@@ -33,42 +33,42 @@ function spreadColumn(items, statsOf, colourFor) {
 }
 
 // Cycles with the time beneath them, as far as --unit wants each and the input has it.
-function statisticColumn(label, index, statsOf, byCycles) {
+function statisticColumn({key, label}, statsOf, byCycles) {
     const cell = item => {
         const stats = statsOf(item);
         if (!stats) return null;
-        const inTime = stats.ns && time(stats.ns[index]);
+        const inTime = stats.ns && time(stats.ns[key]);
         if (!stats.in_cycles) return inTime ?? UNKNOWN;
-        return [cycles(stats.cycles[index]), unit === 'both' && el('span.under', inTime)];
+        return [cycles(stats.cycles[key]), unit === 'both' && el('span.under', inTime)];
     };
-    return {head: label, cell, key: item => statsOf(item)?.[byCycles ? 'cycles' : 'ns']?.[index] ?? null};
+    return {head: label, cell, key: item => statsOf(item)?.[byCycles ? 'cycles' : 'ns']?.[key] ?? null};
 }
 
-// Each item has `stats`.
+// `items` are sections or groups. A mark has no length, and so only a count.
 export function statsColumns(items, colourFor, hasLength = () => true) {
-    const statsOf = item => (hasLength(item) ? item.stats : null);
+    const statsOf = item => (hasLength(item) ? item : null);
     const allStats = items.map(statsOf).filter(Boolean);
     const hasShares = allStats.some(stats => stats.share !== null);
-    const hasSelf = allStats.some(stats => stats.self_cycles !== null && stats.self_cycles < stats.cycles?.at(-1));
+    const hasSelf = allStats.some(stats => stats.self && stats.self.cycles < stats.cycles?.sum);
     const byCycles = allStats.every(stats => stats.cycles) || !allStats.every(stats => stats.ns);
     const selfShare = stats =>
-        hasShares ? stats.self_share : stats.self_cycles && stats.self_cycles / stats.cycles.at(-1);
+        stats.self && (hasShares ? stats.self.share : stats.self.cycles && stats.self.cycles / stats.cycles.sum);
     return [
         hasShares && {
             head: 'warp time',
             help: 'Summed over warps, as a share of their lifetimes. It is not a share of elapsed time.',
             key: item => statsOf(item)?.share ?? null,
-            cell: item => hasLength(item) && meter(item.stats.share, colourFor(item)),
+            cell: item => hasLength(item) && meter(item.share, colourFor(item)),
         },
         hasSelf &&
             numberColumn(
                 'self',
-                item => statsOf(item) && selfShare(item.stats),
+                item => statsOf(item) && selfShare(item),
                 share,
                 `Less the sections inside it, as a share of ${hasShares ? 'warp time' : 'its own time'}`,
             ),
-        numberColumn('count', item => item.stats.count),
-        ...scope.statistics.map((label, index) => statisticColumn(label, index, statsOf, byCycles)),
+        numberColumn('count', item => item.count),
+        ...query.statistics.map(statistic => statisticColumn(statistic, statsOf, byCycles)),
         spreadColumn(items, statsOf, colourFor),
     ];
 }

@@ -21,7 +21,7 @@ function timerTable(list) {
         list,
         [
             {head: 'timer', isText: true, key: timer => timer.name, cell: name},
-            numberColumn('time', timer => timer.stats.ns?.at(-1) ?? null, time),
+            numberColumn('time', timer => timer.ns?.sum ?? null, time),
             ...statsColumns(list, timer => timer.colour),
         ],
         timer => emit('section', timer),
