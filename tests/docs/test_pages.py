@@ -8,7 +8,7 @@ from os import environ
 
 from pages import FENCE, ROOT, blocks, pages
 
-IN_CALL = re.compile(r'\b(?:\w+_add_(?:note|diagnostic)|\w+_failure|\w*warn\w*)\([^;"]*?,\s*"([a-z_]+)",')
+IN_CALL = re.compile(r'\b(?:\w+_add_(?:note|diagnostic)|\w+_failure|\w*warn\w*)\([^;{"]*?,\s*"([a-z_]+)",')
 IN_BRACES = re.compile(r'\{\s*"([a-z_]+)",\s*"')
 
 
