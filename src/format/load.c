@@ -2,7 +2,7 @@
 
 #include "format/cursor.h"
 #include "format/summaries.h"
-#include "format/tally.h"
+#include "format/summary_table.h"
 
 #include <inttypes.h>
 
@@ -15,7 +15,7 @@ typedef struct summarizer {
     wclk_block_reader file;
     /* For a file with no sound summary. */
     wclk_column_reader columns;
-    wclk_tally tally;
+    wclk_summary_table summaries;
     bool met_end;
 } summarizer;
 
@@ -64,13 +64,14 @@ static wclk_status find_closing(wclk_block_reader *file, uint64_t *offset) {
     return WCLK_OK;
 }
 
-static wclk_status tally_block(summarizer *sum, uint32_t kind, wclk_bytes payload) {
+static wclk_status summarize_block(summarizer *sum, uint32_t kind, wclk_bytes payload) {
     WCLK_TRY(wclk_columns_open(&sum->columns, payload));
     while (sum->columns.rows != 0) {
         wclk_item item;
         WCLK_TRY(wclk_item_take(&sum->columns, kind, sum->input, &item));
-        WCLK_TRY(item.is_launch ? wclk_tally_launch(&sum->tally, &item.launch)
-                                : wclk_tally_batch(&sum->tally, &item.batch, sum->catalog->sections.count));
+        WCLK_TRY(item.is_launch
+                     ? wclk_summary_table_add_launch(&sum->summaries, &item.launch)
+                     : wclk_summary_table_add_batch(&sum->summaries, &item.batch, sum->catalog->sections.count));
     }
     return WCLK_OK;
 }
@@ -81,18 +82,18 @@ static wclk_status sum_block(summarizer *sum, uint32_t kind, wclk_bytes payload)
     if (kind == WCLK_BLOCK_BINS || (kind == WCLK_BLOCK_SUMMARY && is_finished))
         return wclk_summaries_take(sum->catalog, sum->input, payload, sum->sink);
     if ((kind == WCLK_BLOCK_LAUNCHES || kind == WCLK_BLOCK_SPANS) && !is_finished)
-        return tally_block(sum, kind, payload);
+        return summarize_block(sum, kind, payload);
     return WCLK_OK;
 }
 
-static wclk_status send_tally(summarizer *sum) {
-    for (size_t i = 0; i < sum->tally.sections.count; i++) {
-        wclk_section_tally *row = &sum->tally.sections.items[i];
+static wclk_status send_summaries(summarizer *sum) {
+    for (size_t i = 0; i < sum->summaries.sections.count; i++) {
+        wclk_section_entry *row = &sum->summaries.sections.items[i];
         wclk_summary_set_floor(&row->summary, sum->catalog, row->key.device);
         WCLK_TRY(sum->sink->section(sum->sink->context, row->key.device, row->key.id, &row->summary));
     }
-    for (size_t i = 0; sum->sink->kernel && i < sum->tally.kernels.count; i++) {
-        const wclk_kernel_tally *row = &sum->tally.kernels.items[i];
+    for (size_t i = 0; sum->sink->kernel && i < sum->summaries.kernels.count; i++) {
+        const wclk_kernel_entry *row = &sum->summaries.kernels.items[i];
         WCLK_TRY(sum->sink->kernel(sum->sink->context, row->key.device, row->key.id, &row->summary));
     }
     return WCLK_OK;
@@ -115,7 +116,7 @@ static wclk_status sum_blocks(summarizer *sum, loader *load) {
         if (sum->progress)
             sum->progress->update(sum->progress->context, sum->file.offset, sum->file.end);
     }
-    return send_tally(sum);
+    return send_summaries(sum);
 }
 
 static wclk_status expect_end(const summarizer *sum) {
@@ -129,7 +130,7 @@ static wclk_status expect_end(const summarizer *sum) {
 static wclk_status end_summarizer(summarizer *sum, wclk_status status) {
     wclk_block_reader_close(&sum->file);
     wclk_column_reader_free(&sum->columns);
-    wclk_tally_free(&sum->tally);
+    wclk_summary_table_free(&sum->summaries);
     return wclk_input_prefix_error(sum->input, status);
 }
 

@@ -3,7 +3,7 @@
 #include "core/file.h"
 #include "format/columns.h"
 #include "format/rows.h"
-#include "format/tally.h"
+#include "format/summary_table.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@ struct wclk_encoder {
     wclk_encoder *next;
     wclk_column_writer batches;
     wclk_packer packer;
-    wclk_tally tally;
+    wclk_summary_table summaries;
 };
 
 struct wclk_writer {
@@ -27,18 +27,18 @@ struct wclk_writer {
     wclk_buffer synced[WCLK_CATALOG_TABLE_COUNT]; /* each table's memory when it was last written */
     size_t synced_rows[WCLK_CATALOG_TABLE_COUNT];
     bool histograms_only;
-    wclk_tally stored; /* launches; and spans, once the encoders have ended */
+    wclk_summary_table stored; /* launches; and spans, once the encoders have ended */
 
     pthread_mutex_t lock; /* guards the rest, while encoders work */
     wclk_encoder *encoders;
     wclk_buffer rows;
     wclk_buffer body;
-    wclk_tally binned;      /* the bins that are in the file */
-    wclk_tally waiting;     /* and those that are not yet */
-    bool bins_need_sync;    /* one that waits has an id that the file lacks */
-    bool has_stream;        /* launches or spans are in the file */
-    char *real_path;        /* where a compact copy goes; NULL if the file has no name */
-    uint64_t compact_bytes; /* the size of the last such copy */
+    wclk_summary_table binned;  /* the bins that are in the file */
+    wclk_summary_table waiting; /* and those that are not yet */
+    bool bins_need_sync;        /* one that waits has an id that the file lacks */
+    bool has_stream;            /* launches or spans are in the file */
+    char *real_path;            /* where a compact copy goes; NULL if the file has no name */
+    uint64_t compact_bytes;     /* the size of the last such copy */
     wclk_block_writer file;
     wclk_column_writer launches;
     wclk_packer packer;
@@ -108,16 +108,17 @@ static wclk_status sync_catalog(wclk_writer *writer) {
 }
 
 /* `table` is that of the sections; the kernels' follows it. */
-static wclk_status write_tally(wclk_writer *writer, uint32_t kind, uint32_t table, const wclk_tally *tally) {
-    for (size_t i = 0; i < tally->sections.count; i++) {
-        const wclk_section_tally *section = &tally->sections.items[i];
+static wclk_status write_summaries(wclk_writer *writer, uint32_t kind, uint32_t table,
+                                   const wclk_summary_table *summaries) {
+    for (size_t i = 0; i < summaries->sections.count; i++) {
+        const wclk_section_entry *section = &summaries->sections.items[i];
         if (section->summary.count == 0)
             continue;
         wclk_section_summary_put(&writer->body, section->key.device, &section->summary);
         WCLK_TRY(add_row(writer, kind, table, section->key.id));
     }
-    for (size_t i = 0; i < tally->kernels.count; i++) {
-        const wclk_kernel_tally *kernel = &tally->kernels.items[i];
+    for (size_t i = 0; i < summaries->kernels.count; i++) {
+        const wclk_kernel_entry *kernel = &summaries->kernels.items[i];
         if (wclk_kernel_summary_is_empty(&kernel->summary))
             continue;
         wclk_kernel_summary_put(&writer->body, kernel->key.device, &kernel->summary);
@@ -136,7 +137,7 @@ static wclk_status write_totals(wclk_writer *writer, uint32_t bins_kind) {
         }
     }
     WCLK_TRY(flush_rows(writer, WCLK_BLOCK_CATALOG));
-    return write_tally(writer, bins_kind, WCLK_SUMMARY_BINNED_SECTIONS, &writer->binned);
+    return write_summaries(writer, bins_kind, WCLK_SUMMARY_BINNED_SECTIONS, &writer->binned);
 }
 
 /* Not if the file has been moved or replaced: its name is then another's. */
@@ -172,8 +173,8 @@ static wclk_status flush_bins(wclk_writer *writer) {
         return WCLK_OK;
     if (writer->file.offset > 2 * writer->compact_bytes + COMPACTION_SLACK_BYTES)
         (void)compact(writer);
-    WCLK_TRY(write_tally(writer, WCLK_BLOCK_BINS, WCLK_SUMMARY_BINNED_SECTIONS, &writer->waiting));
-    return wclk_tally_move(&writer->binned, &writer->waiting);
+    WCLK_TRY(write_summaries(writer, WCLK_BLOCK_BINS, WCLK_SUMMARY_BINNED_SECTIONS, &writer->waiting));
+    return wclk_summary_table_move(&writer->binned, &writer->waiting);
 }
 
 static wclk_status sync_all(wclk_writer *writer) {
@@ -182,7 +183,7 @@ static wclk_status sync_all(wclk_writer *writer) {
     return flush_bins(writer);
 }
 
-static wclk_status admit_bins(wclk_writer *writer, wclk_catalog_table table, wclk_tally_key key) {
+static wclk_status admit_bins(wclk_writer *writer, wclk_catalog_table table, wclk_summary_key key) {
     bool has_device = key.device != WCLK_UNKNOWN_32;
     if (key.id >= wclk_catalog_view_of(writer->catalog, table).count ||
         (has_device && key.device >= writer->catalog->devices.count))
@@ -205,8 +206,8 @@ static wclk_status add_launch(wclk_writer *writer, const wclk_launch *launch) {
     if (launch->kernel >= writer->synced_rows[WCLK_CATALOG_KERNELS])
         return wclk_fail(WCLK_ERR_ARGUMENT, "a launch's kernel, %u, is not in the catalog", launch->kernel);
     if (writer->histograms_only)
-        return wclk_tally_launch(&writer->waiting, launch);
-    WCLK_TRY(wclk_tally_launch(&writer->stored, launch));
+        return wclk_summary_table_add_launch(&writer->waiting, launch);
+    WCLK_TRY(wclk_summary_table_add_launch(&writer->stored, launch));
     wclk_columns_put_launch(&writer->launches, launch);
     return wclk_columns_full(&writer->launches) ? flush_launches(writer) : WCLK_OK;
 }
@@ -221,7 +222,7 @@ static wclk_status flush_encoder(wclk_encoder *encoder) {
     if (status == WCLK_OK && has_batches)
         status = write_packed(writer, &encoder->packer);
     if (status == WCLK_OK && writer->histograms_only)
-        status = wclk_tally_move(&writer->waiting, &encoder->tally);
+        status = wclk_summary_table_move(&writer->waiting, &encoder->summaries);
     if (status == WCLK_OK)
         status = flush_bins(writer);
     pthread_mutex_unlock(&writer->lock);
@@ -236,7 +237,7 @@ static wclk_status add_batch(wclk_encoder *encoder, const wclk_batch *batch) {
     WCLK_TRY(check_id(writer, WCLK_CATALOG_DEVICES, batch->track.device));
     WCLK_TRY(check_id(writer, WCLK_CATALOG_KERNELS, batch->track.kernel));
     WCLK_TRY(check_id(writer, WCLK_CATALOG_ROLES, batch->track.role));
-    WCLK_TRY(wclk_tally_batch(&encoder->tally, batch, writer->synced_rows[WCLK_CATALOG_SECTIONS]));
+    WCLK_TRY(wclk_summary_table_add_batch(&encoder->summaries, batch, writer->synced_rows[WCLK_CATALOG_SECTIONS]));
     if (writer->histograms_only)
         return WCLK_OK;
     wclk_columns_put_batch(&encoder->batches, batch);
@@ -249,15 +250,15 @@ static wclk_status finish(wclk_writer *writer) {
     WCLK_TRY(sync_all(writer));
     for (wclk_encoder *encoder = writer->encoders; encoder; encoder = encoder->next) {
         WCLK_TRY(flush_encoder(encoder));
-        WCLK_TRY(wclk_tally_move(&writer->stored, &encoder->tally));
-        wclk_tally_free(&encoder->tally);
+        WCLK_TRY(wclk_summary_table_move(&writer->stored, &encoder->summaries));
+        wclk_summary_table_free(&encoder->summaries);
     }
     wclk_block end = {.kind = WCLK_BLOCK_END, .flags = WCLK_BLOCK_REQUIRED, .link = WCLK_FILE_HEADER_BYTES};
     /* A compact copy is its own closing blocks. */
     if (!compact(writer)) {
         end.link = writer->file.offset;
         WCLK_TRY(write_totals(writer, WCLK_BLOCK_SUMMARY));
-        WCLK_TRY(write_tally(writer, WCLK_BLOCK_SUMMARY, WCLK_SUMMARY_SECTIONS, &writer->stored));
+        WCLK_TRY(write_summaries(writer, WCLK_BLOCK_SUMMARY, WCLK_SUMMARY_SECTIONS, &writer->stored));
     }
     return wclk_block_write(&writer->file, &end, NULL);
 }
@@ -268,16 +269,16 @@ static void free_writer(wclk_writer *writer) {
         writer->encoders = encoder->next;
         wclk_column_writer_free(&encoder->batches);
         wclk_packer_free(&encoder->packer);
-        wclk_tally_free(&encoder->tally);
+        wclk_summary_table_free(&encoder->summaries);
         free(encoder);
     }
     for (size_t table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++)
         free(writer->synced[table].items);
     free(writer->rows.items);
     free(writer->body.items);
-    wclk_tally_free(&writer->stored);
-    wclk_tally_free(&writer->binned);
-    wclk_tally_free(&writer->waiting);
+    wclk_summary_table_free(&writer->stored);
+    wclk_summary_table_free(&writer->binned);
+    wclk_summary_table_free(&writer->waiting);
     free(writer->real_path);
     wclk_column_writer_free(&writer->launches);
     wclk_packer_free(&writer->packer);
@@ -326,22 +327,22 @@ wclk_status wclk_writer_section_bins(wclk_writer *writer, uint32_t device, uint3
         return first_failure(
             writer,
             wclk_fail(WCLK_ERR_ARGUMENT, "the bins of section %u disagree with their count, sum, min or max", section));
-    wclk_tally_key key = {device, section};
+    wclk_summary_key key = {device, section};
     pthread_mutex_lock(&writer->lock);
     wclk_status status = admit_bins(writer, WCLK_CATALOG_SECTIONS, key);
     if (status == WCLK_OK)
-        status = wclk_tally_section(&writer->waiting, key, summary);
+        status = wclk_summary_table_add_section(&writer->waiting, key, summary);
     pthread_mutex_unlock(&writer->lock);
     return first_failure(writer, status);
 }
 
 wclk_status wclk_writer_kernel_bins(wclk_writer *writer, uint32_t device, uint32_t kernel,
                                     const wclk_kernel_summary *summary) {
-    wclk_tally_key key = {device, kernel};
+    wclk_summary_key key = {device, kernel};
     pthread_mutex_lock(&writer->lock);
     wclk_status status = admit_bins(writer, WCLK_CATALOG_KERNELS, key);
     if (status == WCLK_OK)
-        status = wclk_tally_kernel(&writer->waiting, key, summary);
+        status = wclk_summary_table_add_kernel(&writer->waiting, key, summary);
     pthread_mutex_unlock(&writer->lock);
     return first_failure(writer, status);
 }

@@ -1,5 +1,6 @@
 #include "table/csv_out.h"
 
+#include "core/formula.h"
 #include "table/digits.h"
 #include "table/escape.h"
 
@@ -7,17 +8,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* Looking past apostrophes lets a name that starts with its own come back whole. */
-static bool could_be_formula(const char *text) {
-    text += strspn(text, "' \t\n");
-    return *text && strchr("=+-@", *text);
-}
-
-const char *wclk_csv_unguard(const char *cell) {
-    return cell + (*cell == '\'' && could_be_formula(cell));
-}
 
 static void start_field(wclk_csv_writer *csv) {
     if (csv->in_row)
@@ -30,7 +20,7 @@ void wclk_csv_text(wclk_csv_writer *csv, const char *text) {
     size_t bytes = 0;
     FILE *memory = open_memstream(&field, &bytes);
     if (memory) {
-        (void)fputs(could_be_formula(text) ? "'" : "", memory);
+        (void)fputs(wclk_could_be_formula(text) ? "'" : "", memory);
         (void)wclk_write_escaped(memory, text, WCLK_ESCAPE_CONTROLS_BUT_LINES);
     }
     csv->out_of_memory |= !memory || fclose(memory) != 0;

@@ -26,7 +26,4 @@ void wclk_csv_end_row(wclk_csv_writer *csv);
 /* Cells that another writer has made. */
 void wclk_csv_ready(wclk_csv_writer *csv, const char *cells);
 
-/* A cell without the apostrophe that wclk_csv_text put before it. */
-const char *wclk_csv_unguard(const char *cell);
-
 #endif

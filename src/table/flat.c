@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { UNLISTED = 1 << 16, LAST };
@@ -20,9 +21,8 @@ static size_t position_in(const char *list, const char *name) {
 static void join(char *into, size_t bytes, const char *separator, const char *word, bool as_suffix) {
     char old[sizeof(((wclk_flat_column *)NULL)->name)];
     (void)snprintf(old, sizeof old, "%s", into);
-    int length = snprintf(into, bytes, "%s%s%s", as_suffix ? old : word, separator, as_suffix ? word : old);
-    assert(length < (int)bytes);
-    (void)length;
+    if (snprintf(into, bytes, "%s%s%s", as_suffix ? old : word, separator, as_suffix ? word : old) >= (int)bytes)
+        abort(); /* the words are our own, and a clipped name could be another column's */
 }
 
 static wclk_flat_column column_of(const wclk_cell *cell, const char *order) {

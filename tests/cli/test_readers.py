@@ -1,4 +1,4 @@
-"""Our output in the programs that are meant to read it. docs/export.md says how to install them."""
+"""Our output in the programs that are meant to read it. `.ci/run` installs them."""
 
 import ctypes
 import html

@@ -209,8 +209,8 @@ class Slices(CliTest):
 def statistics(report):
     """What histograms can give of each section and group, by name."""
 
-    def pick(tally):
-        return {key: tally.get(key) for key in ("rank", "device", "slowest", "count", "share", "cycles", "ns", "buckets")}
+    def pick(stats):
+        return {key: stats.get(key) for key in ("rank", "device", "slowest", "count", "share", "cycles", "ns", "buckets")}
 
     return {s["section"]: [pick(s), *map(pick, s.get("groups", []))] for s in report["sections"]}
 

@@ -56,7 +56,8 @@ static wclk_status print(FILE *out, const wclk_diff *diff) {
     return wclk_write_result(out, settings.format, wclk_diff_document(diff), wclk_diff_sections(diff), WCLK_UNIT_TIME);
 }
 
-static wclk_status write_diff(FILE *out, char **paths, const cli_input *before, const cli_input *after, bool *failed) {
+static wclk_status write_diff(FILE *out, char **paths, const wclk_dataset *before, const wclk_dataset *after,
+                              bool *failed) {
     wclk_diff diff = {.files = {paths[WCLK_BEFORE], paths[WCLK_AFTER]},
                       .recordings = {before->recording, after->recording},
                       .filter = &settings.filter,
@@ -78,17 +79,17 @@ static wclk_status write_diff(FILE *out, char **paths, const cli_input *before, 
 static wclk_status diff_files(char **paths, bool *failed) {
     cli_output output;
     WCLK_TRY(cli_output_open(&output, settings.output, paths, WCLK_SIDES));
-    cli_input before;
-    wclk_status status = cli_input_open(&before, &paths[WCLK_BEFORE], 1);
+    wclk_dataset before;
+    wclk_status status = cli_open_dataset(&before, &paths[WCLK_BEFORE], 1);
     if (status == WCLK_OK) {
-        cli_input after;
-        status = cli_input_open(&after, &paths[WCLK_AFTER], 1);
+        wclk_dataset after;
+        status = cli_open_dataset(&after, &paths[WCLK_AFTER], 1);
         if (status == WCLK_OK)
             status = write_diff(output.stream, paths, &before, &after, failed);
-        cli_input_close(&after);
+        wclk_dataset_close(&after);
     }
     status = cli_output_close(&output, status);
-    cli_input_close(&before);
+    wclk_dataset_close(&before);
     return status;
 }
 

@@ -35,8 +35,8 @@ static const cli_option options[] = {
 static wclk_status export_to(FILE *out, char **paths, int count) {
     if (formats[settings.format] == wclk_export_perfetto && isatty(fileno(out)))
         return wclk_fail(WCLK_ERR_ARGUMENT, "a Perfetto trace is binary, and this is a terminal. Give -o FILE.");
-    cli_input input;
-    wclk_status status = cli_input_open(&input, paths, count);
+    wclk_dataset input;
+    wclk_status status = cli_open_dataset(&input, paths, count);
     if (status == WCLK_OK) {
         wclk_selection selection = {input.recording, &settings.filter, .progress = &cli_scan_progress};
         status = settings.torch_path ? wclk_export_chrome_into(out, &selection, settings.torch_path)
@@ -47,7 +47,7 @@ static wclk_status export_to(FILE *out, char **paths, int count) {
         cli_warn_of(selection.warnings.diagnostics.items, selection.warnings.diagnostics.count);
         wclk_catalog_free(&selection.warnings);
     }
-    cli_input_close(&input);
+    wclk_dataset_close(&input);
     return status;
 }
 

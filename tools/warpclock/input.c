@@ -24,13 +24,9 @@ static void show_file_progress(void *context, const char *name, double done) {
     cli_progress(name, done);
 }
 
-wclk_status cli_input_open(cli_input *input, char *const *paths, int count) {
+wclk_status cli_open_dataset(wclk_dataset *input, char *const *paths, int count) {
     static const wclk_observer observer = {NULL, show_message, show_file_progress};
     return wclk_dataset_open(input, (const char *const *)paths, (size_t)count, &observer);
-}
-
-void cli_input_close(cli_input *input) {
-    wclk_dataset_close(input);
 }
 
 void cli_warn_of(const wclk_diagnostic *warnings, size_t count) {

@@ -4,13 +4,10 @@
 
 #include "query/dataset.h"
 
-typedef wclk_dataset cli_input;
-
 /* wclk_dataset_open, with remarks and progress on stderr. It does not print the recording's warnings. */
-wclk_status cli_input_open(cli_input *input, char *const *paths, int count);
-void cli_input_close(cli_input *input);
+wclk_status cli_open_dataset(wclk_dataset *input, char *const *paths, int count);
 
-/* For a scan of a cli_input's recording. */
+/* For a scan of a dataset's recording. */
 extern const wclk_progress cli_scan_progress;
 
 /* Prints the first few of each code, and counts the rest. */

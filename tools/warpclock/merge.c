@@ -20,8 +20,8 @@ static const cli_option options[] = {
 static wclk_status merge_into(const cli_output *output, char **paths, int count) {
     if (!*output->file.final_path)
         return wclk_fail(WCLK_ERR_ARGUMENT, "merge writes a recording, so it needs -o with the name of a file");
-    cli_input input;
-    wclk_status status = cli_input_open(&input, paths, count);
+    wclk_dataset input;
+    wclk_status status = cli_open_dataset(&input, paths, count);
     if (status == WCLK_OK) {
         cli_warn_of(input.recording->warnings.items, input.recording->warnings.count);
         if (histograms_only && wclk_has_snapshot(input.recording))
@@ -29,7 +29,7 @@ static wclk_status merge_into(const cli_output *output, char **paths, int count)
         status = wclk_merge_recording(input.recording, histograms_only, output->file.path, &cli_scan_progress);
         cli_progress("", 1);
     }
-    cli_input_close(&input);
+    wclk_dataset_close(&input);
     return status;
 }
 

@@ -89,12 +89,12 @@ static wclk_status report_files(char **paths, int count) {
     if (settings.format == HTML && isatty(fileno(output.stream)))
         return cli_output_close(&output, wclk_fail(WCLK_ERR_ARGUMENT, "an HTML report is for a browser, not a "
                                                                       "terminal. Add -o report.html."));
-    cli_input input;
-    wclk_status status = cli_input_open(&input, paths, count);
+    wclk_dataset input;
+    wclk_status status = cli_open_dataset(&input, paths, count);
     if (status == WCLK_OK)
         status = write_report(output.stream, input.recording);
     status = cli_output_close(&output, status);
-    cli_input_close(&input);
+    wclk_dataset_close(&input);
     return status;
 }
 

@@ -75,10 +75,10 @@ static wclk_status study_files(char **paths, int count) {
         WCLK_TRY(choose_csv_table(&settings.query));
     cli_output output;
     WCLK_TRY(cli_output_open(&output, settings.output, paths, count));
-    cli_input input;
-    wclk_status status = cli_input_open(&input, paths, count);
+    wclk_dataset input;
+    wclk_status status = cli_open_dataset(&input, paths, count);
     status = cli_output_close(&output, status == WCLK_OK ? write_tables(output.stream, input.recording) : status);
-    cli_input_close(&input);
+    wclk_dataset_close(&input);
     return status;
 }
 

@@ -51,10 +51,10 @@ static int run(int count, char **paths) {
     cli_output output;
     wclk_status status = cli_output_open(&output, settings.output, paths, count);
     if (status == WCLK_OK) {
-        cli_input input;
-        status = cli_input_open(&input, paths, count);
+        wclk_dataset input;
+        status = cli_open_dataset(&input, paths, count);
         status = cli_output_close(&output, status == WCLK_OK ? write_places(output.stream, input.recording) : status);
-        cli_input_close(&input);
+        wclk_dataset_close(&input);
     }
     wclk_filter_free(&settings.filter);
     return cli_exit_status(status);

@@ -74,9 +74,9 @@ static wclk_status join_rows(const wclk_report *report, const wclk_section_row *
     return first ? WCLK_OK : wclk_fail(WCLK_ERR_ARGUMENT, "there is no section to export: a mark has no duration");
 }
 
-static wclk_status write_tally(FILE *out, const wclk_span_stats *tally, wclk_catalog *warnings) {
-    const wclk_histogram *cycles = wclk_span_stats_cycles(tally);
-    const wclk_histogram *histogram = cycles ? cycles : wclk_span_stats_ps(tally);
+static wclk_status write_stats(FILE *out, const wclk_span_stats *stats, wclk_catalog *warnings) {
+    const wclk_histogram *cycles = wclk_span_stats_cycles(stats);
+    const wclk_histogram *histogram = cycles ? cycles : wclk_span_stats_ps(stats);
     if (!histogram)
         return wclk_fail(WCLK_ERR_ARGUMENT, "some spans have only cycles and some only a time. Export them apart.");
     write_rows(out, histogram, cycles ? 1 : 1000);
@@ -94,7 +94,7 @@ wclk_status wclk_export_hgrm(FILE *out, wclk_selection *selection) {
         status = report.rows.count ? join_rows(&report, report.rows.items, report.rows.count, &joined)
                                    : join_rows(&report, report.timers.items, report.timers.count, &joined);
     if (status == WCLK_OK)
-        status = write_tally(out, &joined, &selection->warnings);
+        status = write_stats(out, &joined, &selection->warnings);
     wclk_section_summary_free(&joined.summary);
     wclk_report_free(&report);
     return status;

@@ -3,7 +3,7 @@
 #define WCLK_VIEWS_HTML_DATA_H
 
 #include "table/json.h"
-#include "views/report/pictures.h"
+#include "views/html/pictures.h"
 #include "views/report/tables.h"
 #include "views/sched/sched.h"
 
@@ -28,7 +28,6 @@ typedef struct wclk_page {
     wclk_pictures pictures;
     wclk_sched_query sched_query;
     wclk_sched sched;
-    char *sched_refusal; /* why `sched` refused the input, or NULL */
 } wclk_page;
 
 /* How much of one table a page holds. */

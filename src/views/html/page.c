@@ -143,7 +143,6 @@ wclk_status wclk_html_report(FILE *out, const wclk_report *report, const wclk_vi
     if (status == WCLK_OK)
         status = write_page(out, &page);
     wclk_sched_free(&page.sched);
-    free(page.sched_refusal);
     wclk_pictures_free(&page.pictures);
     free(page.rows.items);
     return status;

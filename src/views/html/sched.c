@@ -2,8 +2,6 @@
 #include "views/html/data.h"
 #include "views/sched/tables.h"
 
-#include <string.h>
-
 /* docs/html.md states these. */
 enum { STEPS = 200, TIMELINE_ROWS = 8 * 5 * STEPS, TABLE_ROWS = 2048, TABLE_BYTES = 200000, SPANS = 1 << 22 };
 
@@ -15,11 +13,7 @@ wclk_status wclk_page_build_sched(wclk_page *page, const wclk_progress *progress
                                            .timeline_steps = STEPS,
                                            .optional_spans = SPANS};
     wclk_status status = wclk_sched_build(&page->sched, page->report->recording, &page->sched_query, progress);
-    if (status != WCLK_ERR_ARGUMENT && status != WCLK_ERR_LIMIT)
-        return status;
-    /* An input that sched refuses still has a report. */
-    page->sched_refusal = strdup(wclk_error_message());
-    return page->sched_refusal ? WCLK_OK : wclk_out_of_memory();
+    return *page->sched.refusal.text ? WCLK_OK : status; /* an input that sched refuses still has a report */
 }
 
 /* It may lie beyond the launches that the page lists. */
@@ -30,8 +24,8 @@ static json_t *costliest_tail_json(const wclk_sched *sched) {
 }
 
 json_t *wclk_page_sched(const wclk_page *page) {
-    if (page->sched_refusal)
-        return json_pack("{so}", "refusal", wclk_json_text(page->sched_refusal));
+    if (*page->sched.refusal.text)
+        return json_pack("{so}", "refusal", wclk_json_text(page->sched.refusal.text));
     /* Names can be long, so bytes are limited too. The recording's warnings are already at the top of the page. */
     const wclk_page_limit limits[] = {{"warnings", TABLE_ROWS, TABLE_BYTES, page->report->recording->warnings.count},
                                       {"timeline", TIMELINE_ROWS, SIZE_MAX, 0},

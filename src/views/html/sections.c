@@ -36,7 +36,7 @@ static json_t *extend(json_t *object, json_t *more) {
 }
 
 static json_t *histogram_json(const wclk_page *page, const wclk_span_stats *stats, size_t most_bins) {
-    const wclk_histogram *histogram = wclk_tally_drawn(stats, page->pictures.prefers_time);
+    const wclk_histogram *histogram = wclk_drawn_histogram(stats, page->pictures.prefers_time);
     json_t *bins = json_array();
     unsigned shift = 0;
     while (histogram && join_buckets(histogram, shift, NULL) > most_bins)

@@ -171,7 +171,7 @@ static wclk_status study_all(wclk_sched *sched, const wclk_layout *layout, study
 
 wclk_status wclk_measure_barriers(wclk_sched *sched, const wclk_layout *layout) {
     size_t section_count = sched->recording->catalog.sections.count;
-    study s = {.sections = calloc(section_count + 1, sizeof *s.sections)};
+    study s = {.sections = calloc(section_count + 1, sizeof *s.sections), .arrivals.refusal = &sched->refusal};
     if (!s.sections)
         return wclk_out_of_memory();
     wclk_status status = study_all(sched, layout, &s, section_count);

@@ -76,6 +76,7 @@ typedef struct section_study {
 
 typedef struct study {
     section_study *sections;
+    wclk_refusal *refusal;
     wclk_totals ages;
     wclk_totals slots;
     WCLK_ARRAY(rival) rivals; /* these two are scratch */
@@ -171,10 +172,10 @@ static wclk_status judge_progress(study *s, const wclk_layout_sm *sm, rival *riv
         if (next == count || rivals[next].warp->extent.start_cycles != now_cycles)
             continue;
         if (present_count == MAX_RIVALS)
-            return wclk_fail(WCLK_ERR_LIMIT,
-                             "over %d warps share a scheduler of SM %" PRIu32 " at once, which no GPU allows. Check "
-                             "the input's sm, slot, launch and start columns.",
-                             MAX_RIVALS, sm->sm);
+            return wclk_refuse(s->refusal, WCLK_ERR_LIMIT,
+                               "over %d warps share a scheduler of SM %" PRIu32 " at once, which no GPU allows. Check "
+                               "the input's sm, slot, launch and start columns.",
+                               MAX_RIVALS, sm->sm);
         admit(present, &present_count, &rivals[next++]);
     }
     return WCLK_OK;
@@ -292,7 +293,10 @@ static wclk_status study_all(wclk_sched *sched, const wclk_layout *layout, study
 }
 
 wclk_status wclk_measure_fairness(wclk_sched *sched, const wclk_layout *layout) {
-    study s = {.sections = calloc(sched->recording->catalog.sections.count + 1, sizeof *s.sections)};
+    study s = {.sections = calloc(sched->recording->catalog.sections.count + 1, sizeof *s.sections),
+               .refusal = &sched->refusal,
+               .ages.refusal = &sched->refusal,
+               .slots.refusal = &sched->refusal};
     wclk_status status = s.sections ? study_all(sched, layout, &s) : wclk_out_of_memory();
     free(s.sections);
     wclk_totals_free(&s.ages);

@@ -13,6 +13,7 @@ typedef struct warp_place {
 typedef struct collector {
     wclk_layout *layout;
     const wclk_catalog *catalog;
+    wclk_refusal *refusal;
     wclk_warps open;
     WCLK_ARRAY(warp_place) places; /* for each open warp */
     wclk_map sms;
@@ -22,11 +23,12 @@ typedef struct collector {
     size_t max_spans;
 } collector;
 
-static wclk_status refuse_lack(const char *what) {
-    return wclk_fail(WCLK_ERR_ARGUMENT,
-                     "sched needs each span's SM, warp, and start and end in cycles, and the input has a span with no "
-                     "%s. Give a CSV the columns sm, warp, start and end, or use `warpclock record`.",
-                     what);
+static wclk_status refuse_lack(const collector *c, const char *what) {
+    return wclk_refuse(
+        c->refusal, WCLK_ERR_ARGUMENT,
+        "sched needs each span's SM, warp, and start and end in cycles, and the input has a span with no "
+        "%s. Give a CSV the columns sm, warp, start and end, or use `warpclock record`.",
+        what);
 }
 
 static wclk_status find_sm(collector *c, const wclk_track *track, uint32_t *index) {
@@ -35,8 +37,9 @@ static wclk_status find_sm(collector *c, const wclk_track *track, uint32_t *inde
         return WCLK_OK;
     *index = (uint32_t)c->layout->sms.count;
     if (*index == WCLK_SCHED_MAX_SMS)
-        return wclk_fail(WCLK_ERR_LIMIT, "sched takes at most %d SMs, of all GPUs together. Give it fewer files.",
-                         WCLK_SCHED_MAX_SMS);
+        return wclk_refuse(c->refusal, WCLK_ERR_LIMIT,
+                           "sched takes at most %d SMs, of all GPUs together. Give it fewer files.",
+                           WCLK_SCHED_MAX_SMS);
     WCLK_TRY(WCLK_PUSH(c->layout->sms, (wclk_layout_sm){.device = track->device, .sm = track->sm}));
     return wclk_map_put(&c->sms, key, sizeof key, *index);
 }
@@ -54,10 +57,11 @@ static wclk_status add_warp(collector *c, const wclk_slice *slice, warp_place *p
     const wclk_track *track = &slice->batch.track;
     wclk_layout *layout = c->layout;
     if (track->sm == WCLK_UNKNOWN_32 || track->warp == WCLK_UNKNOWN_32)
-        return refuse_lack(track->sm == WCLK_UNKNOWN_32 ? "SM" : "warp");
+        return refuse_lack(c, track->sm == WCLK_UNKNOWN_32 ? "SM" : "warp");
     if (++c->warp_count > WCLK_SCHED_MAX_WARPS)
-        return wclk_fail(WCLK_ERR_LIMIT, "sched takes at most %d warps. Narrow the input with --launch or --kernel.",
-                         WCLK_SCHED_MAX_WARPS);
+        return wclk_refuse(c->refusal, WCLK_ERR_LIMIT,
+                           "sched takes at most %d warps. Narrow the input with --launch or --kernel.",
+                           WCLK_SCHED_MAX_WARPS);
     wclk_layout_warp warp = {.extent = WCLK_NO_EXTENT,
                              .block = track->block,
                              .warp = track->warp,
@@ -86,7 +90,7 @@ static void give_up_spans(wclk_layout *layout) {
 static wclk_status add_span(collector *c, warp_place place, const wclk_timed_span *span) {
     wclk_layout *layout = c->layout;
     if (span->start_cycles > INT64_MAX || span->cycles > INT64_MAX)
-        return refuse_lack("start and end in cycles");
+        return refuse_lack(c, "start and end in cycles");
     layout->has_timeline &= span->start_ns <= INT64_MAX && span->ps != WCLK_UNKNOWN_64;
     wclk_extent extent = {span->start_cycles, span->start_cycles + span->cycles, span->start_ns,
                           span->start_ns + (span->ps + 500) / 1000};
@@ -110,7 +114,13 @@ static wclk_status take_slice(void *context, const wclk_slice *slice) {
     const wclk_batch *batch = &slice->batch;
     uint32_t number = 0;
     bool is_new = false;
-    WCLK_TRY(wclk_warps_find(&c->open, batch, &number, &is_new));
+    wclk_status found = wclk_warps_find(&c->open, batch, &number, &is_new);
+    if (found == WCLK_ERR_LIMIT)
+        return wclk_refuse(
+            c->refusal, found,
+            "sched takes at most %d unfinished warps at once. Narrow the input with --launch or --block.",
+            WCLK_MAX_OPEN_WARPS);
+    WCLK_TRY(found);
     WCLK_TRY(WCLK_RESERVE(c->places, (size_t)number + 1));
     warp_place *place = &c->places.items[number];
     if (is_new)
@@ -120,10 +130,10 @@ static wclk_status take_slice(void *context, const wclk_slice *slice) {
     if (place->sm == WCLK_UNKNOWN_32)
         WCLK_TRY(add_warp(c, slice, place));
     if (c->layout->sms.items[place->sm].sm != batch->track.sm)
-        return wclk_fail(WCLK_ERR_ARGUMENT,
-                         "warp %" PRIu32 " of block %" PRIu32 " is on two SMs, so the input holds launches that it "
-                         "does not tell apart. Give a CSV a launch column.",
-                         batch->track.warp, batch->track.block);
+        return wclk_refuse(c->refusal, WCLK_ERR_ARGUMENT,
+                           "warp %" PRIu32 " of block %" PRIu32 " is on two SMs, so the input holds launches that it "
+                           "does not tell apart. Give a CSV a launch column.",
+                           batch->track.warp, batch->track.block);
     for (size_t i = 0; i < batch->span_count; i++)
         WCLK_TRY(add_span(c, *place, &batch->spans[i]));
     return WCLK_OK;
@@ -156,9 +166,9 @@ static void find_origins(wclk_layout *layout) {
 }
 
 wclk_status wclk_layout_build(wclk_layout *layout, const wclk_recording *recording, const wclk_filter *filter,
-                              size_t max_spans, const wclk_progress *progress) {
+                              size_t max_spans, const wclk_progress *progress, wclk_refusal *refusal) {
     *layout = (wclk_layout){.has_timeline = true, .has_spans = max_spans > 0};
-    collector c = {.layout = layout, .catalog = &recording->catalog, .max_spans = max_spans};
+    collector c = {.layout = layout, .catalog = &recording->catalog, .refusal = refusal, .max_spans = max_spans};
     wclk_status status = wclk_scan_spans(recording, &(wclk_scan_options){.filter = filter, .progress = progress},
                                          &(wclk_visitor){&c, take_launch, take_slice});
     wclk_warps_free(&c.open);

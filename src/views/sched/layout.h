@@ -2,9 +2,8 @@
 #ifndef WCLK_VIEWS_SCHED_LAYOUT_H
 #define WCLK_VIEWS_SCHED_LAYOUT_H
 
+#include "core/order.h"
 #include "views/sched/sched.h"
-
-#include <stdlib.h>
 
 typedef struct wclk_extent {
     uint64_t start_cycles;
@@ -86,7 +85,7 @@ typedef struct wclk_layout {
 
 /* Keeps no span if there are over `max_spans`. Free the layout whatever this returns. */
 wclk_status wclk_layout_build(wclk_layout *layout, const wclk_recording *recording, const wclk_filter *filter,
-                              size_t max_spans, const wclk_progress *progress);
+                              size_t max_spans, const wclk_progress *progress, wclk_refusal *refusal);
 void wclk_layout_free(wclk_layout *layout);
 
 /* The second half of wclk_layout_build: sorts an SM's warps and spans, and makes its blocks and residencies. */
@@ -94,15 +93,5 @@ wclk_status wclk_layout_arrange(wclk_layout_sm *sm, bool has_timeline);
 
 /* The index after the SMs that are reported together with sms[first]: its device's, or itself alone. */
 size_t wclk_layout_pool_end(const wclk_layout *layout, size_t first, bool per_sm);
-
-/* For a comparison function: returns from it unless the two are equal. */
-#define WCLK_ORDER_BY(left, right)                                                                                     \
-    do {                                                                                                               \
-        if ((left) != (right))                                                                                         \
-            return (left) < (right) ? -1 : 1;                                                                          \
-    } while (0)
-
-#define WCLK_SORT(array, compare)                                                                                      \
-    ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 
 #endif

@@ -209,7 +209,7 @@ static wclk_status enter_crowding(const wclk_layout_sm *sm, uint32_t scheduler, 
 }
 
 wclk_status wclk_measure_crowding(wclk_sched *sched, const wclk_layout *layout) {
-    wclk_totals totals = {0};
+    wclk_totals totals = {.refusal = &sched->refusal};
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < layout->sms.count; i++)
         for (uint32_t scheduler = 0; scheduler < layout->schedulers && status == WCLK_OK; scheduler++)

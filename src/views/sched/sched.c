@@ -2,6 +2,7 @@
 #include "views/sched/measures.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
 #define BIT(id) (1U << (id))
@@ -47,8 +48,9 @@ wclk_status wclk_sched_add_row(wclk_sched *sched, wclk_sched_table_id id, const 
         return WCLK_OK;
     assert(count == table->schema->column_count);
     if (table->row_count == WCLK_SCHED_MAX_ROWS)
-        return wclk_fail(WCLK_ERR_LIMIT, "the table '%s' has over %d rows. Narrow the input with --launch or --sm.",
-                         table->schema->name, WCLK_SCHED_MAX_ROWS);
+        return wclk_refuse(&sched->refusal, WCLK_ERR_LIMIT,
+                           "the table '%s' has over %d rows. Narrow the input with --launch or --sm.",
+                           table->schema->name, WCLK_SCHED_MAX_ROWS);
     WCLK_TRY(WCLK_RESERVE(table->cells, table->cells.count + count));
     memcpy(table->cells.items + table->cells.count, cells, count * sizeof *cells);
     table->cells.count += count;
@@ -83,7 +85,7 @@ static wclk_status check_globs(const wclk_sched *sched, const wclk_globs *globs,
     return WCLK_OK;
 }
 
-static wclk_status check_query(const wclk_sched *sched) {
+static wclk_status check_query(wclk_sched *sched) {
     const wclk_sched_query *query = sched->query;
     if (query->overlap.count != 2 && (query->overlap.count || query->tables & BIT(WCLK_SCHED_OVERLAP)))
         return wclk_fail(WCLK_ERR_ARGUMENT, "overlap takes one pair of sections: --overlap A B");
@@ -93,10 +95,11 @@ static wclk_status check_query(const wclk_sched *sched) {
     /* The scan's own refusal would suggest options that only a report has. */
     if (wclk_scan_check(sched->recording, &(wclk_scan_options){.filter = &query->filter}) != WCLK_ERR_ARGUMENT)
         return WCLK_OK;
-    return wclk_fail(WCLK_ERR_ARGUMENT,
-                     "sched needs single spans, and the input has kernels that are only in histograms, as "
-                     "-DWCLK_HISTOGRAM and --histograms-only leave them. Choose others with --kernel, or record again "
-                     "without those.");
+    return wclk_refuse(
+        &sched->refusal, WCLK_ERR_ARGUMENT,
+        "sched needs single spans, and the input has kernels that are only in histograms, as "
+        "-DWCLK_HISTOGRAM and --histograms-only leave them. Choose others with --kernel, or record again "
+        "without those.");
 }
 
 static unsigned wanted_tables(const wclk_sched_query *query) {
@@ -111,13 +114,14 @@ static size_t max_spans(const wclk_sched_query *query) {
 /* With too many spans, the tables that need them are left out with a warning, unless they were asked for by name. */
 static wclk_status do_without_spans(wclk_sched *sched) {
     const wclk_sched_query *query = sched->query;
-    (void)wclk_fail(WCLK_ERR_LIMIT,
-                    "fairness, barriers and overlap take at most %zu spans, and the input has more. Narrow it with "
-                    "--sm, which changes no SM's figures, or with --launch or --section.",
-                    max_spans(query));
+    char reason[sizeof sched->refusal.text];
+    (void)snprintf(reason, sizeof reason,
+                   "fairness, barriers and overlap take at most %zu spans, and the input has more. Narrow it with "
+                   "--sm, which changes no SM's figures, or with --launch or --section.",
+                   max_spans(query));
     if (!query->optional_spans && (query->tables || query->barriers.count || query->overlap.count))
-        return WCLK_ERR_LIMIT;
-    return wclk_catalog_add_diagnostic(&sched->warnings, "too_many_spans", "%s", wclk_error_message());
+        return wclk_refuse(&sched->refusal, WCLK_ERR_LIMIT, "%s", reason);
+    return wclk_catalog_add_diagnostic(&sched->warnings, "too_many_spans", "%s", reason);
 }
 
 static bool lost_anything(const wclk_sched *sched, const wclk_layout *layout) {
@@ -165,8 +169,9 @@ static wclk_status warn(wclk_sched *sched, const wclk_layout *layout, unsigned t
 
 static wclk_status measure(wclk_sched *sched, const wclk_layout *layout, unsigned tables) {
     if (layout->sms.count == 0)
-        return wclk_fail(WCLK_ERR_ARGUMENT, "the input has no warp that passes all the filters. `warpclock report "
-                                            "--by launch`, sm, block or warp lists the numbers that it has.");
+        return wclk_refuse(&sched->refusal, WCLK_ERR_ARGUMENT,
+                           "the input has no warp that passes all the filters. `warpclock report "
+                           "--by launch`, sm, block or warp lists the numbers that it has.");
     if (tables & SPAN_TABLES && !layout->has_spans) {
         WCLK_TRY(do_without_spans(sched));
         tables &= ~(unsigned)SPAN_TABLES;
@@ -196,8 +201,8 @@ wclk_status wclk_sched_build(wclk_sched *sched, const wclk_recording *recording,
     WCLK_TRY(wclk_sync_lines_build(&sched->sync_lines, &recording->catalog));
     unsigned tables = wanted_tables(query);
     wclk_layout layout;
-    wclk_status status =
-        wclk_layout_build(&layout, recording, &query->filter, tables & SPAN_TABLES ? max_spans(query) : 0, progress);
+    wclk_status status = wclk_layout_build(&layout, recording, &query->filter,
+                                           tables & SPAN_TABLES ? max_spans(query) : 0, progress, &sched->refusal);
     if (status == WCLK_OK)
         status = measure(sched, &layout, tables);
     wclk_layout_free(&layout);

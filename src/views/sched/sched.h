@@ -5,6 +5,7 @@
 #include "core/sync_lines.h"
 #include "query/scan.h"
 #include "table/table.h"
+#include "views/sched/refusal.h"
 
 #define WCLK_SCHED_TABLE_NAMES                                                                                         \
     "launches|blocks|warps|occupancy|timeline|fairness|ages|slots|crowding|barriers|arrivals|pairs|overlap"
@@ -74,6 +75,7 @@ typedef struct wclk_sched {
     wclk_sync_lines sync_lines;
     const char *bias;      /* why spans or warps are missing, or NULL; warnings say what that does to each measure */
     wclk_catalog warnings; /* its diagnostics: the recording's, then these tables' own */
+    wclk_refusal refusal;
 } wclk_sched;
 
 /* `progress` may be NULL. Free the result whatever this returns. */

@@ -8,8 +8,9 @@ static wclk_status find(wclk_totals *totals, uint32_t section, uint32_t number, 
         return WCLK_OK;
     *index = (uint32_t)totals->entries.count;
     if (*index == WCLK_MAX_TOTALS)
-        return wclk_fail(WCLK_ERR_LIMIT, "a table of sections has over %d rows. Narrow it with --kernel or --section.",
-                         WCLK_MAX_TOTALS);
+        return wclk_refuse(totals->refusal, WCLK_ERR_LIMIT,
+                           "a table of sections has over %d rows. Narrow it with --kernel or --section.",
+                           WCLK_MAX_TOTALS);
     WCLK_TRY(WCLK_PUSH(totals->entries, (wclk_total){.section = section, .number = number}));
     return wclk_map_put(&totals->index, key, sizeof key, *index);
 }

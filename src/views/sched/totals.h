@@ -1,10 +1,11 @@
-/* Running totals for each section, or for each section and number, across SMs. Zeroed, it is empty. */
+/* Running totals for each section, or for each section and number, across SMs. Set `refusal` and zero the rest. */
 #ifndef WCLK_VIEWS_SCHED_TOTALS_H
 #define WCLK_VIEWS_SCHED_TOTALS_H
 
 #include "core/array.h"
 #include "core/histogram.h"
 #include "core/map.h"
+#include "views/sched/refusal.h"
 
 enum { WCLK_MAX_TOTALS = 1 << 16 };
 
@@ -17,6 +18,7 @@ typedef struct wclk_total {
 } wclk_total;
 
 typedef struct wclk_totals {
+    wclk_refusal *refusal;
     WCLK_ARRAY(wclk_total) entries;
     wclk_map index;
 } wclk_totals;

@@ -1,9 +1,9 @@
 /* What a report's pictures need from single spans, in memory that does not grow with them. */
-#ifndef WCLK_VIEWS_REPORT_PICTURES_H
-#define WCLK_VIEWS_REPORT_PICTURES_H
+#ifndef WCLK_VIEWS_HTML_PICTURES_H
+#define WCLK_VIEWS_HTML_PICTURES_H
 
-#include "views/report/excerpt.h"
-#include "views/report/section_map.h"
+#include "views/html/excerpt.h"
+#include "views/html/section_map.h"
 
 enum { WCLK_MAX_MAPPED_SECTIONS = 48, WCLK_TIMELINE_WARPS = 1 << 16, WCLK_TIMELINE_SPANS = 250000 };
 

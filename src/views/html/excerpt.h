@@ -3,8 +3,8 @@
  * Keeping every nth span would draw idle time that never was. So spans are ranked, and the first are kept: every
  * kernel's first launch before any second one, within that SM by SM, and within an SM by start. What is kept is then
  * whole up to one known point. Set `wanted` above 0 and zero the rest. */
-#ifndef WCLK_VIEWS_REPORT_EXCERPT_H
-#define WCLK_VIEWS_REPORT_EXCERPT_H
+#ifndef WCLK_VIEWS_HTML_EXCERPT_H
+#define WCLK_VIEWS_HTML_EXCERPT_H
 
 #include "core/array.h"
 #include "core/span.h"

@@ -1,4 +1,4 @@
-#include "views/report/excerpt.h"
+#include "views/html/excerpt.h"
 
 #include <stdlib.h>
 

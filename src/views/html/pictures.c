@@ -1,4 +1,4 @@
-#include "views/report/pictures.h"
+#include "views/html/pictures.h"
 
 #include <stdlib.h>
 
@@ -75,7 +75,7 @@ static wclk_status lay_out_maps(wclk_pictures *pictures, const wclk_section_row 
         WCLK_TRY(WCLK_PUSH(pictures->maps, NULL));
     for (size_t i = 0, made = 0; i < row_count && made < WCLK_MAX_MAPPED_SECTIONS; i++) {
         const wclk_section_row *row = rows[i];
-        const wclk_histogram *latencies = wclk_tally_drawn(&row->all, pictures->prefers_time);
+        const wclk_histogram *latencies = wclk_drawn_histogram(&row->all, pictures->prefers_time);
         if (!latencies || wclk_pictures_lack(pictures, row->section) ||
             !wclk_report_is_timed(pictures->report, row->section) ||
             wclk_section_is_timer(&catalog->sections.items[row->section]))

@@ -1,6 +1,6 @@
 /* Where and when one section's spans were slow: counted by latency against start, and summed by SM. */
-#ifndef WCLK_VIEWS_REPORT_SECTION_MAP_H
-#define WCLK_VIEWS_REPORT_SECTION_MAP_H
+#ifndef WCLK_VIEWS_HTML_SECTION_MAP_H
+#define WCLK_VIEWS_HTML_SECTION_MAP_H
 
 #include "query/time_ranges.h"
 #include "views/report/report.h"
@@ -29,9 +29,9 @@ typedef struct wclk_section_map {
 } wclk_section_map;
 
 /* The histogram that a picture shows: of the preferred unit if every span has it. NULL if neither will do. */
-static inline const wclk_histogram *wclk_tally_drawn(const wclk_span_stats *tally, bool prefers_time) {
-    const wclk_histogram *preferred = prefers_time ? wclk_span_stats_ps(tally) : wclk_span_stats_cycles(tally);
-    const wclk_histogram *other = prefers_time ? wclk_span_stats_cycles(tally) : wclk_span_stats_ps(tally);
+static inline const wclk_histogram *wclk_drawn_histogram(const wclk_span_stats *stats, bool prefers_time) {
+    const wclk_histogram *preferred = prefers_time ? wclk_span_stats_ps(stats) : wclk_span_stats_cycles(stats);
+    const wclk_histogram *other = prefers_time ? wclk_span_stats_cycles(stats) : wclk_span_stats_ps(stats);
     return preferred ? preferred : other;
 }
 

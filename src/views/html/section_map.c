@@ -1,4 +1,4 @@
-#include "views/report/section_map.h"
+#include "views/html/section_map.h"
 
 #include <math.h>
 

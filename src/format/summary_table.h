@@ -1,0 +1,45 @@
+/* Summaries of a stream for each device apart, so that a summary alone can still tell ranks from one another.
+ * A zeroed table is empty. It holds only the sections and kernels that each device ran. */
+#ifndef WCLK_FORMAT_SUMMARY_TABLE_H
+#define WCLK_FORMAT_SUMMARY_TABLE_H
+
+#include "core/array.h"
+#include "core/map.h"
+#include "core/summary.h"
+
+typedef struct wclk_summary_key {
+    uint32_t device;
+    uint32_t id;
+} wclk_summary_key;
+
+typedef struct wclk_section_entry {
+    wclk_summary_key key;
+    wclk_section_summary summary;
+} wclk_section_entry;
+
+typedef struct wclk_kernel_entry {
+    wclk_summary_key key;
+    wclk_kernel_summary summary;
+} wclk_kernel_entry;
+
+typedef struct wclk_summary_table {
+    WCLK_ARRAY(wclk_section_entry) sections;
+    WCLK_ARRAY(wclk_kernel_entry) kernels;
+    wclk_map section_places;
+    wclk_map kernel_places;
+    WCLK_ARRAY(uint32_t) latest_places; /* by section: spares each span a look-up while the device stays the same */
+} wclk_summary_table;
+
+/* Fails with WCLK_ERR_ARGUMENT at a span whose section is not below `section_count`. */
+wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_batch *batch, size_t section_count);
+wclk_status wclk_summary_table_add_launch(wclk_summary_table *table, const wclk_launch *launch);
+wclk_status wclk_summary_table_add_section(wclk_summary_table *table, wclk_summary_key key,
+                                           const wclk_section_summary *summary);
+wclk_status wclk_summary_table_add_kernel(wclk_summary_table *table, wclk_summary_key key,
+                                          const wclk_kernel_summary *summary);
+
+/* Adds `from` to `into` and zeroes its summaries, which keep their places. */
+wclk_status wclk_summary_table_move(wclk_summary_table *into, wclk_summary_table *from);
+void wclk_summary_table_free(wclk_summary_table *table);
+
+#endif
