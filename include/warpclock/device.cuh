@@ -29,17 +29,7 @@
 #include "off.h"
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750 && !defined(WCLK_DISABLE)
-#if defined(WCLK_FLIGHT) + defined(WCLK_HISTOGRAM) + defined(WCLK_LEAN) > 1
-#error "warpclock: choose one of WCLK_FLIGHT, WCLK_HISTOGRAM and WCLK_LEAN"
-#elif defined(WCLK_FLIGHT)
-#include "detail/flight_cursor.cuh"
-#elif defined(WCLK_HISTOGRAM)
-#include "detail/histogram_cursor.cuh"
-#elif defined(WCLK_LEAN)
-#include "detail/lean_cursor.cuh"
-#else
 #include "detail/cursor.cuh"
-#endif
 #include "detail/marker.cuh"
 
 #undef WCLK_KERNEL
@@ -64,7 +54,8 @@
 // Once a warp, at the kernel's top or in the function or branch to be timed. Takes the warp's ring and records its
 // lifetime, to the end of the enclosing block.
 #define WCLK_KERNEL()                                                                                                  \
-    WCLK_DECLARE_SITE_(wclk_kernel_, ::wclk_detail::cursor::use, __PRETTY_FUNCTION__);                                 \
+    WCLK_DESCRIBE_(wclk_kernel_, ::wclk_detail::cursor::use, __PRETTY_FUNCTION__);                                     \
+    static __constant__ wclk_kernel_site wclk_kernel_ = {&wclk_kernel__text, WCLK_KERNEL_FILTERED | WCLK_KERNEL_OFF};  \
     ::wclk_detail::cursor wclk_cursor_(::wclk_detail::bank_offset(&wclk_kernel_));                                     \
     WCLK_USE(::wclk_detail::context_of(wclk_cursor_))
 

@@ -7,7 +7,7 @@
 #include "ring.h"
 
 enum {
-    WCLK_BIN_CYCLE_BITS = 48, /* as in a ring; a longer span has run backwards */
+    WCLK_BIN_CYCLE_BITS = 48, /* a longer span has run backwards */
     WCLK_BIN_BUCKETS = (WCLK_BIN_CYCLE_BITS + 1 - WCLK_BUCKET_BITS) * WCLK_BUCKETS_PER_DOUBLING,
     /* Atomics on one cache line take turns, so SMs count apart. */
     WCLK_BIN_SHARDS = 32,
@@ -39,8 +39,8 @@ typedef struct wclk_bins_head {
     wclk_u64 moved_warps;
     wclk_u64 backwards;
     wclk_u64 unused[12];
-    /* Whose each row is, in 16 bits each: the module, its control's offset, the kernel's site, and the marker's site
-     * plus its kind. A lifetime's marker is WCLK_KIND_WARP alone. */
+    /* Whose each row is: the kernel's number, above 16 bits of the marker's site plus its kind. A lifetime's marker is
+     * WCLK_KIND_WARP alone. */
     wclk_u64 keys[WCLK_BIN_MOST_ROWS];
 } wclk_bins_head;
 

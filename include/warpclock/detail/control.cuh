@@ -6,12 +6,14 @@
 
 // One for each module. Under -rdc many files make one module, and a static symbol would be renamed.
 #ifndef __CUDACC_RDC__
-static __constant__ wclk_module_control wclk_control = {WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+static __constant__ wclk_module_control wclk_control = {
+    WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, 0, 0};
 #else
 #if __cplusplus < 201703L
 #pragma GCC system_header // C++14 has inline variables only as an extension
 #endif
-inline __constant__ wclk_module_control wclk_control = {WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+inline __constant__ wclk_module_control wclk_control = {
+    WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, 0, 0};
 #endif
 
 #ifndef __CUDACC_RTC__

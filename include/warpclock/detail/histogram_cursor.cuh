@@ -4,21 +4,21 @@
 #define WARPCLOCK_DETAIL_HISTOGRAM_CURSOR_CUH
 
 #include "bins.h"
-#include "choice.cuh"
-#include "site.cuh"
+#include "blocks.cuh"
+#include "identity.cuh"
 
 namespace wclk_detail {
 
 // A group of lanes goes through all of this together, and only its leader's additions are carried out. A leader that
 // went through a loop alone would not be rejoined, and the warp would run on in two halves.
-class cursor {
+class histogram_cursor {
   public:
     static constexpr wclk_u32 use = WCLK_SITE_HISTOGRAM_KERNEL;
 
-    WCLK_INLINE_ explicit cursor(wclk_u32 kernel_site)
-        : kernel_site_(kernel_site), never_(opaque_false(wclk_control.zero)), entry_lanes_(active_lanes()), sm_(sm()) {
-        if (is_kernel_chosen(kernel_site)) {
-            lower_ = lanes_to_yield_to();
+    WCLK_INLINE_ explicit histogram_cursor(wclk_u32 kernel)
+        : kernel_(kernel), never_(opaque_false(wclk_control.zero)), entry_lanes_(active_lanes()), sm_(sm()) {
+        if (is_recorded(kernel)) {
+            lower_ = lower_lanes();
             const identity me = identify();
             if (me.block == 0) {
                 wclk_bin_row *row = find_row(WCLK_KIND_WARP);
@@ -31,7 +31,7 @@ class cursor {
     }
 
     // Lanes cannot learn who leaves last without waiting, so the lifetime is that of the lane that led at entry.
-    WCLK_INLINE_ ~cursor() {
+    WCLK_INLINE_ ~histogram_cursor() {
         const wclk_u32 lanes = active_lanes();
         const wclk_u64 cycles = read_cycles() - entry_cycles_;
         const wclk_u64 ns = read_ns() - entry_ns_;
@@ -48,8 +48,8 @@ class cursor {
         }
     }
 
-    cursor(const cursor &) = delete;
-    cursor &operator=(const cursor &) = delete;
+    histogram_cursor(const histogram_cursor &) = delete;
+    histogram_cursor &operator=(const histogram_cursor &) = delete;
 
     WCLK_INLINE_ bool never() const { return never_; }
     WCLK_INLINE_ wclk_u32 announce(wclk_u32 site) const { return site; }
@@ -57,14 +57,15 @@ class cursor {
     WCLK_INLINE_ void end(const wclk_span &span) {
         const wclk_u32 lanes = active_lanes();
         const wclk_u64 cycles = read_cycles() - span.start_;
-        put(lanes, span.kind_ != WCLK_KIND_NONE ? span.site_ + WCLK_KIND_SPAN : (wclk_u32)WCLK_KIND_WARP, cycles);
+        put(lanes, span.kind_ != 0 ? span.site_ + WCLK_KIND_SPAN : (wclk_u32)WCLK_KIND_WARP, cycles);
     }
 
-    WCLK_INLINE_ void mark(wclk_u32 marker, wclk_u32) { put(active_lanes(), marker & ~WCLK_KIND_VALUED, 0); }
+    WCLK_INLINE_ void mark(wclk_u32 marker, bool, wclk_u32) { put(active_lanes(), marker & ~WCLK_KIND_VALUED, 0); }
 
     WCLK_INLINE_ void name_role(wclk_u32) {}
 
   private:
+    static constexpr wclk_u32 every_lane = ~0U; // as lower_, no lane leads, and so nothing is recorded
     static constexpr wclk_u32 moved = ~0U;
     static constexpr wclk_u32 no_row = ~0U;
 
@@ -77,10 +78,8 @@ class cursor {
 
     // Open addressing. The first to need a row takes it, and later ones mostly find it with one cached load.
     WCLK_INLINE_ wclk_bin_row *find_row(wclk_u32 marker) const {
-        const wclk_u32 high = wclk_control.module << 16 | bank_offset(&wclk_control);
-        const wclk_u32 low = kernel_site_ << 16 | marker;
-        const wclk_u64 key = (wclk_u64)high << 32 | low;
-        wclk_u32 row = __umulhi((low + high * 0x85ebca6bU) * 0x9e3779b1U, wclk_control.bin_rows);
+        const wclk_u32 key = kernel_number(kernel_) << 16 | marker;
+        wclk_u32 row = __umulhi(key * 0x9e3779b1U, wclk_control.bin_rows);
         if (fetch_cached(at(head()->keys[row])) != key)
             row = probe(key, row);
         return row != no_row ? (wclk_bin_row *)(head() + 1) + row : nullptr;
@@ -123,7 +122,7 @@ class cursor {
     }
 
     wclk_u32 lower_ = every_lane;
-    wclk_u32 kernel_site_;
+    wclk_u32 kernel_;
     bool never_;
     wclk_u32 entry_lanes_;
     wclk_u32 sm_;

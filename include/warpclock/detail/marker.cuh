@@ -3,6 +3,7 @@
 #define WARPCLOCK_DETAIL_MARKER_CUH
 
 #include "pin.cuh"
+#include "site.cuh"
 
 namespace wclk_detail {
 
@@ -14,7 +15,7 @@ WCLK_INLINE_ wclk_span begin(wclk_ctx context, wclk_u32 site) {
     wclk_span span;
     if (context.cursor_) {
         span.site_ = context.cursor_->announce(site);
-        await_barrier(never(context));
+        await_barrier();
         span.start_ = read_cycles();
         span.kind_ = WCLK_KIND_SPAN;
     }
@@ -23,14 +24,14 @@ WCLK_INLINE_ wclk_span begin(wclk_ctx context, wclk_u32 site) {
 
 WCLK_INLINE_ void set_value(wclk_span &span, wclk_u32 value) {
     span.value_ = value;
-    if (span.kind_ != WCLK_KIND_NONE)
+    if (span.kind_ != 0)
         span.kind_ = WCLK_KIND_SPAN + WCLK_KIND_VALUED;
 }
 
 template <class... T>
 WCLK_INLINE_ void end_after(wclk_ctx context, wclk_span span, const T &...values) {
     if (context.cursor_) {
-        await_barrier(never(context));
+        await_barrier();
         span.site_ |= await(never(context), values...);
         context.cursor_->end(span);
     }
@@ -38,24 +39,24 @@ WCLK_INLINE_ void end_after(wclk_ctx context, wclk_span span, const T &...values
 
 WCLK_INLINE_ void end(wclk_ctx context, const wclk_span &span) {
     if (context.cursor_) {
-        await_barrier(never(context));
+        await_barrier();
         context.cursor_->end(span);
     }
 }
 
-WCLK_INLINE_ void put_mark(wclk_ctx context, wclk_u32 head, wclk_u32 value) {
+WCLK_INLINE_ void put_mark(wclk_ctx context, wclk_u32 site, bool is_valued, wclk_u32 value) {
     if (context.cursor_) {
-        await_barrier(never(context));
-        context.cursor_->mark(head, value);
+        await_barrier();
+        context.cursor_->mark(site + WCLK_KIND_MARK + (is_valued ? WCLK_KIND_VALUED : 0), is_valued, value);
     }
 }
 
 WCLK_INLINE_ void mark(wclk_ctx context, wclk_u32 site) {
-    put_mark(context, site + WCLK_KIND_MARK, any_word());
+    put_mark(context, site, false, 0);
 }
 
 WCLK_INLINE_ void mark(wclk_ctx context, wclk_u32 site, wclk_u32 value) {
-    put_mark(context, site + WCLK_KIND_MARK + WCLK_KIND_VALUED, value);
+    put_mark(context, site, true, value);
 }
 
 WCLK_INLINE_ void name_role(wclk_ctx context, wclk_u32 site) {

@@ -3,35 +3,48 @@
 #ifndef WARPCLOCK_DETAIL_RING_H
 #define WARPCLOCK_DETAIL_RING_H
 
-/* A recorder attaches only to modules of its own version. Any change to this file after a release needs a new
- * one. */
+/* A recorder attaches only to modules of its own version. Any change to this file or to markers.h after a release
+ * needs a new one. */
 #ifndef WCLK_RING_VERSION
-#define WCLK_RING_VERSION 1
+#define WCLK_RING_VERSION 2
 #endif
 
 typedef unsigned int wclk_u32;
 typedef unsigned long long wclk_u64;
 
+/* Chunks of one size, each aligned to that. */
+typedef struct wclk_pool_control {
+    wclk_u64 queue;      /* of wclk_queue_cell */
+    wclk_u64 counters;   /* a wclk_pool_counters */
+    wclk_u32 queue_mask; /* cells, less one */
+    wclk_u32 chunk_mask; /* bytes in a chunk, less one */
+    wclk_u32 room_mask;  /* a cursor with all of these bits set has no room for a span */
+    wclk_u32 pair_mask;  /* nor one with all of these for a pair and a span. Lean: for an exit's records */
+} wclk_pool_control;
+
 /* Each module's one __constant__ symbol, `wclk_control`. */
 typedef struct wclk_module_control {
-    wclk_u32 version; /* first in every version */
-    wclk_u32 module;  /* the recorder's number for it */
-    wclk_u64 arena;
-    wclk_u32 capacity;    /* records that any SM's chunks may take; the homes follow */
-    wclk_u32 first_class; /* of a hardware slot's first chunk */
-    wclk_u32 last_class;  /* chunks grow no further */
+    wclk_u32 version;     /* first in every version */
     wclk_u32 zero;        /* always 0, which the compiler cannot know */
-    wclk_u32 warps;       /* a bit for each warp of a block that is recorded; 0 while the module is not */
-    wclk_u32 sample_from; /* a warp whose hash is lower is passed over */
-    wclk_u64 bins;        /* a wclk_bins_head, for kernels built with WCLK_HISTOGRAM */
+    wclk_u32 warps;       /* under WCLK_KERNEL_FILTERED: a bit for each warp of a block that is recorded */
+    wclk_u32 sample_from; /* and a block whose hash is lower is passed over */
+    wclk_u64 policy;      /* for L2, so that a line that is being filled stays there until it is whole */
+    wclk_u64 hold;        /* a word of host memory, which an exit sets when room runs low */
+    wclk_u64 slots;       /* rows of wclk_slot: the owners', and one for each other lane. Within one 4 GiB */
+    wclk_u64 lean_slots;  /* one row */
+    wclk_u32 row_bytes;
     wclk_u32 bin_rows;
-    wclk_u32 home_capacity; /* records in each home */
-    wclk_u64 board;         /* WCLK_SLOTS of wclk_board_entry, for kernels built with WCLK_FLIGHT */
+    wclk_u64 bins;               /* a wclk_bins_head, for kernels built with WCLK_HISTOGRAM */
+    wclk_pool_control lane_pool; /* small chunks, since each lane of each slot may need one */
+    wclk_pool_control pool;      /* the owners' */
+    wclk_pool_control lean_pool;
+    wclk_u64 flight_table; /* WCLK_FLIGHT_SLOTS of wclk_flight_entry, for kernels built with WCLK_FLIGHT */
+    wclk_u64 attachment;   /* the recorder's own: which recorder, and which of its modules; 0 for none */
 } wclk_module_control;
 
 /* A marker's description in global memory. Its name and its file follow, each with a closing NUL.
- * A __constant__ pointer points to it, and that pointer's offset in the module's constant bank is the marker's site:
- * a link-time constant that no other marker of the module can have. */
+ * A __constant__ pointer points to it, and that pointer's distance from `wclk_control`, modulo 65,536, is the marker's
+ * site: a link-time constant that no other marker of the module can have. */
 typedef struct wclk_site_head {
     wclk_u32 magic;
     wclk_u32 use; /* a WCLK_SITE_ constant */
@@ -40,6 +53,15 @@ typedef struct wclk_site_head {
     wclk_u32 file_bytes;
 } wclk_site_head;
 
+/* What a WCLK_KERNEL has in place of that pointer. */
+typedef struct wclk_kernel_site {
+    const void *description;
+    /* The last word of its WARP records, as far as that is known: its number, above WCLK_WARP_WHOLE and the kind. A
+     * warp that starts while it has the next two flags is not recorded, and one that is running still knows its kernel.
+     */
+    wclk_u32 word;
+} wclk_kernel_site;
+
 enum {
     WCLK_SITE_MAGIC = 0x6b6c6377,
     WCLK_SITE_MARKER = 0,
@@ -47,114 +69,141 @@ enum {
     WCLK_SITE_LEAN_KERNEL = 2,
     WCLK_SITE_HISTOGRAM_KERNEL = 3,
     WCLK_SITE_FLIGHT_KERNEL = 4,
-    WCLK_SITE_OFF = 1 /* the recorder adds this to the pointer of a kernel that it was not asked for */
+    WCLK_KERNEL_NUMBERS = 1 << 15
 };
 
-/* All of a ring is 16-byte records, each written by one store.
+#define WCLK_KERNEL_FILTERED 0x80000000 /* not every warp is recorded */
+#define WCLK_KERNEL_OFF 0x4000          /* none is */
+
+/* All of a ring is 16-byte records, each written by one store. Most hold two times, A and B.
  *
- *   kind    word 0          word 1: high 16 | low 16 bits         word 2: high 8 | low 24   word 3
- *   SPAN    start, low 32   start, next 16   | site, kind         tag | end                 value
- *   MARK    ns, low 32      ns, next 16      | site, kind         tag | clock               value
- *   PAIR    ns, low 32      ns, next 16      | SM, why, kind      tag | clock, low 24       slot | clock, next 24
- *   WARP    grid id         control's offset | kernel site, kind  tag | module, thread      block
- *   TURN    epoch           0                | kind               tag | 1                   role's site + 7, or 0
- *   SHAPE   grid x          grid y           | block z, kind      tag | block y, x          grid z
+ *   kind    word 0   word 1: high 8 | low 24   word 2        word 3: high 16 | low 16
+ *   timed   A 0-31   tag | A 32-55             B 0-31        B 32-47 | head
+ *   VALUED  A 0-31   tag | B 16-23, A 32-47    value         B 0-15  | head
+ *   WARP    block    tag | exit 0-23           grid, entry   kernel  | WHOLE, thread, kind
+ *   SHAPE   grid x   tag | block y, x          grid z, y     block z | kind
  *
- * The low 5 bits of ns hold its lag: it was read less than 2^(lag + 1) cycles after the clock. TURN and SHAPE share the
- * kind NOTE, and the low 24 bits of word 2 tell them apart. */
+ *   timed   A        B             head
+ *   SPAN    start    end           site, kind
+ *   MARK    clock    globaltimer   site, kind
+ *   ROLE    clock    clock         site, kind
+ *   PAIR    clock    globaltimer   SM, a WCLK_PAIR_ constant, kind
+ *
+ * The low 5 bits of globaltimer hold its lag: it was read less than 2^(lag + 1) cycles after the clock.
+ * A WARP record closes what one lane wrote for one warp, and holds the low 16 bits of the grid id and of the entry.
+ * A chunk begins with a header in place of a record: the wclk_ring_position that its taker had before. */
 typedef struct wclk_record {
     wclk_u32 word[4];
 } wclk_record;
 
-enum {
-    WCLK_KIND_NONE = 0,
-    WCLK_KIND_WARP = 1,
-    WCLK_KIND_SPAN = 2,
-    WCLK_KIND_MARK = 4,
-    WCLK_KIND_VALUED = 1, /* added to SPAN or MARK */
-    WCLK_KIND_PAIR = 6,
-    WCLK_KIND_NOTE = 7,
-    WCLK_KIND_MASK = 7, /* sites are 8 bytes apart */
+/* Macros, because markers.h spells them into its text. */
+#define WCLK_KIND_SHAPE 0
+#define WCLK_KIND_WARP 1
+#define WCLK_KIND_SPAN 2
+#define WCLK_KIND_MARK 4
+#define WCLK_KIND_VALUED 1 /* added to SPAN or MARK */
+#define WCLK_KIND_PAIR 6
+#define WCLK_KIND_ROLE 7
+#define WCLK_KIND_MASK 7 /* sites are 8 bytes apart */
 
-    WCLK_PAIR_TURN = 0, /* a marker took its rare path */
-    WCLK_PAIR_ENTRY = 1,
-    WCLK_PAIR_EXIT = 2,
-    WCLK_PAIR_WHY_SHIFT = 3,
-    WCLK_PAIR_BROKEN = 1 << 5, /* at an exit: the lane broke the promise of WCLK_LEAN */
-    WCLK_PAIR_SM_SHIFT = 6,
-    WCLK_LAG_MASK = 31,
+#define WCLK_PAIR_NOW 0
+#define WCLK_PAIR_ENTRY 8       /* written at the exit of a warp that lived for longer than an epoch */
+#define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry, so only word 0 is known, and its ring is not parked   \
+                                 */
+#define WCLK_PAIR_MASK 56
+#define WCLK_PAIR_SM_SHIFT 6
+#define WCLK_LAG_MASK 31
 
-    WCLK_NOTE_TURN = 1, /* a SHAPE holds a block's y, at least 1, above this */
-    WCLK_SHAPE_Y_SHIFT = 12,
-    WCLK_WARP_MODULE_SHIFT = 10,
-    WCLK_MODULES = 1 << 14,
+#define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring */
+#define WCLK_WARP_THREAD_SHIFT 3
+#define WCLK_SHAPE_Y_SHIFT 12
 
-    /* Every marker's end lies in the same epoch as the entry or the TURN before it. So a record needs only the end's
-     * low bits, and a clock pair is never further away than an epoch. */
-    WCLK_EPOCH_SHIFT = 16,
-    WCLK_LOW_24 = 0xffffff,
+/* A default marker's end lies in the same epoch as its ring's last pair, or else just before the pair that it wrote. */
+#define WCLK_EPOCH_SHIFT 16
+#define WCLK_LEAN_RESERVE_BYTES 256 /* at the end of a lean chunk, which only exits use */
+#define WCLK_MOST_CHUNK_BYTES 16384 /* but in the lean pool: a key counts no further */
+#define WCLK_TAG_BITS 6             /* the low ones of a record's tag byte */
 
-    /* A tag is its chunk's lap above its chunk's class. */
-    WCLK_TAG_SHIFT = 24,
-    WCLK_CLASS_MASK = 7,
-    WCLK_LAP = 8,
-    WCLK_CHUNK_UNIT = 16, /* records in a chunk of class 0, its trailer included; each class doubles it */
+/* A lane's place in a ring. The cursor is the last record's address, or the header's. The key is the epoch's low 16
+ * bits, the number of records in the chunk that are no span or mark (10 bits), and the chunk's tag, which changes
+ * whenever the chunk is used again.
+ *
+ * A cursor with WCLK_NO_RING set is none. An owner that holds its slot's ring leaves such a position, which says who it
+ * is in case it never comes back:
+ *
+ *   cursor: a WARP record's last word | the block's low 18 bits | WCLK_HELD      key: the grid id's low 16 bits | slot
+ *
+ * Any other lane leaves the address of its wclk_parked_ring plus WCLK_UNCLAIMED, which was its cursor until then. A
+ * lean owner leaves WCLK_NO_LEAN_RING and its slot. */
+typedef struct wclk_ring_position {
+    wclk_u64 cursor;
+    wclk_u32 key;
+    wclk_u32 unused;
+} wclk_ring_position;
 
-    WCLK_TRAILER_MAGIC = 0x77c00000,
-    WCLK_TRAILER_MAGIC_MASK = 0x7ff00000,
-    WCLK_TRAILER_LEFT_SHIFT = 8
-};
+#define WCLK_NO_RING 1
+#define WCLK_UNCLAIMED 3
+#define WCLK_HELD 0x3ff1
+#define WCLK_NO_LEAN_RING 0xffffff01
 
-/* A ring is a circle of chunks. This is each chunk's last record. */
-typedef struct wclk_chunk_trailer {
-    wclk_u32 next;  /* the next chunk's trailer less 15, plus its class, plus WCLK_LAP if it is the ring's first */
-    wclk_u32 state; /* magic | once the ring has moved on, the records left unused plus one | tag */
-    /* Over all laps: its size, less each record that was left unused or is no span or mark. A visit's closing pair is
-     * taken off in advance, in the chunk where the visit begins. */
-    long long spans;
-} wclk_chunk_trailer;
+/* The low bits of a lane's entry time. */
+#define WCLK_ENTRY_ON 1    /* its warp is recorded */
+#define WCLK_ENTRY_OWNER 2 /* and it was the first of the lanes that entered together */
+#define WCLK_ENTRY_FLAGS 3
 
-/* Where lanes that found the arena full store, and are counted. */
-typedef struct wclk_ringless {
-    wclk_record nowhere;
-    wclk_u64 spans;
-    wclk_u64 warps;
-} wclk_ringless;
+typedef struct wclk_parked_ring {
+    wclk_u64 cursor; /* a lane claims the ring by exchanging this and the key */
+    wclk_u32 key;
+    wclk_u32 last; /* the cursor's low half as it was parked, plus the tag's low 4 bits: so far the ring is complete */
+} wclk_parked_ring;
 
-enum {
-    WCLK_RINGLESS_PLACES = 256, /* by SM, so that a full arena does not queue every warp on one address */
-    WCLK_HOMES = 16,
-    WCLK_SLOTS = 256 * 64 /* SM and hardware slot, folded: only a hint */
-};
+/* One for each hardware slot, numbered 64 * SM + the slot within it. Each warp's owner writes the first three at its
+ * entry, so that the host sees warps that are still running. */
+typedef struct wclk_slot {
+    wclk_u64 cycles;
+    wclk_u64 ns;
+    wclk_record
+        warp; /* its WARP record to be. Word 1 is the clock's low half, read after `ns`, with WCLK_ENTRY_FLAGS */
+    wclk_parked_ring parked;
+    wclk_u32 unused[4];
+} wclk_slot;
 
-/* A part of the arena that a few SMs take their chunks from first. At a single counter, the first wave of a full grid
- * would queue for 10 microseconds, and hold up the kernel's own loads meanwhile. */
-typedef struct wclk_home {
-    wclk_u32 taken;
-    wclk_u32 unused[31];
-} wclk_home;
+/* A free chunk, as the position of its header. Its taker leaves 0 for the cursor. */
+typedef wclk_ring_position wclk_queue_cell;
 
-/* The arena begins with this, and chunks follow. All zero is an empty arena. */
-typedef struct wclk_arena_head {
-    wclk_record nowhere[8]; /* takes a lane's first store, made before it has a ring */
-    wclk_u32 taken;         /* records that chunks took; at least the capacity once one was refused */
-    wclk_u32 unused[31];
-    wclk_ringless ringless[WCLK_RINGLESS_PLACES];
-    wclk_home homes[WCLK_HOMES];
-    wclk_u64 parked[32][WCLK_SLOTS]; /* by lane: the tag, room and next record of the ring that the last visit left */
-} wclk_arena_head;
+typedef struct wclk_pool_counters {
+    wclk_u32 ticket;     /* the next cell of the queue */
+    wclk_u32 low_ticket; /* the host's: from this one on, room is low */
+    wclk_u64 dropped;    /* spans that a ring overwrote, or that had none */
+    wclk_u64 ringless_warps;
+    wclk_u64 lean_warps;                       /* that missed spans */
+    wclk_u64 lean_missed[WCLK_KERNEL_NUMBERS]; /* by kernel */
+} wclk_pool_counters;
 
-/* Device code has no offsetof. The decoder checks these against the structs. */
-enum {
-    WCLK_OFFSET_OF_STATE = 4,
-    WCLK_OFFSET_OF_SPANS = 8,
-    WCLK_OFFSET_OF_RINGLESS_SPANS = 16,
-    WCLK_OFFSET_OF_RINGLESS_WARPS = 24,
-    WCLK_OFFSET_OF_TAKEN = 128,
-    WCLK_OFFSET_OF_HOMES = 256 + sizeof(wclk_ringless) * WCLK_RINGLESS_PLACES,
-    WCLK_OFFSET_OF_PARKED = WCLK_OFFSET_OF_HOMES + sizeof(wclk_home) * WCLK_HOMES,
-    WCLK_FIRST_RINGLESS = 16, /* as record numbers */
-    WCLK_FIRST_CHUNK = sizeof(wclk_arena_head) / sizeof(wclk_record)
-};
+/* For markers.h. The decoder checks these against the structs. */
+#define WCLK_OFFSET_OF_zero 4
+#define WCLK_OFFSET_OF_warps 8
+#define WCLK_OFFSET_OF_sample_from 12
+#define WCLK_OFFSET_OF_policy 16
+#define WCLK_OFFSET_OF_hold 24
+#define WCLK_OFFSET_OF_slots 32
+#define WCLK_OFFSET_OF_lean_slots 40
+#define WCLK_OFFSET_OF_row_bytes 48
+#define WCLK_OFFSET_OF_lane_pool 64
+#define WCLK_OFFSET_OF_pool 96
+#define WCLK_OFFSET_OF_lean_pool 128
+#define WCLK_OFFSET_OF_queue 0
+#define WCLK_OFFSET_OF_counters 8
+#define WCLK_OFFSET_OF_queue_mask 16
+#define WCLK_OFFSET_OF_chunk_mask 20
+#define WCLK_OFFSET_OF_room_mask 24
+#define WCLK_OFFSET_OF_pair_mask 28
+#define WCLK_OFFSET_OF_word 8
+#define WCLK_OFFSET_OF_warp 16
+#define WCLK_OFFSET_OF_parked 32
+#define WCLK_OFFSET_OF_dropped 8
+#define WCLK_OFFSET_OF_ringless_warps 16
+#define WCLK_OFFSET_OF_lean_warps 24
+#define WCLK_OFFSET_OF_lean_missed 32
 
 #endif

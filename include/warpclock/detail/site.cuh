@@ -2,7 +2,7 @@
 #ifndef WARPCLOCK_DETAIL_SITE_CUH
 #define WARPCLOCK_DETAIL_SITE_CUH
 
-#include "ptx.cuh"
+#include "state.cuh"
 
 namespace wclk_detail {
 
@@ -31,23 +31,23 @@ __host__ __device__ constexpr site<NameBytes + FileBytes> describe(wclk_u32 use,
     return made;
 }
 
-WCLK_INLINE_ wclk_u32 bank_offset(const void *constant) {
-    return (wclk_u32)__cvta_generic_to_constant(constant);
+WCLK_INLINE_ wclk_u32 site_of(const void *pointer) {
+    return (bank_offset(pointer) - control_address()) & 0xffff;
 }
 
 } // namespace wclk_detail
 
-// Declares `pointer`, whose bank_offset is the site.
-#define WCLK_DECLARE_SITE_(pointer, use, name)                                                                         \
+// Declares the description that `pointer` is to point to.
+#define WCLK_DESCRIBE_(pointer, use, name)                                                                             \
     static constexpr __device__ auto WCLK_JOIN_(pointer, _text) =                                                      \
-        ::wclk_detail::describe<::wclk_detail::string_bytes(name), sizeof(__FILE__)>(use, name, __FILE__, __LINE__);   \
-    static __constant__ const void *const pointer = &WCLK_JOIN_(pointer, _text)
+        ::wclk_detail::describe<::wclk_detail::string_bytes(name), sizeof(__FILE__)>(use, name, __FILE__, __LINE__)
 
 // Only a lambda can declare a static inside an expression.
 #define WCLK_SITE_IN_LAMBDA_(name)                                                                                     \
     ([=] {                                                                                                             \
-        WCLK_DECLARE_SITE_(wclk_site_, WCLK_SITE_MARKER, name);                                                        \
-        return ::wclk_detail::bank_offset(&wclk_site_);                                                                \
+        WCLK_DESCRIBE_(wclk_site_, WCLK_SITE_MARKER, name);                                                            \
+        static __constant__ const void *const wclk_site_ = &wclk_site__text;                                           \
+        return ::wclk_detail::site_of(&wclk_site_);                                                                    \
     }())
 
 // There __func__ would name the lambda, so the name is taken outside it. NVRTC has no statement expressions for that.

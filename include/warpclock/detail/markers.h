@@ -1,0 +1,346 @@
+/* The markers, as PTX text. ring.h has the layout that they write, and docs/architecture.md the protocol. Not a public
+ * interface.
+ *
+ * The C++ compiler gets each block as one asm statement, so it sees no branch to sink a section's work past. The same
+ * text can be pasted into any PTX function, or run by an interpreter. Whoever does so declares these registers:
+ *
+ *   state, from the entry to the exit   .b64 wclk_cursor; .b32 wclk_key, wclk_entry
+ *                                       .pred wclk_stores (lean: it is the owner, and has room)
+ *   for every block                     .b32 wclk_bank: the address of `wclk_control` in constant memory
+ *   for the entry and the exit          .b32 wclk_kernel: that of the kernel's wclk_kernel_site
+ *   for a record                        .b64 wclk_a, wclk_b: its times; .b32 wclk_head, wclk_value
+ *                                       .pred wclk_wanted, wclk_valued, wclk_is_span, wclk_is_role
+ *
+ * ptxas folds the predicates of a record, which are nearly always constants. */
+#ifndef WARPCLOCK_DETAIL_MARKERS_H
+#define WARPCLOCK_DETAIL_MARKERS_H
+
+#include "ring.h"
+
+/* How a special register begins. An asm statement needs "%%". */
+#ifndef WCLK_PTX_SIGN
+#define WCLK_PTX_SIGN "%"
+#endif
+
+#define WCLK_QUOTE_(text) #text
+#define WCLK_N_(constant) WCLK_QUOTE_(constant)
+#define WCLK_AT_(field) WCLK_N_(WCLK_OFFSET_OF_##field)
+#define WCLK_CONTROL_(field) "[wclk_bank+" WCLK_AT_(field) "]"
+#define WCLK_POOL_(field) "[pool+" WCLK_AT_(field) "]"
+#define WCLK_READ_(type, to, name) "mov." #type " " #to ", " WCLK_PTX_SIGN #name ";"
+
+/* clang-format off */
+
+/* A barrier blocks its warp only some cycles after it issues. ptxas lets a clock read slip into that gap, where it
+ * misses the whole wait, but nothing that orders memory. So one of these comes before every marker's read: a wait for
+ * more groups of copies than can be in flight, which is the cheapest such instruction. A vote would not do, for ptxas
+ * merges it with one from before the barrier. sm_75 has no such wait, and gets a store that is predicated off. */
+#define WCLK_PTX_AWAIT_BARRIER_SM80 "cp.async.wait_group 63;"
+#define WCLK_PTX_AWAIT_BARRIER_SM75                                                                                    \
+    "{ .reg .pred p; .reg .b32 t;"                                                                                     \
+    "ld.const.u32 t, " WCLK_CONTROL_(zero) "; setp.ne.u32 p, t, 0; @p st.volatile.shared.u32 [t], t; }"
+
+/* The 64-bit read, because the 32-bit one is up to ten times slower. ptxas narrows it unless both halves are used. */
+#define WCLK_PTX_CLOCK(to) WCLK_READ_(u64, to, clock64)
+
+/* A warp may be kept waiting between any two instructions, for microseconds on a busy SM. So the clock is read again to
+ * see whether it was, and the lag goes into the bits that globaltimer's step leaves unused. */
+#define WCLK_PTX_TIMERS(cycles, ns)                                                                                    \
+    "{ .reg .b64 again; .reg .b32 l0, h0, l1, h1;"                                                                     \
+    WCLK_PTX_CLOCK(cycles) WCLK_READ_(u64, ns, globaltimer) WCLK_PTX_CLOCK(again)                                      \
+    "mov.b64 {l0, h0}, " #cycles "; mov.b64 {l1, h1}, again;"                                                          \
+    "sub.u32 l0, l1, l0; lop3.b32 l0, l0, h0, h1, 0xf6; bfind.u32 l0, l0;"                                             \
+    "mov.b64 {l1, h1}, " #ns "; lop3.b32 l1, l1, l0, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8; mov.b64 " #ns ", {l1, h1}; }"
+
+/* How a record is stored. */
+#define WCLK_PTX_KEEP_SM80(guard, operands) \
+    "ld.const.u64 y, " WCLK_CONTROL_(policy) ";" guard " st.global.L2::cache_hint.v4.u32 " operands ", y;"
+#define WCLK_PTX_KEEP_SM75(guard, operands) guard " st.global.v4.u32 " operands ";"
+
+/* Sets v to what sampling takes or leaves whole, since its warps wait for each other: the cluster, or the block. */
+#define WCLK_PTX_GROUP_SM90 WCLK_LINEAR_(v, clusterid, nclusterid)
+#define WCLK_PTX_GROUP_SM75 WCLK_LINEAR_(v, ctaid, nctaid)
+
+/* The pieces. Short kernels are bound by the number of instructions on an entry's and an exit's usual path. */
+
+#define WCLK_TEMPORARIES_ \
+    ".reg .pred p, q, on, owner; .reg .b32 t, u, v, w0, w1, w2, w3, low, high, now, lanes, pool; .reg .b64 at, x, y;"
+
+#define WCLK_FLAGS_ \
+    "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; setp.ne.u32 on, t, 0;" \
+    "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 owner, t, 0;"
+
+#define WCLK_USE_POOL_(name) "add.u32 pool, wclk_bank, " WCLK_AT_(name) ";"
+#define WCLK_USE_OWN_POOL_ "selp.b32 t, " WCLK_AT_(pool) ", " WCLK_AT_(lane_pool) ", owner; add.u32 pool, wclk_bank, t;"
+
+#define WCLK_LINEAR_(to, id, size) \
+    WCLK_READ_(u32, to, id.z) WCLK_READ_(u32, t, size.y) WCLK_READ_(u32, u, id.y) "mad.lo.u32 " #to ", " #to ", t, u;" \
+    WCLK_READ_(u32, t, size.x) WCLK_READ_(u32, u, id.x) "mad.lo.u32 " #to ", " #to ", t, u;"
+
+/* Sets `block`, `thread` and `grid`, and the last two words of a WARP record. */
+#define WCLK_IDENTIFY_ \
+    ".reg .b32 block, thread, grid, launch, who;" WCLK_LINEAR_(block, ctaid, nctaid) WCLK_LINEAR_(thread, tid, ntid) \
+    WCLK_READ_(u64, x, gridid) "cvt.u32.u64 grid, x; prmt.b32 launch, wclk_entry, grid, 0x5410;" \
+    "mad.lo.u32 who, thread, 1 << " WCLK_N_(WCLK_WARP_THREAD_SHIFT) ", kernel;"
+
+/* Sets `slot`, and `at` to its wclk_slot in the first row of `table`. */
+#define WCLK_FIND_SLOT_(table) \
+    ".reg .b32 slot, slot_low, slot_high;" WCLK_READ_(u32, t, smid) WCLK_READ_(u32, u, warpid) \
+    "mad.lo.u32 slot, t, 64, u; ld.const.v2.u32 {t, slot_high}, " WCLK_CONTROL_(table) ";" \
+    "mad.lo.u32 slot_low, slot, 64, t; mov.b64 at, {slot_low, slot_high};"
+
+/* t: the low half of the address of the wclk_slot in this lane's row. */
+#define WCLK_FIND_ROW_ \
+    WCLK_READ_(u32, u, laneid) "ld.const.u32 t, " WCLK_CONTROL_(row_bytes) "; mad.lo.u32 t, u, t, slot_low;"
+
+/* p: another of `lanes` comes before this one. */
+#define WCLK_FOLLOWS_ WCLK_READ_(u32, t, lanemask_lt) "and.b32 t, t, lanes; setp.ne.u32 p, t, 0;"
+
+/* No chunk lies across a 4 GiB line, so only the cursor's low half is tested and moved. */
+#define WCLK_SPLIT_ "mov.b64 {low, high}, wclk_cursor;"
+#define WCLK_STEP_(guard) \
+    "{ .reg .b32 low, high;" WCLK_SPLIT_ guard " add.u32 low, low, 16; mov.b64 wclk_cursor, {low, high}; }"
+#define WCLK_LACKS_RING_(to) WCLK_SPLIT_ "and.b32 t, low, " WCLK_N_(WCLK_NO_RING) "; setp.ne.u32 " #to ", t, 0;"
+
+/* t: the cursor's bits among v that are clear. A cursor with none has no room. u: 0 in the ring's epoch, and otherwise
+ * more than any t. */
+#define WCLK_MASK_(name) "ld.const.u32 v, " WCLK_POOL_(name) ";"
+#define WCLK_ROOM_ WCLK_SPLIT_ "not.b32 t, low; and.b32 t, t, v;"
+#define WCLK_OTHER_EPOCH_ "xor.b32 u, now, wclk_key; and.b32 u, u, 0xffff0000;"
+
+/* Stores w0 to w3 at the cursor. The step comes before that, or ptxas would copy the cursor so as not to wait for the
+ * store to read it. `count` is WCLK_COUNT_ or nothing. */
+#define WCLK_STORE_(keep, guard) "prmt.b32 w1, w1, wclk_key, 0x4210;" keep(guard, "[wclk_cursor], {w0, w1, w2, w3}")
+#define WCLK_APPEND_(keep, count) WCLK_STEP_("") WCLK_STORE_(keep, "") count
+#define WCLK_COUNT_ "add.u32 wclk_key, wclk_key, 1 << " WCLK_N_(WCLK_TAG_BITS) ";"
+
+/* Goes to DONE unless the warp is recorded, and sets `kernel` to the word of its site. Each input bit reaches the hash's
+ * high bits, so a sample has no pattern for SMs to fall in with. The vote tells ptxas that the warp does not split. */
+#define WCLK_CHOOSE_(group) \
+    ".reg .b32 kernel; mov.b32 wclk_entry, 0; ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" \
+    "setp.ge.s32 p, kernel, 0; @p bra.uni CHOSEN;" \
+    "and.b32 t, kernel, " WCLK_N_(WCLK_KERNEL_OFF) "; setp.ne.u32 p, t, 0; @p bra.uni DONE;" \
+    WCLK_LINEAR_(v, tid, ntid) "shr.u32 v, v, 5;" \
+    "ld.const.u32 t, " WCLK_CONTROL_(warps) "; shr.u32 t, t, v; and.b32 t, t, 1; setp.ne.u32 p, t, 0;" group \
+    WCLK_READ_(u64, x, gridid) "cvt.u32.u64 t, x; mad.lo.u32 v, t, 0x61c88647, v; mul.lo.u32 v, v, 0x9e3779b1;" \
+    "shr.u32 t, v, 16; xor.b32 v, v, t; mul.lo.u32 v, v, 0x85ebca6b;" \
+    "shr.u32 t, v, 13; xor.b32 v, v, t; mul.lo.u32 v, v, 0xc2b2ae35;" \
+    "ld.const.u32 t, " WCLK_CONTROL_(sample_from) "; setp.ge.and.u32 p, v, t, p;" \
+    "activemask.b32 lanes; vote.sync.any.pred p, p, lanes; @!p bra.uni DONE;" \
+    "CHOSEN:"
+
+/* Another lane than the owner claims a ring of its own when it first leads. q: it still has none. */
+#define WCLK_CLAIM_ \
+    WCLK_SPLIT_ "and.b32 t, low, 2; setp.eq.u32 p, t, 0; @p bra CLAIMED;" \
+    "ld.volatile.global.u32 wclk_key, [wclk_cursor+8-" WCLK_N_(WCLK_UNCLAIMED) "];" \
+    "atom.global.exch.b64 wclk_cursor, [wclk_cursor+-" WCLK_N_(WCLK_UNCLAIMED) "], wclk_cursor;" \
+    "CLAIMED:" WCLK_LACKS_RING_(q)
+
+/* Takes the next cell of the queue and, unless that is empty, moves on to its chunk and goes to ROOMY. ptxas would
+ * expand an addition to one address into a sum over the warp, but not an increment with a bound that it cannot know. */
+#define WCLK_TAKE_CHUNK_ \
+    "{ .reg .b64 cell; ld.const.u64 x, " WCLK_POOL_(counters) "; ld.const.u32 t, " WCLK_POOL_(queue_mask) ";" \
+    "atom.global.inc.u32 t, [x], t; ld.const.u64 cell, " WCLK_POOL_(queue) "; mad.wide.u32 cell, t, 16, cell;" \
+    "atom.global.exch.b64 y, [cell], 0; ld.volatile.global.u32 v, [cell+8]; setp.eq.u64 p, y, 0; @p bra EMPTY;" \
+    "st.global.u64 [y], wclk_cursor; st.global.u32 [y+8], wclk_key;" \
+    "mov.b32 wclk_key, v; mov.b64 wclk_cursor, y; bra ROOMY; EMPTY: }"
+
+/* Makes the room that the mask v asks for. With no chunk free, the ring starts its own again under a new tag, and
+ * counts the spans that were in it. A lane that has none counts `lost` and goes to `leave`. */
+#define WCLK_MAKE_ROOM_(lost, leave) \
+    WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;" WCLK_TAKE_CHUNK_ \
+    WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "and.b32 u, low, v; bfe.u32 t, wclk_key, " WCLK_N_(WCLK_TAG_BITS) ", 10;" \
+    "shr.u32 v, u, 4; sub.u32 t, v, t; selp.b32 t, " #lost ", t, q; cvt.u64.u32 y, t;" \
+    "red.global.add.u64 [x+" WCLK_AT_(dropped) "], y; @q bra " #leave ";" \
+    "sub.u32 low, low, u; mov.b64 wclk_cursor, {low, high};" \
+    "add.u32 wclk_key, wclk_key, 1; and.b32 wclk_key, wclk_key, (1 << " WCLK_N_(WCLK_TAG_BITS) ") - 1;" \
+    "ROOMY:"
+
+/* Stores a clock pair, and begins its epoch. */
+#define WCLK_PAIR_(keep, count) \
+    WCLK_READ_(u32, t, smid) WCLK_PTX_TIMERS(x, y) "mov.b64 {w0, w1}, x; mov.b64 {w2, w3}, y;" \
+    "mad.lo.u32 t, t, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", " WCLK_N_(WCLK_KIND_PAIR) ";" \
+    "mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) "prmt.b32 wclk_key, wclk_key, w0, 0x7610;"
+
+/* A value leaves 24 bits for B, which may be too few for a span. `length`: that of a span that has one, or else 0. */
+#define WCLK_MEASURE_ \
+    ".reg .b64 length; and.pred q, wclk_valued, wclk_is_span; sub.u64 x, wclk_b, wclk_a; selp.b64 length, x, 0, q;"
+
+/* Packs a record into w0 to w3. The 48 bits that a value leaves for A would make a span of 2^`limit` cycles read short,
+ * so that one is made to run backwards. */
+#define WCLK_PACK_(limit) \
+    "mov.b64 {w0, w1}, wclk_a; mov.b64 {w2, w3}, wclk_b;" \
+    "setp.ge.u64 p, length, 1 << " #limit "; add.u32 t, w3, 1; selp.b32 w1, t, w1, p;" \
+    "prmt.b32 t, w1, w2, 0x3610; selp.b32 w1, t, w1, wclk_valued; selp.b32 w3, w2, w3, wclk_valued;" \
+    "selp.b32 w2, wclk_value, w2, wclk_valued; mad.lo.u32 w3, w3, 65536, wclk_head;"
+
+/* The entry. The first lane, the owner, says who has come, and claims the ring that the last warp in this slot left.
+ * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
+ * here waits for memory: the first to need the cursor is the first span's end. */
+
+#define WCLK_ENTER_(table, group, others, held) \
+    "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns;" WCLK_CHOOSE_(group) \
+    WCLK_PTX_CLOCK(cycles) WCLK_READ_(u64, ns, globaltimer) WCLK_PTX_CLOCK(y) "mov.b64 {now, high}, y;" \
+    WCLK_FIND_SLOT_(table) "activemask.b32 lanes;" WCLK_FOLLOWS_ others \
+    "lop3.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba; @p bra DONE;" \
+    "or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) ";" WCLK_IDENTIFY_ \
+    "mov.b64 {w0, w1}, cycles; min.u32 w1, w1, high; mov.b64 {w2, w3}, ns; st.global.v4.u32 [at], {w0, w1, w2, w3};" \
+    "st.global.v4.u32 [at+" WCLK_AT_(warp) "], {block, wclk_entry, launch, who};" held \
+    "atom.global.exch.b64 wclk_cursor, [at+" WCLK_AT_(parked) "], wclk_cursor;" \
+    "atom.global.exch.b32 wclk_key, [at+" WCLK_AT_(parked) "+8], wclk_key;" \
+    "DONE: }"
+
+#define WCLK_PTX_ENTER(group) \
+    WCLK_ENTER_(slots, group, \
+                WCLK_FIND_ROW_ "add.u32 t, t, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_UNCLAIMED) ";" \
+                "mov.b64 wclk_cursor, {t, slot_high};", \
+                "mad.lo.u32 t, block, " WCLK_N_(WCLK_MOST_CHUNK_BYTES) ", " WCLK_N_(WCLK_HELD) ";" \
+                "mov.b64 wclk_cursor, {t, who}; prmt.b32 wclk_key, slot, grid, 0x5410;")
+
+/* Only the owner has a ring, and the other lanes' keys hold the lanes before them. */
+#define WCLK_PTX_LEAN_ENTER(group) \
+    WCLK_ENTER_(lean_slots, group, \
+                "mov.b64 wclk_cursor, " WCLK_N_(WCLK_NO_LEAN_RING) ";" WCLK_READ_(u32, wclk_key, lanemask_lt), \
+                "mov.b32 wclk_key, slot;") \
+    "{ .reg .b32 t; and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 wclk_stores, t, 0; }"
+
+/* Sets wclk_entry to WCLK_ENTRY_ON or 0, for markers that keep no ring. */
+#define WCLK_PTX_CHOOSE(group) \
+    "{" WCLK_TEMPORARIES_ WCLK_CHOOSE_(group) "mov.b32 wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; DONE: }"
+
+/* A record. The usual path is the owner's: one test, one vote and one uniform branch. The rare one is for a group
+ * without the owner, a full chunk, or a new epoch. It is inline, because a call would make ptxas serialise wgmma. Its
+ * first step keeps ptxas from merging the next branch with the last, which would slow the usual path. */
+
+#define WCLK_PTX_PUT(await_barrier, keep) \
+    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" \
+    WCLK_FLAGS_ WCLK_MEASURE_ "setp.lt.and.u64 is_plain, length, 1 << 24, wclk_wanted;" \
+    "selp.b64 x, wclk_b, wclk_a, wclk_is_span; mov.b64 {now, t}, x; selp.b32 lost, 0, 1, wclk_is_role;" \
+    WCLK_USE_POOL_(pool) WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_OTHER_EPOCH_ "mov.b32 stale, u;" \
+    "and.pred p, is_plain, owner; setp.gt.and.u32 fits, t, stale, p;" \
+    "or.pred p, fits, !on; activemask.b32 lanes; vote.sync.any.pred p, p, lanes; @p bra.uni STORE;" \
+    await_barrier "activemask.b32 lanes;" WCLK_FOLLOWS_ "or.pred p, p, !wclk_wanted; @p bra STORE;" \
+    WCLK_USE_OWN_POOL_ WCLK_CLAIM_ WCLK_OTHER_EPOCH_ WCLK_MASK_(pair_mask) WCLK_ROOM_ \
+    "and.pred p, is_plain, !q; setp.gt.and.u32 fits, t, u, p; @fits bra STORE;" \
+    WCLK_MAKE_ROOM_(lost, STORE) WCLK_PAIR_(keep, WCLK_COUNT_) "mov.pred fits, 1;" \
+    "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(keep, "@fits") \
+    "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @fits add.u32 wclk_key, wclk_key, t; }"
+
+/* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing. */
+#define WCLK_PTX_LEAN_PUT(keep) \
+    "{" WCLK_TEMPORARIES_ WCLK_FLAGS_ WCLK_USE_POOL_(lean_pool) WCLK_MASK_(room_mask) WCLK_ROOM_ \
+    "setp.ne.and.u32 wclk_stores, t, 0, wclk_stores;" \
+    "activemask.b32 lanes; and.b32 t, lanes, wclk_key; setp.eq.or.u32 p, t, 0, owner;" \
+    "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, p, q;" WCLK_STEP_("@p") \
+    WCLK_MEASURE_ WCLK_PACK_(24) "and.pred q, wclk_stores, wclk_wanted;" WCLK_STORE_(keep, "@q") "}"
+
+/* The exit. */
+
+#define WCLK_PARK_(guard) \
+    WCLK_SPLIT_ "lop3.b32 t, wclk_key, 15, low, 0xea;" \
+    guard " st.global.v4.u32 [at+" WCLK_AT_(parked) "], {low, high, wclk_key, t};"
+
+/* On the usual path all 32 lanes leave together, in the epoch in which they came, and `is_usual` gives p in each. Then
+ * one record says all, if `has_room` gives p too. If not, the owner goes to CLOSE; if the lanes differ, all go on to what
+ * follows this. The record is worked out again, because a load from the slot costs more. */
+#define WCLK_BEGIN_EXIT_(table, await_barrier, keep, count, is_usual, has_room) \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_first, parks; .reg .b32 kernel, whole;" WCLK_FLAGS_ \
+    "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) WCLK_FIND_SLOT_(table) \
+    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "]; mov.b32 whole, 0;" WCLK_IDENTIFY_ \
+    is_usual "activemask.b32 lanes; vote.sync.ballot.b32 t, p, lanes; setp.ne.u32 p, t, -1; @p bra.uni APART;" \
+    "@!owner bra DONE;" has_room \
+    "lop3.b32 u, now, wclk_key, wclk_entry, 0x7e; and.b32 u, u, 0xffff0000; setp.eq.and.u32 p, u, 0, p;" \
+    "setp.ne.and.u32 p, block, 0, p; @!p bra CLOSE;" \
+    "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" \
+    WCLK_APPEND_(keep, count) WCLK_PARK_("") "bra DONE;" \
+    "APART:" WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
+    WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
+    "popc.b32 u, lanes; setp.eq.u32 p, t, u; selp.b32 whole, 0, " WCLK_N_(WCLK_WARP_WHOLE) ", p;"
+
+/* `whole` is what has to be taken off the kernel's word. */
+#define WCLK_CLOSE_ \
+    "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
+    "sub.u32 t, now, wclk_entry; setp.ge.u32 is_long, t, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";"
+
+/* A warp that may have taken a chunk holds later launches back, if the ticket lies in the half of the queue that begins
+ * at low_ticket. */
+#define WCLK_HOLD_IF_LOW_ \
+    "or.pred p, is_first, is_long; @!p bra CHECKED; ld.const.u64 x, " WCLK_POOL_(counters) ";" \
+    "ld.volatile.global.v2.u32 {t, u}, [x]; sub.u32 t, t, u;" \
+    "ld.const.u32 u, " WCLK_POOL_(queue_mask) "; and.b32 t, t, u; shr.u32 u, u, 1; setp.le.u32 p, t, u;" \
+    "ld.const.u64 x, " WCLK_CONTROL_(hold) "; @p st.volatile.global.u32 [x], 1;" \
+    "CHECKED:"
+
+/* Writes a pair, the entry's pair if that is far back, the launch's shape in block 0, and the WARP record. */
+#define WCLK_FINISH_EXIT_(keep, count, find_row) \
+    WCLK_PAIR_(keep, count) "@!is_long bra SHAPE;" \
+    "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at];" \
+    "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.u32 parks, t, wclk_entry;" \
+    "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
+    "selp.b32 w0, w0, wclk_entry, parks;" \
+    "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) ", " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
+    "add.u32 t, t, " WCLK_N_(WCLK_KIND_PAIR) "; mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) \
+    "SHAPE: setp.ne.u32 p, block, 0; @p bra WARP;" \
+    WCLK_READ_(u32, w0, nctaid.x) WCLK_READ_(u32, t, nctaid.y) WCLK_READ_(u32, u, nctaid.z) \
+    "mad.lo.u32 w2, u, 65536, t;" WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) \
+    "mad.lo.u32 w1, u, 1 << " WCLK_N_(WCLK_SHAPE_Y_SHIFT) ", t;" \
+    WCLK_READ_(u32, t, ntid.z) "mad.lo.u32 w3, t, 65536, " WCLK_N_(WCLK_KIND_SHAPE) ";" WCLK_APPEND_(keep, count) \
+    "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) "; not.b32 t, whole; and.b32 w3, who, t;" \
+    WCLK_APPEND_(keep, count) "bra PARK;" \
+    "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) "; mov.pred parks, owner;" \
+    "selp.b64 y, 1, 0, owner; red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], y;" \
+    "PARK:" find_row WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
+
+/* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
+ * long warp leaves the next one half a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
+ * first warp to close a chunk takes the long way, to look at the queue. */
+#define WCLK_IS_FIRST_ "and.b32 u, wclk_key, 0xffff; setp.lt.u32 is_first, u, 3 << " WCLK_N_(WCLK_TAG_BITS) ";"
+#define WCLK_PTX_EXIT(await_barrier, keep) \
+    WCLK_BEGIN_EXIT_(slots, await_barrier, keep, WCLK_COUNT_, \
+                     WCLK_LACKS_RING_(q) "xor.pred p, q, owner;", \
+                     WCLK_USE_POOL_(pool) WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_IS_FIRST_ \
+                     "setp.ne.and.u32 p, t, 0, !is_first;") \
+    "or.pred q, !q, owner; vote.sync.ballot.b32 v, q, lanes;" \
+    "popc.b32 t, v; setp.eq.u32 p, t, 1; selp.b32 whole, whole, " WCLK_N_(WCLK_WARP_WHOLE) ", p;" \
+    WCLK_FOLLOWS_ "setp.ne.or.u32 p, v, 0, p; and.pred p, p, !q; @p bra DONE;" \
+    WCLK_CLOSE_ WCLK_USE_OWN_POOL_ \
+    WCLK_CLAIM_ WCLK_MASK_(chunk_mask) "shr.u32 u, v, 1; xor.b32 u, u, v; and.b32 v, v, -128;" \
+    "and.pred p, is_long, owner; selp.b32 v, u, v, p;" \
+    WCLK_IS_FIRST_ WCLK_ROOM_ "setp.eq.or.u32 is_first, t, 0, is_first;" WCLK_MAKE_ROOM_(0, RINGLESS) \
+    WCLK_FINISH_EXIT_(keep, WCLK_COUNT_, WCLK_FIND_ROW_ "selp.b32 t, slot_low, t, owner; mov.b64 at, {t, slot_high};")
+
+/* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner
+ * that is at the reserve of the chunk that was parked, or where it was parked if that is further on. If the slot is no
+ * longer this warp's, one span stands for all, and the ring is given up. */
+#define WCLK_COUNT_MISSED_ \
+    WCLK_SPLIT_ "setp.ne.and.u32 q, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !wclk_stores;" \
+    "vote.sync.ballot.b32 lanes, q, lanes; @!q bra COUNTED;" \
+    "mov.b32 v, " WCLK_N_(WCLK_NO_LEAN_RING) ";" WCLK_LACKS_RING_(p) "@p bra COUNT;" \
+    "ld.volatile.global.u32 u, [at+" WCLK_AT_(parked) "+12];" WCLK_MASK_(room_mask) "or.b32 v, u, v;" \
+    "and.b32 v, v, -" WCLK_N_(WCLK_LEAN_RESERVE_BYTES) "; and.b32 t, u, -16; max.u32 v, v, t;" \
+    "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.u32 p, t, wclk_entry; @p bra COUNT;" \
+    "mov.b32 v, " WCLK_N_(WCLK_NO_LEAN_RING) "; add.u32 low, v, 16; mov.b32 high, 0; mov.b32 wclk_key, slot;" \
+    "COUNT: sub.u32 u, low, v; shr.u32 u, u, 4; mov.b64 wclk_cursor, {v, high};" \
+    "bfe.u32 t, kernel, 16, 15; ld.const.u64 x, " WCLK_POOL_(counters) ";" \
+    "{ .reg .b64 counter; mad.wide.u32 counter, t, 8, x; cvt.u64.u32 y, u;" \
+    "red.global.add.u64 [counter+" WCLK_AT_(lean_missed) "], y; }" \
+    WCLK_FOLLOWS_ "setp.eq.or.u32 p, u, 0, p; @!p red.global.add.u64 [x+" WCLK_AT_(lean_warps) "], 1;" \
+    "COUNTED:"
+
+/* The owner leaves the next warp half a chunk or more, if the pool has any. A lean ring is never overwritten. */
+#define WCLK_HAS_HALF_(to) \
+    WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "add.u32 t, low, " WCLK_N_(WCLK_LEAN_RESERVE_BYTES) " * 2; add.u32 u, v, 1; shr.u32 u, u, 1;" \
+    "or.b32 t, t, low; and.b32 t, t, u; setp.eq.u32 " #to ", t, 0;"
+#define WCLK_PTX_LEAN_EXIT(await_barrier, keep) \
+    WCLK_BEGIN_EXIT_(lean_slots, await_barrier, keep, , \
+                     WCLK_USE_POOL_(lean_pool) WCLK_SPLIT_ \
+                     "setp.eq.and.u32 p, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !owner; or.pred p, p, wclk_stores;", \
+                     WCLK_HAS_HALF_(p)) \
+    WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
+    WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_first, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
+    WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
+    "ROOMY:" WCLK_FINISH_EXIT_(keep, , )
+
+/* clang-format on */
+
+#endif
