@@ -52,9 +52,10 @@
 #define WCLK_WITH_VALUE_(name, value) WCLK_SITE_(name), (wclk_u32)(value)
 
 // Once a warp, at the kernel's top or in the function or branch to be timed. Takes the warp's ring and records its
-// lifetime, to the end of the enclosing block.
-#define WCLK_KERNEL()                                                                                                  \
-    WCLK_DESCRIBE_(wclk_kernel_, ::wclk_detail::cursor::use, __PRETTY_FUNCTION__);                                     \
+// lifetime, to the end of the enclosing block. It may be given a short name, to stand for the function's.
+#define WCLK_KERNEL(...)                                                                                               \
+    WCLK_DESCRIBE_(wclk_kernel_, ::wclk_detail::cursor::use, __PRETTY_FUNCTION__,                                      \
+                   ::wclk_detail::text_or_empty(__VA_ARGS__));                                                         \
     static __constant__ wclk_kernel_site wclk_kernel_ = {&wclk_kernel__text, WCLK_KERNEL_FILTERED | WCLK_KERNEL_OFF};  \
     ::wclk_detail::cursor wclk_cursor_(::wclk_detail::bank_offset(&wclk_kernel_));                                     \
     WCLK_USE(::wclk_detail::context_of(wclk_cursor_))

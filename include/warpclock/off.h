@@ -12,9 +12,15 @@
 namespace wclk_detail {
 class cursor;
 
-/* Named inside sizeof alone, so that an argument counts as used and must be valid, yet is never evaluated. */
+/* Named inside sizeof alone, so that an argument counts as used and must be valid, yet is never evaluated. nvcc takes a
+ * parameter that is bound to a reference for one that is set and never used, and clang refuses an ellipsis on the GPU.
+ */
+#if defined(__NVCC__) || defined(__CUDACC_RTC__)
+WCLK_ANYWHERE_ char accept(...);
+#else
 template <class... T>
 WCLK_ANYWHERE_ char accept(const T &...);
+#endif
 } // namespace wclk_detail
 
 /* Their fields are private. They are the same in the host's and the device's pass, so either may be a member of a
@@ -38,7 +44,7 @@ struct __attribute__((unused)) wclk_ctx {
 #define WCLK_JOIN_(a, b) WCLK_PASTE_(a, b)
 #define WCLK_IGNORE_(...) ((void)sizeof(::wclk_detail::accept(__VA_ARGS__)))
 
-#define WCLK_KERNEL() ((void)0)
+#define WCLK_KERNEL(...) WCLK_IGNORE_(__VA_ARGS__)
 #define WCLK_ROLE(name) WCLK_IGNORE_(name)
 #define WCLK_BEGIN(name) (WCLK_IGNORE_(name), wclk_span())
 #define WCLK_END(span) WCLK_IGNORE_(span)

@@ -18,7 +18,7 @@ struct worker {
 };
 
 __host__ __device__ inline float either_side(float x) {
-    WCLK_KERNEL();
+    WCLK_KERNEL("either side");
     WCLK_ROLE("either side");
     wclk_span span = WCLK_BEGIN("either side");
     WCLK_PIN(x);
@@ -30,8 +30,9 @@ __host__ __device__ inline float either_side(float x) {
 }
 
 template <class Op>
-__global__ void every_macro(float4 *data, unsigned *calls, int passes) {
-    WCLK_KERNEL();
+__global__ void every_macro(float4 *__restrict__ data, unsigned *calls, const int passes) {
+    WCLK_KERNEL(Op::name);
+    WCLK_PIN(data, passes);
     WCLK_ROLE("worker");
     worker helper;
     helper.ctx = WCLK_CTX();

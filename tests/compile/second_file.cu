@@ -1,12 +1,12 @@
-/* Linked with every_macro.cu under -rdc. */
+/* Linked with every_macro.cu. */
 #include <warpclock/device.cuh>
 
-__device__ __noinline__ void helper(wclk_ctx ctx) {
+__device__ __noinline__ void helper(wclk_ctx ctx, int only_for_markers) {
     WCLK_USE(ctx);
-    WCLK_MARK("helper");
+    WCLK_MARK("helper", only_for_markers);
 }
 
 __global__ void second_kernel() {
     WCLK_KERNEL();
-    helper(WCLK_CTX());
+    helper(WCLK_CTX(), 1);
 }

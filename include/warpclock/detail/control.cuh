@@ -4,17 +4,23 @@
 
 #include "ring.h"
 
-// One for each module. Under -rdc many files make one module, and a static symbol would be renamed.
-#ifndef __CUDACC_RDC__
-static __constant__ wclk_module_control wclk_control = {
-    WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, 0, 0};
-#else
+// One for each module, under exactly this name. Under -rdc many files make one module. A static symbol would be renamed
+// there, under -ewp, and always by clang.
+#if defined(__CUDACC_RDC__)
 #if __cplusplus < 201703L
 #pragma GCC system_header // C++14 has inline variables only as an extension
 #endif
-inline __constant__ wclk_module_control wclk_control = {
-    WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, 0, 0};
+#define WCLK_CONTROL_LINKAGE_ inline
+#elif defined(__CLANG_RDC__)
+#define WCLK_CONTROL_LINKAGE_ __attribute__((weak))
+#elif defined(__CUDACC_EWP__) || (defined(__clang__) && defined(__CUDA__))
+#define WCLK_CONTROL_LINKAGE_ // the host's copy is local to its file all the same
+#else
+#define WCLK_CONTROL_LINKAGE_ static
 #endif
+// NOLINTNEXTLINE(misc-definitions-in-headers)
+WCLK_CONTROL_LINKAGE_ __constant__ wclk_module_control wclk_control = {
+    WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, 0, 0};
 
 #ifndef __CUDACC_RTC__
 

@@ -13,20 +13,33 @@ struct words {
     static constexpr int count = (sizeof(T) + 3) / 4;
     wclk_u32 word[count];
 
-    WCLK_INLINE_ explicit words(const T &value) : word() {
-        memcpy(word, const_cast<const void *>(static_cast<const volatile void *>(&value)), sizeof(T));
-    }
+    // Only a C cast can drop __restrict__.
+    WCLK_INLINE_ explicit words(const T &value) : word() { memcpy(word, (const void *)&value, sizeof(T)); }
 };
+
+template <class T>
+WCLK_INLINE_ void pin_one(bool never, T &value) {
+    words<T> held(value);
+#pragma unroll
+    for (int i = 0; i < held.count; i++)
+        hold(never, held.word[i]);
+    memcpy((void *)&value, held.word, sizeof(T));
+}
+
+// A const cannot be given its new words, so only its making is held.
+template <class T>
+WCLK_INLINE_ void pin_one(bool never, const T &value) {
+    const words<T> held(value);
+#pragma unroll
+    for (int i = 0; i < held.count; i++)
+        consume(never, held.word[i]);
+}
 
 WCLK_INLINE_ void pin(bool) {}
 
 template <class T, class... Rest>
 WCLK_INLINE_ void pin(bool never, T &value, Rest &...rest) {
-    words<T> held(value);
-#pragma unroll
-    for (int i = 0; i < held.count; i++)
-        hold(never, held.word[i]);
-    memcpy(static_cast<void *>(&value), held.word, sizeof(T));
+    pin_one(never, value);
     pin(never, rest...);
 }
 

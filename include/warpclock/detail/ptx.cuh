@@ -58,6 +58,13 @@ WCLK_INLINE_ void hold(bool never, wclk_u32 &word) {
                  : "memory");
 }
 
+// Likewise, but it only reads the word.
+WCLK_INLINE_ void consume(bool never, wclk_u32 word) {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p st.volatile.shared.u32 [%0], %0; }" ::"r"(word),
+                 "r"((wclk_u32)never)
+                 : "memory");
+}
+
 WCLK_INLINE_ wclk_u32 high_half(wclk_u64 value) {
     return (wclk_u32)(value >> 32);
 }

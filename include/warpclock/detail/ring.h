@@ -42,7 +42,7 @@ typedef struct wclk_module_control {
     wclk_u64 attachment;   /* the recorder's own: which recorder, and which of its modules; 0 for none */
 } wclk_module_control;
 
-/* A marker's description in global memory. Its name and its file follow, each with a closing NUL.
+/* A marker's description in global memory. Its name, its file and its label follow, each with a closing NUL.
  * A __constant__ pointer points to it, and that pointer's distance from `wclk_control`, modulo 65,536, is the marker's
  * site: a link-time constant that no other marker of the module can have. */
 typedef struct wclk_site_head {
@@ -51,6 +51,7 @@ typedef struct wclk_site_head {
     wclk_u32 line;
     wclk_u32 name_bytes;
     wclk_u32 file_bytes;
+    wclk_u32 label_bytes; /* WCLK_KERNEL's argument, or else empty */
 } wclk_site_head;
 
 /* What a WCLK_KERNEL has in place of that pointer. */

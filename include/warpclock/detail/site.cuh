@@ -19,15 +19,22 @@ __host__ __device__ constexpr wclk_u32 string_bytes(const char *text) {
     return length + 1;
 }
 
+__host__ __device__ constexpr const char *text_or_empty(const char *text = "") {
+    return text;
+}
+
 // A copy, because a name such as Op::name may live in host memory.
-template <wclk_u32 NameBytes, wclk_u32 FileBytes>
-__host__ __device__ constexpr site<NameBytes + FileBytes> describe(wclk_u32 use, const char *name, const char *file,
-                                                                   wclk_u32 line) {
-    site<NameBytes + FileBytes> made = {{WCLK_SITE_MAGIC, use, line, NameBytes, FileBytes}, {}};
+template <wclk_u32 NameBytes, wclk_u32 FileBytes, wclk_u32 LabelBytes>
+__host__ __device__ constexpr site<NameBytes + FileBytes + LabelBytes>
+describe(wclk_u32 use, const char *name, const char *file, wclk_u32 line, const char *label) {
+    site<NameBytes + FileBytes + LabelBytes> made = {{WCLK_SITE_MAGIC, use, line, NameBytes, FileBytes, LabelBytes},
+                                                     {}};
     for (wclk_u32 i = 0; i < NameBytes; i++)
         made.text[i] = name[i];
     for (wclk_u32 i = 0; i < FileBytes; i++)
         made.text[NameBytes + i] = file[i];
+    for (wclk_u32 i = 0; i < LabelBytes; i++)
+        made.text[NameBytes + FileBytes + i] = label[i];
     return made;
 }
 
@@ -38,14 +45,22 @@ WCLK_INLINE_ wclk_u32 site_of(const void *pointer) {
 } // namespace wclk_detail
 
 // Declares the description that `pointer` is to point to.
-#define WCLK_DESCRIBE_(pointer, use, name)                                                                             \
+#define WCLK_DESCRIBE_(pointer, use, name, label)                                                                      \
     static constexpr __device__ auto WCLK_JOIN_(pointer, _text) =                                                      \
-        ::wclk_detail::describe<::wclk_detail::string_bytes(name), sizeof(__FILE__)>(use, name, __FILE__, __LINE__)
+        ::wclk_detail::describe<::wclk_detail::string_bytes(name), sizeof(__FILE__),                                   \
+                                ::wclk_detail::string_bytes(label)>(use, name, __FILE__, __LINE__, label)
+
+// clang takes a lambda for host code too, and would export a second copy of each static in it.
+#if defined(__clang__) && defined(__CUDA__)
+#define WCLK_DEVICE_LAMBDA_ [=] __device__()
+#else
+#define WCLK_DEVICE_LAMBDA_ [=]
+#endif
 
 // Only a lambda can declare a static inside an expression.
 #define WCLK_SITE_IN_LAMBDA_(name)                                                                                     \
-    ([=] {                                                                                                             \
-        WCLK_DESCRIBE_(wclk_site_, WCLK_SITE_MARKER, name);                                                            \
+    (WCLK_DEVICE_LAMBDA_ {                                                                                             \
+        WCLK_DESCRIBE_(wclk_site_, WCLK_SITE_MARKER, name, "");                                                        \
         static __constant__ const void *const wclk_site_ = &wclk_site__text;                                           \
         return ::wclk_detail::site_of(&wclk_site_);                                                                    \
     }())
