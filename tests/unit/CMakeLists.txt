@@ -24,5 +24,6 @@ wclk_unit_test(bad_recording bad_recording.c LIBRARIES wclk_synthetic)
 
 include(headers.cmake)
 
+add_subdirectory(../ptx ../ptx)
 add_subdirectory(../ring ../ring)
 add_subdirectory(fuzz)
