@@ -12,7 +12,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 add_library(sim_headers INTERFACE)
-target_include_directories(sim_headers INTERFACE ${sim_source_dir})
+target_include_directories(sim_headers INTERFACE ${sim_source_dir} ${sim_source_dir}/..)
 target_include_directories(sim_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_INCLUDE_DIR})
 target_link_libraries(sim_headers INTERFACE wclk_private Threads::Threads)
 
@@ -20,12 +20,12 @@ target_link_libraries(sim_headers INTERFACE wclk_private Threads::Threads)
 function(add_mock name major folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     add_library(sim_${name} SHARED ${sources})
-    target_compile_options(sim_${name} PRIVATE -fno-sanitize=all -fno-semantic-interposition)
+    target_compile_options(sim_${name} PRIVATE -O1 -fno-sanitize=all -fno-semantic-interposition)
     target_link_libraries(sim_${name} PUBLIC sim_headers PRIVATE ${ARGN})
     set_target_properties(sim_${name} PROPERTIES
         OUTPUT_NAME ${name} SOVERSION ${major} C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${sim_library_dir})
 endfunction()
-add_mock(cuda 1 driver m ${CMAKE_DL_LIBS})
+add_mock(cuda 1 driver wclk_ptx m ${CMAKE_DL_LIBS})
 add_mock(cupti ${CUDAToolkit_VERSION_MAJOR} cupti sim_cuda)
 
 add_library(sim_kernels INTERFACE)
@@ -49,7 +49,7 @@ function(add_calibration name)
     add_dependencies(sim_tests sim_${name})
 endfunction()
 add_calibration(calibration)
-add_calibration(lean_calibration WCLK_LEAN=500)
+add_calibration(lean_calibration WCLK_LEAN)
 
 # wclk_sim_test(NAME SOURCE... [SCRIPT FILE.py] [DEFINITIONS ...] [LIBRARIES ...])
 #

@@ -11,8 +11,17 @@
 //         sim::synchronize();
 //     }
 //
-// A host thread runs each warp, as its lane 0 alone. The device holds 32 warps at once, and a block up to 8. Kernels
-// can reach any of the program's memory. A call that fails ends the program, unless it returns a CUresult.
+// A host thread runs each warp, as its lane 0 alone, and interprets the markers' PTX. A GPU holds 32 warps at once, and
+// a block up to 8. Kernels can reach any of the program's memory. A call that fails ends the program, unless it returns
+// a CUresult.
+//
+// A test may set these, each after WARPCLOCK_SIM_:
+//
+//     GPUS                              1 or 2
+//     MEMORY_MIB                        of each; 512
+//     CANNOT_PIN                        1 makes cuMemHostRegister fail
+//     TICK_NS                           globaltimer's step; 32
+//     OFFSET_NS, DRIFT_PPM, ORIGIN_NS   globaltimer against the host's time, as driver/device.h says
 #ifndef WCLK_TESTS_SIM_H
 #define WCLK_TESTS_SIM_H
 
@@ -86,15 +95,21 @@ bool wait_until(Condition holds, std::chrono::nanoseconds deadline = std::chrono
 
 // On the host.
 
-// Gives this thread the context, as any call of the runtime would. The functions below do it themselves.
+// As cudaSetDevice.
+inline void use_gpu(CUdevice device) {
+    CUcontext context = nullptr;
+    SIM_OK(cuInit(0));
+    SIM_OK(cuDevicePrimaryCtxRetain(&context, device));
+    SIM_OK(cuCtxSetCurrent(context));
+}
+
+// Gives this thread a context, as any call of the runtime would. The functions below do it themselves.
 inline void start() {
     CUcontext context = nullptr;
     SIM_OK(cuInit(0));
     SIM_OK(cuCtxGetCurrent(&context));
-    if (context)
-        return;
-    SIM_OK(cuDevicePrimaryCtxRetain(&context, 0));
-    SIM_OK(cuCtxPushCurrent(context));
+    if (!context)
+        use_gpu(0);
 }
 
 inline CUstream new_stream(unsigned flags = CU_STREAM_NON_BLOCKING) {
@@ -132,9 +147,9 @@ inline void synchronize(CUstream stream) {
     SIM_OK(cuStreamSynchronize(stream));
 }
 
-// A graph of the kernels that `launches` puts on the stream. Each replay has the same grid ids.
+// A graph of the kernels that `launches` puts on the stream.
 template <class Launches>
-CUgraph capture(CUstream stream, Launches launches) {
+CUgraph capture_graph(CUstream stream, Launches launches) {
     CUgraph graph = nullptr;
     SIM_OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
     launches();
@@ -142,8 +157,21 @@ CUgraph capture(CUstream stream, Launches launches) {
     return graph;
 }
 
-inline void replay(CUgraph graph, CUstream stream) {
-    SIM_OK(cuGraphLaunch(reinterpret_cast<CUgraphExec>(graph), stream));
+// It destroys the graph. Each replay has the same grid ids.
+inline CUgraphExec instantiate(CUgraph graph) {
+    CUgraphExec executable = nullptr;
+    SIM_OK(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    SIM_OK(cuGraphDestroy(graph));
+    return executable;
+}
+
+template <class Launches>
+CUgraphExec capture(CUstream stream, Launches launches) {
+    return instantiate(capture_graph(stream, launches));
+}
+
+inline void replay(CUgraphExec graph, CUstream stream) {
+    SIM_OK(cuGraphLaunch(graph, stream));
 }
 
 // It writes api.wclk.

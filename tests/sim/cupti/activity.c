@@ -35,6 +35,7 @@ static padded record_of(const sim_kernel_run *run) {
                                           .start = run->start_unix_ns,
                                           .end = run->end_unix_ns,
                                           .completed = run->end_unix_ns,
+                                          .deviceId = run->device,
                                           .contextId = run->context_id,
                                           .streamId = run->stream_id,
                                           .correlationId = run->correlation_id,

@@ -1,4 +1,4 @@
-/* Initialisation, and the primary context, which is the only one. */
+/* Initialisation, and each GPU's primary context, which is its only one. */
 #include "driver/gpu.h"
 
 #include <dlfcn.h>
@@ -7,26 +7,22 @@
 
 enum { STACK_DEPTH = 16 };
 
-static struct CUctx_st {
-    uint32_t id; /* a reset keeps the handle and changes this */
-    int holders;
-} primary = {.id = 1};
+static struct CUctx_st primaries[SIM_MOST_GPUS] = {{.device = 0, .id = 1}, {.device = 1, .id = 2}};
 
-static _Thread_local int depth; /* every entry of a thread's stack is the primary context */
+static _Thread_local CUcontext stack[STACK_DEPTH + 1]; /* the first stays NULL */
+static _Thread_local int depth;
 static _Thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-CUresult sim_sticky_error;
-
 CUcontext sim_context(void) {
-    return &primary;
+    return stack[depth];
 }
 
-uint32_t sim_context_id(void) {
-    return primary.id;
+CUcontext sim_context_of(CUdevice device) {
+    return &primaries[device];
 }
 
 CUresult sim_check_context(void) {
-    return depth > 0 ? sim_sticky_error : CUDA_ERROR_INVALID_CONTEXT;
+    return depth > 0 ? sim_context()->sticky_error : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 static void inject(void) {
@@ -52,84 +48,117 @@ CUresult cuInit(unsigned int Flags) {
     return Flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-static void reset(void) {
-    sim_tell_of_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+static CUresult reset(CUdevice device) {
+    SIM_TRY(sim_check_device(device));
+    CUcontext context = sim_context_of(device);
+    sim_tell_of_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, context);
     SIM_LOCK();
-    (void)sim_finish_all();
-    sim_destroy_streams();
-    sim_unload_modules();
-    sim_free_all_memory();
-    sim_sticky_error = CUDA_SUCCESS;
-    primary.id++;
-}
-
-static int count_holders(int change) {
-    SIM_LOCK();
-    return primary.holders += change;
-}
-
-CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
-    if (dev != 0)
-        return CUDA_ERROR_INVALID_DEVICE;
-    (void)count_holders(1);
-    *pctx = &primary;
+    (void)sim_finish_all(context);
+    sim_destroy_streams(context);
+    sim_unload_modules(context);
+    sim_free_all_memory(context);
+    context->sticky_error = CUDA_SUCCESS;
+    context->id += SIM_MOST_GPUS;
     return CUDA_SUCCESS;
 }
 
+static int count_holders(CUdevice device, int change) {
+    SIM_LOCK();
+    return sim_context_of(device)->holders += change;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
+    SIM_TRY(sim_check_device(dev));
+    (void)count_holders(dev, 1);
+    *pctx = sim_context_of(dev);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned int *flags, int *active) {
+    SIM_TRY(sim_check_device(dev));
+    *flags = 0;
+    *active = count_holders(dev, 0) > 0;
+    return CUDA_SUCCESS;
+}
+
+static CUresult release(CUdevice device) {
+    SIM_TRY(sim_check_device(device));
+    return count_holders(device, -1) == 0 ? reset(device) : CUDA_SUCCESS;
+}
+
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {
-    const cuDevicePrimaryCtxRelease_v2_params parameters = {dev};
-    sim_call call;
-    sim_call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRelease_v2, &parameters);
-    if (count_holders(-1) == 0)
-        reset();
-    return sim_call_exit(&call, CUDA_SUCCESS);
+    SIM_RETURN_HOOKED(cuDevicePrimaryCtxRelease_v2, release(dev), dev);
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice dev) {
-    const cuDevicePrimaryCtxReset_v2_params parameters = {dev};
-    sim_call call;
-    sim_call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2, &parameters);
-    reset();
-    return sim_call_exit(&call, CUDA_SUCCESS);
+    SIM_RETURN_HOOKED(cuDevicePrimaryCtxReset_v2, reset(dev), dev);
+}
+
+static CUresult check_handle(CUcontext context) {
+    for (CUdevice device = 0; device < sim_settings()->gpus; device++)
+        if (context == sim_context_of(device))
+            return CUDA_SUCCESS;
+    return CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuCtxGetCurrent(CUcontext *pctx) {
-    *pctx = depth > 0 ? &primary : NULL;
+    *pctx = sim_context();
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPushCurrent(CUcontext ctx) {
-    if (ctx != &primary || depth == STACK_DEPTH)
-        return CUDA_ERROR_INVALID_CONTEXT;
-    depth++;
+    SIM_TRY(depth < STACK_DEPTH ? check_handle(ctx) : CUDA_ERROR_INVALID_CONTEXT);
+    stack[++depth] = ctx;
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPopCurrent(CUcontext *pctx) {
-    if (depth == 0)
-        return CUDA_ERROR_INVALID_CONTEXT;
-    depth--;
+    SIM_TRY(check_handle(sim_context()));
     if (pctx)
-        *pctx = &primary;
+        *pctx = sim_context();
+    depth--;
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSetCurrent(CUcontext ctx) {
+    (void)cuCtxPopCurrent(NULL);
+    return ctx ? cuCtxPushCurrent(ctx) : CUDA_SUCCESS;
+}
+
 CUresult cuCtxGetDevice(CUdevice *device) {
-    *device = 0;
-    return depth > 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+    SIM_TRY(check_handle(sim_context()));
+    *device = sim_context()->device;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId) {
+    CUcontext context = ctx ? ctx : sim_context();
     SIM_LOCK();
-    *ctxId = primary.id;
-    return ctx == &primary || (!ctx && depth > 0) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+    SIM_TRY(check_handle(context));
+    *ctxId = context->id;
+    return CUDA_SUCCESS;
+}
+
+static CUresult synchronize(void) {
+    SIM_LOCK();
+    SIM_TRY(sim_check_context());
+    SIM_TRY(sim_refuse_any_capture(sim_context()));
+    return sim_finish_all(sim_context());
 }
 
 CUresult cuCtxSynchronize(void) {
-    SIM_LOCK();
-    SIM_TRY(sim_check_context());
-    SIM_TRY(sim_refuse_capture(NULL));
-    return sim_finish_all();
+    sim_call call;
+    sim_call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, NULL);
+    return sim_call_exit(&call, synchronize());
+}
+
+/* Priorities are accepted, and change nothing. */
+CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority) {
+    if (leastPriority)
+        *leastPriority = 0;
+    if (greatestPriority)
+        *greatestPriority = -5;
+    return check_handle(sim_context());
 }
 
 /* The mode is kept, and restricts nothing. */

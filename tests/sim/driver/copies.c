@@ -34,15 +34,20 @@ static size_t move_piece(char *to, const char *from, size_t most_bytes, bool is_
     return bytes;
 }
 
+static void move_row(const sim_copy *copy, char *to, const char *from) {
+    const record filling = {copy->fill, copy->fill, copy->fill, copy->fill};
+    for (size_t done = 0; done < copy->bytes;)
+        done +=
+            move_piece(to + done, from ? from + done : (const char *)&filling, copy->bytes - done, copy->is_to_host);
+}
+
 static void move(sim_copy copy) {
-    char filling[sizeof(record)];
-    memset(filling, copy.fill, sizeof filling);
-    for (size_t done = 0; done < copy.bytes;)
-        done += move_piece(copy.to + done, copy.from ? copy.from + done : filling, copy.bytes - done, copy.is_to_host);
+    for (size_t row = 0; row < copy.rows; row++)
+        move_row(&copy, copy.to + row * copy.to_pitch, copy.from ? copy.from + row * copy.from_pitch : NULL);
 }
 
 static void run_copy(sim_work *work) {
-    if (sim_sticky_error == CUDA_SUCCESS) {
+    if (work->stream->context->sticky_error == CUDA_SUCCESS) {
         sim_unlock();
         move(work->copy);
         (void)sim_lock();
@@ -50,42 +55,84 @@ static void run_copy(sim_work *work) {
     free(work->copy.staging);
 }
 
-/* Graphs here hold kernels alone. */
-static CUresult check_copy(CUstream *stream, CUdeviceptr address, size_t bytes) {
-    SIM_TRY(sim_check_context());
-    SIM_TRY(sim_find_stream(stream));
-    SIM_TRY(sim_refuse_capture(*stream));
-    return bytes == 0 || sim_place_of((void *)address, bytes) != SIM_PAGEABLE ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+static size_t extent_of(const sim_copy *copy, size_t pitch) {
+    return (copy->rows - 1) * pitch + copy->bytes;
 }
 
 /* As in CUDA, only a copy to pinned memory is asynchronous. */
-CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream) {
-    SIM_LOCK();
-    SIM_TRY(check_copy(&hStream, srcDevice, ByteCount));
-    const sim_copy copy = {.to = dstHost, .from = (const char *)srcDevice, .bytes = ByteCount, .is_to_host = true};
-    const bool is_pinned = sim_place_of(dstHost, ByteCount) == SIM_PINNED;
-    if (!is_pinned && ByteCount <= SMALL_BYTES && sim_is_idle(hStream)) {
+static CUresult copy_to_host(sim_copy copy, CUstream stream) {
+    if (sim_place_of(copy.from, extent_of(&copy, copy.from_pitch)) == SIM_PAGEABLE)
+        return CUDA_ERROR_INVALID_VALUE;
+    const bool is_pinned = sim_place_of(copy.to, extent_of(&copy, copy.to_pitch)) == SIM_PINNED;
+    if (!is_pinned && copy.bytes * copy.rows <= SMALL_BYTES && sim_is_idle(stream)) {
         move(copy); /* on a busy machine, the way to the stream's thread and back takes milliseconds */
         return CUDA_SUCCESS;
     }
-    (void)sim_enqueue(hStream, &(sim_work){.run = run_copy, .copy = copy});
-    return is_pinned ? CUDA_SUCCESS : sim_finish_stream(hStream);
+    (void)sim_enqueue(stream, &(sim_work){.run = run_copy, .copy = copy});
+    return is_pinned ? CUDA_SUCCESS : sim_finish_stream(stream);
 }
 
 /* And a source that is not pinned is read before the call returns. */
-CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount, CUstream hStream) {
-    SIM_LOCK();
-    SIM_TRY(check_copy(&hStream, dstDevice, ByteCount));
-    sim_copy copy = {.to = (char *)dstDevice, .from = srcHost, .bytes = ByteCount};
-    if (ByteCount > 0 && sim_place_of(srcHost, ByteCount) != SIM_PINNED)
-        copy.from = copy.staging = memcpy(sim_allocate(ByteCount), srcHost, ByteCount);
-    (void)sim_enqueue(hStream, &(sim_work){.run = run_copy, .copy = copy});
+static CUresult copy_to_device(sim_copy copy, CUstream stream) {
+    const size_t source_bytes = extent_of(&copy, copy.from_pitch);
+    if (sim_place_of(copy.to, extent_of(&copy, copy.to_pitch)) == SIM_PAGEABLE)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (copy.from && sim_place_of(copy.from, source_bytes) != SIM_PINNED)
+        copy.from = copy.staging = memcpy(sim_allocate(source_bytes), copy.from, source_bytes);
+    (void)sim_enqueue(stream, &(sim_work){.run = run_copy, .copy = copy});
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream) {
+/* Graphs here hold no copies. */
+static CUresult start(sim_copy copy, CUstream stream) {
     SIM_LOCK();
-    SIM_TRY(check_copy(&hStream, dstDevice, N));
-    (void)sim_enqueue(hStream, &(sim_work){.run = run_copy, .copy = {.to = (char *)dstDevice, .bytes = N, .fill = uc}});
-    return CUDA_SUCCESS;
+    SIM_TRY(sim_check_context());
+    SIM_TRY(sim_find_stream(&stream));
+    SIM_TRY(sim_refuse_capture(stream));
+    if (copy.bytes == 0 || copy.rows == 0)
+        return CUDA_SUCCESS;
+    return copy.is_to_host ? copy_to_host(copy, stream) : copy_to_device(copy, stream);
+}
+
+CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream) {
+    return start((sim_copy){dstHost, (const char *)srcDevice, .bytes = ByteCount, .rows = 1, .is_to_host = true},
+                 hStream);
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount, CUstream hStream) {
+    return start((sim_copy){(char *)dstDevice, srcHost, .bytes = ByteCount, .rows = 1}, hStream);
+}
+
+static CUresult copy_and_wait(void *to, CUdeviceptr from, size_t bytes) {
+    CUstream stream = CU_STREAM_LEGACY;
+    SIM_TRY(cuMemcpyDtoHAsync(to, from, bytes, stream));
+    SIM_LOCK();
+    SIM_TRY(sim_find_stream(&stream));
+    return sim_finish_stream(stream);
+}
+
+CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount) {
+    SIM_RETURN_HOOKED(cuMemcpyDtoH_v2, copy_and_wait(dstHost, srcDevice, ByteCount), dstHost, srcDevice, ByteCount);
+}
+
+/* Between the host and a device, in either direction. */
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *pCopy, CUstream hStream) {
+    const CUDA_MEMCPY2D p = *pCopy;
+    const bool is_to_host = p.srcMemoryType == CU_MEMORYTYPE_DEVICE && p.dstMemoryType == CU_MEMORYTYPE_HOST;
+    if (!is_to_host && (p.srcMemoryType != CU_MEMORYTYPE_HOST || p.dstMemoryType != CU_MEMORYTYPE_DEVICE))
+        return CUDA_ERROR_NOT_SUPPORTED;
+    if (p.srcPitch < p.srcXInBytes + p.WidthInBytes || p.dstPitch < p.dstXInBytes + p.WidthInBytes)
+        return CUDA_ERROR_INVALID_VALUE;
+    char *to = (is_to_host ? (char *)p.dstHost : (char *)p.dstDevice) + p.dstY * p.dstPitch + p.dstXInBytes;
+    const char *from = (is_to_host ? (char *)p.srcDevice : (char *)p.srcHost) + p.srcY * p.srcPitch + p.srcXInBytes;
+    return start((sim_copy){to, from, NULL, p.WidthInBytes, p.Height, p.dstPitch, p.srcPitch, 0, is_to_host}, hStream);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream) {
+    return start((sim_copy){(char *)dstDevice, .bytes = N, .rows = 1, .fill = uc * 0x01010101U}, hStream);
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned int ui, size_t N, CUstream hStream) {
+    SIM_TRY(dstDevice % sizeof ui == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
+    return start((sim_copy){(char *)dstDevice, .bytes = N * sizeof ui, .rows = 1, .fill = ui}, hStream);
 }

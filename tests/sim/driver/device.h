@@ -2,30 +2,31 @@
 #ifndef WCLK_TESTS_SIM_DEVICE_H
 #define WCLK_TESTS_SIM_DEVICE_H
 
+#include "ptx/ptx.h"
+
 #include <cuda.h>
-#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 enum {
+    SIM_MOST_GPUS = 2,
     SIM_SMS = 4,
     SIM_SLOTS = 8, /* of an SM, so also the most warps in a block */
-    SIM_TICK_NS = 32,
     SIM_PARAMETERS = 8,
     SIM_PARAMETER_BYTES = 64
 };
 
-typedef struct sim_dim3 {
-    unsigned x, y, z;
-} sim_dim3;
+typedef ptx_dim3 sim_dim3;
 
-/* The special registers of a warp's lane 0, which is the only lane that runs. */
+/* What a warp's lane 0 knows of itself. */
 typedef struct sim_registers {
-    sim_dim3 thread, block, block_size, grid_size;
-    unsigned sm, slot;
-    uint64_t grid_id;
+    sim_dim3 thread;
+    ptx_place place;
+    CUdevice device;
+    char *bank; /* its GPU's copy of its module's constants */
+    size_t bank_bytes;
 } sim_registers;
 
 extern __thread sim_registers sim_warp;
@@ -36,8 +37,28 @@ uint64_t sim_read_ns(void);
 void sim_sleep(uint64_t ns);
 __attribute__((noreturn)) void sim_fault(void);
 
-/* globaltimer is unix + offset + (unix - origin) * drift, rounded down to a tick. A test may set
- * WARPCLOCK_SIM_OFFSET_NS, WARPCLOCK_SIM_DRIFT_PPM and WARPCLOCK_SIM_ORIGIN_NS. This is the inverse. */
+/* The blocks of markers.h. All of a warp's lanes enter and leave, and lane 0 alone passes the markers between.
+ * `control` and `kernel` are offsets in the bank. */
+typedef struct sim_ring {
+    uint64_t cursor;
+    uint32_t key, entry;
+    bool stores;
+} sim_ring;
+
+typedef struct sim_record {
+    uint64_t a, b;
+    uint32_t head, value;
+    bool is_wanted, is_valued, is_span, is_role;
+} sim_record;
+
+sim_ring sim_enter_ring(bool is_lean, uint32_t control, uint32_t kernel);
+sim_ring sim_put_record(bool is_lean, uint32_t control, sim_ring ring, const sim_record *record);
+void sim_leave_ring(bool is_lean, uint32_t control, uint32_t kernel, sim_ring ring);
+bool sim_is_recorded(uint32_t control, uint32_t kernel);
+void sim_read_timers(uint64_t *cycles, uint64_t *ns);
+
+/* GPU 0's globaltimer is unix + offset + (unix - origin) * drift, rounded down to a tick, and each further GPU's is
+ * 11 s ahead of the last. This is the inverse for GPU 0. */
 uint64_t sim_unix_ns_of(uint64_t device_ns);
 
 /* The kernels of one program or library, as bank.ld has laid them out. */
@@ -57,9 +78,10 @@ typedef struct sim_kernel {
     size_t parameter_bytes[SIM_PARAMETERS]; /* 0 past the last */
 } sim_kernel;
 
-/* Each loads on first use, and again after a reset. */
+/* Each loads into the current context, or else GPU 0's, on first use and again after a reset. */
 CUmodule sim_module_of(const sim_image *image);
 CUfunction sim_function_of(const sim_image *image, const sim_kernel *kernel);
+void *sim_control_of(const sim_image *image);
 
 #ifdef __cplusplus
 }

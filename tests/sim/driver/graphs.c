@@ -1,119 +1,133 @@
-/* Stream capture, and graphs of the kernels that it caught. A replay has the same grid ids, as on a GPU. */
+/* Graphs of kernels and of other graphs. Nodes run one after another, each on its function's GPU. A replay has the same
+ * grid ids, as on a GPU. */
 #include "driver/gpu.h"
 
 #include <stdlib.h>
 
-struct CUgraph_st {
-    sim_work *launches;
-    size_t count;
-};
-
-void sim_capture(CUstream stream, const sim_work *work) {
-    CUgraph graph = stream->capture;
-    sim_work *grown = realloc(graph->launches, (graph->count + 1) * sizeof *work);
-    if (!grown)
-        abort();
-    graph->launches = grown;
-    graph->launches[graph->count++] = *work;
+static CUgraphNode add_node(CUgraph graph) {
+    CUgraphNode node = sim_allocate(sizeof *node);
+    *(graph->first ? &graph->last->next : &graph->first) = node;
+    return graph->last = node;
 }
 
-static bool joins_capture(CUstream stream, CUstream other) {
-    return stream->order == SIM_LEGACY && other->order == SIM_BLOCKING && other->capture;
+void sim_add_launch(CUgraph graph, const sim_work *launch) {
+    CUgraphNode node = add_node(graph);
+    node->launch = *launch;
+    for (size_t i = 0; i < SIM_PARAMETERS; i++)
+        node->arguments[i] = node->launch.grid.arguments.value[i];
 }
 
-CUresult sim_refuse_implicit_capture(CUstream stream) {
-    CUresult result = CUDA_SUCCESS;
-    for (CUstream other = sim_streams; other; other = other->next) {
-        if (joins_capture(stream, other)) {
-            other->is_capture_ruined = true;
-            result = CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-        }
+static void copy_launches(CUgraph to, CUgraph from) {
+    for (CUgraphNode node = from->first; node; node = node->next) {
+        if (node->child)
+            copy_launches(to, node->child);
+        else
+            sim_add_launch(to, &node->launch);
     }
-    return result;
 }
 
-CUresult sim_refuse_capture(CUstream stream) {
-    CUresult result = stream ? sim_refuse_implicit_capture(stream) : CUDA_SUCCESS;
-    for (CUstream other = sim_streams; other; other = other->next) {
-        if (other->capture && (!stream || other == stream)) {
-            other->is_capture_ruined = true;
-            result = CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-        }
-    }
-    return result;
+static CUgraph flatten(CUgraph graph) {
+    CUgraph flat = sim_allocate(sizeof *flat);
+    copy_launches(flat, graph);
+    return flat;
 }
 
-CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) {
-    SIM_LOCK();
-    SIM_TRY(sim_find_stream(&hStream));
-    for (CUstream other = sim_streams; other; other = other->next)
-        if (joins_capture(hStream, other))
-            return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-    *captureStatus = !hStream->capture            ? CU_STREAM_CAPTURE_STATUS_NONE
-                     : hStream->is_capture_ruined ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
-                                                  : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+CUresult cuGraphCreate(CUgraph *phGraph, unsigned int flags) {
+    (void)flags;
+    *phGraph = sim_allocate(sizeof **phGraph);
     return CUDA_SUCCESS;
-}
-
-static CUresult begin_capture(CUstream stream) {
-    SIM_LOCK();
-    SIM_TRY(sim_find_stream(&stream));
-    if (stream->order == SIM_LEGACY)
-        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-    if (stream->capture)
-        return CUDA_ERROR_ILLEGAL_STATE;
-    stream->capture = sim_allocate(sizeof *stream->capture);
-    stream->is_capture_ruined = false;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) {
-    const cuStreamBeginCapture_v2_params parameters = {hStream, mode};
-    sim_call call;
-    sim_call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, &parameters);
-    return sim_call_exit(&call, begin_capture(hStream));
 }
 
 CUresult cuGraphDestroy(CUgraph hGraph) {
-    free(hGraph->launches);
+    for (CUgraphNode node = hGraph->first, next = NULL; node; node = next) {
+        next = node->next;
+        if (node->child)
+            (void)cuGraphDestroy(node->child);
+        free(node);
+    }
     free(hGraph);
     return CUDA_SUCCESS;
 }
 
-static CUresult end_capture(CUstream stream, CUgraph *graph) {
-    SIM_LOCK();
-    SIM_TRY(sim_find_stream(&stream));
-    if (!stream->capture)
-        return CUDA_ERROR_ILLEGAL_STATE;
-    *graph = stream->is_capture_ruined ? NULL : stream->capture;
-    if (stream->is_capture_ruined)
-        (void)cuGraphDestroy(stream->capture);
-    stream->capture = NULL;
-    return *graph ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode *dependencies,
+                                  size_t numDependencies, CUgraph childGraph) {
+    (void)dependencies;
+    (void)numDependencies;
+    *phGraphNode = add_node(hGraph);
+    (*phGraphNode)->child = flatten(childGraph);
+    return CUDA_SUCCESS;
 }
 
-CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) {
-    const cuStreamEndCapture_params parameters = {hStream, phGraph};
-    sim_call call;
-    sim_call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, &parameters);
-    return sim_call_exit(&call, end_capture(hStream, phGraph));
+CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes) {
+    size_t count = 0;
+    for (CUgraphNode node = hGraph->first; node && (!nodes || count < *numNodes); node = node->next, count++)
+        if (nodes)
+            nodes[count] = node;
+    *numNodes = count;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type) {
+    *type = hNode->child ? CU_GRAPH_NODE_TYPE_GRAPH : CU_GRAPH_NODE_TYPE_KERNEL;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph *phGraph) {
+    *phGraph = hNode->child;
+    return hNode->child ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS *nodeParams) {
+    const sim_grid *grid = &hNode->launch.grid;
+    SIM_LOCK();
+    if (hNode->child || !grid->function->module)
+        return CUDA_ERROR_INVALID_VALUE;
+    *nodeParams = (CUDA_KERNEL_NODE_PARAMS){.func = grid->function,
+                                            .gridDimX = grid->grid_size.x,
+                                            .gridDimY = grid->grid_size.y,
+                                            .gridDimZ = grid->grid_size.z,
+                                            .blockDimX = grid->block_size.x,
+                                            .blockDimY = grid->block_size.y,
+                                            .blockDimZ = grid->block_size.z,
+                                            .kernelParams = hNode->arguments,
+                                            .ctx = grid->function->module->context};
+    return CUDA_SUCCESS;
+}
+
+/* An executable graph is a flat copy. */
+static CUresult instantiate(CUgraphExec *executable, CUgraph graph) {
+    SIM_LOCK();
+    SIM_TRY(sim_check_context());
+    CUgraph flat = flatten(graph);
+    for (CUgraphNode node = flat->first; node; node = node->next)
+        if (node->launch.grid.function->module)
+            node->launch.grid.id = ++node->launch.grid.function->module->context->latest_grid_id;
+    *executable = (CUgraphExec)flat;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) {
+    SIM_RETURN_HOOKED(cuGraphInstantiateWithFlags, instantiate(phGraphExec, hGraph), phGraphExec, hGraph, flags);
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) {
+    SIM_RETURN_HOOKED(cuGraphExecDestroy, cuGraphDestroy((CUgraph)hGraphExec), hGraphExec);
 }
 
 static CUresult replay(CUgraph graph, CUstream stream, uint32_t correlation_id) {
     SIM_LOCK();
     SIM_TRY(sim_find_stream(&stream));
     SIM_TRY(sim_refuse_capture(stream));
-    for (size_t i = 0; i < graph->count; i++) {
-        graph->launches[i].grid.correlation_id = correlation_id;
-        (void)sim_enqueue(stream, &graph->launches[i]);
+    for (CUgraphNode node = graph->first; node; node = node->next) {
+        if (!node->launch.grid.function->module)
+            return CUDA_ERROR_INVALID_HANDLE;
+        node->launch.grid.correlation_id = correlation_id;
+        (void)sim_enqueue(stream, &node->launch);
     }
     return CUDA_SUCCESS;
 }
 
-/* A graph serves as its own executable. */
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
-    const cuGraphLaunch_params parameters = {hGraphExec, hStream};
-    sim_call call;
-    sim_call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, &parameters);
-    return sim_call_exit(&call, replay((CUgraph)hGraphExec, hStream, call.data.correlationId));
+    SIM_RETURN_HOOKED(cuGraphLaunch, replay((CUgraph)hGraphExec, hStream, call.data.correlationId), hGraphExec,
+                      hStream);
 }

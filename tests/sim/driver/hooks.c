@@ -34,10 +34,10 @@ CUresult sim_call_exit(sim_call *call, CUresult result) {
     return result;
 }
 
-void sim_tell_of_resource(CUpti_CallbackId id) {
+void sim_tell_of_resource(CUpti_CallbackId id, CUcontext context) {
     const sim_observer *observer = watcher;
     if (observer)
-        observer->resource(id, sim_context());
+        observer->resource(id, context);
 }
 
 void sim_tell_of_kernel(const sim_kernel_run *run) {

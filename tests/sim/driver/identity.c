@@ -1,4 +1,4 @@
-/* What the driver says of itself and of its one device. */
+/* What the driver says of itself and of its devices. */
 #include "driver/gpu.h"
 
 #include <stdio.h>
@@ -27,28 +27,29 @@ CUresult cuGetErrorString(CUresult error, const char **pStr) {
     return CUDA_SUCCESS;
 }
 
-static CUresult check_device(CUdevice device) {
-    return device == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+CUresult sim_check_device(CUdevice device) {
+    return device >= 0 && device < sim_settings()->gpus ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDeviceGetCount(int *count) {
-    *count = 1;
+    *count = sim_settings()->gpus;
     return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
     *device = ordinal;
-    return check_device(ordinal);
+    return sim_check_device(ordinal);
 }
 
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev) {
     (void)snprintf(name, (size_t)len, "Simulated GPU (CPU threads, not hardware)");
-    return check_device(dev);
+    return sim_check_device(dev);
 }
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev) {
     *uuid = (CUuuid){"simulated"};
-    return check_device(dev);
+    uuid->bytes[sizeof uuid->bytes - 1] = (char)dev;
+    return sim_check_device(dev);
 }
 
 CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
@@ -65,8 +66,11 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) 
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
         *pi = SIM_SLOTS * 32;
         break;
+    case CU_DEVICE_ATTRIBUTE_MAX_PITCH:
+        *pi = INT32_MAX;
+        break;
     default:
         return CUDA_ERROR_INVALID_VALUE;
     }
-    return check_device(dev);
+    return sim_check_device(dev);
 }

@@ -5,19 +5,21 @@
 
 static void run_launch(sim_work *work) {
     const sim_grid *grid = &work->grid;
-    if (sim_sticky_error != CUDA_SUCCESS)
+    CUcontext context = grid->function->module ? grid->function->module->context : NULL;
+    if (!context || context->sticky_error != CUDA_SUCCESS)
         return;
     sim_kernel_run run = {.name = grid->function->name,
                           .start_unix_ns = sim_unix_ns(),
                           .grid_id = grid->id,
-                          .context_id = sim_context_id(),
+                          .device = (uint32_t)context->device,
+                          .context_id = context->id,
                           .stream_id = work->stream->id,
                           .correlation_id = grid->correlation_id,
                           .grid_size = grid->grid_size,
                           .block_size = grid->block_size};
     sim_run_grid(grid);
     run.end_unix_ns = sim_unix_ns();
-    if (sim_sticky_error != CUDA_SUCCESS)
+    if (context->sticky_error != CUDA_SUCCESS)
         return;
     sim_unlock();
     sim_tell_of_kernel(&run);
@@ -25,14 +27,13 @@ static void run_launch(sim_work *work) {
 }
 
 static CUresult launch(const cuLaunchKernel_params *p, uint32_t correlation_id) {
-    static uint64_t latest_grid_id;
     const uint64_t threads = (uint64_t)p->blockDimX * p->blockDimY * p->blockDimZ;
     CUstream stream = p->hStream;
     SIM_LOCK();
     SIM_TRY(sim_check_context());
     SIM_TRY(sim_find_stream(&stream));
     SIM_TRY(sim_refuse_implicit_capture(stream));
-    if (!p->f || !p->f->module)
+    if (!p->f || !p->f->module || p->f->module->context != stream->context)
         return CUDA_ERROR_INVALID_HANDLE;
     if (threads == 0 || (threads + 31) / 32 > SIM_SLOTS || !p->gridDimX || !p->gridDimY || !p->gridDimZ || p->extra)
         return CUDA_ERROR_INVALID_VALUE;
@@ -40,12 +41,12 @@ static CUresult launch(const cuLaunchKernel_params *p, uint32_t correlation_id) 
                      .grid = {.function = p->f,
                               .grid_size = {p->gridDimX, p->gridDimY, p->gridDimZ},
                               .block_size = {p->blockDimX, p->blockDimY, p->blockDimZ},
-                              .id = ++latest_grid_id,
+                              .id = ++stream->context->latest_grid_id,
                               .correlation_id = correlation_id}};
     for (size_t i = 0; i < SIM_PARAMETERS && p->f->kernel.parameter_bytes[i] > 0; i++)
         memcpy(work.grid.arguments.value[i], p->kernelParams[i], p->f->kernel.parameter_bytes[i]);
     if (stream->capture)
-        sim_capture(stream, &work);
+        sim_add_launch(stream->capture, &work);
     else
         (void)sim_enqueue(stream, &work);
     return CUDA_SUCCESS;
@@ -54,9 +55,6 @@ static CUresult launch(const cuLaunchKernel_params *p, uint32_t correlation_id) 
 CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned int gridDimZ,
                         unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ,
                         unsigned int sharedMemBytes, CUstream hStream, void **kernelParams, void **extra) {
-    const cuLaunchKernel_params parameters = {f,         gridDimX,       gridDimY, gridDimZ,     blockDimX, blockDimY,
-                                              blockDimZ, sharedMemBytes, hStream,  kernelParams, extra};
-    sim_call call;
-    sim_call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &parameters);
-    return sim_call_exit(&call, launch(&parameters, call.data.correlationId));
+    SIM_RETURN_HOOKED(cuLaunchKernel, launch(&parameters, call.data.correlationId), f, gridDimX, gridDimY, gridDimZ,
+                      blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream, kernelParams, extra);
 }

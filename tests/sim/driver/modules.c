@@ -6,31 +6,29 @@
 #include <string.h>
 #include <warpclock/detail/ring.h>
 
-/* Modules and functions are never freed, so a stale handle is an error and not a crash. */
-struct CUmod_st {
-    sim_image image;
-    void *first_bank; /* NULL once it is unloaded */
-    CUmodule next;
-};
-
 static CUmodule modules;
 static CUfunction functions;
 
-static size_t bank_bytes(CUmodule module) {
-    return (size_t)(module->image.bank_end - module->image.bank);
-}
-
 CUmodule sim_module_of(const sim_image *image) {
+    CUcontext context = sim_context() ? sim_context() : sim_context_of(0);
     SIM_LOCK();
     for (CUmodule module = modules; module; module = module->next)
-        if (module->first_bank && module->image.bank == image->bank)
+        if (module->bank && module->image.bank == image->bank && module->context == context)
             return module;
+    const size_t bytes = (size_t)(image->bank_end - image->bank);
     CUmodule module = sim_allocate(sizeof *module);
-    *module = (struct CUmod_st){.image = *image, .next = modules};
-    module->first_bank = memcpy(sim_allocate(bank_bytes(module)), image->bank, bank_bytes(module));
-    sim_add_device_range(image->bank, image->bank_end);
-    sim_add_device_range(image->texts, image->texts_end);
+    *module = (struct CUmod_st){*image, context, memcpy(sim_allocate(bytes), image->bank, bytes), bytes, modules};
+    sim_add_device_range(context, module->bank, module->bank + bytes);
+    sim_add_device_range(context, image->texts, image->texts_end);
     return modules = module;
+}
+
+static void *control_in(CUmodule module) {
+    return module->image.control ? module->bank + ((char *)module->image.control - module->image.bank) : NULL;
+}
+
+void *sim_control_of(const sim_image *image) {
+    return control_in(sim_module_of(image));
 }
 
 static const char *name_of(const sim_kernel *kernel) {
@@ -51,26 +49,24 @@ CUfunction sim_function_of(const sim_image *image, const sim_kernel *kernel) {
     return functions = function;
 }
 
-/* The bank goes back to how it began, for the next load. */
 static void unload(CUmodule module) {
     for (CUfunction function = functions; function; function = function->next)
         function->module = function->module == module ? NULL : function->module;
-    sim_remove_device_range(module->image.bank);
-    sim_remove_device_range(module->image.texts);
-    memcpy(module->image.bank, module->first_bank, bank_bytes(module));
-    free(module->first_bank);
-    module->first_bank = NULL;
+    sim_remove_device_range(module->context, module->bank);
+    sim_remove_device_range(module->context, module->image.texts);
+    free(module->bank);
+    module->bank = NULL;
 }
 
-void sim_unload_modules(void) {
+void sim_unload_modules(CUcontext context) {
     for (CUmodule module = modules; module; module = module->next)
-        if (module->first_bank)
+        if (module->bank && module->context == context)
             unload(module);
 }
 
 static CUresult check_module(CUmodule module) {
     SIM_TRY(sim_check_context());
-    return module && module->first_bank ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+    return module && module->bank ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
 }
 
 /* The only fatbins are the recorder's. Their PTX is plain text, and spells out the first bytes of the kernel's
@@ -107,9 +103,9 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 }
 
 CUresult cuModuleUnload(CUmodule hmod) {
-    sim_tell_of_resource(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
+    sim_tell_of_resource(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, hmod->context);
     SIM_LOCK();
-    SIM_TRY(sim_finish_all());
+    SIM_TRY(sim_finish_all(hmod->context));
     SIM_TRY(check_module(hmod));
     unload(hmod);
     return CUDA_SUCCESS;
@@ -121,7 +117,7 @@ CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, cons
     if (strcmp(name, "wclk_control") != 0)
         return CUDA_ERROR_NOT_FOUND;
     if (dptr)
-        *dptr = (CUdeviceptr)hmod->image.control;
+        *dptr = (CUdeviceptr)control_in(hmod);
     if (bytes)
         *bytes = sizeof(wclk_module_control);
     return CUDA_SUCCESS;

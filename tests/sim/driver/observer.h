@@ -9,14 +9,15 @@
 /* clang-format off */
 #define SIM_HOOKED_CALLS(X)                                                                                            \
     X(cuLaunchKernel) X(cuGraphLaunch) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture)                                \
-    X(cuDevicePrimaryCtxReset_v2) X(cuDevicePrimaryCtxRelease_v2)
+    X(cuDevicePrimaryCtxReset_v2) X(cuDevicePrimaryCtxRelease_v2) X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) \
+    X(cuCtxSynchronize) X(cuStreamSynchronize) X(cuEventSynchronize) X(cuMemcpyDtoH_v2) X(cuMemAlloc_v2)
 /* clang-format on */
 
 typedef struct sim_kernel_run {
     const char *name; /* lasts as long as the process */
     uint64_t start_unix_ns, end_unix_ns;
     uint64_t grid_id;
-    uint32_t context_id, stream_id, correlation_id;
+    uint32_t device, context_id, stream_id, correlation_id;
     sim_dim3 grid_size, block_size;
 } sim_kernel_run;
 

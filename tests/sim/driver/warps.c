@@ -12,31 +12,35 @@ typedef struct slot {
     bool has_thread;
 } slot;
 
+typedef struct gpu {
+    slot slots[SIM_SMS][SIM_SLOTS];
+    unsigned running_warps;
+    atomic_bool is_stopping; /* from a fault until the last warp has stopped */
+} gpu;
+
 __thread sim_registers sim_warp;
 
-static slot slots[SIM_SMS][SIM_SLOTS];
-static unsigned running_warps;
-static atomic_bool is_stopping; /* from a fault until the last warp has stopped */
+static gpu gpus[SIM_MOST_GPUS];
 static _Thread_local jmp_buf stop;
 
 static void stop_after_fault(void) {
-    if (is_stopping)
+    if (gpus[sim_warp.device].is_stopping)
         longjmp(stop, 1);
 }
 
 void sim_fault(void) {
-    is_stopping = true;
+    gpus[sim_warp.device].is_stopping = true;
     longjmp(stop, 1);
 }
 
 uint64_t sim_read_cycles(void) {
     stop_after_fault();
-    return sim_cycles_of(sim_warp.sm);
+    return sim_cycles_of(sim_warp.device, sim_warp.place.sm);
 }
 
 uint64_t sim_read_ns(void) {
     stop_after_fault();
-    return sim_device_ns();
+    return sim_device_ns(sim_warp.device);
 }
 
 void sim_sleep(uint64_t ns) {
@@ -49,6 +53,7 @@ void sim_sleep(uint64_t ns) {
 }
 
 static void run_warp(const sim_grid *grid) {
+    sim_start_markers();
     if (setjmp(stop) == 0)
         grid->function->kernel.call(grid->function->kernel.address, &grid->arguments);
 }
@@ -65,8 +70,9 @@ static void *serve(void *argument) {
         run_warp(own->grid);
         (void)sim_lock();
         own->grid = NULL;
-        if (--running_warps == 0 && atomic_exchange(&is_stopping, false))
-            sim_sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
+        gpu *device = &gpus[sim_warp.device];
+        if (--device->running_warps == 0 && atomic_exchange(&device->is_stopping, false))
+            sim_context_of(sim_warp.device)->sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
         sim_notify();
     }
     return NULL;
@@ -76,15 +82,10 @@ static uint64_t volume_of(sim_dim3 size) {
     return (uint64_t)size.x * size.y * size.z;
 }
 
-static sim_dim3 index_in(sim_dim3 size, uint64_t index) {
-    return (sim_dim3){(unsigned)(index % size.x), (unsigned)(index / size.x % size.y),
-                      (unsigned)(index / size.x / size.y)};
-}
-
-static unsigned count_slots(unsigned sm, const sim_grid *grid) {
+static unsigned count_slots(const gpu *device, unsigned sm, const sim_grid *grid) {
     unsigned count = 0;
     for (unsigned i = 0; i < SIM_SLOTS; i++)
-        count += slots[sm][i].grid == grid;
+        count += device->slots[sm][i].grid == grid;
     return count;
 }
 
@@ -96,43 +97,48 @@ static void start_warp(slot *place, const sim_grid *grid, const sim_registers *r
     }
     place->grid = grid;
     place->registers = *registers;
-    running_warps++;
+    gpus[registers->device].running_warps++;
     (void)pthread_cond_signal(&place->has_warp);
 }
 
 /* On the emptiest SM, if that has room for all its warps. */
-static bool start_block(const sim_grid *grid, uint64_t block) {
+static bool start_block(gpu *device, const sim_grid *grid, uint64_t block) {
+    const struct CUmod_st *module = grid->function->module;
     const uint64_t threads = volume_of(grid->block_size);
     unsigned sm = 0;
     for (unsigned other = 1; other < SIM_SMS; other++)
-        sm = count_slots(other, NULL) > count_slots(sm, NULL) ? other : sm;
-    if (count_slots(sm, NULL) < (threads + 31) / 32)
+        sm = count_slots(device, other, NULL) > count_slots(device, sm, NULL) ? other : sm;
+    if (count_slots(device, sm, NULL) < (threads + 31) / 32)
         return false;
     for (unsigned i = 0, thread = 0; thread < threads; i++) {
-        if (slots[sm][i].grid)
+        if (device->slots[sm][i].grid)
             continue;
-        start_warp(&slots[sm][i], grid,
-                   &(sim_registers){index_in(grid->block_size, thread), index_in(grid->grid_size, block),
-                                    grid->block_size, grid->grid_size, sm, i, grid->id});
+        const ptx_place place = {
+            ptx_index_in(grid->grid_size, block), grid->block_size, grid->grid_size, thread, sm, i, grid->id};
+        start_warp(&device->slots[sm][i], grid,
+                   &(sim_registers){ptx_index_in(grid->block_size, thread), place, module->context->device,
+                                    module->bank, module->bank_bytes});
         thread += 32;
     }
     return true;
 }
 
-static bool is_running(const sim_grid *grid) {
+static bool is_running(const gpu *device, const sim_grid *grid) {
     for (unsigned sm = 0; sm < SIM_SMS; sm++)
-        if (count_slots(sm, grid) > 0)
+        if (count_slots(device, sm, grid) > 0)
             return true;
     return false;
 }
 
 void sim_run_grid(const sim_grid *grid) {
-    for (uint64_t block = 0; block < volume_of(grid->grid_size) && sim_sticky_error == CUDA_SUCCESS;) {
-        if (!is_stopping && start_block(grid, block))
+    CUcontext context = grid->function->module->context;
+    gpu *device = &gpus[context->device];
+    for (uint64_t block = 0; block < volume_of(grid->grid_size) && context->sticky_error == CUDA_SUCCESS;) {
+        if (!device->is_stopping && start_block(device, grid, block))
             block++;
         else
             sim_wait();
     }
-    while (is_running(grid) || is_stopping)
+    while (is_running(device, grid) || device->is_stopping)
         sim_wait();
 }

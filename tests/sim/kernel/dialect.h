@@ -26,9 +26,9 @@
 #define __forceinline__ inline
 
 #define threadIdx (sim_warp.thread)
-#define blockIdx (sim_warp.block)
-#define blockDim (sim_warp.block_size)
-#define gridDim (sim_warp.grid_size)
+#define blockIdx (sim_warp.place.block)
+#define blockDim (sim_warp.place.block_size)
+#define gridDim (sim_warp.place.grid_size)
 
 extern "C" __attribute__((visibility("hidden"))) char sim_bank[], sim_bank_end[], sim_texts[], sim_texts_end[];
 
@@ -91,8 +91,7 @@ inline sim_image image_around(void *control) {
 template <class Control>
 cudaError_t cudaGetSymbolAddress(void **address, Control &control) {
     const sim_image image = sim::image_around(&control);
-    (void)sim_module_of(&image);
-    *address = &control;
+    *address = sim_control_of(&image);
     return cudaSuccess;
 }
 

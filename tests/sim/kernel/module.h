@@ -2,11 +2,16 @@
 #ifndef WCLK_TESTS_SIM_MODULE_H
 #define WCLK_TESTS_SIM_MODULE_H
 
+#include "kernel/blocks.h"
 #include "kernel/ptx.h"
 
 #include <type_traits>
 #include <utility>
+
+// The variable itself is only the image that each GPU gets a copy of.
+#define wclk_control (*reinterpret_cast<const wclk_module_control *>(sim_warp.bank + control_address()))
 #include <warpclock/device.cuh>
+#undef wclk_control
 
 namespace sim {
 

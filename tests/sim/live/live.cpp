@@ -119,7 +119,7 @@ static void close_beside_launching_threads() {
 
 static void replay_for_a_while() {
     CUstream stream = sim::new_stream();
-    CUgraph graph = sim::capture(stream, [stream] { sim::launch(brief, {2, 32, stream}, 20); });
+    CUgraphExec graph = sim::capture(stream, [stream] { sim::launch(brief, {2, 32, stream}, 20); });
     sim::launch(persistent, {warps, 32, sim::new_stream()}, burst);
     for (int i = 0; i < 100; i++) {
         sim::replay(graph, stream);

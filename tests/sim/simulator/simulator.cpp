@@ -23,7 +23,7 @@ __global__ void hold() {
 __global__ void rewrite(CUdeviceptr address) {
     const auto deadline = std::chrono::steady_clock::now() + 20s;
     for (unsigned i = 1; !is_released && std::chrono::steady_clock::now() < deadline; i++)
-        wclk_detail::store(address, {{i, i, i, i}});
+        wclk_detail::post(address, {{i, i, i, i}}, true);
 }
 
 struct counted {
@@ -67,6 +67,8 @@ static void events_wait_for_their_stream_alone() {
 static void copies_beside_a_kernel_tear_no_record() {
     const CUdeviceptr address = allocate(sizeof(wclk_record));
     CUstream side = sim::new_stream();
+    SIM_OK(cuMemsetD8Async(address, 0, sizeof(wclk_record), side));
+    sim::synchronize(side);
     sim::launch(rewrite, {1, 32}, address);
     wclk_record seen = {};
     const auto copy = [&] {
@@ -93,11 +95,56 @@ static void fault_stops_all_warps_and_sticks() {
 
 static void legacy_stream_knows_of_a_capture() {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    CUgraph graph = sim::capture(sim::new_stream(CU_STREAM_DEFAULT), [&] {
+    CUgraphExec graph = sim::capture(sim::new_stream(CU_STREAM_DEFAULT), [&] {
         SIM_EXPECT(cuStreamIsCapturing(CU_STREAM_LEGACY, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
     });
     SIM_OK(cuStreamIsCapturing(CU_STREAM_LEGACY, &status));
-    SIM_OK(cuGraphDestroy(graph));
+    SIM_OK(cuGraphExecDestroy(graph));
+}
+
+__global__ void read_clock(uint64_t *ns) {
+    *ns = wclk_detail::read_ns();
+}
+
+static void stream_waits_for_a_word() {
+    static std::atomic<uint32_t> word{1};
+    CUdeviceptr mapped = 0;
+    uint64_t ns = 0;
+    CUstream stream = sim::new_stream();
+    SIM_OK(cuMemHostRegister(&word, sizeof word, CU_MEMHOSTREGISTER_DEVICEMAP));
+    SIM_OK(cuMemHostGetDevicePointer(&mapped, &word, 0));
+    SIM_OK(cuStreamWaitValue32(stream, mapped, 0, CU_STREAM_WAIT_VALUE_EQ));
+    sim::launch(read_clock, {1, 32, stream}, &ns);
+    SIM_EXPECT(!sim::wait_until([&] { return cuStreamQuery(stream) == CUDA_SUCCESS; }, 20ms));
+    word = 0;
+    sim::synchronize(stream);
+    SIM_EXPECT(ns != 0);
+}
+
+static void memory_is_dirty_and_runs_out() {
+    uint64_t words[2] = {};
+    CUdeviceptr more = 0;
+    const CUdeviceptr address = allocate(500 << 20);
+    SIM_OK(cuMemcpyDtoH(words, address + (400 << 20), sizeof words));
+    SIM_EXPECT(words[0] != 0 && words[1] != words[0]);
+    SIM_EXPECT(cuMemAlloc(&more, 13 << 20) == CUDA_ERROR_OUT_OF_MEMORY);
+}
+
+static void gpus_have_their_own_clocks_constants_and_faults() {
+    uint64_t ns[2] = {};
+    void *control[2] = {};
+    for (int gpu = 0; gpu < 2; gpu++) {
+        sim::use_gpu(gpu);
+        sim::launch(read_clock, {1, 32}, &ns[gpu]);
+        sim::synchronize();
+        (void)cudaGetSymbolAddress(&control[gpu], wclk_control);
+    }
+    SIM_EXPECT(ns[1] - ns[0] > 10'000'000'000 && control[0] != control[1]);
+    sim::launch(fault_in_one_warp, {1, 64});
+    SIM_EXPECT(cuCtxSynchronize() == CUDA_ERROR_ILLEGAL_ADDRESS);
+    sim::use_gpu(0);
+    sim::launch(generic<1>, {1, 32});
+    sim::synchronize();
 }
 
 static void write_to_freed_memory() {
@@ -144,5 +191,7 @@ int main(int count, char **arguments) {
     return sim::play(count, arguments,
                      {SIM_SCENE(events_wait_for_their_stream_alone), SIM_SCENE(copies_beside_a_kernel_tear_no_record),
                       SIM_SCENE(fault_stops_all_warps_and_sticks), SIM_SCENE(legacy_stream_knows_of_a_capture),
-                      SIM_SCENE(write_to_freed_memory), SIM_SCENE(two_instances), SIM_SCENE(print_activity)});
+                      SIM_SCENE(stream_waits_for_a_word), SIM_SCENE(memory_is_dirty_and_runs_out),
+                      SIM_SCENE(gpus_have_their_own_clocks_constants_and_faults), SIM_SCENE(write_to_freed_memory),
+                      SIM_SCENE(two_instances), SIM_SCENE(print_activity)});
 }

@@ -13,9 +13,12 @@ class Simulator(SimTest):
             "copies_beside_a_kernel_tear_no_record",
             "fault_stops_all_warps_and_sticks",
             "legacy_stream_knows_of_a_capture",
+            "stream_waits_for_a_word",
+            "memory_is_dirty_and_runs_out",
+            "gpus_have_their_own_clocks_constants_and_faults",
         ):
             with self.subTest(scene):
-                self.run_to_end(program("simulator", scene))
+                self.run_to_end(program("simulator", scene), WARPCLOCK_SIM_GPUS=2)
 
     def test_kernel_that_writes_to_freed_memory_crashes(self):
         unhandled = "handle_segv=0"

@@ -16,10 +16,10 @@ static void three_launches() {
 
 static void three_replays() {
     CUstream stream = sim::new_stream();
-    CUgraph graph = sim::capture(stream, [=] { sim::launch(count_up, {20, 64, stream}, 50); });
+    CUgraphExec graph = sim::capture(stream, [=] { sim::launch(count_up, {20, 64, stream}, 50); });
     for (int i = 0; i < 3; i++)
         sim::replay(graph, stream);
-    SIM_OK(cuGraphDestroy(graph));
+    SIM_OK(cuGraphExecDestroy(graph));
 }
 
 static void one_long_launch() {

@@ -32,12 +32,12 @@ static void load_without_markers() {
 static void two_streams() {
     load_without_markers();
     CUstream stream = sim::new_stream();
-    CUgraph graph = sim::capture(stream, [&] { sim::launch(f, {1, 32, stream}); });
+    CUgraphExec graph = sim::capture(stream, [&] { sim::launch(f, {1, 32, stream}); });
     for (int i = 0; i < 3; i++) {
         sim::launch(app::nap<10>, {1, 32}, nullptr);
         sim::replay(graph, stream);
     }
-    SIM_OK(cuGraphDestroy(graph));
+    SIM_OK(cuGraphExecDestroy(graph));
 }
 
 static void with_markers() {

@@ -110,7 +110,7 @@ static void captured() {
     CUstream stream = sim::new_stream(CU_STREAM_DEFAULT);
     CUstream other = sim::new_stream();
     timed(recorder, stream, "replay", [&] {
-        CUgraph graph = sim::capture(stream, [&] {
+        CUgraphExec graph = sim::capture(stream, [&] {
             REFUSED(wclk_stream_begin(recorder, stream, "refused"), WCLK_ERR_CAPTURING, "refused", "captured");
             REFUSED(wclk_stream_end(recorder, stream, "replay"), WCLK_ERR_CAPTURING, "replay");
             on_threads(1, [&](int) {
@@ -120,7 +120,7 @@ static void captured() {
             sim::launch(nap, {1, 32, stream}, 5);
         });
         sim::replay(graph, stream);
-        SIM_OK(cuGraphDestroy(graph));
+        SIM_OK(cuGraphExecDestroy(graph));
     });
     SIM_OK(wclk_recorder_close(recorder));
 }
