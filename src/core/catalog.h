@@ -35,7 +35,8 @@ typedef struct wclk_losses {
     uint64_t moved;              /* set aside: their warp changed SM */
     uint64_t moved_warps;        /* warps, not spans */
     uint64_t backwards;          /* set aside: they ended before they began, or began before their warp */
-    uint64_t broken_promises;    /* warps that broke -DWCLK_LEAN's promise; an unknown number of spans is missing */
+    uint64_t broken_promises;    /* warps built with -DWCLK_LEAN that could not keep all their spans */
+    uint64_t lean_missed;        /* dropped: those spans. A recording of release 0.1.0 does not count them */
     uint64_t unbinned;           /* dropped: -DWCLK_HISTOGRAM met more sections than its tables hold */
     uint64_t needed_arena_bytes; /* an arena that would have dropped nothing; 0 if nothing was dropped */
 } wclk_losses;
@@ -44,7 +45,7 @@ typedef struct wclk_losses {
 void wclk_losses_add(wclk_losses *into, const wclk_losses *from);
 
 static inline uint64_t wclk_losses_dropped(const wclk_losses *losses) {
-    return losses->overwritten + losses->ringless + losses->unbinned;
+    return losses->overwritten + losses->ringless + losses->unbinned + losses->lean_missed;
 }
 
 /* One context's GPU in one source. A figure that was not measured is 0. */

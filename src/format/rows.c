@@ -45,6 +45,7 @@ static const wclk_field device_fields[] = {
     WCLK_FIELD(wclk_device, losses.unbinned),
     WCLK_FIELD(wclk_device, lean_span_cost_cycles),
     WCLK_FIELD(wclk_device, lean_mark_cost_cycles),
+    WCLK_FIELD(wclk_device, losses.lean_missed),
 };
 
 static const wclk_field kernel_fields[] = {

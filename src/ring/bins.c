@@ -101,9 +101,8 @@ static wclk_status take_marker(wclk_decoder *decoder, wclk_kernel_sites *kernel,
 
 static wclk_status take_summary(wclk_decoder *decoder, uint64_t key, const wclk_bin_row *row,
                                 wclk_section_summary *summary, const wclk_bins_output *output) {
-    uint32_t index = 0;
-    WCLK_TRY(wclk_sites_kernel(&decoder->sites, (uint32_t)(key >> 48), (uint32_t)(key >> 16) + WCLK_KIND_WARP, &index));
-    wclk_kernel_sites *kernel = decoder->sites.kernels.items[index];
+    wclk_kernel_sites *kernel = NULL;
+    WCLK_TRY(wclk_sites_kernel(&decoder->sites, (uint32_t)(key >> 16), &kernel));
     WCLK_TRY(read_cycles(row, &summary->cycles));
     summary->count = summary->cycles.count;
     if (is_lifetime(key))

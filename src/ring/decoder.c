@@ -1,174 +1,108 @@
 #include "ring/decoder.h"
 
-#include "ring/emit.h"
-#include "ring/rates.h"
-
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { RECORDS_PER_THREAD = 1 << 16, SHARES_PER_THREAD = 16 };
+enum { BYTES_A_THREAD = 2 << 20, TRUSTED_RATE_NS = 1000000000 };
 
-void wclk_decoder_measure(wclk_decoder *decoder, double cycles, double ns) {
-    uint64_t cycle_fs = (uint64_t)fmin(ns * 1e6 / cycles, 1e12);
-    decoder->timers.cycle_fs = cycle_fs;
-    decoder->measured_cycles += cycles;
-    decoder->measured_ns += ns;
-    wclk_clock_range_join(&decoder->range, &(wclk_clock_range){cycle_fs, cycle_fs, 0, 0});
-}
+typedef struct shared_work {
+    wclk_decoder *decoder;
+    wclk_scan scan;
+    atomic_uint next_sm;
+} shared_work;
 
-/* A stretch that gives no rate takes the last one known. */
-static wclk_status measure_rates(wclk_decoder *decoder, const wclk_scan *scan, const wclk_groups *groups,
-                                 wclk_rates *rates) {
-    WCLK_TRY(wclk_rates_measure(rates, scan, groups, &decoder->timers));
-    for (wclk_rate *rate = rates->items; rate < rates->items + rates->count; rate++) {
-        if (rate->cycle_fs != 0)
-            wclk_decoder_measure(decoder, rate->cycles, rate->ns);
-        rate->cycle_fs = decoder->timers.cycle_fs;
-    }
-    return WCLK_OK;
-}
-
-typedef struct work {
-    const wclk_groups *groups;
-    const wclk_rates *rates;
-    const wclk_launch_count *launches;
-    uint64_t first_launch;
-    size_t share; /* visits that a thread takes at a time */
-    atomic_size_t next;
-} work;
-
-typedef struct worker {
-    _Alignas(128) work *work; /* off its neighbours' cache lines */
+typedef struct wclk_decoder_worker {
+    shared_work *work;
+    const wclk_sink *sink;
     wclk_emitter emitter;
+    wclk_scanner scanner;
 } worker;
 
-/* A share ends only between warps, so that one warp's visits keep their order. */
-static size_t share_boundary(const wclk_groups *groups, size_t at) {
-    const wclk_visit *visits = groups->visits.items;
-    while (at > 0 && at < groups->visits.count && visits[at - 1].launch == visits[at].launch &&
-           pieces_share_warp(visits[at - 1].pieces, visits[at].pieces))
-        at++;
-    return at < groups->visits.count ? at : groups->visits.count;
+wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint32_t device, uint32_t sm_count,
+                              const wclk_timers *timers, uint64_t now_ns, const wclk_device_io *io) {
+    *decoder = (wclk_decoder){.sites.catalog = catalog,
+                              .device = device,
+                              .timers = *timers,
+                              .measured_at_ns = now_ns,
+                              .staging.io = *io,
+                              .sms = calloc(sm_count, sizeof(wclk_sm)),
+                              .time.near_ns = now_ns,
+                              .seen_ns = now_ns,
+                              .workers = calloc(WCLK_DECODER_THREADS, sizeof(worker))};
+    decoder->sm_count = decoder->sms ? sm_count : 0;
+    return decoder->sms && decoder->workers ? WCLK_OK : wclk_out_of_memory();
 }
 
-static wclk_status emit_shares(void *argument) {
-    worker *self = argument;
-    const wclk_groups *groups = self->work->groups;
-    const wclk_launch_count *launches = self->work->launches;
-    for (size_t first = 0; (first = atomic_fetch_add(&self->work->next, self->work->share)) < groups->visits.count;) {
-        size_t end = share_boundary(groups, first + self->work->share);
-        for (size_t i = share_boundary(groups, first); i < end; i++) {
-            const wclk_visit *visit = &groups->visits.items[i];
-            self->emitter.timers.cycle_fs = wclk_rates_at(self->work->rates, visit->start_ns)->cycle_fs;
-            if (wclk_launch_is_wanted(launches, self->work->first_launch + visit->launch))
-                WCLK_TRY(wclk_emit_visit(&self->emitter, visit));
-        }
+void wclk_decoder_free(wclk_decoder *decoder) {
+    for (size_t i = 0; decoder->workers && i < WCLK_DECODER_THREADS; i++) {
+        wclk_emitter_free(&decoder->workers[i].emitter);
+        wclk_scanner_free(&decoder->workers[i].scanner);
     }
+    for (uint32_t i = 0; i < decoder->sm_count; i++)
+        wclk_sm_free(&decoder->sms[i]);
+    for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++)
+        wclk_arena_free(decoder->arenas[kind]);
+    wclk_launches_free(&decoder->launches);
+    wclk_staging_free(&decoder->staging);
+    wclk_sites_free(&decoder->sites);
+    free(decoder->workers);
+    free(decoder->sms);
+    *decoder = (wclk_decoder){0};
+}
+
+wclk_status wclk_decoder_add_arena(wclk_decoder *decoder, wclk_arena_kind kind, uint64_t bytes, uint64_t address,
+                                   wclk_module_control *control) {
+    wclk_staging_reset(&decoder->staging);
+    WCLK_TRY(wclk_arena_open(&decoder->arenas[kind], kind, bytes, decoder->sm_count, address, &decoder->staging,
+                             decoder->seen_ns));
+    wclk_arena_describe(decoder->arenas[kind], control);
     return WCLK_OK;
 }
 
-static size_t threads_for(uint64_t records, const wclk_decoder_output *output) {
-    return wclk_threads_for(records, RECORDS_PER_THREAD, output->sink_count);
+void wclk_decoder_remove_arena(wclk_decoder *decoder, wclk_arena_kind kind) {
+    wclk_arena_free(decoder->arenas[kind]);
+    decoder->arenas[kind] = NULL;
 }
 
-static wclk_status emit_visits(wclk_decoder *decoder, const wclk_groups *groups, const wclk_rates *rates,
-                               const wclk_decoder_output *output, size_t threads, uint64_t first_launch,
-                               wclk_losses *losses) {
-    work shared = {
-        groups, rates, output->launches, first_launch, groups->visits.count / (threads * SHARES_PER_THREAD) + 1, 0};
-    worker workers[WCLK_DECODER_THREADS];
-    for (size_t i = 0; i < threads; i++)
-        workers[i] = (worker){.work = &shared,
-                              .emitter = {.sites = &decoder->sites,
-                                          .timers = decoder->timers,
-                                          .sink = &output->sinks[i],
-                                          .device = decoder->device,
-                                          .first_launch = first_launch}};
-    wclk_status status = wclk_in_parallel(emit_shares, workers, threads, sizeof *workers);
-    for (worker *one = workers; one < workers + threads; one++) {
-        wclk_losses_add(losses, &one->emitter.losses);
-        wclk_clock_range_join(&decoder->range, &one->emitter.timeline.range);
-        wclk_emitter_free(&one->emitter);
+wclk_status wclk_decoder_copy(wclk_decoder *decoder, uint64_t near_ns, bool is_thorough) {
+    decoder->time.near_ns = near_ns > decoder->seen_ns ? near_ns : decoder->seen_ns;
+    WCLK_TRY(wclk_read_chunks(decoder->arenas, &decoder->staging, &decoder->time, is_thorough));
+    return wclk_losses_read(&decoder->account, decoder->arenas, &decoder->staging);
+}
+
+static wclk_status scan_sms(void *argument) {
+    worker *self = argument;
+    wclk_decoder *decoder = self->work->decoder;
+    for (uint32_t sm = 0; (sm = atomic_fetch_add(&self->work->next_sm, 1)) < decoder->sm_count;)
+        WCLK_TRY(wclk_scan_sm(&self->work->scan, &self->scanner, &decoder->sms[sm], sm));
+    return WCLK_OK;
+}
+
+static wclk_status emit_sms(void *argument) {
+    worker *self = argument;
+    wclk_decoder *decoder = self->work->decoder;
+    for (uint32_t sm = 0; (sm = atomic_fetch_add(&self->work->next_sm, 1)) < decoder->sm_count;)
+        WCLK_TRY(wclk_emit_sm(&self->emitter, &decoder->sms[sm], decoder->device, sm, self->sink));
+    return WCLK_OK;
+}
+
+static wclk_status for_each_sm(shared_work *work, wclk_status (*job)(void *), size_t bytes,
+                               const wclk_decoder_output *output) {
+    worker *workers = work->decoder->workers;
+    const size_t threads = wclk_threads_for(bytes, BYTES_A_THREAD, output->sink_count);
+    work->next_sm = 0;
+    for (size_t i = 0; i < threads; i++) {
+        workers[i].work = work;
+        workers[i].sink = &output->sinks[i];
     }
-    return status;
+    return wclk_in_parallel(job, workers, threads, sizeof *workers);
 }
 
-wclk_status wclk_decode_visits(wclk_decoder *decoder, const wclk_scan *scan, const wclk_groups *groups,
-                               const wclk_decoder_output *output, uint64_t first_launch, wclk_losses *losses) {
-    wclk_rates rates = {0};
-    wclk_status status = measure_rates(decoder, scan, groups, &rates);
-    if (status == WCLK_OK)
-        status = emit_visits(decoder, groups, &rates, output, threads_for(scan->records, output), first_launch, losses);
-    free(rates.items);
-    wclk_decoder_account_for_clock(decoder);
-    return status;
-}
-
-static wclk_status emit(wclk_decoder *decoder, const wclk_scan *scan, const wclk_groups *groups,
-                        const wclk_decoder_output *output, wclk_losses *losses) {
-    if (output->catalog_grew)
-        WCLK_TRY(output->catalog_grew(output->context));
-    for (size_t i = 0; i < groups->launches.count; i++) {
-        wclk_launch launch = groups->launches.items[i];
-        launch.number += output->launches->seen;
-        launch.device = decoder->device;
-        if (!wclk_launch_is_wanted(output->launches, launch.number))
-            continue;
-        output->launches->kept++;
-        if (output->sinks->launch)
-            WCLK_TRY(output->sinks->launch(output->sinks->context, &launch));
-    }
-    wclk_status status = wclk_decode_visits(decoder, scan, groups, output, output->launches->seen, losses);
-    output->launches->seen += groups->launches.count;
-    return status;
-}
-
-/* What was lost is taken to need as many records a span as what was kept. Each ring may also leave most of its last
- * chunk unused, which is never more than it has filled. */
-static double needed_records(const wclk_scan *scan, const wclk_losses *losses) {
-    const double records_per_visit = 3;
-    double records_per_span = scan->spans ? (double)scan->records / (double)scan->spans : 1 + records_per_visit;
-    double records = ((double)scan->spans + (double)losses->overwritten + (double)losses->ringless) * records_per_span +
-                     (double)losses->ringless_warps * records_per_visit;
-    double rings = fmin((double)scan->rings + (double)losses->ringless_warps, 2.0 * WCLK_SLOTS);
-    return 1.25 * records + fmin(records, rings * (WCLK_CHUNK_UNIT << WCLK_CLASS_MASK)) + rings * WCLK_CHUNK_UNIT;
-}
-
-/* A lean warp sets aside more than it may write, so there the room that kept warps took is scaled up. */
-static double needed_lean_records(const wclk_arena_image *image, const wclk_scan *scan, const wclk_groups *groups,
-                                  const wclk_losses *losses) {
-    double warps = (double)groups->visits.count;
-    return 1.25 * (double)image->record_count * (warps + (double)losses->ringless_warps) / warps *
-           (1 + (double)losses->overwritten / fmax((double)scan->spans, 1));
-}
-
-/* A quarter of an arena is homes, which a busy SM may not reach. */
-static uint64_t needed_arena_bytes(const wclk_catalog *catalog, const wclk_arena_image *image, const wclk_scan *scan,
-                                   const wclk_groups *groups, const wclk_losses *losses) {
-    double records = needed_records(scan, losses);
-    for (size_t i = 0; i < groups->launches.count; i++)
-        if (catalog->kernels.items[groups->launches.items[i].kernel].is_lean)
-            records = fmax(records, needed_lean_records(image, scan, groups, losses));
-    return UINT64_C(1) << (int)fmin(ceil(log2(records * 4 / 3 * sizeof(wclk_record) + (1 << 20))), 62);
-}
-
-/* A ring is handed from kernel to kernel, so a loss may have touched any kernel of the drain. */
-static void account_for_losses(wclk_decoder *decoder, const wclk_arena_image *image, const wclk_scan *scan,
-                               const wclk_groups *groups, wclk_losses lost) {
-    lost.overwritten = scan->overwritten;
-    for (size_t i = 0; i < WCLK_RINGLESS_PLACES; i++) {
-        lost.ringless += image->ringless[i].spans;
-        lost.ringless_warps += image->ringless[i].warps;
-    }
-    bool has_dropped = lost.overwritten || lost.ringless || lost.ringless_warps;
-    wclk_catalog *catalog = decoder->sites.catalog;
-    if (has_dropped)
-        lost.needed_arena_bytes = needed_arena_bytes(catalog, image, scan, groups, &lost);
-    wclk_losses_add(&catalog->devices.items[decoder->device].losses, &lost);
-    for (size_t i = 0;
-         (has_dropped || lost.moved || lost.backwards || lost.broken_promises) && i < groups->launches.count; i++)
-        catalog->kernels.items[groups->launches.items[i].kernel].lost_spans = true;
+void wclk_decoder_measure(wclk_decoder *decoder, double cycles, double ns) {
+    const uint64_t cycle_fs = (uint64_t)fmin(fmax(ns * 1e6 / cycles, 1), 1e12);
+    decoder->timers.cycle_fs = cycle_fs;
+    wclk_clock_range_join(&decoder->range, &(wclk_clock_range){cycle_fs, cycle_fs, cycles, ns, 0, 0, 0});
 }
 
 static uint64_t hz_of(double cycle_fs) {
@@ -177,31 +111,138 @@ static uint64_t hz_of(double cycle_fs) {
 
 void wclk_decoder_account_for_clock(const wclk_decoder *decoder) {
     wclk_device *device = &decoder->sites.catalog->devices.items[decoder->device];
-    device->clock_mean_hz = hz_of(decoder->measured_cycles > 0 ? decoder->measured_ns * 1e6 / decoder->measured_cycles
-                                                               : (double)decoder->timers.cycle_fs);
-    bool has_range = decoder->range.shortest_cycle_fs != 0;
-    device->clock_min_hz = has_range ? hz_of((double)decoder->range.longest_cycle_fs) : device->clock_mean_hz;
-    device->clock_max_hz = has_range ? hz_of((double)decoder->range.shortest_cycle_fs) : device->clock_mean_hz;
-    device->timeline_error_ns =
-        decoder->timers.tick_ns + decoder->range.drift_ns +
-        (uint64_t)ceil((double)decoder->range.lag_cycles * (double)decoder->timers.cycle_fs / 1e6);
+    const wclk_clock_range *range = &decoder->range;
+    device->clock_mean_hz =
+        hz_of(range->cycles > 0 ? range->ns * 1e6 / range->cycles : (double)decoder->timers.cycle_fs);
+    const bool has_range = range->shortest_cycle_fs != 0;
+    device->clock_min_hz = has_range ? hz_of((double)range->longest_cycle_fs) : device->clock_mean_hz;
+    device->clock_max_hz = has_range ? hz_of((double)range->shortest_cycle_fs) : device->clock_mean_hz;
+    device->timeline_error_ns = decoder->timers.tick_ns + range->misfit_ns +
+                                (uint64_t)ceil((double)range->lag_cycles * (double)decoder->timers.cycle_fs / 1e6);
 }
 
-wclk_status wclk_decode(wclk_decoder *decoder, const wclk_arena_image *image, const wclk_decoder_output *output) {
-    wclk_scan scan = {0};
-    wclk_groups groups = {0};
-    wclk_losses losses = {0};
-    const wclk_launch_count before = *output->launches;
-    wclk_status status = wclk_scan_arena(image, &decoder->sites, threads_for(image->record_count, output), &scan);
-    if (status == WCLK_OK)
-        status = wclk_group_pieces(&scan, &decoder->sites, decoder->timers.cycle_fs, &groups);
-    if (status == WCLK_OK && groups.visits.count > 0)
-        status = emit(decoder, &scan, &groups, output, &losses);
-    bool is_passed_over = output->launches->seen > before.seen && output->launches->kept == before.kept;
-    if (status == WCLK_OK && !is_passed_over)
-        account_for_losses(decoder, image, &scan, &groups, losses);
-    free(groups.launches.items);
-    free(groups.visits.items);
-    free(scan.pieces.items);
-    return status;
+static wclk_status take_in_rates(wclk_decoder *decoder) {
+    wclk_clock_range range = {0};
+    for (worker *one = decoder->workers; one < decoder->workers + WCLK_DECODER_THREADS; one++) {
+        wclk_clock_range_join(&range, &one->scanner.range);
+        one->scanner.range = (wclk_clock_range){0};
+    }
+    wclk_clock_range_join(&decoder->range, &range);
+    if (range.cycles > 0) {
+        decoder->timers.cycle_fs = (uint64_t)fmin(fmax(range.ns * 1e6 / range.cycles, 1), 1e12);
+        decoder->measured_at_ns = decoder->seen_ns;
+    }
+    wclk_decoder_account_for_clock(decoder);
+    if (range.unconfirmed == 0 || decoder->seen_ns < decoder->measured_at_ns + TRUSTED_RATE_NS)
+        return WCLK_OK;
+    return wclk_catalog_add_diagnostic(
+        decoder->sites.catalog, "clock_unmeasured",
+        "Some launches were too short and too far apart for the SM clock's rate to be measured, so their times rest on "
+        "an earlier rate. Their cycles are exact. Launch them closer together.");
+}
+
+static void sum_up_scan(wclk_decoder *decoder) {
+    decoder->records = 0;
+    decoder->is_behind = false;
+    decoder->seen_ns = decoder->time.watermark_ns > decoder->seen_ns ? decoder->time.watermark_ns : decoder->seen_ns;
+    for (const wclk_sm *sm = decoder->sms; sm < decoder->sms + decoder->sm_count; sm++) {
+        const wclk_pair_list *pairs = &sm->clock.pairs;
+        decoder->records += sm->records + sm->warps.count;
+        decoder->is_behind |= sm->is_behind;
+        if (pairs->count > 0 && pairs->items[pairs->count - 1].ns > decoder->seen_ns)
+            decoder->seen_ns = pairs->items[pairs->count - 1].ns;
+    }
+}
+
+/* With no pass to come, the running warps end where they were last seen, and their launches do not end at all. */
+static void cut_short(wclk_decoder *decoder) {
+    for (wclk_sm *sm = decoder->sms; sm < decoder->sms + decoder->sm_count; sm++)
+        for (size_t i = 0; i < sm->warps.count; i++)
+            sm->warps.items[i].launch->running_warps +=
+                sm->warps.items[i].is_cut_short && !sm->warps.items[i].launch->is_replayed;
+}
+
+static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wclk_decoder_output *output) {
+    wclk_decoder *decoder = work->decoder;
+    WCLK_TRY(
+        wclk_launches_take_in(&decoder->launches, decoder->sms, decoder->sm_count, &pass->replays, output->launches));
+    if (pass->is_final && !pass->is_still)
+        cut_short(decoder);
+    wclk_launches_judge(&decoder->launches, decoder->time.near_ns, pass->is_still || pass->is_final);
+    if (output->catalog_grew)
+        WCLK_TRY(output->catalog_grew(output->context));
+    WCLK_TRY(wclk_launches_announce(&decoder->launches, decoder->device, output->sinks));
+    WCLK_TRY(for_each_sm(work, emit_sms, 2 * decoder->records * sizeof(wclk_record), output));
+    wclk_losses_account(&decoder->account, &(wclk_loss_scene){&decoder->sites, decoder->device, decoder->sms,
+                                                              decoder->sm_count, &decoder->launches, output->launches});
+    if (output->spans_ended && wclk_launches_have_late_ends(&decoder->launches))
+        WCLK_TRY(output->spans_ended(output->context));
+    for (uint32_t i = 0; i < decoder->sm_count; i++)
+        wclk_sm_carry_over(&decoder->sms[i]);
+    return wclk_launches_end(&decoder->launches, decoder->device, output->sinks);
+}
+
+/* Once the device is still, a chunk whose header never came is of no ring. */
+static void release_chunks(wclk_arena *arena, bool is_still) {
+    for (wclk_slot_state *slot = arena->slots; slot < arena->slots + arena->slot_count; slot++) {
+        if (slot->was_scanned)
+            wclk_arena_release_read(slot);
+        slot->was_scanned = false;
+    }
+    for (wclk_pool *pool = arena->pools; is_still && pool < arena->pools + arena->pool_count; pool++)
+        for (; pool->taken.count > 0; pool->taken.count--)
+            wclk_pool_release(pool, pool->taken.items[pool->taken.count - 1], WCLK_TAG_MASK / 2);
+}
+
+wclk_status wclk_decoder_decode(wclk_decoder *decoder, const wclk_pass *pass, const wclk_decoder_output *output) {
+    pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER;
+    shared_work work = {decoder,
+                        {decoder->arenas, &decoder->sites, &sites_lock, &decoder->time, decoder->timers, pass->is_still,
+                         pass->is_final},
+                        0};
+    WCLK_TRY(for_each_sm(&work, scan_sms, wclk_staging_bytes(&decoder->staging), output));
+    sum_up_scan(decoder);
+    WCLK_TRY(take_in_rates(decoder));
+    WCLK_TRY(send_pass(&work, pass, output));
+    for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++)
+        if (decoder->arenas[kind])
+            release_chunks(decoder->arenas[kind], pass->is_still);
+    return WCLK_OK;
+}
+
+/* The decoding took time, so the queue is looked at again. */
+static wclk_status refill_pool(wclk_decoder *decoder, wclk_pool *pool) {
+    decoder->is_pressed |= pool->free_count > pool->capacity / 16;
+    if (pool->free_count == 0 && !pool->has_moved)
+        return WCLK_OK;
+    wclk_pool_begin_look(pool, &decoder->staging);
+    WCLK_TRY(wclk_staging_wait(&decoder->staging));
+    WCLK_TRY(wclk_pool_finish_look(pool, &decoder->staging));
+    WCLK_TRY(wclk_pool_refill(pool, &decoder->staging, decoder->seen_ns));
+    decoder->is_low |= wclk_pool_is_low(pool);
+    decoder->is_pressed |= pool->taken.count > pool->capacity / 16;
+    return wclk_staging_wait(&decoder->staging);
+}
+
+wclk_status wclk_decoder_refill(wclk_decoder *decoder) {
+    wclk_staging_reset(&decoder->staging);
+    decoder->is_low = decoder->is_pressed = false;
+    for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++)
+        for (size_t i = 0; decoder->arenas[kind] && i < decoder->arenas[kind]->pool_count; i++)
+            WCLK_TRY(refill_pool(decoder, &decoder->arenas[kind]->pools[i]));
+    return WCLK_OK;
+}
+
+bool wclk_decoder_has_running_warps(const wclk_decoder *decoder) {
+    for (size_t i = 0; i < decoder->launches.open.count; i++)
+        if (decoder->launches.open.items[i]->running_warps > 0)
+            return true;
+    return false;
+}
+
+bool wclk_decoder_has_wanted_launches(const wclk_decoder *decoder) {
+    for (size_t i = 0; i < decoder->launches.open.count; i++)
+        if (decoder->launches.open.items[i]->is_wanted)
+            return true;
+    return false;
 }

@@ -1,52 +1,80 @@
-/* Turns one device's arena, drain after drain, into the stream of launches and spans. It knows nothing of CUDA. */
+/* Turns one device's arenas, pass after pass and while kernels write to them, into the stream of launches and spans. It
+ * knows nothing of CUDA. One thread at a time may use it. */
 #ifndef WCLK_RING_DECODER_H
 #define WCLK_RING_DECODER_H
 
+#include "ring/emit.h"
+#include "ring/losses.h"
 #include "ring/parallel.h"
-#include "ring/timeline.h"
 
-/* Zeroed but for sites.catalog, `device` and `timers`. wclk_sites_free ends it. */
 typedef struct wclk_decoder {
     wclk_sites sites;
     uint32_t device; /* in the catalog, where its losses and its clock's range are kept up to date */
     wclk_timers timers;
     wclk_clock_range range;
-    double measured_cycles;
-    double measured_ns;
+    uint64_t measured_at_ns; /* when `timers` was last borne out */
+
+    wclk_staging staging;
+    wclk_arena *arenas[WCLK_ARENA_KINDS];
+    uint32_t sm_count;
+    wclk_sm *sms;
+    wclk_launches launches;
+    wclk_loss_account account;
+    wclk_pass_time time;
+    uint64_t seen_ns; /* the latest time that has been read */
+    struct wclk_decoder_worker *workers;
+
+    /* Of the last pass: */
+    uint64_t records;
+    bool is_behind;  /* it left records that are known to be there */
+    bool is_low;     /* on room, so that launches should wait for another */
+    bool is_pressed; /* it read so much that the next should follow at once */
 } wclk_decoder;
 
-/* Launches are numbered as they are decoded, and those outside the window are passed over. Zeroed, it passes all. */
-typedef struct wclk_launch_count {
-    uint64_t seen; /* the next number */
-    uint64_t kept;
-    uint64_t first_wanted;
-    uint64_t most_wanted; /* 0 for all */
-} wclk_launch_count;
+/* `sm_count` is the highest SM's number plus one, and `now_ns` a time of the device's that has passed. Free it whatever
+ * this returns. */
+wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint32_t device, uint32_t sm_count,
+                              const wclk_timers *timers, uint64_t now_ns, const wclk_device_io *io);
+void wclk_decoder_free(wclk_decoder *decoder);
 
-static inline bool wclk_launch_is_wanted(const wclk_launch_count *count, uint64_t number) {
-    return number >= count->first_wanted &&
-           (count->most_wanted == 0 || number - count->first_wanted < count->most_wanted);
-}
+/* Lays an arena out in wclk_arena_footprint bytes of device memory, and fills the fields of `control` that lead to it.
+ */
+wclk_status wclk_decoder_add_arena(wclk_decoder *decoder, wclk_arena_kind kind, uint64_t bytes, uint64_t address,
+                                   wclk_module_control *control);
+
+/* After a pass that was still. */
+void wclk_decoder_remove_arena(wclk_decoder *decoder, wclk_arena_kind kind);
 
 typedef struct wclk_decoder_output {
     /* Called once the catalog has all that the stream will name. May be NULL. */
     wclk_status (*catalog_grew)(void *context);
     void *context;
-    /* The first takes the launches. A large arena is decoded on as many threads as there are sinks, at most
-     * WCLK_DECODER_THREADS. */
+    /* The first takes the launches. A large pass is decoded on as many threads as there are sinks, at most
+     * WCLK_DECODER_THREADS. A warp may go to another sink in each pass. */
     const wclk_sink *sinks;
     size_t sink_count;
     wclk_launch_count *launches;
-    /* Called before a live drain ends launches, whose spans must have gone first. May be NULL. */
+    /* Called before launches are ended, whose spans must have gone first. May be NULL. */
     wclk_status (*spans_ended)(void *context);
 } wclk_decoder_output;
 
-wclk_status wclk_decode(wclk_decoder *decoder, const wclk_arena_image *image, const wclk_decoder_output *output);
+typedef struct wclk_pass {
+    /* No kernel that writes to the arenas ran between the copy's start and its end. Then all warps and launches are
+     * over. */
+    bool is_still;
+    bool is_final; /* no pass will follow, so warps that are running get a partial lifetime */
+    wclk_replay_hints replays;
+} wclk_pass;
 
-/* Its last step alone: sends the visits' spans, under launches that count from `first_launch`, and adds what it sets
- * aside to `losses`. Needs at least one launch in `groups`. */
-wclk_status wclk_decode_visits(wclk_decoder *decoder, const wclk_scan *scan, const wclk_groups *groups,
-                               const wclk_decoder_output *output, uint64_t first_launch, wclk_losses *losses);
+/* A pass is these three, in this order. Only the second touches the catalog, and only the other two the device.
+ * `near_ns` is the device's time to within a minute. A pass that is still or final needs a copy that `is_thorough`. */
+wclk_status wclk_decoder_copy(wclk_decoder *decoder, uint64_t near_ns, bool is_thorough);
+wclk_status wclk_decoder_decode(wclk_decoder *decoder, const wclk_pass *pass, const wclk_decoder_output *output);
+wclk_status wclk_decoder_refill(wclk_decoder *decoder);
+
+/* Whether a warp is known to be running, and whether a launch that is wanted is not over. */
+bool wclk_decoder_has_running_warps(const wclk_decoder *decoder);
+bool wclk_decoder_has_wanted_launches(const wclk_decoder *decoder);
 
 /* Takes in a length of time that was measured in both units, and is long enough to give a rate. */
 void wclk_decoder_measure(wclk_decoder *decoder, double cycles, double ns);

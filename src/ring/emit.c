@@ -1,219 +1,172 @@
 #include "ring/emit.h"
 
 #include "core/clock.h"
-#include "ring/lane.h"
+#include "ring/sort.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* One visit on its way out. */
+/* Among the spans until they are sent, an instant whose section is a role. */
+static const uint32_t is_role = 1U << 31;
+
+/* Past this age, a lean record's 48 bits no longer tell a span that was too long from one that was not. */
+static const uint64_t longest_lean_life_cycles = UINT64_C(1) << 46;
+
+/* One warp on its way out. */
 typedef struct emission {
     wclk_emitter *emitter;
-    const wclk_visit *visit;
-    const wclk_kernel_sites *kernel;
+    wclk_sm *sm;
+    const wclk_sink *sink;
+    wclk_warp_run *warp;
     wclk_track track;
-    bool is_split; /* a batch has gone out already */
-    bool is_timed; /* its markers' clocks can be trusted */
-    bool has_entry;
-    bool has_exit; /* nothing is known to have come after an exit */
-    uint64_t start_cycles;
-    uint64_t end_cycles;
+    size_t hint;
+    bool has_roles;
 } emission;
 
-static wclk_status flush(emission *e, bool last) {
-    wclk_emitter *emitter = e->emitter;
-    const wclk_timeline *timeline = &emitter->timeline;
-    wclk_batch batch = {
-        e->track, last, emitter->spans.items, emitter->spans.count, timeline->pairs.items, timeline->pairs.count};
-    if (e->is_split || !last || batch.pair_count > WCLK_BATCH_SPANS) {
-        WCLK_TRY(wclk_timeline_choose(timeline, batch.spans, batch.span_count, &emitter->chosen_pairs));
-        batch.pairs = emitter->chosen_pairs.items;
-        batch.pair_count = emitter->chosen_pairs.count;
+static wclk_status remember(wclk_warp_run *warp, const wclk_timed_span *spans, size_t count) {
+    if (!warp->recent && !(warp->recent = calloc(1, sizeof *warp->recent)))
+        return wclk_out_of_memory();
+    const size_t most = 2 * (size_t)WCLK_RECENT_SPANS; /* each may have a pause */
+    for (size_t i = count > most ? count - most : 0; i < count; i++)
+        if (spans[i].section != warp->kernel->overhead)
+            warp->recent->spans[warp->recent->count++ % WCLK_RECENT_SPANS] = spans[i];
+    return WCLK_OK;
+}
+
+static wclk_status send(emission *e, wclk_timed_span *spans, size_t count, bool is_last) {
+    for (size_t part = 0; count > 0; spans += part, count -= part) {
+        part = count < WCLK_BATCH_SPANS ? count : WCLK_BATCH_SPANS;
+        e->track.role = e->warp->role;
+        wclk_batch batch = {e->track, is_last && part == count, spans, part, NULL, 0};
+        WCLK_TRY(wclk_sm_clock_choose(&e->sm->clock, &batch, &e->hint, &e->emitter->chosen_pairs));
+        wclk_clock_apply(batch.pairs, batch.pair_count, spans, part);
+        if (!e->warp->is_over)
+            WCLK_TRY(remember(e->warp, spans, part));
+        WCLK_TRY(e->sink->batch(e->sink->context, &batch));
     }
-    wclk_clock_apply(batch.pairs, batch.pair_count, emitter->spans.items, batch.span_count);
-    e->is_split = true;
-    emitter->spans.count = 0;
-    return emitter->sink->batch(emitter->sink->context, &batch);
-}
-
-static inline wclk_status add_span(emission *e, uint32_t section, uint64_t start, uint64_t end, uint32_t flags) {
-    if (e->emitter->spans.count == WCLK_BATCH_SPANS)
-        WCLK_TRY(flush(e, false));
-    e->emitter->spans.items[e->emitter->spans.count++] =
-        (wclk_timed_span){.start_cycles = start, .cycles = end - start, .section = section, .flags = flags};
     return WCLK_OK;
 }
 
-/* A batch has one role. */
-static wclk_status take_role(emission *e, uint32_t word) {
-    uint32_t role = word ? e->kernel->role_of[site_in(word)] : e->track.role;
-    if (role != e->track.role && e->emitter->spans.count > 0)
-        WCLK_TRY(flush(e, false));
-    e->track.role = role;
-    return WCLK_OK;
-}
-
-/* Takes the markers from lane->record on that need no note between them and fit the batch: at least one, and then those
- * that end by `until_cycles`. Nearly every span passes through this loop, so it works on locals. */
-static wclk_status take_markers(emission *e, wclk_lane *lane, uint64_t until_cycles) {
-    wclk_emitter *emitter = e->emitter;
-    if (emitter->spans.count == WCLK_BATCH_SPANS)
-        WCLK_TRY(flush(e, false));
-    wclk_timed_span *span = emitter->spans.items + emitter->spans.count;
-    const wclk_record *record = lane->record;
-    const wclk_record *last = lane_piece_end(lane);
-    if ((size_t)(last - record) > WCLK_BATCH_SPANS - emitter->spans.count)
-        last = record + (WCLK_BATCH_SPANS - emitter->spans.count);
-    const _Atomic uint32_t *section_of = e->kernel->section_of;
-    const uint32_t epoch = lane->epoch;
-    const uint64_t near_cycles = lane->piece->start_cycles;
-    const uint64_t earliest_cycles = e->has_entry ? e->start_cycles : 0;
-    uint64_t first_start = e->start_cycles;
-    uint64_t last_end = e->end_cycles;
-    for (; record < last && record_is_marker(record); record++) {
-        uint64_t end = time_near(near_cycles, marker_end(record, epoch));
-        uint64_t start = record_is_mark(record) ? end : time_near(end, span_start(record));
-        if (end > until_cycles && record != lane->record)
-            break;
-        if (start > end || start < earliest_cycles) {
-            emitter->losses.backwards += e->is_timed;
+/* A batch has one role. A warp's first role is also that of what it did before, in the same pass. */
+static wclk_status flush(emission *e, bool is_last) {
+    wclk_timed_span *spans = e->emitter->spans.items;
+    size_t kept = e->has_roles ? 0 : e->emitter->spans.count;
+    for (size_t i = kept; i < e->emitter->spans.count; i++) {
+        if (!(spans[i].flags & is_role)) {
+            spans[kept++] = spans[i];
             continue;
         }
-        first_start = start < first_start ? start : first_start;
-        last_end = end > last_end ? end : last_end;
-        uint32_t has_value = record_kind(record) & WCLK_KIND_VALUED;
-        span->start_cycles = start;
-        span->cycles = end - start;
-        span->section = atomic_load_explicit(&section_of[site_in(record->word[1])], memory_order_relaxed);
-        span->value = record->word[3] * has_value;
-        span->flags = has_value * WCLK_SPAN_HAS_VALUE;
-        span++;
+        if (e->warp->role != WCLK_UNKNOWN_32 && e->warp->role != spans[i].section) {
+            WCLK_TRY(send(e, spans, kept, false));
+            kept = 0;
+        }
+        e->warp->role = spans[i].section;
     }
-    if (e->is_timed && span > emitter->spans.items + emitter->spans.count) {
-        emitter->spans.count = (size_t)(span - emitter->spans.items);
-        e->start_cycles = first_start;
-        e->end_cycles = last_end;
-        e->has_exit = false;
-    }
-    if (!e->is_timed && e->visit->may_lack_exit)
-        emitter->losses.overwritten += (uint64_t)(record - lane->record);
-    lane->record = record;
-    lane_settle(lane);
-    return WCLK_OK;
+    e->emitter->spans.count = 0;
+    e->has_roles = false;
+    return send(e, spans, kept, is_last);
 }
 
-/* A marker that turned lies after the turn's pair in the ring, but before it in time. Between the two, it paused. */
-static wclk_status take_pair(emission *e, wclk_lane *lane) {
-    const wclk_record *pair = lane->pair;
-    uint64_t cycles = lane_cycles(lane);
-    WCLK_TRY(take_role(e, lane->role));
-    if (cycles >= e->end_cycles) {
-        e->end_cycles = cycles;
-        e->has_exit = pair_why(pair) == WCLK_PAIR_EXIT;
-    }
-    lane_advance(lane);
-    if (!lane->record || lane->record == lane->pair || pair_why(pair) != WCLK_PAIR_TURN)
-        return WCLK_OK;
-    uint64_t end = lane_cycles(lane);
-    if (end > cycles)
-        return WCLK_OK;
-    WCLK_TRY(take_markers(e, lane, 0));
-    return add_span(e, e->kernel->overhead, end, cycles, 0);
-}
-
-static void set_rest_aside(emission *e, wclk_lane *lane) {
-    for (; lane->record; lane_advance(lane))
-        e->emitter->losses.moved += lane->record != lane->pair;
-}
-
-/* Takes the lane's records until the clock passes `until_cycles`, and at least one. */
-static wclk_status take_lane(emission *e, wclk_lane *lane, uint64_t until_cycles) {
-    do {
-        if (lane->record != lane->pair) {
-            WCLK_TRY(take_markers(e, lane, until_cycles));
-        } else if (pair_sm(lane->pair) == e->track.sm && lane_ns(lane) < e->emitter->timeline.moved_ns) {
-            WCLK_TRY(take_pair(e, lane));
+/* A marker that wrote a pair paused from its own reading to that one. Nearly every span passes through this loop. */
+static wclk_status take_segment(emission *e, const wclk_lane_segment *segment) {
+    wclk_emitter *emitter = e->emitter;
+    wclk_warp_run *warp = e->warp;
+    WCLK_TRY(WCLK_RESERVE(emitter->spans, emitter->spans.count + segment->count + 1));
+    wclk_timed_span *span = emitter->spans.items + emitter->spans.count;
+    const uint64_t earliest_cycles = warp->start_cycles;
+    const uint64_t latest_cycles = warp->end_cycles;
+    uint64_t near_cycles = segment->near_cycles;
+    uint64_t set_aside = 0;
+    bool follows_pair = false;
+    for (const wclk_record *record = segment->records; record < segment->records + segment->count; record++) {
+        const uint32_t kind = record_kind(record);
+        if (kind == WCLK_KIND_PAIR) {
+            near_cycles = record_a(record);
+            follows_pair = true;
+            continue;
+        }
+        const wclk_cycles_range cycles = record_cycles(record, near_cycles, follows_pair);
+        const _Atomic uint32_t *ids = kind == WCLK_KIND_ROLE ? warp->kernel->role_of : warp->kernel->section_of;
+        const uint32_t section = atomic_load_explicit(&ids[site_in(record->word[3])], memory_order_relaxed);
+        const uint32_t flags = kind == WCLK_KIND_ROLE ? is_role : record_value_flags(record);
+        if (cycles.start < earliest_cycles || cycles.end > latest_cycles ||
+            cycles.end - cycles.start >= WCLK_LONGEST_SPAN_CYCLES || section == WCLK_UNKNOWN_32) {
+            set_aside += kind != WCLK_KIND_ROLE;
         } else {
-            set_rest_aside(e, lane);
+            *span++ = (wclk_timed_span){cycles.start,
+                                        cycles.end - cycles.start,
+                                        0,
+                                        0,
+                                        section,
+                                        flags & WCLK_SPAN_HAS_VALUE ? record->word[2] : 0,
+                                        flags};
+            if (follows_pair && cycles.end <= near_cycles)
+                *span++ = (wclk_timed_span){cycles.end, near_cycles - cycles.end, .section = warp->kernel->overhead};
+            e->has_roles |= kind == WCLK_KIND_ROLE;
         }
-    } while (lane->record && (until_cycles == UINT64_MAX || lane_cycles(lane) <= until_cycles));
+        follows_pair = false;
+    }
+    emitter->spans.count = (size_t)(span - emitter->spans.items);
+    e->sm->losses.backwards += set_aside;
+    warp->has_lost |= set_aside != 0;
     return WCLK_OK;
 }
 
-static wclk_status merge_lanes(emission *e) {
-    wclk_lane lanes[32];
-    size_t count = lanes_of(e->visit, lanes);
-    for (;;) {
-        wclk_lane *earliest = NULL;
-        uint64_t earliest_cycles = UINT64_MAX;
-        uint64_t next_cycles = UINT64_MAX;
-        for (wclk_lane *lane = lanes; lane < lanes + count; lane++) {
-            uint64_t cycles = lane->record ? lane_cycles(lane) : UINT64_MAX;
-            if (lane->record && (!earliest || cycles < earliest_cycles)) {
-                next_cycles = earliest_cycles;
-                earliest_cycles = cycles;
-                earliest = lane;
-            } else if (cycles < next_cycles) {
-                next_cycles = cycles;
-            }
+static uint64_t end_key(const void *item) {
+    return ((const wclk_timed_span *)item)->start_cycles + ((const wclk_timed_span *)item)->cycles;
+}
+
+static wclk_status take_segments(emission *e) {
+    wclk_warp_run *warp = e->warp;
+    const bool is_too_old = warp->is_lean && warp->end_cycles - warp->start_cycles >= longest_lean_life_cycles;
+    for (uint32_t i = warp->first_segment; i != WCLK_NO_SEGMENT; i = e->sm->segments.items[i].next) {
+        const wclk_lane_segment *segment = &e->sm->segments.items[i];
+        if (segment->is_moved || is_too_old) {
+            *(segment->is_moved ? &e->sm->losses.moved : &e->sm->losses.backwards) += segment->spans;
+            warp->has_lost |= segment->spans != 0;
+            continue;
         }
-        if (!earliest)
-            return WCLK_OK;
-        WCLK_TRY(take_lane(e, earliest, next_cycles));
+        if (!warp->has_several_lanes && e->emitter->spans.count + segment->count > WCLK_BATCH_SPANS)
+            WCLK_TRY(flush(e, false));
+        WCLK_TRY(take_segment(e, segment));
     }
+    if (!warp->has_several_lanes)
+        return WCLK_OK;
+    return wclk_sort(e->emitter->spans.items, e->emitter->spans.count, sizeof(wclk_timed_span),
+                     (wclk_sort_key[]){end_key}, 1);
 }
 
-/* A lean marker holds only 24 bits of its end and says nothing of its SM. So its time is known only if the lane that
- * entered is seen to leave the same SM soon enough. */
-static bool is_lean_visit_timed(const wclk_visit *visit) {
-    const wclk_piece *first = visit->pieces;
-    uint64_t from_cycles = (uint64_t)pair_epoch(&first->first_pair) << WCLK_EPOCH_SHIFT;
-    for (const wclk_piece *piece = first; piece < first + visit->piece_count; piece++)
-        if (piece->lane == first->lane && pair_why(&piece->last_pair) == WCLK_PAIR_EXIT)
-            return pair_sm(&piece->last_pair) == pair_sm(&first->first_pair) &&
-                   ((pair_cycles(&piece->last_pair) - from_cycles) & WCLK_TIME_MASK) <= WCLK_LOW_24;
-    return false;
+static wclk_status emit_warp(emission *e) {
+    const wclk_warp_run *warp = e->warp;
+    e->track.launch = warp->launch->launch.number;
+    e->track.kernel = warp->kernel->kernel;
+    e->track.block = warp->id.block;
+    e->track.warp = warp->id.warp;
+    e->track.slot = warp->slot;
+    WCLK_TRY(take_segments(e));
+    if (!warp->is_over)
+        return flush(e, false);
+    e->sm->losses.moved_warps += warp->is_moved;
+    const bool is_whole = warp->has_entry && warp->has_exit && !warp->is_moved;
+    WCLK_TRY(WCLK_PUSH(e->emitter->spans, (wclk_timed_span){warp->start_cycles, warp->end_cycles - warp->start_cycles,
+                                                            .section = warp->kernel->lifetime,
+                                                            .flags = is_whole ? 0 : WCLK_SPAN_PARTIAL}));
+    return flush(e, true);
 }
 
-static bool says_it_broke_its_promise(const wclk_visit *visit) {
-    for (size_t i = 0; i < visit->piece_count; i++)
-        if (pair_is_broken(&visit->pieces[i].last_pair))
-            return true;
-    return false;
-}
-
-wclk_status wclk_emit_visit(wclk_emitter *emitter, const wclk_visit *visit) {
-    WCLK_TRY(WCLK_RESERVE(emitter->spans, (size_t)WCLK_BATCH_SPANS));
-    const wclk_piece *first = visit->pieces;
-    const wclk_kernel_sites *kernel = emitter->sites->kernels.items[first->kernel];
-    bool is_lean = kernel->use == WCLK_SITE_LEAN_KERNEL;
-    bool is_timed = !is_lean || is_lean_visit_timed(visit);
-    emitter->losses.broken_promises +=
-        is_lean && ((!is_timed && !visit->may_lack_exit) || says_it_broke_its_promise(visit));
-    WCLK_TRY(wclk_timeline_build(&emitter->timeline, visit, &emitter->timers, is_timed));
-    emission e = {.emitter = emitter,
-                  .visit = visit,
-                  .kernel = kernel,
-                  .track = {emitter->first_launch + visit->launch, WCLK_TRACK_WARP, emitter->device, kernel->kernel,
-                            WCLK_UNKNOWN_32, first->block, first->warp, pair_sm(&first->first_pair),
-                            pair_slot(&first->first_pair)},
-                  .is_timed = is_timed,
-                  .has_entry = pair_why(&first->first_pair) == WCLK_PAIR_ENTRY,
-                  .start_cycles = first->start_cycles,
-                  .end_cycles = first->start_cycles};
-    WCLK_TRY(take_role(&e, emitter->timeline.first_role));
-    WCLK_TRY(merge_lanes(&e));
-    if (visit->is_open)
-        return emitter->spans.count > 0 ? flush(&e, false) : WCLK_OK;
-    bool has_moved = emitter->timeline.moved_ns != UINT64_MAX;
-    emitter->losses.moved_warps += has_moved;
-    WCLK_TRY(add_span(&e, kernel->lifetime, e.start_cycles, e.end_cycles,
-                      e.has_entry && e.has_exit && !has_moved ? 0 : WCLK_SPAN_PARTIAL));
-    return flush(&e, true);
+wclk_status wclk_emit_sm(wclk_emitter *emitter, wclk_sm *sm, uint32_t device, uint32_t number, const wclk_sink *sink) {
+    emission e = {emitter, sm, sink, .track = {.kind = WCLK_TRACK_WARP, .device = device, .sm = number}};
+    emitter->spans.count = 0;
+    for (size_t i = 0; i < sm->warps.count; i++) {
+        e.warp = &sm->warps.items[i];
+        if (e.warp->launch->is_wanted)
+            WCLK_TRY(emit_warp(&e));
+        sm->has_set_aside |= e.warp->has_lost;
+    }
+    return WCLK_OK;
 }
 
 void wclk_emitter_free(wclk_emitter *emitter) {
-    free(emitter->timeline.pairs.items);
-    free(emitter->chosen_pairs.items);
     free(emitter->spans.items);
+    free(emitter->chosen_pairs.items);
 }

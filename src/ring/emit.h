@@ -1,24 +1,17 @@
-/* The decoder's last pass: one visit's records become batches of spans. */
+/* Turns an SM's warps into batches of timed spans. */
 #ifndef WCLK_RING_EMIT_H
 #define WCLK_RING_EMIT_H
 
-#include "ring/timeline.h"
+#include "ring/launches.h"
 
-/* One thread's. Zeroed but for the first five fields. */
+/* One thread's. Zeroed at first, then used for one SM after another. */
 typedef struct wclk_emitter {
-    const wclk_sites *sites;
-    wclk_timers timers; /* as they were at the next visit */
-    const wclk_sink *sink;
-    uint32_t device;
-    uint64_t first_launch;
-
-    wclk_losses losses; /* what it has set aside */
-    wclk_timeline timeline;
-    wclk_pair_list chosen_pairs;
     WCLK_ARRAY(wclk_timed_span) spans;
+    wclk_pair_list chosen_pairs;
 } wclk_emitter;
 
-wclk_status wclk_emit_visit(wclk_emitter *emitter, const wclk_visit *visit);
+/* Adds what it sets aside to the SM's losses, and flags those warps. */
+wclk_status wclk_emit_sm(wclk_emitter *emitter, wclk_sm *sm, uint32_t device, uint32_t number, const wclk_sink *sink);
 
 void wclk_emitter_free(wclk_emitter *emitter);
 

@@ -2,111 +2,129 @@
 #ifndef WCLK_RING_RECORD_H
 #define WCLK_RING_RECORD_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/span.h"
+
 #include <warpclock/detail/ring.h>
 
-/* A ring holds the low 48 bits of both timers: 39 hours of cycles at 2 GHz, and 78 of nanoseconds. */
-#define WCLK_TIME_MASK ((UINT64_C(1) << 48) - 1)
+/* Cycles are counted modulo this, which takes over a year. */
+#define WCLK_CYCLES_MASK ((UINT64_C(1) << 56) - 1)
+#define WCLK_LONGEST_SPAN_CYCLES (UINT64_C(1) << 47)
 
-/* The time nearest to `reference` that ends in these 48 bits. */
-static inline uint64_t time_near(uint64_t reference, uint64_t low_48) {
-    return reference + (uint64_t)((int64_t)((low_48 - reference) << 16) >> 16);
+enum {
+    WCLK_TAG_MASK = (1 << WCLK_TAG_BITS) - 1,
+    WCLK_EPOCH_CYCLES = 1 << WCLK_EPOCH_SHIFT,
+    WCLK_SITES = 8192 /* a site is kept over 8, so that it indexes a table */
+};
+
+/* The times that end in the low `bits` of `low`: the nearest to `reference`, the last not after it, and the first not
+ * before it. */
+static inline uint64_t time_near(uint64_t reference, uint64_t low, int bits) {
+    return reference + (uint64_t)((int64_t)((low - reference) << (64 - bits)) >> (64 - bits));
 }
 
-static inline bool time_is_before(uint64_t low_48, uint64_t other_low_48) {
-    return (int64_t)((low_48 - other_low_48) << 16) < 0;
+static inline uint64_t time_until(uint64_t reference, uint64_t low, int bits) {
+    return reference - ((reference - low) & ((UINT64_C(1) << bits) - 1));
+}
+
+static inline uint64_t time_from(uint64_t reference, uint64_t low, int bits) {
+    return reference + ((low - reference) & ((UINT64_C(1) << bits) - 1));
 }
 
 static inline uint32_t record_kind(const wclk_record *r) {
-    return r->word[1] & WCLK_KIND_MASK;
+    return r->word[3] & WCLK_KIND_MASK;
+}
+
+static inline uint32_t record_tag(const wclk_record *r) {
+    return r->word[1] >> 24 & WCLK_TAG_MASK;
 }
 
 static inline bool record_is_marker(const wclk_record *r) {
     return record_kind(r) >= WCLK_KIND_SPAN && record_kind(r) <= WCLK_KIND_MARK + WCLK_KIND_VALUED;
 }
 
-static inline bool record_is_mark(const wclk_record *r) {
-    return (record_kind(r) & ~(uint32_t)WCLK_KIND_VALUED) == WCLK_KIND_MARK;
-}
-
 static inline bool record_is_span(const wclk_record *r) {
     return (record_kind(r) & ~(uint32_t)WCLK_KIND_VALUED) == WCLK_KIND_SPAN;
 }
 
-static inline bool record_is_turn(const wclk_record *r) {
-    return record_kind(r) == WCLK_KIND_NOTE && (r->word[2] & WCLK_LOW_24) == WCLK_NOTE_TURN;
+/* For a marker. */
+static inline bool record_is_valued(const wclk_record *r) {
+    return r->word[3] & WCLK_KIND_VALUED;
 }
 
-static inline uint32_t record_tag(const wclk_record *r) {
-    return r->word[2] >> WCLK_TAG_SHIFT;
+/* A marker's WCLK_SPAN_ flags. */
+static inline uint32_t record_value_flags(const wclk_record *r) {
+    return record_is_valued(r) ? WCLK_SPAN_HAS_VALUE : 0;
 }
 
-/* A site is kept as its offset over 8, so that it indexes a table. */
-enum { WCLK_SITES = 8192 };
-
-static inline uint32_t site_in(uint32_t word) {
-    return (word & 0xffff) / 8;
+/* `which` is a WCLK_PAIR_ constant. */
+static inline bool record_is_pair(const wclk_record *r, uint32_t which) {
+    return (r->word[3] & (WCLK_PAIR_MASK | WCLK_KIND_MASK)) == which + WCLK_KIND_PAIR;
 }
 
-static inline uint64_t span_start(const wclk_record *r) {
-    return (uint64_t)(r->word[1] >> 16) << 32 | r->word[0];
+static inline uint32_t site_in(uint32_t head) {
+    return (head & 0xffff) / 8;
 }
 
-/* A mark's or a pair's globaltimer, and the most by which it was read after the clock. */
-static inline uint64_t record_ns(const wclk_record *r) {
-    return span_start(r) & ~(uint64_t)WCLK_LAG_MASK;
+static inline uint64_t record_a(const wclk_record *r) {
+    return (uint64_t)(r->word[1] & 0xffffff) << 32 | r->word[0];
 }
 
-static inline uint64_t record_lag_cycles(const wclk_record *r) {
-    return UINT64_C(2) << (r->word[0] & WCLK_LAG_MASK);
+static inline uint64_t record_b(const wclk_record *r) {
+    return (uint64_t)(r->word[3] >> 16) << 32 | r->word[2];
 }
 
-/* The first time from the epoch's start on that ends in the record's 24 bits. */
-static inline uint64_t marker_end(const wclk_record *r, uint32_t epoch) {
-    uint64_t from = (uint64_t)epoch << WCLK_EPOCH_SHIFT;
-    return from + ((r->word[2] - from) & WCLK_LOW_24);
+static inline uint32_t valued_b(const wclk_record *r) {
+    return (r->word[1] & 0xff0000) | r->word[3] >> 16;
 }
 
-/* The end's spare bits repeat the epoch's. */
-static inline bool marker_is_in_epoch(const wclk_record *r, uint32_t epoch) {
-    return (((epoch << WCLK_EPOCH_SHIFT ^ r->word[2]) & WCLK_LOW_24) >> WCLK_EPOCH_SHIFT) == 0;
-}
-
-static inline uint64_t pair_cycles(const wclk_record *r) {
-    return (uint64_t)(r->word[3] & WCLK_LOW_24) << 24 | (r->word[2] & WCLK_LOW_24);
-}
-
-static inline uint32_t pair_epoch(const wclk_record *r) {
-    return (uint32_t)(pair_cycles(r) >> WCLK_EPOCH_SHIFT);
-}
-
-static inline uint32_t pair_why(const wclk_record *r) {
-    return (r->word[1] >> WCLK_PAIR_WHY_SHIFT) & 3;
-}
-
-static inline bool pair_is_broken(const wclk_record *r) {
-    return r->word[1] & WCLK_PAIR_BROKEN;
+/* The most by which globaltimer was read after the clock, from the low bits of that reading. */
+static inline uint64_t lag_cycles_in(uint64_t ns) {
+    return UINT64_C(2) << (ns & WCLK_LAG_MASK);
 }
 
 static inline uint32_t pair_sm(const wclk_record *r) {
-    return (r->word[1] & 0xffff) >> WCLK_PAIR_SM_SHIFT;
+    return (r->word[3] & 0xffff) >> WCLK_PAIR_SM_SHIFT;
 }
 
-static inline uint32_t pair_slot(const wclk_record *r) {
-    return r->word[3] >> 24;
+/* A marker's or a role's time. `near_cycles` is the ring's latest; if that is of a pair which this very record's marker
+ * wrote, it `follows_pair`. */
+typedef struct wclk_cycles_range {
+    uint64_t start;
+    uint64_t end;
+} wclk_cycles_range;
+
+static inline wclk_cycles_range record_cycles(const wclk_record *r, uint64_t near_cycles, bool follows_pair) {
+    const bool is_valued = record_is_marker(r) && record_is_valued(r);
+    const uint64_t start = is_valued ? time_near(near_cycles, record_a(r), 48) : record_a(r);
+    if (!record_is_span(r))
+        return (wclk_cycles_range){start, start};
+    if (!is_valued)
+        return (wclk_cycles_range){start, time_near(near_cycles, record_b(r), 48)};
+    return (wclk_cycles_range){start, follows_pair ? time_until(near_cycles, valued_b(r), 24)
+                                                   : time_from(start, valued_b(r), 24)};
 }
 
-static inline uint32_t warp_module(const wclk_record *r) {
-    return (r->word[2] & WCLK_LOW_24) >> WCLK_WARP_MODULE_SHIFT;
+/* Which warp of which launch. A grid id has only its low 16 bits. */
+typedef struct wclk_warp_id {
+    uint32_t block;
+    uint16_t kernel; /* its number; 0 for no warp */
+    uint16_t grid;
+    uint8_t warp;
+} wclk_warp_id;
+
+static inline wclk_warp_id warp_id_of(const wclk_record *r) {
+    return (wclk_warp_id){r->word[0], (uint16_t)((r->word[3] >> 16) % WCLK_KERNEL_NUMBERS),
+                          (uint16_t)(r->word[2] >> 16), (uint8_t)((r->word[3] >> WCLK_WARP_THREAD_SHIFT) / 32 % 32)};
 }
 
-static inline uint32_t warp_lane(const wclk_record *r) {
-    return r->word[2] % 32;
+/* The warp that left this position in its slot. */
+static inline wclk_warp_id warp_id_of_holder(uint64_t cursor, uint32_t key) {
+    return warp_id_of(&(wclk_record){{(uint32_t)cursor / WCLK_MOST_CHUNK_BYTES, 0, key, (uint32_t)(cursor >> 32)}});
 }
 
-static inline uint32_t warp_in_block(const wclk_record *r) {
-    return r->word[2] / 32 % 32;
+/* A holder's block has lost its high bits. */
+static inline bool is_same_hardware_warp(wclk_warp_id a, wclk_warp_id b) {
+    return (uint32_t)((a.block - b.block) * WCLK_MOST_CHUNK_BYTES) == 0 && a.grid == b.grid && a.warp == b.warp;
 }
 
 #endif

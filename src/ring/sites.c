@@ -10,21 +10,30 @@ wclk_status wclk_sites_describe(wclk_sites *sites, const wclk_site *site) {
     wclk_site copy = *site;
     WCLK_TRY(wclk_catalog_intern(sites->catalog, &copy.name));
     WCLK_TRY(wclk_catalog_intern(sites->catalog, &copy.file));
-    WCLK_TRY(WCLK_PUSH(sites->described, copy));
-    const uint32_t place[] = {site->module, (uint32_t)site->offset};
-    return wclk_map_put(&sites->described_by_place, place, sizeof place, (uint32_t)sites->described.count - 1);
+    WCLK_TRY(wclk_catalog_intern(sites->catalog, &copy.label));
+    WCLK_TRY(WCLK_RESERVE(sites->described, sites->described.count + 1));
+    const uint32_t index = (uint32_t)sites->described.count;
+    if (copy.use != WCLK_SITE_MARKER) {
+        if (sites->numbered.count + 1 == WCLK_KERNEL_NUMBERS)
+            return wclk_fail(WCLK_ERR_LIMIT, "a recorder takes at most %d kernels with markers",
+                             WCLK_KERNEL_NUMBERS - 1);
+        WCLK_TRY(WCLK_PUSH(sites->numbered, (wclk_numbered_kernel){index, NULL}));
+        copy.number = (uint32_t)sites->numbered.count;
+    }
+    sites->described.items[sites->described.count++] = copy;
+    const uint32_t place[] = {site->module, site->offset};
+    return wclk_map_put(&sites->described_by_place, place, sizeof place, index);
 }
 
-wclk_site *wclk_sites_find(const wclk_sites *sites, uint32_t module, int32_t offset) {
-    const uint32_t place[] = {module, (uint32_t)offset};
+wclk_site *wclk_sites_find(const wclk_sites *sites, uint32_t module, uint32_t offset) {
+    const uint32_t place[] = {module, offset};
     uint32_t index = 0;
     return wclk_map_get(&sites->described_by_place, place, sizeof place, &index) ? &sites->described.items[index]
                                                                                  : NULL;
 }
 
-static const wclk_site *description_at(const wclk_sites *sites, uint32_t module, uint32_t control_offset,
-                                       uint32_t site) {
-    const wclk_site *found = wclk_sites_find(sites, module, (int32_t)(site * 8 - control_offset));
+static const wclk_site *description_at(const wclk_sites *sites, uint32_t module, uint32_t site) {
+    const wclk_site *found = wclk_sites_find(sites, module, site * 8);
     if (!found)
         (void)wclk_fail(WCLK_ERR_FORMAT, "a ring names marker %u of module %u, which has no such marker", site, module);
     return found;
@@ -49,7 +58,8 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
     if (!name)
         return wclk_out_of_memory();
     wclk_status status = wclk_catalog_add_kernel(
-        sites->catalog, &(wclk_kernel){.name = name, .file = site->file, .line = site->line}, &kernel->kernel);
+        sites->catalog, &(wclk_kernel){.name = name, .label = site->label, .file = site->file, .line = site->line},
+        &kernel->kernel);
     free(name);
     WCLK_TRY(status);
     sites->catalog->kernels.items[kernel->kernel].is_lean = site->use == WCLK_SITE_LEAN_KERNEL;
@@ -84,41 +94,39 @@ static const wclk_site *first_guard(const wclk_sites *sites, const wclk_site *si
     return first;
 }
 
-static wclk_status add_kernel(wclk_sites *sites, const wclk_site *site, uint32_t control_offset, uint32_t *index) {
-    for (*index = 0; *index < sites->kernels.count; ++*index)
-        if (sites->kernels.items[*index]->module == site->module &&
-            sites->kernels.items[*index]->offset == site->offset)
-            return WCLK_OK;
+static wclk_status add_kernel(wclk_sites *sites, const wclk_site *site) {
     WCLK_TRY(WCLK_RESERVE(sites->kernels, sites->kernels.count + 1));
     wclk_kernel_sites *kernel = malloc(sizeof *kernel);
     if (!kernel)
         return wclk_out_of_memory();
     memset(kernel, 0xff, sizeof *kernel);
     kernel->module = site->module;
-    kernel->offset = site->offset;
-    kernel->control_offset = control_offset;
+    kernel->number = site->number;
     kernel->cycle_fs = 0;
     wclk_status status = add_to_catalog(sites, kernel, site);
     if (status == WCLK_OK)
-        sites->kernels.items[sites->kernels.count++] = kernel;
+        sites->numbered.items[site->number - 1].sites = sites->kernels.items[sites->kernels.count++] = kernel;
     else
         free(kernel);
     return status;
 }
 
-wclk_status wclk_sites_kernel(wclk_sites *sites, uint32_t module, uint32_t word, uint32_t *index) {
-    const uint32_t key[] = {module, word};
-    if (wclk_map_get(&sites->kernels_by_site, key, sizeof key, index))
-        return WCLK_OK;
-    const wclk_site *site = description_at(sites, module, word >> 16, site_in(word));
-    if (!site)
-        return WCLK_ERR_FORMAT;
-    WCLK_TRY(add_kernel(sites, first_guard(sites, site), word >> 16, index));
-    return wclk_map_put(&sites->kernels_by_site, key, sizeof key, *index);
+wclk_status wclk_sites_kernel(wclk_sites *sites, uint32_t number, wclk_kernel_sites **kernel) {
+    if (!wclk_sites_has_number(sites, number))
+        return wclk_fail(WCLK_ERR_FORMAT, "a ring names kernel %u, and there is none of that number", number);
+    wclk_numbered_kernel *numbered = &sites->numbered.items[number - 1];
+    if (!numbered->sites) {
+        const wclk_site *first = first_guard(sites, &sites->described.items[numbered->site]);
+        if (!sites->numbered.items[first->number - 1].sites)
+            WCLK_TRY(add_kernel(sites, first));
+        numbered->sites = sites->numbered.items[first->number - 1].sites;
+    }
+    *kernel = numbered->sites;
+    return WCLK_OK;
 }
 
 wclk_status wclk_sites_add_section(wclk_sites *sites, wclk_kernel_sites *kernel, uint32_t head) {
-    const wclk_site *site = description_at(sites, kernel->module, kernel->control_offset, site_in(head));
+    const wclk_site *site = description_at(sites, kernel->module, site_in(head));
     if (!site)
         return WCLK_ERR_FORMAT;
     const wclk_section section = {kernel->kernel, head & WCLK_KIND_MARK ? WCLK_SECTION_MARK : WCLK_SECTION_SPAN,
@@ -130,7 +138,7 @@ wclk_status wclk_sites_add_section(wclk_sites *sites, wclk_kernel_sites *kernel,
 }
 
 wclk_status wclk_sites_add_role(wclk_sites *sites, wclk_kernel_sites *kernel, uint32_t head) {
-    const wclk_site *role = description_at(sites, kernel->module, kernel->control_offset, site_in(head));
+    const wclk_site *role = description_at(sites, kernel->module, site_in(head));
     if (!role)
         return WCLK_ERR_FORMAT;
     uint32_t id = 0;
@@ -144,6 +152,6 @@ void wclk_sites_free(wclk_sites *sites) {
         free(sites->kernels.items[i]);
     free(sites->kernels.items);
     free(sites->described.items);
-    wclk_map_free(&sites->kernels_by_site);
+    free(sites->numbered.items);
     wclk_map_free(&sites->described_by_place);
 }

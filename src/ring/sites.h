@@ -1,4 +1,4 @@
-/* From a record's site to the catalog's kernel, section or role. */
+/* From a record's kernel number and site to the catalog's kernel, section or role. */
 #ifndef WCLK_RING_SITES_H
 #define WCLK_RING_SITES_H
 
@@ -9,20 +9,22 @@
 /* One marker, as its module describes it. */
 typedef struct wclk_site {
     uint32_t module;
-    int32_t offset; /* of its __constant__ pointer, from the module's control symbol */
-    uint32_t use;   /* a WCLK_SITE_ constant */
+    uint32_t offset; /* of its __constant__ pointer from the module's control symbol, modulo 65,536 */
+    uint32_t use;    /* a WCLK_SITE_ constant */
     uint32_t line;
     const char *name; /* for WCLK_KERNEL, the function's signature */
     const char *file;
-    uint32_t registers; /* of the kernel that a WCLK_KERNEL is in; 0 if unknown */
+    /* For WCLK_KERNEL: */
+    const char *label; /* its own name for the kernel; NULL or "" for none */
+    uint32_t number;
+    uint32_t registers; /* of the kernel that it is in; 0 if unknown */
     uint32_t local_bytes;
 } wclk_site;
 
 /* One function of one module that has a WCLK_KERNEL, and what its markers have been found to be. */
 typedef struct wclk_kernel_sites {
     uint32_t module;
-    int32_t offset; /* of its first WCLK_KERNEL, as in wclk_site */
-    uint32_t control_offset;
+    uint32_t number; /* of its first WCLK_KERNEL */
     uint32_t kernel;
     uint32_t use;
     uint64_t cycle_fs; /* for a kernel that only bins: its latest mean, or 0 */
@@ -32,27 +34,41 @@ typedef struct wclk_kernel_sites {
     _Atomic uint32_t role_of[WCLK_SITES];
 } wclk_kernel_sites;
 
+typedef struct wclk_numbered_kernel {
+    uint32_t site;                      /* in `described` */
+    _Atomic(wclk_kernel_sites *) sites; /* NULL until it is seen */
+} wclk_numbered_kernel;
+
 /* Zeroed but for `catalog`, it is empty. */
 typedef struct wclk_sites {
     wclk_catalog *catalog;
     WCLK_ARRAY(wclk_site) described;
     wclk_map described_by_place;
+    WCLK_ARRAY(wclk_numbered_kernel) numbered; /* by number less one */
     WCLK_ARRAY(wclk_kernel_sites *) kernels;
-    wclk_map kernels_by_site;
 } wclk_sites;
 
-/* Copies the strings. */
+/* Copies the strings, and gives a WCLK_KERNEL the next number, from 1. */
 wclk_status wclk_sites_describe(wclk_sites *sites, const wclk_site *site);
 
 /* NULL if nothing is described there. Valid until the next description. */
-wclk_site *wclk_sites_find(const wclk_sites *sites, uint32_t module, int32_t offset);
+wclk_site *wclk_sites_find(const wclk_sites *sites, uint32_t module, uint32_t offset);
 
 /* A WCLK_KERNEL's name in the catalog. The caller frees it. NULL if memory ran out. */
 char *wclk_sites_kernel_name(const wclk_sites *sites, const wclk_site *site);
 
-/* The index in sites->kernels for a WARP record's module and word 1. `head` is a marker's site plus its kind. These add
- * to the catalog on first sight, and fail with WCLK_ERR_FORMAT for a site that was never described. */
-wclk_status wclk_sites_kernel(wclk_sites *sites, uint32_t module, uint32_t word, uint32_t *index);
+static inline bool wclk_sites_has_number(const wclk_sites *sites, uint32_t number) {
+    return number - 1 < sites->numbered.count;
+}
+
+/* The word for the wclk_kernel_site of a kernel that is recorded whole. */
+static inline uint32_t wclk_kernel_word(uint32_t number) {
+    return number << 16 | WCLK_WARP_WHOLE | WCLK_KIND_WARP;
+}
+
+/* `head` is a marker's site plus its kind. These add to the catalog on first sight, and fail with WCLK_ERR_FORMAT for a
+ * kernel or a site that was never described. */
+wclk_status wclk_sites_kernel(wclk_sites *sites, uint32_t number, wclk_kernel_sites **kernel);
 wclk_status wclk_sites_add_section(wclk_sites *sites, wclk_kernel_sites *kernel, uint32_t head);
 wclk_status wclk_sites_add_role(wclk_sites *sites, wclk_kernel_sites *kernel, uint32_t head);
 

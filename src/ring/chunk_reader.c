@@ -1,0 +1,274 @@
+#include "ring/chunk_reader.h"
+
+#include "ring/sort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CALL_BYTES = 128 << 10, /* about what can be copied in the time that asking for a copy takes */
+    FEWEST_LOOKAHEAD = 16
+};
+
+bool wclk_is_fresh_pair(const wclk_record *record, const wclk_pass_time *time, uint64_t after_ns) {
+    const uint64_t ns = time_near(time->near_ns, record_b(record), 48) | WCLK_LAG_MASK;
+    return record_is_pair(record, WCLK_PAIR_NOW) && ns > after_ns && ns < time->near_ns + WCLK_FUTURE_SLACK_NS;
+}
+
+typedef struct wanted {
+    uint32_t chunk;
+    uint32_t from;
+    uint32_t to;
+} wanted;
+
+typedef WCLK_ARRAY(wanted) wanted_list;
+
+static uint64_t chunk_key(const void *item) {
+    return ((const wanted *)item)->chunk;
+}
+
+/* The same records of chunks that follow each other, which one copy can bring. */
+typedef struct rectangle {
+    uint64_t rows;
+    uint32_t from;
+    uint32_t to;
+} rectangle;
+
+static uint64_t bytes_of(rectangle area) {
+    return area.rows * (area.to - area.from) * sizeof(wclk_record);
+}
+
+/* Takes in more for as long as the bytes wasted since the first cost less than the calls that they spare. */
+static const wanted *grow(const wanted *first, const wanted *end, rectangle *area) {
+    *area = (rectangle){1, first->from, first->to};
+    const wanted *next = first + 1;
+    for (; next < end; next++) {
+        const rectangle grown = {next->chunk - first->chunk + 1ULL, next->from < area->from ? next->from : area->from,
+                                 next->to > area->to ? next->to : area->to};
+        const uint64_t own_bytes = bytes_of((rectangle){1, next->from, next->to});
+        if (bytes_of(grown) > WCLK_LARGEST_COPY_BYTES || bytes_of(grown) > bytes_of(*area) + own_bytes + CALL_BYTES)
+            break;
+        *area = grown;
+    }
+    return next;
+}
+
+static wclk_status copy_wanted(wclk_pool *pool, wclk_staging *staging, wanted_list *list) {
+    WCLK_TRY(wclk_sort(list->items, list->count, sizeof(wanted), (wclk_sort_key[]){chunk_key}, 1));
+    for (size_t done = 0; done < list->count;) {
+        rectangle area;
+        const wanted *first = &list->items[done];
+        const wanted *end = grow(first, list->items + list->count, &area);
+        const size_t width = area.to - area.from;
+        const wclk_record *copy = wclk_staging_read_rows(
+            staging, (wclk_device_rows){wclk_chunk_address(pool, first->chunk) + area.from * sizeof *copy,
+                                        width * sizeof *copy, area.rows, pool->chunk_bytes});
+        for (const wanted *one = first; one < end && copy; one++) {
+            wclk_chunk *chunk = &pool->chunks[one->chunk];
+            chunk->copy = copy + (one->chunk - first->chunk) * width + (one->from - area.from);
+            chunk->copy_from = one->from;
+            chunk->copy_to = one->to;
+        }
+        done = (size_t)(end - list->items);
+    }
+    list->count = 0;
+    return WCLK_OK;
+}
+
+static wclk_status continue_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk, const wclk_ring_position *link) {
+    const uint64_t before = (link->cursor - pool->base) / pool->chunk_bytes;
+    wclk_ring *ring = before < pool->chunk_count ? pool->chunks[before].ring : NULL;
+    if (!ring || ring->last_chunk != before)
+        return WCLK_DONE;
+    pool->chunks[before].end = (uint32_t)(link->cursor % pool->chunk_bytes / sizeof(wclk_record)) + 1;
+    pool->chunks[before].end_tag = link->key & WCLK_TAG_MASK;
+    pool->chunks[before].next = ring->last_chunk = chunk;
+    pool->chunks[chunk].ring = ring;
+    arena->slots[ring->slot].is_active = true;
+    return WCLK_OK;
+}
+
+static wclk_status begin_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk, const wclk_ring_position *link) {
+    const bool is_lanes = pool != &arena->pools[WCLK_OWNER_POOL];
+    const uint64_t place = is_lanes ? (link->cursor - arena->table) / sizeof(wclk_slot) : link->key & 0xffff;
+    const uint64_t row = place / arena->slot_count;
+    if (is_lanes ? row == 0 || row >= WCLK_ROWS : row != 0)
+        return WCLK_DONE;
+    wclk_ring *ring = wclk_arena_add_ring(arena, pool, (uint32_t)(place % arena->slot_count), (uint32_t)row, chunk);
+    if (!ring)
+        return wclk_out_of_memory();
+    ring->born_cycles = record_a(&pool->chunks[chunk].copy[1]);
+    ring->read.pair_ns = pool->chunks[chunk].queued_ns;
+    if (!is_lanes && arena->kind == WCLK_DEFAULT_ARENA)
+        ring->predecessor = warp_id_of_holder(link->cursor, link->key);
+    arena->lane_rows |= (uint32_t)is_lanes << row;
+    arena->slots[ring->slot].is_active = true;
+    return WCLK_OK;
+}
+
+/* A header is stored before its chunk's first pair, in the same sector. Gives WCLK_DONE if it is not there yet. */
+static wclk_status link_chunk(wclk_arena *arena, wclk_pool *pool, uint32_t chunk, const wclk_pass_time *time) {
+    wclk_ring_position link;
+    memcpy(&link, pool->chunks[chunk].copy, sizeof link);
+    if (!wclk_is_fresh_pair(&pool->chunks[chunk].copy[1], time, pool->chunks[chunk].queued_ns | WCLK_LAG_MASK))
+        return WCLK_DONE;
+    return link.cursor & WCLK_NO_RING ? begin_ring(arena, pool, chunk, &link)
+                                      : continue_ring(arena, pool, chunk, &link);
+}
+
+static wclk_status link_taken(wclk_arena *arena, wclk_pool *pool, wclk_staging *staging, const wclk_pass_time *time,
+                              wanted_list *list) {
+    if (pool->taken.count == 0)
+        return WCLK_OK;
+    for (size_t i = 0; i < pool->taken.count; i++)
+        WCLK_TRY(WCLK_PUSH(*list, (wanted){pool->taken.items[i], 0, 2}));
+    WCLK_TRY(copy_wanted(pool, staging, list));
+    WCLK_TRY(wclk_staging_wait(staging));
+    for (size_t before = SIZE_MAX; pool->taken.count < before;) {
+        before = pool->taken.count;
+        pool->taken.count = 0;
+        for (size_t i = 0; i < before; i++) {
+            const wclk_status status = link_chunk(arena, pool, pool->taken.items[i], time);
+            if (status == WCLK_DONE)
+                pool->taken.items[pool->taken.count++] = pool->taken.items[i];
+            else
+                WCLK_TRY(status);
+        }
+    }
+    return WCLK_OK;
+}
+
+static void take_in_slots(wclk_arena *arena, const wclk_slot *row) {
+    for (uint32_t i = 0; i < arena->slot_count; i++) {
+        wclk_slot_state *slot = &arena->slots[i];
+        if (memcmp(&slot->seen, &row[i], offsetof(wclk_slot, unused)) == 0)
+            continue;
+        slot->has_new_entry |= slot->seen.warp.word[1] != row[i].warp.word[1];
+        slot->has_changed = true;
+        slot->seen = row[i];
+    }
+}
+
+typedef struct table_copy {
+    const wclk_slot *earlier;
+    const wclk_slot *row;
+} table_copy;
+
+static void begin_table_copy(wclk_arena *arena, wclk_staging *staging, table_copy *copy) {
+    const size_t row_bytes = arena->slot_count * sizeof(wclk_slot);
+    copy->row = wclk_staging_read(staging, arena->table, row_bytes);
+    for (uint32_t row = 1; row < WCLK_ROWS; row++)
+        if (arena->lane_rows >> row & 1)
+            arena->rows[row] = wclk_staging_read_rows(
+                staging, (wclk_device_rows){arena->table + row * row_bytes + WCLK_OFFSET_OF_parked,
+                                            sizeof(wclk_parked_ring), arena->slot_count, sizeof(wclk_slot)});
+    for (size_t i = 0; i < arena->pool_count; i++)
+        wclk_pool_begin_look(&arena->pools[i], staging);
+}
+
+/* A copy is not of one instant. But whatever the earlier one shows had happened before the later one began. Gives
+ * WCLK_DONE if it found a ring in a row that it had not copied. */
+static wclk_status read_tables(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,
+                               wanted_list *list) {
+    table_copy copies[WCLK_ARENA_KINDS] = {0};
+    for (size_t i = 0; i < WCLK_ARENA_KINDS; i++)
+        if (arenas[i])
+            copies[i].earlier = wclk_staging_read(staging, arenas[i]->table, arenas[i]->slot_count * sizeof(wclk_slot));
+    for (size_t i = 0; i < WCLK_ARENA_KINDS; i++)
+        if (arenas[i])
+            begin_table_copy(arenas[i], staging, &copies[i]);
+    WCLK_TRY(wclk_staging_wait(staging));
+    bool has_new_row = false;
+    for (size_t i = 0; i < WCLK_ARENA_KINDS; i++) {
+        wclk_arena *arena = arenas[i];
+        if (!arena)
+            continue;
+        for (const wclk_slot *slot = copies[i].earlier; slot < copies[i].earlier + arena->slot_count; slot++)
+            if (slot->ns > time->watermark_ns && slot->ns < time->near_ns + WCLK_FUTURE_SLACK_NS)
+                time->watermark_ns = slot->ns;
+        take_in_slots(arena, copies[i].row);
+        const uint32_t lane_rows = arena->lane_rows;
+        for (wclk_pool *pool = arena->pools; pool < arena->pools + arena->pool_count; pool++) {
+            WCLK_TRY(wclk_pool_finish_look(pool, staging));
+            WCLK_TRY(link_taken(arena, pool, staging, time, list));
+        }
+        has_new_row |= arena->lane_rows != lane_rows;
+    }
+    return has_new_row ? WCLK_DONE : WCLK_OK;
+}
+
+static bool is_parked_in(const wclk_arena *arena, const wclk_ring *ring, uint32_t chunk) {
+    return wclk_arena_parked(arena, ring)->cursor - wclk_chunk_address(ring->pool, chunk) < ring->pool->chunk_bytes;
+}
+
+/* How far to copy the chunk that a ring is still writing to. A lean warp's records are of no use before it has left. */
+static uint32_t open_end(const wclk_arena *arena, const wclk_ring *ring, uint32_t from, bool is_thorough) {
+    const uint32_t all = wclk_chunk_records(ring->pool);
+    const wclk_parked_ring *parked = wclk_arena_parked(arena, ring);
+    const uint32_t known = wclk_arena_known_end(arena, ring, ring->last_chunk, parked->last);
+    if (is_parked_in(arena, ring, ring->last_chunk) || (arena->kind == WCLK_LEAN_ARENA && !is_thorough))
+        return known;
+    if (is_thorough || (arena->slots[ring->slot].has_new_entry && known <= from && !ring->is_abandoned))
+        return all;
+    const uint64_t end = (uint64_t)(known > from ? known : from) + ring->lookahead + FEWEST_LOOKAHEAD;
+    return end < all ? (uint32_t)end : all;
+}
+
+static wclk_status want_ring(const wclk_arena *arena, wclk_ring *ring, bool is_thorough, wanted_list *list) {
+    const wclk_pool *pool = ring->pool;
+    /* Only its first record shows that a chunk was started again. */
+    const bool may_have_restarted = arena->kind == WCLK_DEFAULT_ARENA && ring->known_overflows != pool->overflows;
+    ring->known_overflows = pool->overflows;
+    uint32_t from = may_have_restarted || ring->stalls > 0 ? 1 : ring->read.index;
+    for (uint32_t at = ring->read.chunk; at != WCLK_NO_CHUNK; at = pool->chunks[at].next, from = 1) {
+        wclk_chunk *chunk = &pool->chunks[at];
+        const uint32_t to =
+            chunk->end != 0 ? chunk->end : open_end(arena, ring, from, is_thorough || may_have_restarted);
+        chunk->copy_from = chunk->copy_to = 0;
+        if (to > from)
+            WCLK_TRY(WCLK_PUSH(*list, (wanted){at, from, to}));
+    }
+    return WCLK_OK;
+}
+
+static wclk_status want_pool(wclk_arena *arena, wclk_pool *pool, bool is_thorough, wanted_list *list) {
+    for (wclk_slot_state *slot = arena->slots; slot < arena->slots + arena->slot_count; slot++)
+        for (wclk_ring *ring = slot->is_active || slot->has_changed ? slot->rings : NULL; ring; ring = ring->next)
+            if (ring->pool == pool)
+                WCLK_TRY(want_ring(arena, ring, is_thorough, list));
+    return WCLK_OK;
+}
+
+/* A slot that still shows the same warp had no other while its chunks were copied. */
+static wclk_status check_slots_again(wclk_arena *arena, wclk_staging *staging) {
+    const wclk_slot *row = arena ? wclk_staging_read(staging, arena->table, arena->slot_count * sizeof *row) : NULL;
+    WCLK_TRY(wclk_staging_wait(staging));
+    for (uint32_t i = 0; row && i < arena->slot_count; i++)
+        arena->slots[i].is_steady = arena->slots[i].seen.warp.word[1] == row[i].warp.word[1];
+    return WCLK_OK;
+}
+
+static wclk_status read_all(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,
+                            bool is_thorough, wanted_list *list) {
+    wclk_status status = WCLK_DONE;
+    while (status == WCLK_DONE) {
+        wclk_staging_reset(staging);
+        status = read_tables(arenas, staging, time, list);
+    }
+    WCLK_TRY(status);
+    for (size_t i = 0; i < WCLK_ARENA_KINDS; i++) {
+        for (size_t pool = 0; arenas[i] && pool < arenas[i]->pool_count; pool++) {
+            WCLK_TRY(want_pool(arenas[i], &arenas[i]->pools[pool], is_thorough, list));
+            WCLK_TRY(copy_wanted(&arenas[i]->pools[pool], staging, list));
+        }
+    }
+    return check_slots_again(arenas[WCLK_DEFAULT_ARENA], staging);
+}
+
+wclk_status wclk_read_chunks(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,
+                             bool is_thorough) {
+    wanted_list list = {0};
+    const wclk_status status = read_all(arenas, staging, time, is_thorough, &list);
+    free(list.items);
+    return status;
+}

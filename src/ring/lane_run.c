@@ -1,0 +1,257 @@
+/* Chunks are not cleared. So past the point up to which a ring is known to be complete, a record counts only if both
+ * its tag and its time fit. */
+#include "ring/lane_run.h"
+
+#include <string.h>
+
+enum { MOST_STALLS = 2 };
+
+typedef struct walk {
+    const wclk_run_finder *finder;
+    wclk_lane_run *run;
+    wclk_ring_progress at;
+    wclk_ring_progress before_pair; /* to go back to if what follows a pair has not come yet */
+    bool follows_pair;
+    bool is_lean;
+    wclk_lane_segment segment;
+} walk;
+
+static const wclk_record *copy_of(const wclk_chunk *chunk, uint32_t index) {
+    return index >= chunk->copy_from && index < chunk->copy_to ? &chunk->copy[index - chunk->copy_from] : NULL;
+}
+
+static bool is_fresh(const wclk_run_finder *finder, const wclk_ring_progress *at, const wclk_record *record) {
+    return wclk_is_fresh_pair(record, finder->time, at->pair_ns);
+}
+
+void wclk_check_for_restart(const wclk_run_finder *finder, wclk_ring *ring) {
+    wclk_ring_progress *read = &ring->read;
+    const wclk_record *first = copy_of(&ring->pool->chunks[read->chunk], 1);
+    if (read->index == 1 || !first || memcmp(first, &read->first, sizeof *first) == 0 || !is_fresh(finder, read, first))
+        return;
+    *finder->spans_read_too_late += read->spans;
+    read->index = 1;
+    read->spans = 0;
+    read->follows_gap = true;
+}
+
+static wclk_status end_segment(walk *w) {
+    wclk_lane_segments *segments = w->finder->segments;
+    const uint32_t index = (uint32_t)segments->count;
+    if (w->segment.count == 0)
+        return WCLK_OK;
+    w->segment.next = WCLK_NO_SEGMENT;
+    WCLK_TRY(WCLK_PUSH(*segments, w->segment));
+    *(w->run->first_segment == WCLK_NO_SEGMENT ? &w->run->first_segment : &segments->items[w->run->last_segment].next) =
+        index;
+    w->run->last_segment = index;
+    w->segment.count = 0;
+    return WCLK_OK;
+}
+
+static void extend_segment(walk *w, const wclk_record *record) {
+    if (w->segment.count == 0)
+        w->segment = (wclk_lane_segment){.records = record, .near_cycles = w->at.cycles, .is_moved = w->at.is_moved};
+    w->segment.count++;
+}
+
+/* A chunk's first record gives the tag of its present use. False if that is not there yet. */
+static bool enter_chunk(walk *w, const wclk_chunk *chunk) {
+    const wclk_record *first = copy_of(chunk, 1);
+    if (!first)
+        return false;
+    const bool has_restarted = record_tag(first) != chunk->tag || w->at.follows_gap;
+    if (has_restarted && (w->is_lean || !is_fresh(w->finder, &w->at, first)))
+        return false;
+    w->at.tag = (uint8_t)record_tag(first);
+    w->at.first = *first;
+    w->at.follows_gap = has_restarted;
+    return true;
+}
+
+/* The warp after a gap may be another, and is again on its own SM unless its pair says otherwise. */
+static void cross_gap(walk *w, uint64_t cycles) {
+    wclk_lane_run *run = w->run;
+    wclk_lane_segment *segments = w->finder->segments->items;
+    for (uint32_t i = run->first_segment; i != WCLK_NO_SEGMENT; i = segments[i].next)
+        segments[i].precedes_gap = true;
+    run->gap_from_cycles = run->gap_to_cycles ? run->gap_from_cycles : w->at.cycles;
+    run->gap_to_cycles = cycles | 1;
+    run->first_start_cycles = run->first_end_cycles = UINT64_MAX;
+    w->at.follows_gap = w->at.is_moved = false;
+}
+
+static wclk_status take_pair(walk *w, const wclk_record *pair) {
+    const uint64_t cycles = record_a(pair);
+    w->before_pair = w->at;
+    if (w->at.follows_gap)
+        cross_gap(w, cycles);
+    if (!w->at.is_moved && pair_sm(pair) != w->run->ring->slot / WCLK_SLOTS_AN_SM) {
+        WCLK_TRY(end_segment(w));
+        w->at.is_moved = true;
+    }
+    extend_segment(w, pair);
+    w->at.cycles = w->at.epoch_cycles = cycles;
+    w->at.pair_ns = time_near(w->finder->time->near_ns, record_b(pair), 48) & ~(uint64_t)WCLK_LAG_MASK;
+    w->follows_pair = true;
+    return WCLK_OK;
+}
+
+static bool fits_in_time(const walk *w, wclk_cycles_range cycles) {
+    const wclk_ring_progress *at = &w->at;
+    if (w->follows_pair && !w->is_lean)
+        return at->is_moved || at->cycles - cycles.end <= UINT32_MAX;
+    if (cycles.end < at->cycles || (cycles.end > w->finder->latest_cycles && !at->is_moved))
+        return false;
+    return w->is_lean ? cycles.start <= cycles.end && cycles.start >= at->exit_cycles
+                      : (uint32_t)(cycles.end ^ at->epoch_cycles) < WCLK_EPOCH_CYCLES;
+}
+
+/* A marker or a role. Nearly every record passes through here. */
+static inline bool take_timed(walk *w, const wclk_record *record, bool is_known) {
+    const wclk_cycles_range cycles = record_cycles(record, w->at.cycles, w->follows_pair);
+    if (!is_known && !fits_in_time(w, cycles))
+        return false;
+    extend_segment(w, record);
+    const bool is_marker = record_is_marker(record);
+    w->segment.spans += is_marker;
+    w->at.spans += is_marker;
+    w->follows_pair = false;
+    if (cycles.end > w->finder->latest_cycles || cycles.start > cycles.end || w->at.is_moved)
+        return true;
+    wclk_lane_run *run = w->run;
+    run->first_start_cycles = cycles.start < run->first_start_cycles ? cycles.start : run->first_start_cycles;
+    run->first_end_cycles = cycles.end < run->first_end_cycles ? cycles.end : run->first_end_cycles;
+    run->last_cycles = cycles.end > run->last_cycles ? cycles.end : run->last_cycles;
+    w->at.cycles = cycles.end > w->at.cycles ? cycles.end : w->at.cycles;
+    return true;
+}
+
+static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exit_cycles) {
+    const wclk_record *pair = w->run->entry_pair;
+    const uint64_t low = closing->word[2] & 0xffff & ~(uint32_t)WCLK_ENTRY_FLAGS;
+    if (!pair)
+        return time_until(exit_cycles, low, 16);
+    if (record_is_pair(pair, WCLK_PAIR_ENTRY))
+        return time_from(record_a(pair) & ~(uint64_t)WCLK_ENTRY_FLAGS, low, 16);
+    uint64_t latest = w->finder->slot_entry_cycles;
+    if (!w->at.is_moved && exit_cycles < latest)
+        latest = exit_cycles;
+    if (w->run->first_start_cycles < latest && !(w->is_lean && w->at.is_moved))
+        latest = w->run->first_start_cycles;
+    return time_until(latest, pair->word[0] & ~(uint32_t)WCLK_ENTRY_FLAGS, 32);
+}
+
+static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
+    const wclk_warp_id id = warp_id_of(closing);
+    const uint64_t exit_cycles = w->follows_pair ? time_until(w->at.cycles, closing->word[1], 24)
+                                                 : time_near(w->at.cycles, closing->word[1], 24);
+    if (!is_known && !w->follows_pair &&
+        (id.grid != w->at.grid || !wclk_sites_has_number(w->finder->sites, id.kernel) ||
+         !fits_in_time(w, (wclk_cycles_range){exit_cycles, exit_cycles})))
+        return false;
+    wclk_lane_run *run = w->run;
+    run->closing = closing;
+    run->entry_cycles = entry_of(w, closing, exit_cycles);
+    /* Nothing says when a lean warp moved. */
+    for (uint32_t i = run->first_segment; w->is_lean && w->at.is_moved && i != WCLK_NO_SEGMENT;
+         i = w->finder->segments->items[i].next)
+        w->finder->segments->items[i].is_moved = true;
+    if (!w->at.is_moved)
+        run->last_cycles = w->at.exit_cycles = exit_cycles;
+    else if (w->is_lean || run->last_cycles < run->entry_cycles)
+        run->last_cycles = run->entry_cycles;
+    w->at.entry_cycles = run->entry_cycles;
+    w->at.grid = id.grid;
+    w->follows_pair = false;
+    return true;
+}
+
+/* Gives WCLK_DONE for a record that is not of this use of the chunk. */
+static inline wclk_status take_record(walk *w, const wclk_record *record, bool is_known) {
+    if (record_tag(record) != w->at.tag)
+        return WCLK_DONE;
+    switch (record_kind(record)) {
+    case WCLK_KIND_WARP:
+        return take_closing(w, record, is_known) ? WCLK_OK : WCLK_DONE;
+    case WCLK_KIND_PAIR:
+        if (record_is_pair(record, WCLK_PAIR_NOW))
+            return !w->follows_pair && (is_known || is_fresh(w->finder, &w->at, record)) ? take_pair(w, record)
+                                                                                         : WCLK_DONE;
+        w->run->entry_pair = w->follows_pair ? record : w->run->entry_pair;
+        return w->follows_pair ? WCLK_OK : WCLK_DONE;
+    case WCLK_KIND_SHAPE:
+        w->run->shape = w->follows_pair ? record : w->run->shape;
+        return w->follows_pair ? WCLK_OK : WCLK_DONE;
+    default:
+        return !(w->follows_pair && (w->run->entry_pair || w->run->shape)) && take_timed(w, record, is_known)
+                   ? WCLK_OK
+                   : WCLK_DONE;
+    }
+}
+
+static void forget_pair(walk *w) {
+    if (!w->follows_pair)
+        return;
+    w->at = w->before_pair;
+    w->segment.count--;
+    w->run->entry_pair = w->run->shape = NULL;
+    w->follows_pair = false;
+}
+
+/* A record that is known to have been written may be on its way, or have been overwritten under the copy. One that
+ * stays away was lost to a kernel that wrote outside its own memory. */
+static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
+    wclk_ring *ring = w->run->ring;
+    const uint32_t known_end = wclk_arena_known_end(w->finder->arena, ring, w->at.chunk, w->at.tag);
+    const bool gives_up = ring->stalls >= MOST_STALLS;
+    const wclk_record *record = copy_of(chunk, w->at.index);
+    for (; record && w->at.index < chunk->copy_to && !w->run->closing; record++) {
+        const wclk_status status = take_record(w, record, w->at.index < known_end);
+        if (status == WCLK_DONE && (w->at.index >= known_end || !gives_up))
+            break;
+        if (status == WCLK_DONE) {
+            const uint32_t index = w->at.index;
+            forget_pair(w);
+            WCLK_TRY(end_segment(w));
+            w->at.index = index;
+            w->at.follows_gap = false;
+            w->run->holes++;
+        } else {
+            WCLK_TRY(status);
+        }
+        w->at.index++;
+    }
+    if (!w->run->closing && !w->follows_pair && w->at.index == chunk->copy_to && chunk->end == 0)
+        ring->lookahead = ring->lookahead < WCLK_MOST_CHUNK_BYTES ? ring->lookahead * 4 + 64 : ring->lookahead;
+    forget_pair(w);
+    return end_segment(w);
+}
+
+wclk_status wclk_find_run(const wclk_run_finder *finder, wclk_ring *ring, wclk_lane_run *run) {
+    *run = (wclk_lane_run){.ring = ring,
+                           .first_segment = WCLK_NO_SEGMENT,
+                           .first_start_cycles = UINT64_MAX,
+                           .first_end_cycles = UINT64_MAX};
+    walk w = {.finder = finder, .run = run, .at = ring->read, .is_lean = finder->arena->kind == WCLK_LEAN_ARENA};
+    if (!w.at.is_moved && (w.at.cycles == 0 || (int64_t)(finder->slot_entry_cycles - w.at.cycles) >> 46 > 0))
+        w.at.cycles = finder->slot_entry_cycles >> 40 ? finder->slot_entry_cycles - (UINT64_C(1) << 40) : 1;
+    for (;;) {
+        const wclk_chunk *chunk = &ring->pool->chunks[w.at.chunk];
+        const bool is_read = w.at.index == chunk->end && (w.at.index == 1 || w.at.tag == chunk->end_tag);
+        if (is_read) {
+            w.at.chunk = chunk->next;
+            w.at.index = 1;
+            w.at.spans = 0;
+            continue;
+        }
+        const uint32_t index = w.at.index;
+        if (run->closing || (index == 1 && !enter_chunk(&w, chunk)))
+            break;
+        WCLK_TRY(walk_chunk(&w, chunk));
+        if (w.at.index != chunk->end || w.at.index == index)
+            break;
+    }
+    run->after = w.at;
+    return run->closing || run->first_segment != WCLK_NO_SEGMENT || run->holes ? WCLK_OK : WCLK_DONE;
+}

@@ -1,0 +1,317 @@
+#include "ring/launches.h"
+
+#include "ring/sort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GRID_IDS = 1 << 16,
+    MARKED_WARPS = 1 << 16, /* a grid starts with its first blocks, so those show a replay first */
+    REPLAY_GAP_NS = 700,    /* the GPU takes longer than this from one kernel's end to the start of its next replay */
+    WRAP_GAP_NS = 50000000, /* and longer than this for so many launches that a grid id comes round */
+    RETURN_NS = 10000000,   /* a warp may enter a WCLK_KERNEL's block again, but is not waited for any longer */
+    MOST_OPEN_LAUNCHES = 4096
+};
+
+static wclk_status begin_launch(wclk_launches *launches, const wclk_warp_run *warp, wclk_open_launch **begun) {
+    WCLK_TRY(WCLK_RESERVE(launches->open, launches->open.count + 1));
+    wclk_open_launch *open = malloc(sizeof *open);
+    if (!open)
+        return wclk_out_of_memory();
+    *open = (wclk_open_launch){.kernel = warp->kernel,
+                               .next_of_grid = launches->by_grid[warp->id.grid],
+                               .lowest_warp = UINT64_MAX,
+                               .grid = warp->id.grid};
+    memset(&open->launch, 0xff, sizeof open->launch);
+    open->launch.kernel = warp->kernel->kernel;
+    open->launch.end_ns = open->launch.warps = 0;
+    *begun = launches->by_grid[warp->id.grid] = launches->open.items[launches->open.count++] = open;
+    return WCLK_OK;
+}
+
+static void unlist(wclk_launches *launches, const wclk_open_launch *open) {
+    wclk_open_launch **link = &launches->by_grid[open->grid];
+    while (*link != open)
+        link = &(*link)->next_of_grid;
+    *link = open->next_of_grid;
+}
+
+static void read_shape(const wclk_record *shape, wclk_launch *launch) {
+    launch->grid[0] = shape->word[0];
+    launch->grid[1] = shape->word[2] & 0xffff;
+    launch->grid[2] = shape->word[2] >> 16;
+    launch->block[0] = shape->word[1] % (1U << WCLK_SHAPE_Y_SHIFT);
+    launch->block[1] = (shape->word[1] & 0xffffff) >> WCLK_SHAPE_Y_SHIFT;
+    launch->block[2] = shape->word[3] >> 16;
+}
+
+static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
+    wclk_launch *launch = &open->launch;
+    launch->start_ns = warp->start_ns < launch->start_ns ? warp->start_ns : launch->start_ns;
+    launch->end_ns = warp->end_ns > launch->end_ns ? warp->end_ns : launch->end_ns;
+    open->is_active |= !warp->launch || warp->first_segment != WCLK_NO_SEGMENT || warp->is_over;
+    if (warp->shape)
+        read_shape(warp->shape, launch);
+}
+
+static uint64_t place_in_grid(const wclk_warp_run *warp) {
+    return (uint64_t)warp->id.block * 32 + warp->id.warp;
+}
+
+static bool has_seen(const wclk_open_launch *open, uint64_t place) {
+    return place / 64 < open->seen.count ? open->seen.items[place / 64] >> place % 64 & 1 : place == open->lowest_warp;
+}
+
+static wclk_status mark_seen(wclk_open_launch *open, uint64_t place) {
+    open->distinct_warps += !has_seen(open, place);
+    if (place >= MARKED_WARPS) {
+        open->lowest_warp = place < open->lowest_warp ? place : open->lowest_warp;
+        return WCLK_OK;
+    }
+    WCLK_TRY(WCLK_RESERVE(open->seen, place / 64 + 1));
+    while (open->seen.count <= place / 64)
+        open->seen.items[open->seen.count++] = 0;
+    open->seen.items[place / 64] |= UINT64_C(1) << place % 64;
+    return WCLK_OK;
+}
+
+static void join(wclk_open_launch *open, wclk_warp_run *warp) {
+    stretch(open, warp);
+    open->launch.warps++;
+    warp->launch = open;
+    warp->recent = NULL;
+}
+
+/* Marks the arrivals as seen, unless one of them comes again: then it gives WCLK_DONE and leaves all as it was. */
+static wclk_status mark_if_new(wclk_open_launch *open) {
+    const wclk_open_launch before = *open;
+    const wclk_warp_run *warp = open->arrivals;
+    for (; warp && !has_seen(open, place_in_grid(warp)); warp = warp->next_arrival)
+        WCLK_TRY(mark_seen(open, place_in_grid(warp)));
+    if (!warp)
+        return WCLK_OK;
+    for (const wclk_warp_run *marked = open->arrivals; marked != warp; marked = marked->next_arrival)
+        if (place_in_grid(marked) < MARKED_WARPS)
+            open->seen.items[place_in_grid(marked) / 64] &= ~(UINT64_C(1) << place_in_grid(marked) % 64);
+    open->lowest_warp = before.lowest_warp;
+    open->distinct_warps = before.distinct_warps;
+    return WCLK_DONE;
+}
+
+static bool holds_boundary(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t to_ns) {
+    size_t low = 0;
+    for (size_t high = hints->boundary_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (hints->boundaries_ns[middle] < from_ns + hints->error_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < hints->boundary_count && hints->boundaries_ns[low] + hints->error_ns <= to_ns;
+}
+
+typedef WCLK_ARRAY(wclk_warp_run *) arrival_list;
+
+static uint64_t start_key(const void *item) {
+    return (*(wclk_warp_run *const *)item)->start_ns;
+}
+
+/* Joins warps from *next on until the next replay begins. Replays never overlap, so where a warp comes a second time,
+ * one began after the last time that none was running. */
+static wclk_status join_one_replay(wclk_open_launch *open, const arrival_list *list, const wclk_replay_hints *hints,
+                                   size_t *next) {
+    const uint64_t least_gap_ns = hints->has_no_graphs ? WRAP_GAP_NS : REPLAY_GAP_NS;
+    uint64_t busy_until_ns = open->launch.end_ns;
+    size_t after_gap = SIZE_MAX;
+    size_t marked = *next;
+    size_t end = *next;
+    for (; end < list->count; end++) {
+        const wclk_warp_run *warp = list->items[end];
+        if (busy_until_ns != 0 && holds_boundary(hints, busy_until_ns, warp->start_ns))
+            break;
+        after_gap = busy_until_ns != 0 && warp->start_ns >= busy_until_ns + least_gap_ns ? end : after_gap;
+        /* Those since the gap are not marked yet, or a warp that only enters its block again would seem replayed. */
+        for (; marked < (after_gap == SIZE_MAX ? end : after_gap); marked++)
+            WCLK_TRY(mark_seen(open, place_in_grid(list->items[marked])));
+        if (after_gap != SIZE_MAX && has_seen(open, place_in_grid(warp))) {
+            end = after_gap;
+            break;
+        }
+        busy_until_ns = warp->end_ns > busy_until_ns ? warp->end_ns : busy_until_ns;
+    }
+    for (; marked < end; marked++)
+        WCLK_TRY(mark_seen(open, place_in_grid(list->items[marked])));
+    for (; *next < end; ++*next)
+        join(open, list->items[*next]);
+    return WCLK_OK;
+}
+
+static wclk_status part_replays(wclk_launches *launches, wclk_open_launch *open, const wclk_replay_hints *hints,
+                                arrival_list *list) {
+    list->count = 0;
+    for (wclk_warp_run *warp = open->arrivals; warp; warp = warp->next_arrival)
+        WCLK_TRY(WCLK_PUSH(*list, warp));
+    WCLK_TRY(wclk_sort((void *)list->items, list->count, sizeof(wclk_warp_run *), (wclk_sort_key[]){start_key}, 1));
+    for (size_t next = 0;;) {
+        WCLK_TRY(join_one_replay(open, list, hints, &next));
+        if (next == list->count)
+            return WCLK_OK;
+        unlist(launches, open);
+        open->is_replayed = true;
+        WCLK_TRY(begin_launch(launches, list->items[next], &open));
+    }
+}
+
+static wclk_status place_arrivals(wclk_launches *launches, wclk_open_launch *open, const wclk_replay_hints *hints,
+                                  arrival_list *list) {
+    wclk_status status = hints->boundary_count > 0 ? WCLK_DONE : mark_if_new(open);
+    for (wclk_warp_run *warp = open->arrivals, *next = NULL; warp && status == WCLK_OK; warp = next) {
+        next = warp->next_arrival;
+        join(open, warp);
+    }
+    status = status == WCLK_DONE ? part_replays(launches, open, hints, list) : status;
+    open->arrivals = NULL;
+    return status;
+}
+
+static wclk_status gather(wclk_launches *launches, wclk_warp_run *warp) {
+    if (warp->launch) {
+        stretch(warp->launch, warp);
+        return WCLK_OK;
+    }
+    wclk_open_launch *open = launches->by_grid[warp->id.grid];
+    while (open && open->kernel != warp->kernel)
+        open = open->next_of_grid;
+    if (!open)
+        WCLK_TRY(begin_launch(launches, warp, &open));
+    warp->next_arrival = open->arrivals;
+    open->arrivals = warp;
+    return WCLK_OK;
+}
+
+static uint64_t launch_key(const void *item) {
+    return (*(wclk_open_launch *const *)item)->launch.start_ns;
+}
+
+static wclk_status number_by_start(wclk_launches *launches, size_t first_new, wclk_launch_count *count) {
+    if (first_new == launches->open.count)
+        return WCLK_OK;
+    WCLK_TRY(wclk_sort((void *)(launches->open.items + first_new), launches->open.count - first_new,
+                       sizeof(wclk_open_launch *), (wclk_sort_key[]){launch_key}, 1));
+    for (size_t i = first_new; i < launches->open.count; i++) {
+        wclk_open_launch *open = launches->open.items[i];
+        open->launch.number = count->seen++;
+        open->is_wanted = wclk_launch_is_wanted(count, open->launch.number);
+        count->kept += open->is_wanted;
+    }
+    return WCLK_OK;
+}
+
+static void count_running(wclk_sm *sm) {
+    for (wclk_warp_run *warp = sm->warps.items; warp && warp < sm->warps.items + sm->warps.count; warp++) {
+        if (warp->is_over)
+            continue;
+        warp->is_over = warp->launch->is_replayed && warp->has_exit;
+        warp->launch->running_warps += !warp->is_over;
+    }
+}
+
+wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
+                                  const wclk_replay_hints *hints, wclk_launch_count *count) {
+    if (!launches->by_grid && !(launches->by_grid = (wclk_open_launch **)calloc(GRID_IDS, sizeof(wclk_open_launch *))))
+        return wclk_out_of_memory();
+    const size_t first_new = launches->open.count;
+    for (size_t i = 0; i < first_new; i++) {
+        launches->open.items[i]->running_warps = 0;
+        launches->open.items[i]->is_active = false;
+    }
+    for (wclk_sm *sm = sms; sm < sms + sm_count; sm++)
+        for (size_t i = 0; i < sm->warps.count; i++)
+            WCLK_TRY(gather(launches, &sm->warps.items[i]));
+    arrival_list list = {0};
+    wclk_status status = WCLK_OK;
+    for (size_t i = 0; i < launches->open.count && status == WCLK_OK; i++)
+        if (launches->open.items[i]->arrivals)
+            status = place_arrivals(launches, launches->open.items[i], hints, &list);
+    free((void *)list.items);
+    WCLK_TRY(status);
+    for (wclk_sm *sm = sms; sm < sms + sm_count; sm++)
+        count_running(sm);
+    return number_by_start(launches, first_new, count);
+}
+
+static bool has_all_warps(const wclk_open_launch *open) {
+    const wclk_launch *launch = &open->launch;
+    return launch->grid[0] != WCLK_UNKNOWN_32 &&
+           open->distinct_warps >= (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2] *
+                                       ((launch->block[0] * launch->block[1] * launch->block[2] + 31) / 32);
+}
+
+void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still) {
+    for (size_t i = 0; i < launches->open.count; i++) {
+        wclk_open_launch *open = launches->open.items[i];
+        const bool is_old = launches->open.count - i > MOST_OPEN_LAUNCHES;
+        const bool is_complete = has_all_warps(open) && (is_old || now_ns > open->launch.end_ns + RETURN_NS);
+        open->is_over =
+            open->running_warps == 0 && (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
+    }
+}
+
+static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {
+    wclk_launch launch = open->launch;
+    launch.device = device;
+    launch.stage = stage;
+    if (stage == WCLK_LAUNCH_BEGUN)
+        launch.end_ns = launch.warps = WCLK_UNKNOWN_64;
+    return open->is_wanted && sink->launch ? sink->launch(sink->context, &launch) : WCLK_OK;
+}
+
+wclk_status wclk_launches_announce(const wclk_launches *launches, uint32_t device, const wclk_sink *sink) {
+    for (size_t i = 0; i < launches->open.count; i++) {
+        const wclk_open_launch *open = launches->open.items[i];
+        if (!open->is_sent)
+            WCLK_TRY(send(open, device, open->is_over ? WCLK_LAUNCH_WHOLE : WCLK_LAUNCH_BEGUN, sink));
+    }
+    return WCLK_OK;
+}
+
+bool wclk_launches_have_late_ends(const wclk_launches *launches) {
+    for (size_t i = 0; i < launches->open.count; i++)
+        if (launches->open.items[i]->is_over && launches->open.items[i]->is_sent)
+            return true;
+    return false;
+}
+
+static void free_launch(wclk_open_launch *open) {
+    free(open->seen.items);
+    free(open);
+}
+
+wclk_status wclk_launches_end(wclk_launches *launches, uint32_t device, const wclk_sink *sink) {
+    wclk_status status = WCLK_OK;
+    size_t kept = 0;
+    for (size_t i = 0; i < launches->open.count; i++) {
+        wclk_open_launch *open = launches->open.items[i];
+        if (!open->is_over) {
+            open->is_sent = true;
+            launches->open.items[kept++] = open;
+            continue;
+        }
+        if (open->is_sent && status == WCLK_OK)
+            status = send(open, device, WCLK_LAUNCH_ENDED, sink);
+        if (!open->is_replayed)
+            unlist(launches, open);
+        free_launch(open);
+    }
+    launches->open.count = kept;
+    return status;
+}
+
+void wclk_launches_free(wclk_launches *launches) {
+    for (size_t i = 0; i < launches->open.count; i++)
+        free_launch(launches->open.items[i]);
+    free((void *)launches->open.items);
+    free((void *)launches->by_grid);
+    *launches = (wclk_launches){0};
+}

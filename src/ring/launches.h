@@ -1,0 +1,69 @@
+/* Gives each warp its launch. A launch is a kernel and a grid id, but the id repeats on every replay of a graph. */
+#ifndef WCLK_RING_LAUNCHES_H
+#define WCLK_RING_LAUNCHES_H
+
+#include "ring/warp_run.h"
+
+/* Launches are numbered as they are decoded, and those outside the window are passed over. Zeroed, it passes all. */
+typedef struct wclk_launch_count {
+    uint64_t seen; /* the next number */
+    uint64_t kept;
+    uint64_t first_wanted;
+    uint64_t most_wanted; /* 0 for all */
+} wclk_launch_count;
+
+static inline bool wclk_launch_is_wanted(const wclk_launch_count *count, uint64_t number) {
+    return number >= count->first_wanted &&
+           (count->most_wanted == 0 || number - count->first_wanted < count->most_wanted);
+}
+
+/* What the host knows of replays. Zeroed, it knows nothing, and a replay shows as a warp that comes again after a gap.
+ */
+typedef struct wclk_replay_hints {
+    bool has_no_graphs;
+    /* Times at which one graph's launch had ended and the next had not begun, with nothing else running. In order. */
+    const uint64_t *boundaries_ns;
+    size_t boundary_count;
+    uint64_t error_ns;
+} wclk_replay_hints;
+
+typedef struct wclk_open_launch {
+    wclk_launch launch; /* its `warps` are those that have come, each time that they have */
+    const wclk_kernel_sites *kernel;
+    struct wclk_open_launch *next_of_grid;
+    wclk_warp_run *arrivals;   /* of this pass */
+    WCLK_ARRAY(uint64_t) seen; /* a bit for each warp of the first blocks */
+    uint64_t lowest_warp;      /* of the others */
+    uint64_t distinct_warps;
+    uint64_t running_warps;
+    uint16_t grid;
+    bool is_wanted;
+    bool is_active;   /* in this pass */
+    bool is_replayed; /* a later launch has its grid id */
+    bool is_over;
+    bool is_sent;
+} wclk_open_launch;
+
+/* Zeroed, it has none. */
+typedef struct wclk_launches {
+    WCLK_ARRAY(wclk_open_launch *) open; /* by number */
+    wclk_open_launch **by_grid;
+} wclk_launches;
+
+/* Every warp gets a launch, and every new launch a number. A replay ends the warps of the launch before it. */
+wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
+                                  const wclk_replay_hints *hints, wclk_launch_count *count);
+
+/* Decides which are over: all if the device is still, and otherwise those that nothing more can be expected of. */
+void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still);
+
+/* The first comes before the pass's spans, and the second after them. */
+wclk_status wclk_launches_announce(const wclk_launches *launches, uint32_t device, const wclk_sink *sink);
+wclk_status wclk_launches_end(wclk_launches *launches, uint32_t device, const wclk_sink *sink);
+
+/* Whether wclk_launches_end has anything to send. */
+bool wclk_launches_have_late_ends(const wclk_launches *launches);
+
+void wclk_launches_free(wclk_launches *launches);
+
+#endif

@@ -1,0 +1,129 @@
+#include "ring/losses.h"
+
+#include "core/limits.h"
+
+#include <math.h>
+#include <stddef.h>
+
+static wclk_status read_lean_missed(wclk_loss_account *account, wclk_arena *arena, wclk_staging *staging) {
+    const uint64_t *missed =
+        wclk_staging_read(staging, arena->pools->control.counters + offsetof(wclk_pool_counters, lean_missed),
+                          WCLK_KERNEL_NUMBERS * sizeof *missed);
+    WCLK_TRY(wclk_staging_wait(staging));
+    for (size_t number = 0; number < WCLK_KERNEL_NUMBERS; number++) {
+        account->lean_missed += missed[number] - arena->lean_missed[number];
+        account->lean_losers[number] |= missed[number] != arena->lean_missed[number];
+        arena->lean_missed[number] = missed[number];
+    }
+    return WCLK_OK;
+}
+
+wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arenas[WCLK_ARENA_KINDS],
+                             wclk_staging *staging) {
+    account->is_pressed = false;
+    for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
+        for (size_t i = 0; arenas[kind] && i < arenas[kind]->pool_count; i++) {
+            wclk_pool *pool = &arenas[kind]->pools[i];
+            account->dropped += pool->counts.dropped - pool->accounted.dropped;
+            account->ringless_warps += pool->counts.ringless_warps - pool->accounted.ringless_warps;
+            account->lean_warps += pool->counts.lean_warps - pool->accounted.lean_warps;
+            account->is_pressed |= pool->tail - pool->head < pool->capacity - pool->capacity / 8;
+            pool->accounted = pool->counts;
+            /* A warp's lanes add their counts apart, so once there have been any, they are read in every pass. */
+            if (pool->counts.lean_warps != 0)
+                WCLK_TRY(read_lean_missed(account, arenas[kind], staging));
+        }
+    }
+    return WCLK_OK;
+}
+
+static void flag(const wclk_loss_scene *scene, uint32_t kernel) {
+    scene->sites->catalog->kernels.items[kernel].lost_spans = true;
+}
+
+typedef struct time_range {
+    uint64_t from_ns;
+    uint64_t to_ns;
+} time_range;
+
+static wclk_losses sum_up(wclk_loss_account *account, const wclk_loss_scene *scene, time_range *gaps) {
+    wclk_losses lost = {0};
+    for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++) {
+        wclk_losses_add(&lost, &sm->losses);
+        account->credit += sm->spans_read_too_late;
+        account->records += (double)sm->records + (double)sm->warps.count;
+        account->spans += (double)sm->spans;
+        for (size_t i = 0; sm->has_set_aside && i < sm->warps.count; i++)
+            if (sm->warps.items[i].has_lost)
+                flag(scene, sm->warps.items[i].kernel->kernel);
+        if (sm->gap_to_cycles == 0 || sm->clock.pairs.count == 0)
+            continue;
+        size_t hint = 0;
+        const uint64_t from_ns = wclk_sm_clock_ns(&sm->clock, sm->gap_from_cycles, &hint);
+        const uint64_t to_ns = wclk_sm_clock_ns(&sm->clock, sm->gap_to_cycles, &hint);
+        *gaps =
+            (time_range){from_ns < gaps->from_ns ? from_ns : gaps->from_ns, to_ns > gaps->to_ns ? to_ns : gaps->to_ns};
+    }
+    lost.overwritten += account->dropped;
+    lost.ringless_warps = account->ringless_warps;
+    lost.broken_promises += account->lean_warps;
+    lost.lean_missed = account->lean_missed;
+    return lost;
+}
+
+/* What was lost is taken to need as many records a span as what was kept. Rings hold part of an arena for good, and a
+ * long warp may leave half of a chunk unused. */
+static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t arena_bytes) {
+    const double records_a_span = account->spans > 0 ? fmin(account->records / account->spans, 4) : 2;
+    const double bytes = 3 * sizeof(wclk_record) * (account->records + account->lost_spans * records_a_span);
+    const uint64_t rounded = UINT64_C(1) << (int)fmin(ceil(log2(fmax(bytes, 2 * (double)arena_bytes + 1))), 62);
+    return rounded < WCLK_MAX_ARENA_BYTES ? rounded : WCLK_MAX_ARENA_BYTES;
+}
+
+/* A ring passes from kernel to kernel, so those that ran during a gap may have lost spans. Where no ring shows one, any
+ * that ran in this pass may have. */
+static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost,
+                        time_range gaps) {
+    const bool has_dropped = lost->overwritten != 0 || lost->ringless_warps != 0;
+    const bool has_unclosed = lost->broken_promises > account->lean_warps;
+    for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {
+        const wclk_open_launch *open = scene->launches->open.items[i];
+        const bool is_in_gap = open->launch.start_ns <= gaps.to_ns && open->launch.end_ns >= gaps.from_ns;
+        if (open->is_wanted && (gaps.to_ns != 0 ? is_in_gap : open->is_active))
+            flag(scene, open->launch.kernel);
+    }
+    for (uint32_t number = 1; lost->lean_missed != 0 && wclk_sites_has_number(scene->sites, number); number++) {
+        wclk_kernel_sites *kernel = scene->sites->numbered.items[number - 1].sites;
+        if (account->lean_losers[number] && kernel)
+            flag(scene, kernel->kernel);
+        account->lean_losers[number] &= !kernel;
+    }
+}
+
+static bool is_passed_over(const wclk_loss_scene *scene) {
+    for (size_t i = 0; i < scene->launches->open.count; i++)
+        if (scene->launches->open.items[i]->is_wanted && scene->launches->open.items[i]->is_active)
+            return false;
+    return !wclk_launch_is_wanted(scene->count, scene->count->seen - (scene->count->seen > 0));
+}
+
+void wclk_losses_account(wclk_loss_account *account, const wclk_loss_scene *scene) {
+    time_range gaps = {UINT64_MAX, 0};
+    wclk_losses lost = sum_up(account, scene, &gaps);
+    wclk_device *device = &scene->sites->catalog->devices.items[scene->device];
+    const bool counts = !is_passed_over(scene);
+    account->lost_spans += (double)(lost.overwritten + lost.ringless_warps);
+    if (lost.overwritten != 0 || lost.ringless_warps != 0)
+        lost.needed_arena_bytes = needed_arena_bytes(account, device->arena_bytes);
+    else if (!account->is_pressed)
+        account->records = account->spans = account->lost_spans = 0;
+    if (counts) {
+        wclk_losses_add(&device->losses, &lost);
+        flag_losers(account, scene, &lost, gaps);
+    }
+    const uint64_t settled =
+        account->credit < device->losses.overwritten ? account->credit : device->losses.overwritten;
+    device->losses.overwritten -= counts ? settled : 0;
+    account->credit = counts ? account->credit - settled : 0;
+    account->dropped = account->ringless_warps = account->lean_warps = account->lean_missed = 0;
+}

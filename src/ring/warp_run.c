@@ -1,0 +1,472 @@
+#include "ring/warp_run.h"
+
+#include "ring/survey.h"
+
+#include <stdlib.h>
+
+enum { MOST_OPEN_WARPS = 8 }; /* in one slot: only nested WCLK_KERNELs make more than one */
+
+typedef struct slot_scan {
+    const wclk_scan *scan;
+    wclk_scanner *scanner;
+    wclk_sm *sm;
+    wclk_arena *arena;
+    wclk_slot_state *slot;
+    uint8_t number;
+    wclk_run_finder finder;
+    uint64_t limit_cycles; /* a warp that entered later waits for the next pass */
+    bool has_newcomer;     /* the slot shows a running warp that has not been taken in */
+    size_t open[MOST_OPEN_WARPS];
+    size_t open_count;
+} slot_scan;
+
+static wclk_warp_run *open_warp(const slot_scan *s, size_t i) {
+    return &s->sm->warps.items[s->open[i]];
+}
+
+static bool is_last_look(const slot_scan *s) {
+    return s->scan->is_still || s->scan->is_final;
+}
+
+/* A ring whose holder has gone without closing it was left by a PTX exit, or taken to another slot. */
+static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
+    if (warp->is_over)
+        return;
+    warp->is_over = true;
+    if (warp->is_lean && !warp->has_owners_exit && (s->scan->is_still || !s->scan->is_final))
+        s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
+    for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
+        if (ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, warp->id) &&
+            ring->holder_start_cycles == warp->start_cycles) {
+            ring->is_abandoned = true;
+            warp->has_exit = false;
+        }
+    }
+}
+
+/* Lanes may enter apart, but a lane that enters again begins another run. `entry_cycles` is 0 if it is not known. */
+static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_kernel_sites *kernel,
+                                uint64_t entry_cycles, uint32_t owner_lane) {
+    for (size_t i = s->open_count; i-- > 0;) {
+        wclk_warp_run *warp = open_warp(s, i);
+        if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
+            (entry_cycles == 0 ? !warp->has_owners_exit
+                               : entry_cycles <= warp->end_cycles ||
+                                     (owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->is_over)))
+            return warp;
+    }
+    return NULL;
+}
+
+/* A warp that comes to a slot ends those before it, unless it is one of them inside another WCLK_KERNEL. */
+static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *kernel, uint64_t start_cycles,
+                            wclk_warp_run **added) {
+    size_t kept = 0;
+    for (size_t i = 0; i < s->open_count; i++) {
+        wclk_warp_run *warp = open_warp(s, i);
+        const bool may_go_on =
+            warp->start_cycles > start_cycles || (warp->kernel != kernel && is_same_hardware_warp(warp->id, id));
+        if (may_go_on && !warp->is_over && s->open_count - i + kept < MOST_OPEN_WARPS)
+            s->open[kept++] = s->open[i];
+        else
+            end_warp(s, warp);
+    }
+    s->open[kept] = s->sm->warps.count;
+    s->open_count = kept + 1;
+    WCLK_TRY(WCLK_PUSH(s->sm->warps, (wclk_warp_run){.kernel = kernel,
+                                                     .start_cycles = start_cycles,
+                                                     .end_cycles = start_cycles,
+                                                     .id = id,
+                                                     .role = WCLK_UNKNOWN_32,
+                                                     .first_segment = WCLK_NO_SEGMENT,
+                                                     .slot = s->number,
+                                                     .is_lean = s->arena->kind == WCLK_LEAN_ARENA}));
+    *added = open_warp(s, kept);
+    if (start_cycles > s->slot->latest_entry_cycles)
+        s->slot->latest_entry_cycles = start_cycles;
+    return WCLK_OK;
+}
+
+/* Leaves *warp NULL if the number is no kernel's. `start_cycles` stands in for an entry that is not known. */
+static wclk_status warp_for(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, uint64_t start_cycles,
+                            uint32_t owner_lane, wclk_warp_run **warp) {
+    wclk_kernel_sites *kernel = NULL;
+    *warp = NULL;
+    WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
+    if (!kernel)
+        return WCLK_OK;
+    if (!(*warp = find_warp(s, id, kernel, entry_cycles, owner_lane)))
+        WCLK_TRY(add_warp(s, id, kernel, entry_cycles ? entry_cycles : start_cycles, warp));
+    if (entry_cycles != 0 && (!(*warp)->has_entry || entry_cycles < (*warp)->start_cycles)) {
+        (*warp)->start_cycles = entry_cycles;
+        (*warp)->id.block = id.block;
+        (*warp)->has_entry = true;
+    }
+    (*warp)->owner_lanes |= owner_lane;
+    return WCLK_OK;
+}
+
+static uint32_t lane_bit(const wclk_record *warp) {
+    return 1U << (warp->word[3] >> WCLK_WARP_THREAD_SHIFT) % 32;
+}
+
+static wclk_status take_in_newcomer(slot_scan *s) {
+    wclk_warp_run *warp = NULL;
+    const wclk_record *record = &s->slot->seen.warp;
+    s->has_newcomer = false;
+    if (s->finder.slot_entry_cycles <= s->slot->latest_entry_cycles)
+        return WCLK_OK;
+    s->slot->latest_entry_cycles = s->finder.slot_entry_cycles;
+    return warp_for(s, warp_id_of(record), s->finder.slot_entry_cycles, 0, lane_bit(record), &warp);
+}
+
+static void drop_segments(const slot_scan *s, uint32_t first) {
+    for (uint32_t i = first; i != WCLK_NO_SEGMENT; i = s->sm->segments.items[i].next) {
+        const wclk_lane_segment *segment = &s->sm->segments.items[i];
+        *(segment->is_moved ? &s->sm->losses.moved : &s->sm->losses.overwritten) += segment->spans;
+    }
+}
+
+static void note_gap(wclk_sm *sm, uint64_t from_cycles, uint64_t to_cycles) {
+    sm->gap_from_cycles = sm->gap_to_cycles && sm->gap_from_cycles < from_cycles ? sm->gap_from_cycles : from_cycles;
+    sm->gap_to_cycles = to_cycles > sm->gap_to_cycles ? to_cycles : sm->gap_to_cycles;
+}
+
+/* What came before a gap belongs to the warp after it only if that had entered by then. The rest has lost its warp. */
+static wclk_status give_segments(slot_scan *s, const wclk_lane_run *run, wclk_warp_run *warp) {
+    wclk_lane_segment *segments = s->sm->segments.items;
+    uint32_t first = run->first_segment;
+    for (; first != WCLK_NO_SEGMENT && segments[first].precedes_gap; first = segments[first].next) {
+        if (warp->has_entry && !segments[first].is_moved &&
+            wclk_segment_first_end(&segments[first]) >= warp->start_cycles)
+            break;
+        s->sm->losses.overwritten += segments[first].spans;
+    }
+    if (first == WCLK_NO_SEGMENT)
+        return WCLK_OK;
+    for (uint32_t i = first; i != WCLK_NO_SEGMENT; i = segments[i].next) {
+        s->sm->records += segments[i].count;
+        s->sm->spans += segments[i].spans;
+        WCLK_TRY(wclk_survey_segment(s->scan, warp->kernel, &segments[i], &s->scanner->readings));
+    }
+    warp->has_several_lanes |= warp->first_segment != WCLK_NO_SEGMENT;
+    *(warp->first_segment == WCLK_NO_SEGMENT ? &warp->first_segment : &segments[warp->last_segment].next) = first;
+    warp->last_segment = run->last_segment;
+    return WCLK_OK;
+}
+
+/* `warp` is NULL if the run has none, and is dropped. */
+static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run *warp) {
+    run->ring->read = run->after;
+    run->ring->is_abandoned = run->ring->is_displaced = false;
+    s->sm->losses.overwritten += run->holes;
+    if (run->gap_to_cycles != 0 && !run->after.is_moved)
+        note_gap(s->sm, run->gap_from_cycles, run->gap_to_cycles);
+    if (!warp) {
+        drop_segments(s, run->first_segment);
+        if (run->last_cycles != 0)
+            note_gap(s->sm, run->first_end_cycles < run->last_cycles ? run->first_end_cycles : run->last_cycles,
+                     run->last_cycles);
+        return WCLK_OK;
+    }
+    warp->is_moved |= run->after.is_moved;
+    if (run->last_cycles >= warp->end_cycles) {
+        warp->end_cycles = run->last_cycles;
+        warp->has_exit = run->closing != NULL;
+    }
+    if (!warp->has_entry && run->first_start_cycles < warp->start_cycles)
+        warp->start_cycles = run->first_start_cycles;
+    return give_segments(s, run, warp);
+}
+
+/* A nested WCLK_KERNEL parks its ring, and the one around it then parks its own over that. */
+static bool closed_inside(const wclk_ring *inner, const wclk_ring *outer) {
+    return inner->row == outer->row && inner->read.exit_cycles > outer->read.entry_cycles &&
+           inner->read.exit_cycles < outer->read.exit_cycles && inner->holder.kernel == 0;
+}
+
+static void find_displaced(const slot_scan *s, wclk_ring *closed) {
+    for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
+        ring->is_displaced |= closed_inside(ring, closed);
+        closed->is_displaced |= !ring->is_dead && closed_inside(closed, ring);
+    }
+}
+
+static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
+    wclk_ring *ring = run->ring;
+    wclk_warp_run *warp = NULL;
+    const wclk_warp_id id = warp_id_of(run->closing);
+    const bool is_given_up = run->entry_pair && record_is_pair(run->entry_pair, WCLK_PAIR_LOST_ENTRY);
+    const bool was_held = ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, id) && !run->gap_to_cycles;
+    /* A warp that has moved may have been ended when its slot was taken. */
+    if (!(run->after.is_moved && was_held && ring->is_abandoned))
+        WCLK_TRY(warp_for(s, id,
+                          was_held && is_given_up && ring->knows_entry ? ring->holder_start_cycles : run->entry_cycles,
+                          0, ring->row == 0 ? lane_bit(run->closing) : 0, &warp));
+    WCLK_TRY(consume(s, run, warp));
+    ring->holder.kernel = 0;
+    ring->is_dead = is_given_up;
+    if (!is_given_up)
+        find_displaced(s, ring);
+    if (!warp)
+        return WCLK_OK;
+    warp->has_owners_exit |= ring->row == 0;
+    warp->shape = run->shape ? run->shape : warp->shape;
+    /* Nobody notes when the other lanes of a lean warp leave. */
+    warp->has_exit &= !warp->is_lean || (run->closing->word[3] & WCLK_WARP_WHOLE);
+    if (run->entry_pair && !is_given_up)
+        WCLK_TRY(wclk_survey_pair(s->scan, run->entry_pair, &s->scanner->readings));
+    if ((run->closing->word[3] & WCLK_WARP_WHOLE) || warp->is_lean)
+        end_warp(s, warp);
+    return WCLK_OK;
+}
+
+/* The first ring that was begun since this one was last claimed says who held it then. */
+static const wclk_ring *find_successor(const slot_scan *s, const wclk_lane_run *run) {
+    const wclk_ring *ring = run->ring;
+    uint64_t since_cycles = ring->read.exit_cycles > ring->born_cycles ? ring->read.exit_cycles : ring->born_cycles;
+    since_cycles = run->gap_to_cycles > since_cycles ? run->gap_to_cycles : since_cycles;
+    const wclk_ring *first = NULL;
+    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
+        if (other->predecessor.kernel != 0 && other->born_cycles > since_cycles &&
+            (!first || other->born_cycles < first->born_cycles))
+            first = other;
+    return first;
+}
+
+/* The latest warp to enter before the run's first record. A run that does not follow a WARP record of the owners' ring
+ * may also be of a warp that entered after the slots were copied. */
+static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run) {
+    const wclk_ring *ring = run->ring;
+    const uint64_t first_cycles = run->first_end_cycles;
+    const bool is_inherited =
+        ring->row == 0 && (ring->born_cycles == 0 || ring->read.exit_cycles != 0) && run->gap_to_cycles == 0;
+    if (first_cycles >= s->finder.slot_entry_cycles &&
+        (s->slot->latest_entry_cycles < s->finder.slot_entry_cycles || !(is_inherited || s->slot->is_steady)))
+        return NULL;
+    for (size_t i = s->open_count; i-- > 0;) {
+        wclk_warp_run *warp = open_warp(s, i);
+        if (!warp->is_over && warp->start_cycles <= first_cycles && warp->start_cycles >= ring->read.exit_cycles &&
+            !(ring->row == 0 && warp->has_owners_exit))
+            return warp;
+    }
+    return NULL;
+}
+
+/* A run without its WARP record. Gives WCLK_DONE if its warp is not known yet. */
+static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
+    wclk_ring *ring = run->ring;
+    wclk_warp_run *warp = NULL;
+    const wclk_ring *successor = find_successor(s, run);
+    const bool has_record = run->first_end_cycles != UINT64_MAX;
+    if (s->arena->kind == WCLK_LEAN_ARENA) {
+        /* Without its exit, nothing says that it has not moved. */
+        if (s->scan->is_still)
+            s->sm->losses.broken_promises += ++s->slot->unclosed_runs > s->slot->unclosed_warps;
+        return is_last_look(s) ? consume(s, run, NULL) : WCLK_DONE;
+    }
+    if (ring->holder.kernel != 0 && run->gap_to_cycles == 0) {
+        if (run->after.is_moved && ring->is_abandoned) {
+            WCLK_TRY(consume(s, run, NULL));
+            ring->is_abandoned = true;
+            return WCLK_OK;
+        }
+        WCLK_TRY(warp_for(s, ring->holder, ring->knows_entry ? ring->holder_start_cycles : 0, ring->holder_start_cycles,
+                          0, &warp));
+    } else if (successor && has_record) {
+        if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
+            return WCLK_DONE;
+        WCLK_TRY(warp_for(s, successor->predecessor, 0, run->first_start_cycles, 0, &warp));
+    } else if (!has_record || !(warp = find_resident(s, run))) {
+        return is_last_look(s) || !has_record ? consume(s, run, NULL) : WCLK_DONE;
+    }
+    WCLK_TRY(consume(s, run, warp));
+    if (warp) {
+        ring->holder = warp->id;
+        ring->holder_start_cycles = warp->start_cycles;
+        ring->knows_entry = warp->has_entry;
+        ring->read.grid = warp->id.grid;
+    }
+    return WCLK_OK;
+}
+
+/* Among runs that began together, the owner's comes first. */
+static uint64_t order_of(const wclk_lane_run *run) {
+    const bool is_held = run->ring->holder.kernel != 0 && run->gap_to_cycles == 0;
+    const uint64_t cycles = is_held        ? run->ring->holder_start_cycles
+                            : run->closing ? run->entry_cycles
+                                           : run->first_end_cycles;
+    return (cycles & WCLK_CYCLES_MASK) * 2 + (run->ring->row != 0);
+}
+
+/* Fills runs[at], or takes it off the list. */
+static wclk_status advance(slot_scan *s, size_t at, bool may_have_more) {
+    wclk_lane_run *run = &s->scanner->runs.items[at];
+    const wclk_status status = may_have_more ? wclk_find_run(&s->finder, run->ring, run) : WCLK_DONE;
+    if (status != WCLK_DONE)
+        return status;
+    if (may_have_more && run->after.chunk != run->ring->read.chunk)
+        run->ring->read = run->after;
+    *run = s->scanner->runs.items[--s->scanner->runs.count];
+    return WCLK_OK;
+}
+
+static wclk_status take_runs(slot_scan *s) {
+    s->scanner->runs.count = 0;
+    for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
+        ring->has_unread = false;
+        wclk_check_for_restart(&s->finder, ring);
+        WCLK_TRY(WCLK_PUSH(s->scanner->runs, (wclk_lane_run){.ring = ring}));
+        WCLK_TRY(advance(s, s->scanner->runs.count - 1, true));
+    }
+    while (s->scanner->runs.count > 0) {
+        size_t first = 0;
+        for (size_t i = 1; i < s->scanner->runs.count; i++)
+            first = order_of(&s->scanner->runs.items[i]) < order_of(&s->scanner->runs.items[first]) ? i : first;
+        const wclk_lane_run *run = &s->scanner->runs.items[first];
+        if (s->has_newcomer && order_of(run) / 2 >= s->finder.slot_entry_cycles)
+            WCLK_TRY(take_in_newcomer(s));
+        const wclk_status status = !run->closing                         ? take_open(s, run)
+                                   : run->entry_cycles > s->limit_cycles ? WCLK_DONE
+                                                                         : take_closed(s, run);
+        if (status != WCLK_DONE)
+            WCLK_TRY(status);
+        run->ring->has_unread = status == WCLK_DONE;
+        WCLK_TRY(advance(s, first, status == WCLK_OK && run->closing && !run->ring->is_dead));
+    }
+    return s->has_newcomer ? take_in_newcomer(s) : WCLK_OK;
+}
+
+/* Sets what is to be done about each ring in the next pass. */
+static void review_rings(const slot_scan *s) {
+    for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
+        const wclk_pool *pool = ring->pool;
+        const wclk_ring_progress *read = &ring->read;
+        const wclk_parked_ring *parked = wclk_arena_parked(s->arena, ring);
+        const bool is_parked = parked->cursor - wclk_chunk_address(pool, ring->last_chunk) < pool->chunk_bytes;
+        const uint32_t known_end = wclk_arena_known_end(s->arena, ring, ring->last_chunk, parked->last);
+        const bool is_behind = read->chunk != ring->last_chunk || read->index < known_end;
+        const bool has_moved_on = read->chunk != ring->reviewed_chunk || read->index != ring->reviewed_index;
+        ring->stalls = is_behind && !has_moved_on ? ring->stalls + 1 : 0;
+        ring->lookahead -= has_moved_on ? 0 : (ring->lookahead + 1) / 2;
+        ring->reviewed_chunk = read->chunk;
+        ring->reviewed_index = read->index;
+        /* A warp that has moved may still write to its ring, so that is reused early only where room is short. */
+        const bool is_short = pool->tail - pool->head < pool->capacity / 2;
+        const bool is_left =
+            (ring->is_displaced && known_end == 0) || (ring->is_abandoned && is_short && !read->is_moved);
+        const bool is_read = !is_behind && !ring->has_unread;
+        ring->is_dead |= !is_parked && is_read && (s->scan->is_still || (is_left && !has_moved_on));
+        s->slot->is_active |= !ring->is_dead && !(is_read && is_parked);
+        s->sm->is_behind |= !ring->is_dead && !is_read;
+    }
+}
+
+/* The slot's own pair says which cycle the watermark is. */
+static wclk_status read_slot(slot_scan *s) {
+    const wclk_slot *seen = &s->slot->seen;
+    const wclk_pass_time *time = s->scan->time;
+    const uint64_t cycles = seen->cycles & WCLK_CYCLES_MASK;
+    const uint64_t lag_cycles = (uint32_t)(seen->warp.word[1] - (uint32_t)cycles);
+    const bool is_torn = lag_cycles > INT32_MAX || seen->ns > time->near_ns + WCLK_FUTURE_SLACK_NS;
+    const uint64_t entry_cycles = (cycles + (is_torn ? 0 : lag_cycles)) & ~(uint64_t)WCLK_ENTRY_FLAGS;
+    const uint64_t late_ns = seen->ns > time->watermark_ns ? seen->ns - time->watermark_ns : 0;
+    const uint64_t late_cycles = (uint64_t)((double)late_ns * 1e6 / (double)s->scan->timers.cycle_fs) + 1;
+    s->limit_cycles = is_last_look(s) ? UINT64_MAX
+                      : late_ns == 0  ? entry_cycles
+                                      : cycles - (late_cycles < cycles ? late_cycles : cycles);
+    const uint64_t age_ns = time->near_ns + WCLK_FUTURE_SLACK_NS - seen->ns;
+    s->finder = (wclk_run_finder){.arena = s->arena,
+                                  .sites = s->scan->sites,
+                                  .time = time,
+                                  .slot_entry_cycles = entry_cycles,
+                                  .latest_cycles = seen->ns == 0 || is_torn ? WCLK_CYCLES_MASK : cycles + 4 * age_ns,
+                                  .segments = &s->sm->segments,
+                                  .spans_read_too_late = &s->sm->spans_read_too_late};
+    const bool is_new = seen->ns != 0 && !is_torn && entry_cycles > s->slot->latest_entry_cycles;
+    s->has_newcomer = is_new && (seen->parked.cursor & WCLK_NO_RING) && entry_cycles <= s->limit_cycles;
+    s->slot->is_active = is_torn || (is_new && entry_cycles > s->limit_cycles);
+    return is_new ? wclk_readings_add(&s->scanner->readings, cycles, seen->ns, lag_cycles) : WCLK_OK;
+}
+
+static wclk_status scan_slot(slot_scan *s, size_t carried) {
+    for (size_t i = 0; i < carried && s->open_count < MOST_OPEN_WARPS; i++) {
+        const wclk_warp_run *warp = &s->sm->warps.items[i];
+        if (warp->slot == s->number && warp->is_lean == (s->arena->kind == WCLK_LEAN_ARENA))
+            s->open[s->open_count++] = i;
+    }
+    WCLK_TRY(read_slot(s));
+    WCLK_TRY(take_runs(s));
+    for (size_t i = 0; i < s->open_count; i++) {
+        open_warp(s, i)->is_cut_short = s->scan->is_final && !open_warp(s, i)->is_over && !open_warp(s, i)->has_exit;
+        if (is_last_look(s))
+            end_warp(s, open_warp(s, i));
+        s->slot->is_active |= !open_warp(s, i)->is_over;
+    }
+    review_rings(s);
+    s->slot->has_changed = s->slot->has_new_entry = false;
+    s->slot->was_scanned = true;
+    return WCLK_OK;
+}
+
+static wclk_status place_warps(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm) {
+    wclk_warp_run *end = sm->warps.items + sm->warps.count;
+    for (const wclk_warp_run *warp = sm->warps.items; warp < end; warp++)
+        wclk_readings_add_life(&scanner->readings, warp->start_cycles, warp->end_cycles);
+    WCLK_TRY(wclk_sm_clock_update(&sm->clock, &scanner->readings, &scan->timers, &scanner->range));
+    if (sm->clock.pairs.count == 0)
+        return wclk_fail(WCLK_ERR_FORMAT, "the rings are damaged. A kernel wrote outside its own memory");
+    size_t hint = 0;
+    for (wclk_warp_run *warp = sm->warps.items; warp < end; warp++) {
+        warp->start_ns = wclk_sm_clock_ns(&sm->clock, warp->start_cycles, &hint);
+        warp->end_ns = wclk_sm_clock_ns(&sm->clock, warp->end_cycles, &hint);
+    }
+    return WCLK_OK;
+}
+
+wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm, uint32_t number) {
+    const size_t carried = sm->warps.count;
+    for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
+        for (uint32_t i = 0; scan->arenas[kind] && i < WCLK_SLOTS_AN_SM; i++) {
+            wclk_slot_state *slot = &scan->arenas[kind]->slots[number * WCLK_SLOTS_AN_SM + i];
+            if (!slot->is_active && !slot->has_changed)
+                continue;
+            slot_scan s = {scan, scanner, sm, scan->arenas[kind], slot, (uint8_t)i, .open_count = 0};
+            WCLK_TRY(scan_slot(&s, carried));
+        }
+    }
+    if (sm->warps.count > 0)
+        return place_warps(scan, scanner, sm);
+    return wclk_sm_clock_update(&sm->clock, &scanner->readings, &scan->timers, &scanner->range);
+}
+
+void wclk_sm_carry_over(wclk_sm *sm) {
+    size_t kept = 0;
+    for (wclk_warp_run *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
+        if (warp->is_over) {
+            free(warp->recent);
+            continue;
+        }
+        warp->first_segment = WCLK_NO_SEGMENT;
+        warp->shape = NULL;
+        warp->has_several_lanes = false;
+        sm->warps.items[kept++] = *warp;
+    }
+    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, .records = 0};
+    sm->warps.count = kept;
+    sm->segments.count = 0;
+}
+
+void wclk_sm_free(wclk_sm *sm) {
+    for (size_t i = 0; i < sm->warps.count; i++)
+        if (sm->warps.items[i].launch)
+            free(sm->warps.items[i].recent);
+    wclk_sm_clock_free(&sm->clock);
+    free(sm->warps.items);
+    free(sm->segments.items);
+}
+
+void wclk_scanner_free(wclk_scanner *scanner) {
+    free(scanner->readings.all.items);
+    free(scanner->runs.items);
+}

@@ -1,0 +1,90 @@
+/* Joins the runs in one SM's rings into warps, in the order in which those came to each slot. */
+#ifndef WCLK_RING_WARP_RUN_H
+#define WCLK_RING_WARP_RUN_H
+
+#include "ring/lane_run.h"
+#include "ring/sm_clock.h"
+
+#include <pthread.h>
+
+enum { WCLK_RECENT_SPANS = 8 };
+
+typedef struct wclk_recent_spans {
+    uint64_t count;
+    wclk_timed_span spans[WCLK_RECENT_SPANS]; /* a circle */
+} wclk_recent_spans;
+
+/* One warp's one pass through a WCLK_KERNEL's block, and its records of this pass of the drain. */
+typedef struct wclk_warp_run {
+    wclk_kernel_sites *kernel;
+    struct wclk_open_launch *launch; /* NULL until it has been given one */
+    union {
+        struct wclk_warp_run *next_arrival; /* while it is being given one */
+        wclk_recent_spans *recent;          /* afterwards; NULL unless it has outlasted a pass */
+    };
+    const wclk_record *shape;
+    uint64_t start_cycles;
+    uint64_t end_cycles; /* so far */
+    uint64_t start_ns;
+    uint64_t end_ns;
+    wclk_warp_id id;
+    uint32_t role;
+    uint32_t first_segment;
+    uint32_t last_segment;
+    uint32_t owner_lanes; /* that have entered */
+    uint8_t slot;         /* within the SM */
+    bool is_lean : 1;
+    bool has_entry : 1;
+    bool has_exit : 1; /* nothing is known to have come after an exit */
+    bool has_owners_exit : 1;
+    bool has_several_lanes : 1; /* so its segments are in no order */
+    bool is_moved : 1;
+    bool has_lost : 1;
+    bool is_cut_short : 1; /* it was running at the final pass */
+    bool is_over : 1;      /* no more of it will come */
+} wclk_warp_run;
+
+/* Zeroed, it has seen nothing. */
+typedef struct wclk_sm {
+    wclk_sm_clock clock;
+    WCLK_ARRAY(wclk_warp_run) warps; /* those that outlasted the last pass, and then this one's */
+    wclk_lane_segments segments;
+    /* Of this pass: */
+    bool is_behind; /* records that are known to be there have not been read */
+    bool has_set_aside;
+    uint64_t records;
+    uint64_t spans;
+    uint64_t spans_read_too_late;
+    uint64_t gap_from_cycles;
+    uint64_t gap_to_cycles;
+    wclk_losses losses;
+} wclk_sm;
+
+/* What the threads that scan SMs share. */
+typedef struct wclk_scan {
+    wclk_arena *const *arenas;
+    wclk_sites *sites;
+    pthread_mutex_t *sites_lock;
+    const wclk_pass_time *time;
+    wclk_timers timers;
+    bool is_still; /* no kernel ran during the copies */
+    bool is_final;
+} wclk_scan;
+
+/* One thread's. Zeroed at first, then used for one SM after another. */
+typedef struct wclk_scanner {
+    wclk_readings readings;
+    WCLK_ARRAY(wclk_lane_run) runs;
+    wclk_clock_range range;
+} wclk_scanner;
+
+/* Fills the SM's warps and brings its clock up to date. Adds to the catalog what their records name. */
+wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm, uint32_t number);
+
+/* Keeps only the warps that are not over, for the next pass. */
+void wclk_sm_carry_over(wclk_sm *sm);
+
+void wclk_sm_free(wclk_sm *sm);
+void wclk_scanner_free(wclk_scanner *scanner);
+
+#endif
