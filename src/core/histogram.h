@@ -1,11 +1,15 @@
 /* A distribution of 64-bit values, such as cycles or picoseconds. A zeroed one is empty.
- * It holds counters only for the range of buckets in use: 8 bytes for one value, at most 58 KiB. */
+ *
+ * It costs what it holds. A few scattered values are a sorted list of their buckets, at 2 bytes a value. More are a
+ * 2-byte counter for each bucket of their range, and what passes 65,535 is carried into wide counters, which only the
+ * busiest buckets have. */
 #ifndef WCLK_CORE_HISTOGRAM_H
 #define WCLK_CORE_HISTOGRAM_H
 
 #include "core/status.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <warpclock/detail/bucket.h>
 
@@ -13,13 +17,23 @@
 __extension__ typedef unsigned __int128 wclk_sum;
 
 typedef struct wclk_histogram {
-    wclk_sum sum;
+    union {
+        wclk_sum sum;
+        uint64_t sum_words[2]; /* private */
+    };
     uint64_t count;
     uint64_t min; /* min and max are 0 while it is empty */
     uint64_t max;
-    uint64_t *counts; /* counts[i] belongs to bucket first + i */
-    uint32_t first;
-    uint32_t width;
+    /* The rest is private. */
+    union {
+        uint16_t *cells; /* the list, or cells[i] counts bucket first + i */
+        uint16_t few[4]; /* the list, while capacity is 0 */
+    };
+    struct wclk_carries *carries;
+    uint16_t first;
+    uint16_t width;    /* 0 for a list */
+    uint16_t capacity; /* of `cells` */
+    bool is_counting;  /* each value from min to max is known to have a counter */
 } wclk_histogram;
 
 typedef struct wclk_bucket {
@@ -29,20 +43,29 @@ typedef struct wclk_bucket {
     uint32_t index; /* as wclk_bucket_of numbers it */
 } wclk_bucket;
 
-/* Makes counters for the buckets from `first` to `last`. On failure the histogram is as it was. */
-wclk_status wclk_histogram_cover(wclk_histogram *histogram, uint32_t first, uint32_t last);
+wclk_status wclk_histogram_add_many(wclk_histogram *histogram, uint64_t value, uint64_t times);
 
-/* Makes `value` lie from min to max, with a counter. The caller must then count it. */
-wclk_status wclk_histogram_admit(wclk_histogram *histogram, uint64_t value);
+/* Private: the counter of this bucket has wrapped so many times more. */
+wclk_status wclk_histogram_carry(wclk_histogram *histogram, uint32_t bucket, uint64_t wraps);
 
 static inline wclk_status wclk_histogram_add(wclk_histogram *histogram, uint64_t value) {
-    if (__builtin_expect(value < histogram->min || value > histogram->max || histogram->count == 0, 0))
-        WCLK_TRY(wclk_histogram_admit(histogram, value));
-    histogram->sum += value;
+    if (__builtin_expect(value < histogram->min || value > histogram->max || !histogram->is_counting, 0))
+        return wclk_histogram_add_many(histogram, value, 1);
+    /* A word at a time, because GCC takes a 128-bit addend through the stack. */
+    enum { LOW = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
+    if (__builtin_expect((histogram->sum_words[LOW] += value) < value, 0))
+        histogram->sum_words[!LOW]++;
     histogram->count++;
-    histogram->counts[wclk_bucket_of(value) - histogram->first]++;
+    if (__builtin_expect(++histogram->cells[wclk_bucket_of(value) - histogram->first] == 0, 0))
+        return wclk_histogram_carry(histogram, wclk_bucket_of(value), 1);
     return WCLK_OK;
 }
+
+/* For values that are known only by their bucket. The caller then sets sum, min and max. */
+wclk_status wclk_histogram_count_in(wclk_histogram *histogram, uint32_t bucket, uint64_t count);
+
+/* Makes room at once for `count` more values in the buckets from `first` to `last`. That only saves copying. */
+wclk_status wclk_histogram_reserve(wclk_histogram *histogram, uint32_t first, uint32_t last, uint64_t count);
 
 /* Afterwards `into` is what it would be had it been given all of `from`'s values too. */
 wclk_status wclk_histogram_merge(wclk_histogram *into, const wclk_histogram *from);
@@ -62,6 +85,9 @@ bool wclk_histogram_next(const wclk_histogram *histogram, uint32_t *cursor, wclk
 
 /* Whether its counters, count, sum, min and max agree, as they do in one that only these functions made. */
 bool wclk_histogram_is_sound(const wclk_histogram *histogram);
+
+/* What it has allocated. */
+size_t wclk_histogram_bytes(const wclk_histogram *histogram);
 
 /* Empties it and keeps its counters, to be filled again. */
 void wclk_histogram_clear(wclk_histogram *histogram);

@@ -171,8 +171,11 @@ static void put_histogram(wclk_buffer *body, const wclk_histogram *histogram) {
     wclk_put(body, histogram->max);
     wclk_put(body, (uint64_t)histogram->sum);
     wclk_put(body, (uint64_t)(histogram->sum >> 64));
-    for (uint32_t bucket = wclk_bucket_of(histogram->min); bucket <= wclk_bucket_of(histogram->max); bucket++)
-        wclk_put(body, histogram->counts[bucket - histogram->first]);
+    uint32_t next = wclk_bucket_of(histogram->min);
+    wclk_bucket bucket;
+    for (uint32_t cursor = 0; wclk_histogram_next(histogram, &cursor, &bucket);)
+        for (; next <= bucket.index; next++)
+            wclk_put(body, next == bucket.index ? bucket.count : 0);
 }
 
 static wclk_status take_histogram(wclk_bytes *body, wclk_histogram *histogram) {
@@ -185,10 +188,16 @@ static wclk_status take_histogram(wclk_bytes *body, wclk_histogram *histogram) {
     sum |= (wclk_sum)wclk_take(body) << 64;
     if (min > max)
         return wclk_malformed("histogram");
-    WCLK_TRY(wclk_histogram_cover(histogram, wclk_bucket_of(min), wclk_bucket_of(max)));
-    for (uint32_t i = 0; i < histogram->width; i++)
-        histogram->counts[i] = wclk_take(body);
-    histogram->count = count;
+    WCLK_TRY(wclk_histogram_reserve(histogram, wclk_bucket_of(min), wclk_bucket_of(max), count));
+    for (uint32_t bucket = wclk_bucket_of(min); bucket <= wclk_bucket_of(max); bucket++) {
+        uint64_t in_bucket = wclk_take(body);
+        if (in_bucket > count - histogram->count)
+            return wclk_malformed("summary");
+        if (in_bucket)
+            WCLK_TRY(wclk_histogram_count_in(histogram, bucket, in_bucket));
+    }
+    if (histogram->count != count)
+        return wclk_malformed("summary");
     histogram->min = min;
     histogram->max = max;
     histogram->sum = sum;

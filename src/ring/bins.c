@@ -24,11 +24,7 @@ static wclk_status read_cycles(const wclk_bin_row *row, wclk_histogram *cycles) 
         uint64_t count = 0;
         for (size_t shard = 0; shard < WCLK_BIN_SHARDS; shard++)
             count += row->counts[shard][bucket];
-        if (count == 0)
-            continue;
-        WCLK_TRY(wclk_histogram_cover(cycles, bucket, bucket));
-        cycles->counts[bucket - cycles->first] = count;
-        cycles->count += count;
+        WCLK_TRY(wclk_histogram_count_in(cycles, bucket, count));
     }
     uint64_t inverted_min = 0;
     for (const wclk_bin_totals *totals = row->totals; totals < row->totals + WCLK_BIN_TOTALS; totals++) {
@@ -51,22 +47,20 @@ static wclk_status convert(const wclk_histogram *cycles, uint64_t cycle_fs, wclk
         return damaged();
     uint64_t min = (uint64_t)ps_of(cycles->min, cycle_fs);
     uint64_t max = (uint64_t)ps_of(cycles->max, cycle_fs);
-    WCLK_TRY(wclk_histogram_cover(ps, wclk_bucket_of(min), wclk_bucket_of(max)));
     wclk_bucket bucket;
     for (uint32_t cursor = 0; wclk_histogram_next(cycles, &cursor, &bucket);) {
         bool has_min = bucket.low <= cycles->min;
         bool has_max = bucket.high >= cycles->max && cycles->count > 1;
         uint64_t middle = (uint64_t)(ps_of(bucket.low + bucket.high, cycle_fs) / 2);
         middle = middle < min ? min : middle > max ? max : middle;
-        ps->counts[wclk_bucket_of(min) - ps->first] += has_min;
-        ps->counts[wclk_bucket_of(max) - ps->first] += has_max;
-        ps->counts[wclk_bucket_of(middle) - ps->first] += bucket.count - has_min - has_max;
+        WCLK_TRY(wclk_histogram_count_in(ps, wclk_bucket_of(min), has_min));
+        WCLK_TRY(wclk_histogram_count_in(ps, wclk_bucket_of(max), has_max));
+        WCLK_TRY(wclk_histogram_count_in(ps, wclk_bucket_of(middle), bucket.count - has_min - has_max));
     }
     wclk_sum sum = ps_of(cycles->sum, cycle_fs);
     wclk_sum least = (wclk_sum)min * (cycles->count - 1) + max;
     wclk_sum most = (wclk_sum)max * (cycles->count - 1) + min;
     ps->sum = sum < least ? least : sum > most ? most : sum; /* rounding may have put it just outside */
-    ps->count = cycles->count;
     ps->min = min;
     ps->max = max;
     return WCLK_OK;

@@ -85,17 +85,71 @@ START_TEST(merged_parts_equal_the_whole)
 }
 END_TEST
 
-START_TEST(the_sum_of_the_largest_values_is_exact_and_one_value_takes_one_counter)
+START_TEST(the_sum_of_the_largest_values_is_exact_and_four_allocate_nothing)
 {
     wclk_histogram histogram = {0};
     EXPECT(isnan(wclk_histogram_mean(&histogram)) && wclk_histogram_percentile(&histogram, 50) == 0);
     for (int i = 0; i < 4; i++)
         EXPECT_OK(wclk_histogram_add(&histogram, UINT64_MAX));
-    EXPECT(histogram.sum == (wclk_sum)UINT64_MAX * 4 && histogram.width == 1);
+    EXPECT(histogram.sum == (wclk_sum)UINT64_MAX * 4 && wclk_histogram_bytes(&histogram) == 0);
     EXPECT(wclk_histogram_percentile(&histogram, 50) == UINT64_MAX);
     wclk_histogram_free(&histogram);
 }
 END_TEST
 
-WCLK_TESTS(buckets_tile_every_64_bit_value, percentiles_match_a_sort_exactly_below_256_and_within_half_a_percent_above,
-           merged_parts_equal_the_whole, the_sum_of_the_largest_values_is_exact_and_one_value_takes_one_counter)
+static void expect_counts(const wclk_histogram *histogram, const uint64_t *counts) {
+    uint32_t cursor = 0;
+    wclk_bucket bucket;
+    for (uint32_t index = 0; index < WCLK_BUCKET_COUNT; index++)
+        if (counts[index])
+            EXPECT(wclk_histogram_next(histogram, &cursor, &bucket) && bucket.index == index &&
+                   bucket.count == counts[index]);
+    EXPECT(!wclk_histogram_next(histogram, &cursor, &bucket) && wclk_histogram_is_sound(histogram));
+}
+
+/* Each round clears what the last left, and passes from a list to counters and back as its values spread. */
+START_TEST(every_form_keeps_the_counts_of_a_plain_array)
+{
+    wclk_histogram histogram = {0};
+    for (uint64_t round = 0, seed = 1; round < ROUNDS; round++) {
+        uint64_t counts[WCLK_BUCKET_COUNT] = {0};
+        if (round % 3 == 0)
+            wclk_histogram_free(&histogram);
+        wclk_histogram_clear(&histogram);
+        for (uint64_t left = wclk_random(&seed) % (round % 2 ? 20 : 600); left > 0; left--) {
+            uint64_t value = wclk_random(&seed) % 16 ? 999 + left % 9 : wclk_random(&seed) >> (8 + round % 56);
+            uint64_t times = wclk_random(&seed) % 200 ? 1 : wclk_random(&seed) >> (20 + left % 44);
+            EXPECT_OK(times == 1 ? wclk_histogram_add(&histogram, value)
+                                 : wclk_histogram_add_many(&histogram, value, times));
+            counts[wclk_bucket_of(value)] += times;
+        }
+        expect_counts(&histogram, counts);
+        wclk_histogram copy = {0};
+        EXPECT_OK(wclk_histogram_merge(&copy, &histogram));
+        expect_counts(&copy, counts);
+        wclk_histogram_free(&copy);
+    }
+    wclk_histogram_free(&histogram);
+}
+END_TEST
+
+START_TEST(it_costs_what_it_holds)
+{
+    wclk_histogram histogram = {0};
+    for (int i = 0; i < 20; i++)
+        EXPECT_OK(wclk_histogram_add(&histogram, 7));
+    EXPECT(wclk_histogram_bytes(&histogram) == 2);
+    EXPECT_OK(wclk_histogram_add(&histogram, UINT64_MAX));
+    EXPECT(wclk_histogram_bytes(&histogram) <= 4 * histogram.count);
+    for (int i = 20; i < 200000; i++)
+        EXPECT_OK(wclk_histogram_add(&histogram, 7));
+    EXPECT(wclk_histogram_bytes(&histogram) <= 2 * WCLK_BUCKET_COUNT + 16);
+    static const uint64_t counts[WCLK_BUCKET_COUNT] = {[7] = 200000, [WCLK_BUCKET_COUNT - 1] = 1};
+    expect_counts(&histogram, counts);
+    wclk_histogram_free(&histogram);
+}
+END_TEST
+
+WCLK_TESTS(every_form_keeps_the_counts_of_a_plain_array, it_costs_what_it_holds, buckets_tile_every_64_bit_value,
+           percentiles_match_a_sort_exactly_below_256_and_within_half_a_percent_above, merged_parts_equal_the_whole,
+           the_sum_of_the_largest_values_is_exact_and_four_allocate_nothing)

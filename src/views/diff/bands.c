@@ -12,8 +12,7 @@ static wclk_status blend(const wclk_diff_row *row, wclk_histogram *both) {
         uint64_t again = all->count ? most / all->count - 1 : 0;
         wclk_bucket bucket;
         for (uint32_t cursor = 0; wclk_histogram_next(all, &cursor, &bucket);)
-            both->counts[bucket.index - both->first] += again * bucket.count;
-        both->count += again * all->count;
+            WCLK_TRY(wclk_histogram_count_in(both, bucket.index, again * bucket.count));
     }
     return WCLK_OK;
 }
