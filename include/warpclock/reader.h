@@ -63,9 +63,10 @@ typedef struct wclk_section_info {
     double min_ns;
     double max_ns;
     double mean_ns;
-    double floor_cycles; /* what an empty section reads on the GPU that ran it */
-    uint32_t buckets;    /* histogram buckets that are not empty */
-    uint64_t binned;     /* those of `count` that are only in the histogram */
+    double floor_cycles;      /* what an empty section reads on the GPU that ran it */
+    uint32_t buckets;         /* histogram buckets that are not empty */
+    uint64_t binned;          /* those of `count` that are only in the histogram */
+    const char *kernel_label; /* from WCLK_KERNEL("label"); "" if none */
 } wclk_section_info;
 
 typedef struct wclk_span_info {
@@ -86,6 +87,8 @@ typedef struct wclk_span_info {
     double ns;
     uint64_t start_unix_ns; /* on its host's real-time clock */
     uint64_t unix_error_ns; /* how far a GPU's span or stream timer may be from there */
+    uint32_t is_mixed;      /* its lanes held different values, so it has none */
+    uint32_t is_split;      /* its warp reached the marker in several groups of lanes, and this is one of them */
 } wclk_span_info;
 
 /* A file that was cut short opens with its whole blocks and a warning. On failure *reader is NULL. */

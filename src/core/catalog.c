@@ -21,6 +21,7 @@ typedef struct identity {
     char table[16];
     const char *name;
     const char *detail;
+    const char *label;
     uint64_t line;
     uint32_t kernel;
     uint32_t kind;
@@ -114,7 +115,8 @@ wclk_status wclk_catalog_add_device(wclk_catalog *catalog, const wclk_device *de
 
 wclk_status wclk_catalog_add_kernel(wclk_catalog *catalog, const wclk_kernel *kernel, uint32_t *id) {
     wclk_kernel row = *kernel;
-    identity key = {"kernels", row.name, row.file, row.line, 0, 0};
+    WCLK_TRY(wclk_catalog_intern(catalog, &row.label));
+    identity key = {"kernels", row.name, row.file, row.label, row.line, 0, 0};
     WCLK_TRY(WCLK_RESERVE(catalog->kernels, catalog->kernels.count + 1));
     WCLK_TRY(identify(catalog, &key, catalog->kernels.count, id));
     row.name = key.name;
@@ -124,7 +126,7 @@ wclk_status wclk_catalog_add_kernel(wclk_catalog *catalog, const wclk_kernel *ke
 
 wclk_status wclk_catalog_add_section(wclk_catalog *catalog, const wclk_section *section, uint32_t *id) {
     wclk_section row = *section;
-    identity key = {"sections", row.name, row.file, row.line, row.kernel, row.kind};
+    identity key = {"sections", row.name, row.file, NULL, row.line, row.kernel, row.kind};
     WCLK_TRY(WCLK_RESERVE(catalog->sections, catalog->sections.count + 1));
     WCLK_TRY(identify(catalog, &key, catalog->sections.count, id));
     row.name = key.name;

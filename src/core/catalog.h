@@ -76,6 +76,7 @@ typedef struct wclk_kernel {
     const char *name; /* with its template arguments; "" if unknown */
     const char *file;
     uint32_t line;
+    const char *label; /* from WCLK_KERNEL("label"), to be shown in place of the name; "" if none */
     /* The rest is not part of its identity, and may be learned later. */
     uint32_t registers;
     uint32_t local_bytes; /* a thread's local memory: spills and stack */

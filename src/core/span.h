@@ -9,7 +9,9 @@
 
 enum {
     WCLK_SPAN_HAS_VALUE = 1,
-    WCLK_SPAN_PARTIAL = 2 /* a lifetime whose start was overwritten, or whose warp did not record its exit */
+    WCLK_SPAN_PARTIAL = 2, /* a lifetime whose start was overwritten, or whose warp did not record its exit */
+    WCLK_SPAN_MIXED = 4,   /* its lanes held different values, so it has none: a file drops WCLK_SPAN_HAS_VALUE */
+    WCLK_SPAN_SPLIT = 8    /* its warp reached the marker in several groups of lanes, and this is one of them */
 };
 
 typedef struct wclk_timed_span {

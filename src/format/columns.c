@@ -25,7 +25,11 @@ static const wclk_field batch_fields[] = {
     WCLK_FIELD(batch_row, track.role),     WCLK_FIELD(batch_row, track.block),  WCLK_FIELD(batch_row, track.warp),
     WCLK_FIELD(batch_row, track.sm),       WCLK_FIELD(batch_row, track.slot)};
 
-_Static_assert(BATCH_FIELDS + WCLK_COUNT(batch_fields) == WCLK_MAX_BLOCK_COLUMNS, "a span block has the most columns");
+/* The last column lists the few spans that have these flags. */
+enum { LANES = BATCH_FIELDS + WCLK_COUNT(batch_fields) };
+enum { LANE_FLAGS = WCLK_SPAN_MIXED | WCLK_SPAN_SPLIT, LANE_FLAGS_SHIFT = 2, LANE_FLAG_BITS = 2 };
+
+_Static_assert(LANES + 1 == WCLK_MAX_BLOCK_COLUMNS, "a span block has the most columns");
 
 /* In the file end_ns is counted from start_ns. */
 static const wclk_field launch_fields[] = {
@@ -114,6 +118,31 @@ static void take_pairs(wclk_bytes *columns, wclk_clock_pair *previous, wclk_cloc
     }
 }
 
+/* A flagged span's entry is its flags, below the number of spans since the previous such one. A 0 ends the batch. */
+static void put_lane_flags(wclk_buffer *column, const wclk_timed_span *spans, size_t count) {
+    for (size_t i = 0, next = 0; i < count; i++) {
+        if (spans[i].flags & LANE_FLAGS) {
+            wclk_put(column, (i - next) << LANE_FLAG_BITS | (spans[i].flags & LANE_FLAGS) >> LANE_FLAGS_SHIFT);
+            next = i + 1;
+        }
+    }
+    wclk_put(column, 0);
+}
+
+static void take_lane_flags(wclk_bytes *column, wclk_timed_span *spans, size_t count) {
+    if (column->at == column->end) /* a file from before this column */
+        return;
+    uint64_t next = 0;
+    for (uint64_t entry = wclk_take(column); entry != 0; entry = wclk_take(column)) {
+        next += entry >> LANE_FLAG_BITS;
+        if (next >= count) {
+            column->failed = true;
+            return;
+        }
+        spans[next++].flags |= entry << LANE_FLAGS_SHIFT & LANE_FLAGS;
+    }
+}
+
 /* A span is placed by the gap from the end of the one before: to its start if it follows that one, to its end if it
  * encloses it. All sums wrap, so unknown values need no case of their own. */
 static void put_spans(wclk_column_writer *writer, const wclk_batch *batch) {
@@ -127,8 +156,11 @@ static void put_spans(wclk_column_writer *writer, const wclk_batch *batch) {
         return;
     uint64_t value = writer->history.fields[VALUE];
     uint64_t end = batch->pair_count ? batch->pairs[0].cycles : 0;
+    uint32_t all_flags = 0;
     for (size_t i = 0, count = batch->span_count; i < count; i++) {
         wclk_timed_span span = batch->spans[i];
+        all_flags |= span.flags;
+        span.flags &= span.flags & WCLK_SPAN_MIXED ? ~(uint32_t)WCLK_SPAN_HAS_VALUE : ~0U;
         uint64_t to_start = wclk_zigzag(span.start_cycles - end);
         uint64_t to_end = wclk_zigzag(span.start_cycles + span.cycles - end);
         uint64_t bits = (span.flags & TAG_FLAGS) | (to_end < to_start ? TAG_GAP_TO_END : 0);
@@ -144,6 +176,7 @@ static void put_spans(wclk_column_writer *writer, const wclk_batch *batch) {
     wclk_filled_to(&columns[CYCLES], cycles);
     wclk_filled_to(&columns[GAP], gaps);
     wclk_filled_to(&columns[VALUE], values);
+    put_lane_flags(&columns[LANES], batch->spans, all_flags & LANE_FLAGS ? batch->span_count : 0);
 }
 
 static void take_spans(wclk_column_reader *reader, uint64_t end, size_t count) {
@@ -166,6 +199,7 @@ static void take_spans(wclk_column_reader *reader, uint64_t end, size_t count) {
     reader->columns[TAG] = tags;
     reader->columns[CYCLES] = cycles;
     reader->columns[GAP] = gaps;
+    take_lane_flags(&reader->columns[LANES], reader->spans.items, count);
 }
 
 static void put_times(wclk_column_writer *writer, const wclk_batch *batch) {

@@ -6,7 +6,7 @@
 #include "core/span.h"
 #include "format/block.h"
 
-enum { WCLK_MAX_BLOCK_COLUMNS = 20, WCLK_MAX_BATCH_PAIRS = 1 << 18, WCLK_CLOCK_HISTORIES = 256 };
+enum { WCLK_MAX_BLOCK_COLUMNS = 21, WCLK_MAX_BATCH_PAIRS = 1 << 18, WCLK_CLOCK_HISTORIES = 256 };
 
 /* What the next row's differences are taken from. */
 typedef struct wclk_history {

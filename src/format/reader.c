@@ -110,6 +110,7 @@ wclk_status wclk_reader_section(wclk_reader *reader, uint32_t index, wclk_sectio
     wclk_section_info full = {
         .size = sizeof full,
         .kernel = recording->catalog.kernels.items[section->kernel].name,
+        .kernel_label = recording->catalog.kernels.items[section->kernel].label,
         .name = section->name,
         .file = section->file,
         .line = section->line,
@@ -239,6 +240,8 @@ wclk_status wclk_reader_next(wclk_reader *reader, wclk_span_info *span) {
                                                                   : reader->recording->catalog.roles.items[track->role],
                            .has_value = (next->flags & WCLK_SPAN_HAS_VALUE) != 0,
                            .value = next->value,
+                           .is_mixed = (next->flags & WCLK_SPAN_MIXED) != 0,
+                           .is_split = (next->flags & WCLK_SPAN_SPLIT) != 0,
                            .start_cycles = next->start_cycles,
                            .cycles = next->cycles,
                            .start_ns = next->start_ns,

@@ -392,6 +392,7 @@ START_TEST(the_public_readers_spans_sections_and_buckets_agree_even_once_the_fil
     EXPECT(wclk_reader_next(reader, &span) == WCLK_DONE && spans == want[2].spans);
     wclk_section_info section = {.size = sizeof section};
     EXPECT_OK(wclk_reader_section(reader, 3, &section));
+    EXPECT(strcmp(section.kernel_label, "tiles") == 0);
     EXPECT(strcmp(section.kernel, "gemm") == 0 && section.max_cycles == longest && section.floor_cycles == 2);
     uint64_t low = 0;
     uint64_t high = 0;

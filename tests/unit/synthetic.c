@@ -91,7 +91,8 @@ static wclk_status make_catalog(wclk_catalog *catalog, const synthetic_plan *pla
     WCLK_TRY(wclk_catalog_add_source(catalog, &source, &id));
     WCLK_TRY(wclk_catalog_add_device(catalog, &(wclk_device){.name = "synthetic"}, &id));
     for (uint64_t i = plan->seed; i < plan->seed + 2; i++) {
-        WCLK_TRY(wclk_catalog_add_kernel(catalog, &(wclk_kernel){.name = i % 2 ? "scan<int>" : "gemm"}, &id));
+        WCLK_TRY(wclk_catalog_add_kernel(
+            catalog, &(wclk_kernel){.name = i % 2 ? "scan<int>" : "gemm", .label = i % 2 ? NULL : "tiles"}, &id));
         WCLK_TRY(wclk_catalog_add_role(catalog, i % 2 ? "producer" : "consumer", &id));
     }
     for (uint64_t i = plan->seed; i < plan->seed + SECTIONS; i++) {
@@ -126,7 +127,9 @@ static wclk_batch make_batch(uint64_t *seed, uint64_t launch, uint32_t most_span
         pairs[i] = (wclk_clock_pair){(bits >> 20) + i * 400000, (bits >> 4) + i * 202016, 505050 + i};
     for (wclk_timed_span *span = spans; span < spans + batch.span_count; span++) {
         *span = (wclk_timed_span){.section = wclk_random(seed) % SECTIONS};
-        span->flags = wclk_random(seed) % 4;
+        span->flags = wclk_random(seed) % 16;
+        if (span->flags & WCLK_SPAN_MIXED)
+            span->flags &= ~(uint32_t)WCLK_SPAN_HAS_VALUE;
         span->value = span->flags & WCLK_SPAN_HAS_VALUE ? (uint32_t)any_size(seed) : 0;
         span->start_cycles = batch.pair_count ? pairs[0].cycles + any_size(seed) % 900000 : any_size(seed);
         span->cycles = batch.pair_count ? any_size(seed) % 400000 : any_size(seed);
