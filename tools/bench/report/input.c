@@ -1,8 +1,9 @@
 /* Makes the report benchmark's input: seeded noise, in launches of 1,024 warps that each pass through the sections in
  * turn. Durations run from 30 to 3,000 cycles, and one in 1,024 is up to ten times that.
  *
- *   bench_report_input spans|histograms|csv FILE WARPS SPANS_A_WARP SECTIONS RANK
+ *   bench_report_input spans|histograms|csv FILE WARPS SPANS_A_WARP SECTIONS RANK [KERNELS]
  *
+ * With KERNELS, each has that many sections, and they take turns in launches of one block.
  * It prints the CPU seconds that the writer took. */
 #include "core/clock.h"
 #include "format/writer.h"
@@ -22,6 +23,8 @@ typedef struct plan {
     uint32_t spans; /* a warp, without its lifetime */
     uint32_t sections;
     uint32_t rank;
+    uint32_t kernels;
+    uint32_t launch_warps;
 } plan;
 
 typedef struct warp_data {
@@ -42,36 +45,46 @@ static wclk_clock_pair pair_at(uint64_t cycles) {
 }
 
 static void make_warp(warp_data *warp, const plan *of, uint64_t number) {
-    uint32_t block = (uint32_t)(number % LAUNCH_WARPS / BLOCK_WARPS);
-    uint64_t launch = number / LAUNCH_WARPS;
+    uint32_t block = (uint32_t)(number % of->launch_warps / BLOCK_WARPS);
+    uint64_t launch = number / of->launch_warps;
+    uint32_t kernel = (uint32_t)(launch % of->kernels);
+    uint32_t first_section = kernel * (of->sections + 1);
     uint64_t start = launch * of->spans * 4000 + noise(0, 2000);
     uint64_t now = start;
     for (uint32_t i = 0, section = 0; i < of->spans; i++, section = section + 1 < of->sections ? section + 1 : 0) {
         now += noise(10, 70);
         uint64_t cycles = noise(30, noise(0, 1023) ? 3000 : 30000);
-        warp->spans[i] = (wclk_timed_span){now, cycles, .section = section};
+        warp->spans[i] = (wclk_timed_span){now, cycles, .section = first_section + section};
         now += cycles;
     }
-    warp->spans[of->spans] = (wclk_timed_span){start, now - start, .section = of->sections};
+    warp->spans[of->spans] = (wclk_timed_span){start, now - start, .section = first_section + of->sections};
     warp->pairs[0] = pair_at(start);
     warp->pairs[1] = pair_at(now);
-    wclk_track track = {launch,      WCLK_TRACK_WARP,     0, 0, WCLK_UNKNOWN_32, block, number % BLOCK_WARPS,
+    wclk_track track = {launch,      WCLK_TRACK_WARP,     0, kernel, WCLK_UNKNOWN_32, block, number % BLOCK_WARPS,
                         block % SMS, number % BLOCK_WARPS};
     warp->batch = (wclk_batch){track, true, warp->spans, of->spans + 1, warp->pairs, 2};
     wclk_clock_apply(warp->pairs, 2, warp->spans, warp->batch.span_count);
+}
+
+static wclk_status add_kernel(wclk_catalog *catalog, const plan *of, uint32_t number) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "synthetic<%u>", number);
+    wclk_section section = {.name = name};
+    WCLK_TRY(wclk_catalog_add_kernel(catalog, &(wclk_kernel){.name = name}, &section.kernel));
+    for (uint32_t i = 0, id = 0; i <= of->sections; i++) {
+        (void)snprintf(name, sizeof name, "step %u", i);
+        section.kind = i == of->sections ? WCLK_SECTION_LIFETIME : WCLK_SECTION_SPAN;
+        WCLK_TRY(wclk_catalog_add_section(catalog, &section, &id));
+    }
+    return WCLK_OK;
 }
 
 static wclk_status make_catalog(wclk_catalog *catalog, const plan *of) {
     uint32_t id = 0;
     WCLK_TRY(wclk_catalog_add_source(catalog, &(wclk_source){.rank = of->rank}, &id));
     WCLK_TRY(wclk_catalog_add_device(catalog, &(wclk_device){.name = "synthetic", .floor_cycles = 8}, &id));
-    WCLK_TRY(wclk_catalog_add_kernel(catalog, &(wclk_kernel){.name = "synthetic"}, &id));
-    for (uint32_t i = 0; i <= of->sections; i++) {
-        char name[32];
-        (void)snprintf(name, sizeof name, "step %u", i);
-        uint32_t kind = i == of->sections ? WCLK_SECTION_LIFETIME : WCLK_SECTION_SPAN;
-        WCLK_TRY(wclk_catalog_add_section(catalog, &(wclk_section){.kind = kind, .name = name}, &id));
-    }
+    for (uint32_t i = 0; i < of->kernels; i++)
+        WCLK_TRY(add_kernel(catalog, of, i));
     return WCLK_OK;
 }
 
@@ -81,10 +94,13 @@ static double cpu_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static wclk_status write_warp(wclk_writer *writer, wclk_encoder *encoder, const warp_data *warp) {
+static wclk_status write_warp(wclk_writer *writer, wclk_encoder *encoder, const plan *of, const warp_data *warp) {
     const wclk_track *track = &warp->batch.track;
-    wclk_launch launch = {
-        .number = track->launch, .start_ns = warp->pairs[0].ns, .end_ns = warp->pairs[1].ns, .warps = LAUNCH_WARPS};
+    wclk_launch launch = {.number = track->launch,
+                          .start_ns = warp->pairs[0].ns,
+                          .end_ns = warp->pairs[1].ns,
+                          .warps = of->launch_warps,
+                          .kernel = track->kernel};
     if (track->block == 0 && track->warp == 0)
         WCLK_TRY(wclk_writer_launch(writer, &launch));
     return wclk_encoder_add(encoder, &warp->batch);
@@ -105,7 +121,7 @@ static wclk_status write_warps(wclk_writer *writer, const plan *of) {
             make_warp(&warps[i], of, first + i);
         seconds -= cpu_seconds();
         for (uint64_t i = 0; i < count; i++)
-            WCLK_TRY(write_warp(writer, encoder, &warps[i]));
+            WCLK_TRY(write_warp(writer, encoder, of, &warps[i]));
         seconds += cpu_seconds();
     }
     printf("%f\n", seconds);
@@ -144,8 +160,10 @@ static wclk_status write_csv(const plan *of) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 7 || strtoull(argv[4], NULL, 10) > MOST_SPANS) {
-        (void)fputs("usage: bench_report_input spans|histograms|csv FILE WARPS SPANS_A_WARP SECTIONS RANK\n", stderr);
+    uint32_t kernels = argc == 8 ? (uint32_t)strtoul(argv[7], NULL, 10) : 1;
+    if (argc < 7 || argc > 8 || kernels == 0 || strtoull(argv[4], NULL, 10) > MOST_SPANS) {
+        (void)fputs("usage: bench_report_input spans|histograms|csv FILE WARPS SPANS_A_WARP SECTIONS RANK [KERNELS]\n",
+                    stderr);
         return EXIT_FAILURE;
     }
     plan of = {argv[1],
@@ -153,7 +171,9 @@ int main(int argc, char **argv) {
                strtoull(argv[3], NULL, 10),
                (uint32_t)strtoul(argv[4], NULL, 10),
                (uint32_t)strtoul(argv[5], NULL, 10),
-               (uint32_t)strtoul(argv[6], NULL, 10)};
+               (uint32_t)strtoul(argv[6], NULL, 10),
+               kernels,
+               argc == 8 ? BLOCK_WARPS : LAUNCH_WARPS};
     noise_state = of.rank;
     if ((strcmp(of.kind, "csv") == 0 ? write_csv(&of) : write_recording(&of)) == WCLK_OK)
         return EXIT_SUCCESS;
