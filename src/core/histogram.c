@@ -61,7 +61,7 @@ static void insert(wclk_histogram *histogram, uint32_t bucket, size_t copies) {
 }
 
 /* Room has been reserved. */
-static wclk_status store(wclk_histogram *histogram, uint32_t bucket, uint64_t count) {
+static inline wclk_status store(wclk_histogram *histogram, uint32_t bucket, uint64_t count) {
     if (histogram->width == 0) {
         insert(histogram, bucket, count);
     } else {

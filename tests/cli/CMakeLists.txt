@@ -6,7 +6,7 @@ add_executable(make_recording make_recording.c)
 target_link_libraries(make_recording PRIVATE wclk_format)
 
 function(wclk_cli_test name tests)
-    wclk_python_test(cli_${name} ${tests} MAKE_RECORDING=$<TARGET_FILE:make_recording>)
+    wclk_python_test(cli_${name} "${tests}" MAKE_RECORDING=$<TARGET_FILE:make_recording>)
 endfunction()
 
 foreach(topic csv diff export live merge_with report timeline timers usage)

@@ -36,18 +36,20 @@ static void check_coverage(size_t launches_before, size_t launches_after, double
     static const double percents[] = {50, 99, NAN};
     int covered[WCLK_COUNT(percents)] = {0};
     double mean_width = 0;
+    wclk_resamples resamples = {0};
     uint64_t seed = launches_before + launches_after;
     for (int trial = 0; trial < TRIALS; trial++) {
         wclk_sample before = simulate(&seed, launches_before, 1000, span_spread);
         wclk_sample after = simulate(&seed, launches_after, 1100, span_spread);
         wclk_change changes[WCLK_COUNT(percents)];
-        EXPECT_OK(wclk_changes_of(&before, &after, percents, WCLK_COUNT(percents), changes));
+        EXPECT_OK(wclk_changes_of(&resamples, &before, &after, percents, WCLK_COUNT(percents), changes));
         for (size_t i = 0; i < WCLK_COUNT(percents); i++)
             covered[i] += changes[i].low <= 0.1 && 0.1 <= changes[i].high;
         mean_width += log((1 + changes[2].high) / (1 + changes[2].low)) / TRIALS;
         wclk_sample_free(&before);
         wclk_sample_free(&after);
     }
+    wclk_resamples_free(&resamples);
     printf("%2zu and %2zu launches, spans spread by %4.1f%%: p50 %d, p99 %d, mean %d of %d\n", launches_before,
            launches_after, 100 * span_spread, covered[0], covered[1], covered[2], TRIALS);
     (void)fflush(stdout);

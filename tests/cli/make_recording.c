@@ -8,7 +8,7 @@
  * - clock EPOCH_NS SKEW_PPM: later warps' time 0, and how far their clock pairs are off the rate
  * - kernel LOCAL_BYTES LOST_SPANS NAME
  * - section KIND LINE NAME: of the latest kernel; sections are numbered from 0
- * - launch NUMBER START_NS END_NS [STAGE [GRID_X]]
+ * - launch NUMBER START_NS END_NS [STAGE [GRID_X [WARPS]]]
  * - warp BLOCK WARP SM SLOT [ROLE]: of the latest launch; ends the warp before it
  * - spans SECTION START CYCLES VALUE COUNT STRIDE: a VALUE of -1 is none
  * - pause LAUNCH: sends the warp's spans without ending it; later warps are of this launch
@@ -130,6 +130,7 @@ static wclk_status add_launch(void) {
     launch.stage = narrow();
     launch.grid[0] = narrow();
     launch.grid[1] = launch.grid[2] = launch.grid[0] != 0;
+    launch.warps = *rest ? wide() : launch.warps;
     if (launch.stage == WCLK_LAUNCH_BEGUN)
         launch.warps = launch.end_ns = WCLK_UNKNOWN_64;
     track.launch = launch.number;

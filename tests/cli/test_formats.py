@@ -91,7 +91,7 @@ class Diff(FormatTest):
                 ("load", "p50", "100", "110", "0.05", "failed", "1", "1"),
                 ("load", "p99", "100", "110", "", "", "1", "1"),
                 ("load", "mean", "100", "110", "0.2", "passed", "1", "1"),
-                ("gone", "", "", "", "", "", "1", ""),
+                ("gone", "", "", "", "", "failed", "1", ""),
             ],
         )
         self.assertAlmostEqual(float(rows[0]["change"]), 0.1)

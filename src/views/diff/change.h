@@ -17,6 +17,7 @@ typedef struct wclk_sample {
     wclk_histogram all;
     wclk_histogram *groups; /* `all`, split among runs of consecutive launches; none is empty. There may be none. */
     size_t group_count;
+    bool has_only_mean; /* `all` holds the mean in place of each value, so its percentiles are not known */
 } wclk_sample;
 
 typedef struct wclk_change {
@@ -30,11 +31,21 @@ typedef struct wclk_change {
     bool rose_steadily;
 } wclk_change;
 
-/* Fills one change for each of `percents`, where NaN stands for the mean. Neither sample is empty. The same samples
- * always give the same result. */
-wclk_status wclk_changes_of(const wclk_sample *before, const wclk_sample *after, const double *percents, size_t count,
-                            wclk_change *changes);
+/* The bootstrap's draws for each number of groups, made when first needed. A zeroed one is empty. */
+typedef struct wclk_resamples {
+    struct wclk_draws *draws[WCLK_MAX_REPLICATES + 1];
+} wclk_resamples;
 
+/* Fills one change for each of `percents`, where NaN stands for the mean. Neither sample is empty. The same samples
+ * always give the same result. A figure that is not known is NaN. */
+wclk_status wclk_changes_of(wclk_resamples *resamples, const wclk_sample *before, const wclk_sample *after,
+                            const double *percents, size_t count, wclk_change *changes);
+
+void wclk_resamples_free(wclk_resamples *resamples);
+
+/* Drops the empty groups, and adds the rest to `all`. */
+wclk_status wclk_sample_finish(wclk_sample *sample);
+void wclk_sample_free_groups(wclk_sample *sample);
 void wclk_sample_free(wclk_sample *sample);
 
 #endif

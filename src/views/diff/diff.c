@@ -1,3 +1,4 @@
+#include "core/order.h"
 #include "views/diff/steps.h"
 
 #include <math.h>
@@ -21,60 +22,115 @@ static wclk_status check_globs(const wclk_diff *diff) {
     return WCLK_OK;
 }
 
+/* A CSV has no launches, and -DWCLK_HISTOGRAM counts them without timing them. */
+static wclk_status check_kernel_times(wclk_diff *diff) {
+    const wclk_recording *before = diff->recordings[WCLK_BEFORE];
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        const wclk_kernel *kernel = diff->rows.items[i].sides[WCLK_BEFORE].kernel;
+        if (diff->rows.items[i].subject != WCLK_OF_TIME || !kernel)
+            continue;
+        const wclk_kernel_summary *summary = &before->kernels.items[kernel - before->catalog.kernels.items];
+        if (summary->timed_calls)
+            continue;
+        if (!isnan(diff->measures->time_limit))
+            return wclk_fail(WCLK_ERR_ARGUMENT,
+                             "the gate `time` needs each kernel's elapsed time, and %s has none for '%.200s'. A CSV's "
+                             "sections, -DWCLK_HISTOGRAM and a launch that never ended give none. Gate a percentile "
+                             "or the mean, or choose other kernels with --kernel.",
+                             diff->files[WCLK_BEFORE], kernel->name);
+        if (summary->calls)
+            return wclk_catalog_add_diagnostic(
+                &diff->warnings, "no_kernel_time",
+                "the run before has no elapsed time for some kernels, such as '%.200s', so only their sections are "
+                "compared. -DWCLK_HISTOGRAM and a launch that never ended give none.",
+                kernel->name);
+    }
+    return WCLK_OK;
+}
+
 static bool is_matched(const wclk_diff_row *row) {
-    return row->sides[WCLK_BEFORE].section && row->sides[WCLK_AFTER].section;
+    return row->sides[WCLK_BEFORE].kernel && row->sides[WCLK_AFTER].kernel;
 }
 
 static int compare_rows(const void *left, const void *right) {
     const wclk_diff_row *a = left;
     const wclk_diff_row *b = right;
-    const wclk_section *first = wclk_diff_section(a);
-    const wclk_section *second = wclk_diff_section(b);
-    int order = is_matched(b) - is_matched(a);
-    order = order ? order : strverscmp(a->kernel, b->kernel);
-    order = order ? order : strcmp(first->file, second->file);
-    order = order ? order : (first->line > second->line) - (first->line < second->line);
-    return order ? order : strverscmp(a->name, b->name);
+    WCLK_ORDER_BY(is_matched(b), is_matched(a));
+    for (int side = WCLK_AFTER; side >= WCLK_BEFORE; side--) {
+        int order = strverscmp(a->kernels[side], b->kernels[side]);
+        WCLK_ORDER_BY(order, 0);
+    }
+    WCLK_ORDER_BY(a->subject, b->subject);
+    int order = strcmp(wclk_diff_file(wclk_diff_latest(a)), wclk_diff_file(wclk_diff_latest(b)));
+    WCLK_ORDER_BY(order, 0);
+    WCLK_ORDER_BY(wclk_diff_line(wclk_diff_latest(a)), wclk_diff_line(wclk_diff_latest(b)));
+    return strverscmp(a->name, b->name);
 }
 
-/* Filters of tracks may have left a side, or a whole row, with no span. An empty sample owns no memory. */
+/* A tail says something only if both sides have one, and a kernel on one SM never has. */
+static bool is_worth_keeping(const wclk_diff_row *row) {
+    if (row->subject != WCLK_OF_TAIL)
+        return wclk_diff_latest(row)->kernel != NULL;
+    return is_matched(row) && (row->sides[WCLK_BEFORE].sample.all.max || row->sides[WCLK_AFTER].sample.all.max);
+}
+
+static void free_row(wclk_diff_row *row) {
+    for (int side = 0; side < WCLK_SIDES; side++)
+        wclk_sample_free(&row->sides[side].sample);
+    free(row->outcomes);
+}
+
 static void order_rows(wclk_diff *diff) {
     size_t kept = 0;
     for (size_t i = 0; i < diff->rows.count; i++) {
         wclk_diff_row *row = &diff->rows.items[i];
-        for (int side = 0; side < WCLK_SIDES; side++)
-            if (row->sides[side].sample.all.count == 0)
-                row->sides[side].section = NULL;
-        diff->matched += is_matched(row);
-        if (wclk_diff_section(row))
+        if (is_worth_keeping(row)) {
+            diff->matched += is_matched(row);
             diff->rows.items[kept++] = *row;
+        } else {
+            free_row(row);
+        }
     }
     diff->rows.count = kept;
-    if (kept)
-        qsort(diff->rows.items, kept, sizeof(wclk_diff_row), compare_rows);
+    WCLK_SORT(diff->rows, compare_rows);
 }
 
-static wclk_verdict judge(const wclk_change *change, double limit) {
-    const double rounding = 1e-12; /* in doubles, 105 / 100 - 1 is above 5% */
-    if (isnan(limit))
-        return WCLK_UNGATED;
-    if (change->change <= limit + rounding)
-        return WCLK_PASSED;
-    return change->rose_steadily ? WCLK_FAILED : WCLK_UNSTEADY;
-}
-
-static wclk_status compare_sides(wclk_diff *diff, wclk_diff_row *row) {
-    const wclk_measures *measures = diff->measures;
+static wclk_status compare_sides(wclk_resamples *resamples, const wclk_measures *measures, wclk_diff_row *row) {
+    row->outcomes = calloc(measures->count, sizeof *row->outcomes);
+    if (!row->outcomes)
+        return wclk_out_of_memory();
     double percents[WCLK_MAX_MEASURES] = {0};
+    wclk_change changes[WCLK_MAX_MEASURES];
     for (size_t i = 0; i < measures->count; i++)
         percents[i] = measures->items[i].percent;
-    WCLK_TRY(wclk_changes_of(&row->sides[WCLK_BEFORE].sample, &row->sides[WCLK_AFTER].sample, percents, measures->count,
-                             row->changes));
-    for (size_t i = 0; i < measures->count; i++) {
-        row->verdicts[i] = judge(&row->changes[i], measures->items[i].limit);
-        diff->failures += row->verdicts[i] == WCLK_FAILED;
-    }
+    WCLK_TRY(wclk_changes_of(resamples, &row->sides[WCLK_BEFORE].sample, &row->sides[WCLK_AFTER].sample, percents,
+                             measures->count, changes));
+    for (size_t i = 0; i < measures->count; i++)
+        row->outcomes[i].change = changes[i];
     return WCLK_OK;
+}
+
+/* A side may turn out to have no value. One row's groups make room for the next row's sums. */
+static wclk_status finish_row(wclk_resamples *resamples, const wclk_measures *measures, wclk_diff_row *row) {
+    for (wclk_diff_side *side = row->sides; side < row->sides + WCLK_SIDES; side++) {
+        WCLK_TRY(wclk_sample_finish(&side->sample));
+        if (side->sample.all.count == 0)
+            *side = (wclk_diff_side){.sample = side->sample};
+    }
+    if (is_matched(row))
+        WCLK_TRY(compare_sides(resamples, measures, row));
+    for (int side = 0; side < WCLK_SIDES; side++)
+        wclk_sample_free_groups(&row->sides[side].sample);
+    return WCLK_OK;
+}
+
+static wclk_status compare_all(wclk_diff *diff) {
+    wclk_resamples resamples = {0};
+    wclk_status status = WCLK_OK;
+    for (size_t i = 0; i < diff->rows.count && status == WCLK_OK; i++)
+        status = finish_row(&resamples, diff->measures, &diff->rows.items[i]);
+    wclk_resamples_free(&resamples);
+    return status;
 }
 
 static wclk_status refuse_unmatched(const wclk_diff *diff) {
@@ -82,29 +138,30 @@ static wclk_status refuse_unmatched(const wclk_diff *diff) {
         return wclk_fail(WCLK_ERR_ARGUMENT, "there is nothing to compare: on neither side does a span that has a "
                                             "duration pass the filters");
     const wclk_diff_row *row = diff->rows.items;
+    int side = row->sides[WCLK_AFTER].kernel != NULL;
     return wclk_fail(WCLK_ERR_ARGUMENT,
-                     "there is nothing to compare: no section has spans on both sides. Only %s has '%.200s' in the "
-                     "kernel '%.200s'; both names have to match.",
-                     diff->files[row->sides[WCLK_AFTER].section != NULL], row->name, row->kernel);
+                     "there is nothing to compare: no kernel's time and no section is on both sides. Only %s has "
+                     "'%.200s' of the kernel '%.200s'. --pair A=B pairs kernels whose names differ.",
+                     diff->files[side], row->name, row->kernels[side]);
 }
 
 wclk_status wclk_diff_build(wclk_diff *diff) {
     WCLK_TRY(check_globs(diff));
     WCLK_TRY(wclk_diff_match(diff));
-    for (int side = 0; side < WCLK_SIDES; side++)
-        WCLK_TRY(wclk_diff_gather(diff, side));
+    WCLK_TRY(check_kernel_times(diff));
+    WCLK_TRY(wclk_diff_gather(diff));
+    WCLK_TRY(compare_all(diff));
     order_rows(diff);
     if (diff->matched == 0)
         return refuse_unmatched(diff);
-    for (size_t i = 0; i < diff->matched; i++)
-        WCLK_TRY(compare_sides(diff, &diff->rows.items[i]));
+    WCLK_TRY(wclk_diff_judge(diff));
     return wclk_diff_warn(diff);
 }
 
 void wclk_diff_free(wclk_diff *diff) {
     for (size_t i = 0; i < diff->rows.count; i++)
-        for (int side = 0; side < WCLK_SIDES; side++)
-            wclk_sample_free(&diff->rows.items[i].sides[side].sample);
+        free_row(&diff->rows.items[i]);
     free(diff->rows.items);
+    free(diff->pairs.items);
     wclk_catalog_free(&diff->warnings);
 }

@@ -1,4 +1,4 @@
-/* Two runs compared section by section, for any format to print. */
+/* Two runs compared kernel by kernel and section by section, for any format to print. */
 #ifndef WCLK_VIEWS_DIFF_DIFF_H
 #define WCLK_VIEWS_DIFF_DIFF_H
 
@@ -6,7 +6,7 @@
 #include "views/diff/change.h"
 
 enum { WCLK_BEFORE, WCLK_AFTER, WCLK_SIDES };
-enum { WCLK_MAX_MEASURES = 8 };
+enum { WCLK_MAX_MEASURES = 8, WCLK_MEAN_MEASURE = 2 };
 
 extern const char *const wclk_side_names[WCLK_SIDES];
 
@@ -20,14 +20,16 @@ typedef struct wclk_measure {
 typedef struct wclk_measures {
     wclk_measure items[WCLK_MAX_MEASURES];
     size_t count;
+    double time_limit; /* for the mean of each kernel's time, or NaN */
 } wclk_measures;
 
 #define WCLK_USUAL_MEASURES                                                                                            \
-    { {{"p50", 50, NAN}, {"p99", 99, NAN}, {"mean", NAN, NAN}}, 3 }
+    { {{"p50", 50, NAN}, {"p99", 99, NAN}, [WCLK_MEAN_MEASURE] = {"mean", NAN, NAN}}, 3, NAN }
 
-/* Reads gates such as "p50=5%,p99.9=20%", and adds any statistic that is new. */
+/* Reads gates such as "time=5%,p99.9=20%", and adds any statistic that is new. */
 wclk_status wclk_gates_parse(wclk_measures *measures, const char *text);
 
+/* Rising in gravity. */
 typedef enum wclk_verdict {
     WCLK_UNGATED,
     WCLK_PASSED,
@@ -35,45 +37,87 @@ typedef enum wclk_verdict {
     WCLK_FAILED
 } wclk_verdict;
 
+typedef struct wclk_outcome {
+    wclk_change change;
+    double limit; /* NaN if no gate applies */
+    wclk_verdict verdict;
+} wclk_outcome;
+
+typedef struct wclk_pair_request {
+    char *globs[WCLK_SIDES];
+} wclk_pair_request;
+
+typedef WCLK_ARRAY(wclk_pair_request) wclk_pair_requests;
+
+/* Appends "A=B". */
+wclk_status wclk_pair_requests_parse(wclk_pair_requests *requests, const char *text);
+void wclk_pair_requests_free(wclk_pair_requests *requests);
+
+typedef enum wclk_paired_by { WCLK_BY_NAME, WCLK_BY_REQUEST, WCLK_BY_TEMPLATE, WCLK_BY_BEING_ALONE } wclk_paired_by;
+
+typedef struct wclk_kernel_pair {
+    const char *names[WCLK_SIDES];
+    wclk_paired_by by;
+} wclk_kernel_pair;
+
+/* In the order of a kernel's rows. A timer is a section. */
+typedef enum wclk_subject { WCLK_OF_TIME, WCLK_OF_TAIL, WCLK_OF_SECTION } wclk_subject;
+
 typedef struct wclk_diff_side {
-    const wclk_section *section; /* NULL if this side has no span of it */
-    uint64_t launches;           /* of its kernel; for a timer, its own calls */
     wclk_sample sample;
+    const wclk_kernel *kernel;   /* NULL if this side has no value for the row */
+    const wclk_section *section; /* NULL then too, and for a kernel's time and tail */
+    uint64_t launches;           /* of its kernel; for a timer, its own calls */
 } wclk_diff_side;
 
 typedef struct wclk_diff_row {
-    const char *kernel;
-    const char *name;
-    bool in_cycles; /* else in picoseconds */
     wclk_diff_side sides[WCLK_SIDES];
-    wclk_change changes[WCLK_MAX_MEASURES]; /* one for each measure, if it is matched */
-    wclk_verdict verdicts[WCLK_MAX_MEASURES];
+    const char *kernels[WCLK_SIDES]; /* the names of the pair; the same twice for a kernel that has no partner */
+    const char *name;
+    wclk_outcome *outcomes; /* one for each measure; NULL unless it is matched */
+    wclk_subject subject;
+    wclk_verdict verdict; /* the gravest of theirs; WCLK_FAILED if a gate applies and the run after lacks the row */
+    bool in_cycles;       /* else in picoseconds */
 } wclk_diff_row;
 
-/* Set the first five, which it borrows, and zero the rest. */
+/* Set the first six, which it borrows, and zero the rest. */
 typedef struct wclk_diff {
     const char *files[WCLK_SIDES];
-    const wclk_recording *recordings[WCLK_SIDES];
+    const wclk_recording *recordings[WCLK_SIDES]; /* if they are one, only the requested pairs are compared */
     const wclk_filter *filter;
     const wclk_measures *measures;
-    const wclk_progress *progress;  /* may be NULL */
-    WCLK_ARRAY(wclk_diff_row) rows; /* by kernel and line; the matched ones first */
+    const wclk_pair_requests *requests;
+    const wclk_progress *progress;      /* may be NULL */
+    WCLK_ARRAY(wclk_kernel_pair) pairs; /* but for those that their names made */
+    WCLK_ARRAY(wclk_diff_row) rows;     /* by kernel, subject and line; the matched ones first */
     size_t matched;
     size_t failures;
-    wclk_catalog warnings; /* its diagnostics: both recordings', then its own */
+    wclk_catalog warnings; /* its diagnostics: both recordings' and its own */
 } wclk_diff;
 
-/* Free it whatever this returns. Having no section in common is a failure; a failed gate is not. */
+/* Free it whatever this returns. Having nothing in common is a failure; a failed gate is not. */
 wclk_status wclk_diff_build(wclk_diff *diff);
 void wclk_diff_free(wclk_diff *diff);
 
-/* The section of the run after, or of the run before if only that has it. */
-static inline const wclk_section *wclk_diff_section(const wclk_diff_row *row) {
-    return row->sides[row->sides[WCLK_AFTER].section ? WCLK_AFTER : WCLK_BEFORE].section;
+static inline bool wclk_diff_is_of_one_run(const wclk_diff *diff) {
+    return diff->recordings[WCLK_BEFORE] == diff->recordings[WCLK_AFTER];
+}
+
+/* The run after, or the run before if only that has the row. */
+static inline const wclk_diff_side *wclk_diff_latest(const wclk_diff_row *row) {
+    return &row->sides[row->sides[WCLK_AFTER].kernel ? WCLK_AFTER : WCLK_BEFORE];
 }
 
 static inline bool wclk_diff_is_timer(const wclk_diff_row *row) {
-    return wclk_section_is_timer(wclk_diff_section(row));
+    return wclk_diff_latest(row)->section && wclk_section_is_timer(wclk_diff_latest(row)->section);
+}
+
+static inline const char *wclk_diff_file(const wclk_diff_side *side) {
+    return side->section ? side->section->file : side->kernel ? side->kernel->file : "";
+}
+
+static inline uint32_t wclk_diff_line(const wclk_diff_side *side) {
+    return side->section ? side->section->line : side->kernel ? side->kernel->line : 0;
 }
 
 #endif

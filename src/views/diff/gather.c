@@ -1,54 +1,70 @@
 /* Each kernel's launches, and each timer's calls, are split into runs of consecutive ones. Their number is not known in
  * advance, so when all runs are full, adjacent pairs are merged and the length of a run doubles. */
-#include "core/map.h"
+#include "views/diff/launches.h"
 #include "views/diff/steps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct section_state {
-    wclk_diff_row *row; /* NULL unless it is compared */
+/* A side's rows make do with fewer groups each, down to FEWEST_GROUPS, rather than have more than GROUP_BUDGET. */
+enum { GROUP_BUDGET = 1 << 19, FEWEST_GROUPS = 8 };
+
+typedef struct row_state {
+    wclk_diff_row *row;
+    struct row_state *next; /* of the same section or kernel, which may be in several pairs */
     unsigned doublings;
-    uint64_t calls; /* of a timer */
-} section_state;
+} row_state;
 
 typedef struct kernel_state {
-    uint32_t numbered;
-    uint32_t with_spans;
+    row_state *rows; /* its time and tail */
+    uint64_t with_spans;
 } kernel_state;
 
-enum { HAS_SPANS = WCLK_MAX_DIFF_LAUNCHES }; /* a bit above every ordinal */
-
 typedef struct gatherer {
+    wclk_diff *diff;
     int side;
-    const wclk_catalog *catalog;
-    section_state *sections;
+    size_t most_groups;
+    const wclk_recording *recording;
+    bool picks_warps;
+    row_state *rows;
+    row_state **sections;
     kernel_state *kernels;
-    wclk_map ordinals;
-    size_t histograms;
+    wclk_launches launches;
 } gatherer;
 
-/* `mark` is HAS_SPANS or 0. */
-static wclk_status find_ordinal(gatherer *gather, const wclk_track *track, uint32_t kernel, uint32_t mark,
-                                uint32_t *ordinal) {
-    const uint64_t key[] = {track->launch, (uint64_t)track->device << 32 | kernel};
-    uint32_t entry = gather->kernels[kernel].numbered;
-    bool is_new = !wclk_map_get(&gather->ordinals, key, sizeof key, &entry);
-    *ordinal = entry % HAS_SPANS;
-    if (!is_new && (entry | mark) == entry)
-        return WCLK_OK;
-    if (is_new && gather->ordinals.count == WCLK_MAX_DIFF_LAUNCHES)
-        return wclk_fail(WCLK_ERR_LIMIT, "there are more than %d launches. Narrow them with --launch or --kernel.",
-                         WCLK_MAX_DIFF_LAUNCHES);
-    gather->kernels[kernel].numbered += is_new;
-    gather->kernels[kernel].with_spans += mark != 0;
-    return wclk_map_put(&gather->ordinals, key, sizeof key, entry | mark);
+static const wclk_section_summary *section_summary(const wclk_recording *recording, const wclk_diff_side *side) {
+    return &recording->sections.items[side->section - recording->catalog.sections.items];
 }
 
-/* Launches come in order of start, which the spans of those that overlap need not. A CSV has only spans. */
-static wclk_status add_launch(void *context, const wclk_launch *launch) {
-    uint32_t ordinal = 0;
-    return find_ordinal(context, &(wclk_track){.launch = launch->number, .device = launch->device}, launch->kernel, 0,
-                        &ordinal);
+static const wclk_kernel_summary *kernel_summary(const wclk_recording *recording, const wclk_diff_side *side) {
+    return &recording->kernels.items[side->kernel - recording->catalog.kernels.items];
+}
+
+/* Before any filter. It is 0 for a CSV's sections. */
+static uint64_t launches_of(const wclk_recording *recording, const wclk_diff_side *side) {
+    if (side->section && wclk_section_is_timer(side->section))
+        return section_summary(recording, side)->count;
+    return kernel_summary(recording, side)->calls;
+}
+
+static size_t groups_needed(const wclk_diff *diff, int which, size_t most_groups) {
+    size_t groups = 0;
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        const wclk_diff_side *side = &diff->rows.items[i].sides[which];
+        uint64_t launches = side->kernel ? launches_of(diff->recordings[which], side) : 0;
+        if (launches == 0 && side->section)
+            launches = section_summary(diff->recordings[which], side)->count;
+        groups += launches < most_groups ? launches : most_groups;
+    }
+    return groups;
+}
+
+static size_t choose_most_groups(const wclk_diff *diff) {
+    size_t most = WCLK_MAX_REPLICATES;
+    for (int side = 0; side < WCLK_SIDES; side++)
+        while (most > FEWEST_GROUPS && groups_needed(diff, side, most) > GROUP_BUDGET)
+            most /= 2;
+    return most;
 }
 
 static wclk_status join_neighbours(wclk_sample *sample) {
@@ -59,117 +75,145 @@ static wclk_status join_neighbours(wclk_sample *sample) {
     return WCLK_OK;
 }
 
-static wclk_status add_span(gatherer *gather, section_state *state, uint64_t ordinal, const wclk_timed_span *span) {
-    wclk_sample *sample = &state->row->sides[gather->side].sample;
-    if (!sample->groups) {
-        sample->groups = calloc(WCLK_MAX_REPLICATES, sizeof *sample->groups);
-        if (!sample->groups)
-            return wclk_out_of_memory();
-        sample->group_count = WCLK_MAX_REPLICATES;
-    }
-    for (; ordinal >> state->doublings >= WCLK_MAX_REPLICATES; state->doublings++) {
-        for (size_t i = 0; i < WCLK_MAX_REPLICATES; i += 2)
-            gather->histograms -= sample->groups[i].count && sample->groups[i + 1].count;
+static wclk_status make_group(const gatherer *gather, row_state *state, uint64_t ordinal) {
+    wclk_diff_side *side = &state->row->sides[gather->side];
+    wclk_sample *sample = &side->sample;
+    for (; ordinal >> state->doublings >= gather->most_groups; state->doublings++)
         WCLK_TRY(join_neighbours(sample));
-    }
-    wclk_histogram *group = &sample->groups[ordinal >> state->doublings];
-    if (group->count == 0 && ++gather->histograms > WCLK_MAX_DIFF_HISTOGRAMS)
-        return wclk_fail(WCLK_ERR_LIMIT,
-                         "the sections' launches need more than %d histograms. Narrow them with --kernel or --section.",
-                         WCLK_MAX_DIFF_HISTOGRAMS);
-    return wclk_histogram_add(group, state->row->in_cycles ? span->cycles : span->ps);
+    uint64_t count = launches_of(gather->recording, side);
+    count = count < gather->most_groups ? count : gather->most_groups;
+    count = count > ordinal >> state->doublings ? count : (ordinal >> state->doublings) + 1;
+    if (count <= sample->group_count)
+        return WCLK_OK;
+    wclk_histogram *groups = realloc(sample->groups, count * sizeof *groups);
+    if (!groups)
+        return wclk_out_of_memory();
+    memset(groups + sample->group_count, 0, (count - sample->group_count) * sizeof *groups);
+    sample->groups = groups;
+    sample->group_count = count;
+    return WCLK_OK;
+}
+
+static inline wclk_status add_value(const gatherer *gather, row_state *state, uint64_t ordinal, uint64_t value) {
+    wclk_sample *sample = &state->row->sides[gather->side].sample;
+    if (ordinal >> state->doublings >= sample->group_count)
+        WCLK_TRY(make_group(gather, state, ordinal));
+    return wclk_histogram_add(&sample->groups[ordinal >> state->doublings], value);
+}
+
+/* Launches come in order of start, which the spans of those that overlap need not. A CSV has only spans. */
+static wclk_status add_launch(void *context, const wclk_launch *launch) {
+    gatherer *gather = context;
+    return wclk_launches_add(&gather->launches, launch);
 }
 
 static wclk_status add_slice(void *context, const wclk_slice *slice) {
     gatherer *gather = context;
-    uint32_t kernel = WCLK_UNKNOWN_32;
-    uint32_t ordinal = 0;
-    for (size_t i = 0; i < slice->batch.span_count; i++) {
-        const wclk_timed_span *span = &slice->batch.spans[i];
-        const wclk_section *section = &gather->catalog->sections.items[span->section];
-        section_state *state = &gather->sections[span->section];
-        if (section->kernel != kernel && !wclk_section_is_timer(section)) {
-            kernel = section->kernel;
-            WCLK_TRY(find_ordinal(gather, &slice->batch.track, kernel, HAS_SPANS, &ordinal));
+    const wclk_batch *batch = &slice->batch;
+    wclk_seen_launch *launch = NULL;
+    for (const wclk_timed_span *span = batch->spans; span < batch->spans + batch->span_count; span++) {
+        const wclk_section *section = &gather->recording->catalog.sections.items[span->section];
+        bool is_timer = wclk_section_is_timer(section);
+        if (!is_timer && (!launch || launch->kernel != section->kernel)) {
+            WCLK_TRY(wclk_launches_find(&gather->launches, &batch->track, section->kernel, &launch));
+            gather->kernels[section->kernel].with_spans += !launch->has_spans;
+            launch->has_spans = true;
         }
-        if (state->row)
-            WCLK_TRY(add_span(gather, state, wclk_section_is_timer(section) ? state->calls++ : ordinal, span));
+        for (row_state *state = gather->sections[span->section]; state; state = state->next)
+            WCLK_TRY(add_value(gather, state, is_timer ? state->row->sides[gather->side].launches++ : launch->ordinal,
+                               state->row->in_cycles ? span->cycles : span->ps));
+    }
+    bool wants_tail = launch && !gather->picks_warps && gather->kernels[launch->kernel].rows &&
+                      gather->recording->kernels.items[launch->kernel].timed_calls;
+    return wants_tail ? wclk_launches_add_exit(&gather->launches, launch, batch) : WCLK_OK;
+}
+
+/* A filter of warps leaves a launch's time as it is, unless it leaves none of its warps. */
+static wclk_status add_times_and_tails(gatherer *gather) {
+    wclk_launches_close(&gather->launches);
+    for (size_t i = 0; i < gather->launches.seen.count; i++) {
+        const wclk_seen_launch *launch = &gather->launches.seen.items[i];
+        if (launch->ns == WCLK_UNKNOWN_64 || (gather->picks_warps && !launch->has_spans))
+            continue;
+        for (row_state *state = gather->kernels[launch->kernel].rows; state; state = state->next) {
+            uint64_t ns = state->row->subject == WCLK_OF_TIME ? launch->ns : launch->tail_ns;
+            if (ns == WCLK_UNKNOWN_64)
+                continue;
+            WCLK_TRY(add_value(gather, state, launch->ordinal, ns * 1000));
+            state->row->sides[gather->side].launches++;
+        }
     }
     return WCLK_OK;
 }
 
-static wclk_status finish_sample(wclk_sample *sample) {
-    size_t kept = 0;
-    for (size_t i = 0; i < sample->group_count; i++) {
-        wclk_histogram group = sample->groups[i];
-        sample->groups[i] = (wclk_histogram){0};
-        sample->groups[kept] = group;
-        kept += group.count != 0;
-        WCLK_TRY(wclk_histogram_merge(&sample->all, &group));
-    }
-    sample->group_count = kept;
-    return WCLK_OK;
-}
-
-static wclk_status scan(wclk_diff *diff, gatherer *gather) {
+static wclk_status scan(gatherer *gather, const wclk_scan_options *options) {
+    wclk_diff *diff = gather->diff;
+    const wclk_catalog *catalog = &gather->recording->catalog;
     for (size_t i = 0; i < diff->rows.count; i++) {
-        const wclk_section *section = diff->rows.items[i].sides[gather->side].section;
-        if (section)
-            gather->sections[section - gather->catalog->sections.items].row = &diff->rows.items[i];
+        const wclk_diff_side *side = &diff->rows.items[i].sides[gather->side];
+        if (!side->kernel)
+            continue;
+        row_state **first = side->section ? &gather->sections[side->section - catalog->sections.items]
+                                          : &gather->kernels[side->kernel - catalog->kernels.items].rows;
+        gather->rows[i] = (row_state){.row = &diff->rows.items[i], .next = *first};
+        *first = &gather->rows[i];
     }
-    wclk_scan_options options = {.filter = diff->filter, .progress = diff->progress, .timers = true};
-    WCLK_TRY(wclk_scan_spans(diff->recordings[gather->side], &options, &(wclk_visitor){gather, add_launch, add_slice}));
+    WCLK_TRY(wclk_scan_spans(gather->recording, options, &(wclk_visitor){gather, add_launch, add_slice}));
+    WCLK_TRY(add_times_and_tails(gather));
     for (size_t i = 0; i < diff->rows.count; i++) {
         wclk_diff_side *side = &diff->rows.items[i].sides[gather->side];
-        WCLK_TRY(finish_sample(&side->sample));
-        if (side->section)
-            side->launches = wclk_section_is_timer(side->section) ? side->sample.all.count
-                                                                  : gather->kernels[side->section->kernel].with_spans;
+        if (side->section && !wclk_section_is_timer(side->section))
+            side->launches = gather->kernels[side->section->kernel].with_spans;
     }
     return WCLK_OK;
 }
 
-static uint64_t launches_of(const wclk_recording *recording, const wclk_section *section) {
-    if (wclk_section_is_timer(section))
-        return recording->sections.items[section - recording->catalog.sections.items].count;
-    return recording->kernels.items[section->kernel].calls;
+static wclk_status copy_summary(const wclk_recording *recording, const wclk_diff_row *row, wclk_diff_side *side) {
+    side->launches = launches_of(recording, side);
+    if (side->section) {
+        const wclk_section_summary *summary = section_summary(recording, side);
+        return wclk_histogram_merge(&side->sample.all, row->in_cycles ? &summary->cycles : &summary->ps);
+    }
+    const wclk_kernel_summary *summary = kernel_summary(recording, side);
+    if (row->subject == WCLK_OF_TAIL || summary->timed_calls == 0)
+        return WCLK_OK;
+    side->sample.has_only_mean = summary->min_ns != summary->max_ns;
+    return wclk_histogram_add_many(
+        &side->sample.all, (uint64_t)((wclk_sum)summary->sum_ns * 1000 / summary->timed_calls), summary->timed_calls);
 }
 
-static wclk_status copy_summaries(wclk_diff *diff, int side) {
+/* Summaries do not tell launches apart, but where spans are only in histograms they have to do. */
+static wclk_status gather_side(wclk_diff *diff, int side, size_t most_groups) {
     const wclk_recording *recording = diff->recordings[side];
-    for (size_t i = 0; i < diff->rows.count; i++) {
-        wclk_diff_row *row = &diff->rows.items[i];
-        const wclk_section *section = row->sides[side].section;
-        if (!section)
-            continue;
-        const wclk_section_summary *summary = &recording->sections.items[section - recording->catalog.sections.items];
-        row->sides[side].launches = launches_of(recording, section);
-        WCLK_TRY(wclk_histogram_merge(&row->sides[side].sample.all, row->in_cycles ? &summary->cycles : &summary->ps));
+    const wclk_filter *filter = diff->filter;
+    const wclk_scan_options options = {.filter = filter, .progress = diff->progress, .timers = true};
+    if (!wclk_filter_picks_tracks(filter) && wclk_scan_check(recording, &options) != WCLK_OK) {
+        for (size_t i = 0; i < diff->rows.count; i++)
+            if (diff->rows.items[i].sides[side].kernel)
+                WCLK_TRY(copy_summary(recording, &diff->rows.items[i], &diff->rows.items[i].sides[side]));
+        return WCLK_OK;
     }
-    return WCLK_OK;
-}
-
-/* Summaries do not tell launches apart. Those of a CSV do not count them either. Where spans are only in histograms,
- * the summaries have to do. */
-static bool gains_by_scan(const wclk_diff *diff, int side) {
-    for (size_t i = 0; i < diff->rows.count; i++) {
-        const wclk_section *section = diff->rows.items[i].sides[side].section;
-        if (section && launches_of(diff->recordings[side], section) != 1)
-            return wclk_scan_check(diff->recordings[side],
-                                   &(wclk_scan_options){.filter = diff->filter, .timers = true}) == WCLK_OK;
-    }
-    return false;
-}
-
-wclk_status wclk_diff_gather(wclk_diff *diff, int side) {
-    if (!wclk_filter_picks_tracks(diff->filter) && !gains_by_scan(diff, side))
-        return copy_summaries(diff, side);
-    const wclk_catalog *catalog = &diff->recordings[side]->catalog;
-    gatherer gather = {side, catalog, calloc(catalog->sections.count + 1, sizeof(section_state)),
-                       .kernels = calloc(catalog->kernels.count + 1, sizeof(kernel_state))};
-    wclk_status status = gather.sections && gather.kernels ? scan(diff, &gather) : wclk_out_of_memory();
-    wclk_map_free(&gather.ordinals);
-    free(gather.sections);
+    wclk_filter of_warps = *filter;
+    of_warps.launches.count = 0;
+    gatherer gather = {diff,
+                       side,
+                       most_groups,
+                       recording,
+                       wclk_filter_picks_tracks(&of_warps),
+                       .rows = calloc(diff->rows.count + 1, sizeof(row_state)),
+                       .sections = (row_state **)calloc(recording->sections.count + 1, sizeof(row_state *)),
+                       .kernels = calloc(recording->kernels.count + 1, sizeof(kernel_state))};
+    wclk_status status =
+        gather.rows && gather.sections && gather.kernels ? scan(&gather, &options) : wclk_out_of_memory();
+    wclk_launches_free(&gather.launches);
+    free(gather.rows);
+    free((void *)gather.sections);
     free(gather.kernels);
     return status;
+}
+
+wclk_status wclk_diff_gather(wclk_diff *diff) {
+    size_t most_groups = choose_most_groups(diff);
+    WCLK_TRY(gather_side(diff, WCLK_BEFORE, most_groups));
+    return gather_side(diff, WCLK_AFTER, most_groups);
 }

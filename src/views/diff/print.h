@@ -29,6 +29,16 @@ typedef struct wclk_diff_place {
 
 wclk_diff_place wclk_diff_place_of(const wclk_diff_row *row);
 
+/* Why the two were paired, in words. */
+const char *wclk_diff_reason_of(const wclk_kernel_pair *pair);
+
+/* The index after the matched rows that are of the same two kernels as rows[first]. */
+size_t wclk_diff_pair_end(const wclk_diff *diff, size_t first);
+
+static inline const char *wclk_diff_kernel_title(const char *name) {
+    return *name ? name : "(no kernel)";
+}
+
 /* Both sides' histograms on one axis, each as shares of its own spans. It holds no user's text. */
 wclk_status wclk_print_histogram_pair(FILE *out, const wclk_diff_row *row, bool colour, int indent);
 

@@ -4,13 +4,15 @@
 
 #include "views/diff/diff.h"
 
-enum { WCLK_MAX_DIFF_LAUNCHES = 1 << 22, WCLK_MAX_DIFF_HISTOGRAMS = 1 << 18 }; /* of one side */
-
-/* Makes a row, with its unit and no samples, for each timed section that passes the kernel and section filters. */
+/* Pairs kernels, and makes a row, with its unit and no samples, for each kernel's time and tail and for each timed
+ * section that passes the kernel and section filters. */
 wclk_status wclk_diff_match(wclk_diff *diff);
 
-/* Fills one side's samples and launches. A sample may stay empty. */
-wclk_status wclk_diff_gather(wclk_diff *diff, int side);
+/* Fills the launches and the samples, which are left to be finished. A sample may stay empty. */
+wclk_status wclk_diff_gather(wclk_diff *diff);
+
+/* Sets limits and verdicts, and counts the failures. Fails if a gate has nothing that it could judge. */
+wclk_status wclk_diff_judge(wclk_diff *diff);
 
 wclk_status wclk_diff_warn(wclk_diff *diff);
 

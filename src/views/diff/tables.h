@@ -5,10 +5,10 @@
 #include "table/table.h"
 #include "views/diff/diff.h"
 
-/* The CSV: each section, with a subrow for each statistic if both sides have it. */
-wclk_table wclk_diff_sections(const wclk_diff *diff);
+/* The CSV: each kernel's time and tail and each section, with a subrow for each statistic if both sides have it. */
+wclk_table wclk_diff_rows(const wclk_diff *diff);
 
-/* Both runs, the warnings and the sections. */
+/* Both runs, the warnings, the pairs and the rows. */
 wclk_table wclk_diff_document(const wclk_diff *diff);
 
 #endif

@@ -7,6 +7,8 @@
 static const double CLOCK_TOLERANCE = 0.02;
 static const double COUNT_TOLERANCE = 0.1;
 
+enum { MOST_WARNINGS = 10000 }; /* after these, single rows draw no more */
+
 static bool differ(double a, double b, double tolerance) {
     return fmax(a, b) > fmin(a, b) * (1 + tolerance);
 }
@@ -95,7 +97,7 @@ static wclk_status warn_of_calls(wclk_diff *diff, const wclk_diff_row *row) {
 static wclk_status warn_of_launches(wclk_diff *diff, const wclk_diff_row *row) {
     double before = spans_per_launch(&row->sides[WCLK_BEFORE]);
     double after = spans_per_launch(&row->sides[WCLK_AFTER]);
-    if (differ(before, after, COUNT_TOLERANCE))
+    if (row->subject == WCLK_OF_SECTION && differ(before, after, COUNT_TOLERANCE))
         WCLK_TRY(
             wclk_catalog_add_diagnostic(&diff->warnings, "different_counts",
                                         "'%.200s' has %.7g spans a launch before and %.7g after. The sampling, the "
@@ -104,11 +106,11 @@ static wclk_status warn_of_launches(wclk_diff *diff, const wclk_diff_row *row) {
     before = (double)row->sides[WCLK_BEFORE].launches;
     after = (double)row->sides[WCLK_AFTER].launches;
     if (differ(before, after, COUNT_TOLERANCE))
-        WCLK_TRY(
-            wclk_catalog_add_diagnostic(&diff->warnings, "different_launches",
-                                        "%.200s%sthe number of launches is %.0f before and %.0f after. More launches "
-                                        "dilute a cold one and lengthen the tail: choose as many with --launch.",
-                                        row->kernel, *row->kernel ? ": " : "", before, after));
+        WCLK_TRY(wclk_catalog_add_diagnostic(
+            &diff->warnings, "different_launches",
+            "%.200s%sthe number of launches is %.0f before and %.0f after. More launches "
+            "dilute a cold one and lengthen the tail: choose as many with --launch.",
+            row->kernels[WCLK_AFTER], *row->kernels[WCLK_AFTER] ? ": " : "", before, after));
     return WCLK_OK;
 }
 
@@ -116,28 +118,33 @@ static wclk_status warn_of_row(wclk_diff *diff, const wclk_diff_row *row) {
     const char *replicates = wclk_diff_is_timer(row) ? "calls" : "launches";
     WCLK_TRY(wclk_diff_is_timer(row) ? warn_of_calls(diff, row) : warn_of_launches(diff, row));
     for (size_t i = 0; i < diff->measures->count; i++)
-        if (row->verdicts[i] == WCLK_UNSTEADY)
+        if (row->outcomes[i].verdict == WCLK_UNSTEADY)
             return wclk_catalog_add_diagnostic(
                 &diff->warnings, "unsteady",
-                "the %s of '%.200s' rose by %.1f%%, above its limit, but passes because only "
+                "%.200s%sthe %s of '%.200s' rose by %.1f%%, above its limit, but passes because only "
                 "some %s show it. Record more %s to settle it.",
-                diff->measures->items[i].name, row->name, 100 * row->changes[i].change, replicates, replicates);
+                row->kernels[WCLK_AFTER], *row->kernels[WCLK_AFTER] ? ": " : "", diff->measures->items[i].name,
+                row->name, 100 * row->outcomes[i].change.change, replicates, replicates);
     return WCLK_OK;
 }
 
 static wclk_status warn_of_rows(wclk_diff *diff) {
     size_t counts[2] = {0}; /* sections, then timers */
     size_t without_interval[2] = {0};
-    for (size_t i = 0; i < diff->matched; i++) {
-        WCLK_TRY(warn_of_row(diff, &diff->rows.items[i]));
-        counts[wclk_diff_is_timer(&diff->rows.items[i])]++;
-        without_interval[wclk_diff_is_timer(&diff->rows.items[i])] += isnan(diff->rows.items[i].changes[0].low) != 0;
+    for (const wclk_diff_row *row = diff->rows.items; row < diff->rows.items + diff->matched; row++) {
+        if (row->subject == WCLK_OF_TAIL)
+            continue;
+        if (diff->warnings.diagnostics.count < MOST_WARNINGS)
+            WCLK_TRY(warn_of_row(diff, row));
+        counts[wclk_diff_is_timer(row)]++;
+        without_interval[wclk_diff_is_timer(row)] += isnan(row->outcomes[0].change.low) != 0;
     }
     bool has_spans = diff->recordings[WCLK_BEFORE]->has_spans && diff->recordings[WCLK_AFTER]->has_spans;
     if (without_interval[0])
         WCLK_TRY(wclk_catalog_add_diagnostic(
             &diff->warnings, "no_interval",
-            "there is no interval for %zu of %zu sections, so noise cannot be told from change. Spans of one launch "
+            "there is no interval for %zu of %zu kernel times and sections, so noise cannot be told from change. Spans "
+            "of one launch "
             "are not independent, so it takes %d launches on each side%s.",
             without_interval[0], counts[0], WCLK_MIN_REPLICATES,
             has_spans ? ": launch again, or merge several runs"
@@ -153,13 +160,12 @@ static wclk_status warn_of_rows(wclk_diff *diff) {
         return WCLK_OK;
     return wclk_catalog_add_diagnostic(
         &diff->warnings, "unmatched",
-        "%zu of %zu sections, such as '%.200s', are on one side only, so they are neither "
-        "compared nor gated",
+        "%zu of %zu kernel times and sections, such as '%.200s', are on one side only, so they are not compared",
         diff->rows.count - diff->matched, diff->rows.count, diff->rows.items[diff->matched].name);
 }
 
 wclk_status wclk_diff_warn(wclk_diff *diff) {
-    for (int side = 0; side < WCLK_SIDES; side++)
+    for (int side = 0; side < (wclk_diff_is_of_one_run(diff) ? 1 : WCLK_SIDES); side++)
         for (size_t i = 0; i < diff->recordings[side]->warnings.count; i++) {
             const wclk_diagnostic *warning = &diff->recordings[side]->warnings.items[i];
             WCLK_TRY(wclk_catalog_add_diagnostic(&diff->warnings, warning->code, "%s: %s", wclk_side_names[side],

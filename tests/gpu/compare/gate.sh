@@ -1,15 +1,8 @@
 #!/bin/sh
 # Twenty tries of `--fail-above p50=5%` on two runs of the same work, and twenty on a tenth more work. Each usual run is
 # the "after" of one try and the "before" of the next two, so that takes 41 processes.
-# shellcheck source=tests/gpu/harness/steps.sh
-. "$(dirname "$0")/../harness/steps.sh"
-
-# record_as CASE FILE
-record_as() {
-    record_cases "$1"
-    check_cases run.wclk "$1"
-    mv run.wclk "$2"
-}
+# shellcheck source=tests/gpu/compare/record_as.sh
+. "$(dirname "$0")/record_as.sh"
 
 record_as usual_work usual0.wclk
 for try in $(seq 20); do
