@@ -119,7 +119,7 @@ wclk_status wclk_catalog_add_kernel(wclk_catalog *catalog, const wclk_kernel *ke
     identity key = {"kernels", row.name, row.file, row.label, row.line, 0, 0};
     WCLK_TRY(WCLK_RESERVE(catalog->kernels, catalog->kernels.count + 1));
     WCLK_TRY(identify(catalog, &key, catalog->kernels.count, id));
-    row.name = key.name;
+    row.name = row.alias = key.name;
     row.file = key.detail;
     return *id < catalog->kernels.count ? WCLK_OK : WCLK_PUSH(catalog->kernels, row);
 }
@@ -185,6 +185,7 @@ void wclk_catalog_free(wclk_catalog *catalog) {
     free(catalog->devices.items);
     free(catalog->kernels.items);
     free(catalog->sections.items);
+    free(catalog->section_aliases.items);
     free(catalog->roles.items);
     free(catalog->diagnostics.items);
     free(catalog->clock_syncs.items);

@@ -82,6 +82,7 @@ typedef struct wclk_kernel {
     uint32_t local_bytes; /* a thread's local memory: spills and stack */
     bool lost_spans;      /* it ran while spans were dropped or set aside, so its statistics may be skewed */
     bool is_lean;
+    const char *alias; /* a reader's other name for it, short or whole; `name` until one is set. No file holds it. */
 } wclk_kernel;
 
 typedef struct wclk_section {
@@ -115,6 +116,7 @@ typedef struct wclk_catalog {
     WCLK_ARRAY(const char *) roles;
     WCLK_ARRAY(wclk_diagnostic) diagnostics;
     WCLK_ARRAY(wclk_clock_sync) clock_syncs;
+    WCLK_ARRAY(const char *) section_aliases; /* as a kernel's alias; empty until they are set */
     struct wclk_catalog_index *index;
 } wclk_catalog;
 

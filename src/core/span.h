@@ -24,6 +24,16 @@ typedef struct wclk_timed_span {
     uint32_t flags;
 } wclk_timed_span;
 
+/* Stands for the value of a span that is WCLK_SPAN_MIXED. It sorts after every real one. */
+#define WCLK_MIXED_VALUE (WCLK_UNKNOWN_64 - 1)
+
+/* Its value, WCLK_MIXED_VALUE or WCLK_UNKNOWN_64. */
+static inline uint64_t wclk_value_of(const wclk_timed_span *span) {
+    if (span->flags & WCLK_SPAN_MIXED)
+        return WCLK_MIXED_VALUE;
+    return span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64;
+}
+
 static inline double wclk_ns_of_ps(uint64_t ps) {
     return ps == WCLK_UNKNOWN_64 ? NAN : (double)ps / 1000;
 }

@@ -30,15 +30,19 @@ static wclk_status add_catalog(loader *load, wclk_bytes payload) {
     WCLK_TRY(wclk_input_add_catalog(load->input, &recording->catalog, payload));
     while (recording->sections.count < recording->catalog.sections.count)
         WCLK_TRY(WCLK_PUSH(recording->sections, (wclk_section_summary){0}));
+    while (recording->overlaps.count < recording->catalog.sections.count)
+        WCLK_TRY(WCLK_PUSH(recording->overlaps, (wclk_overlap){0}));
     while (recording->kernels.count < recording->catalog.kernels.count)
         WCLK_TRY(WCLK_PUSH(recording->kernels, (wclk_kernel_summary){0}));
     return WCLK_OK;
 }
 
-static wclk_status add_section(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part) {
+static wclk_status add_section(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part,
+                               const wclk_overlap *overlap) {
     (void)device;
     wclk_recording *recording = context;
     recording->has_spans &= part->binned == 0;
+    wclk_overlap_add(&recording->overlaps.items[section], overlap);
     return wclk_section_summary_merge(&recording->sections.items[section], part);
 }
 
@@ -90,7 +94,7 @@ static wclk_status send_summaries(summarizer *sum) {
     for (size_t i = 0; i < sum->summaries.sections.count; i++) {
         wclk_section_entry *row = &sum->summaries.sections.items[i];
         wclk_summary_set_floor(&row->summary, sum->catalog, row->key.device);
-        WCLK_TRY(sum->sink->section(sum->sink->context, row->key.device, row->key.id, &row->summary));
+        WCLK_TRY(sum->sink->section(sum->sink->context, row->key.device, row->key.id, &row->summary, &row->overlap));
     }
     for (size_t i = 0; sum->sink->kernel && i < sum->summaries.kernels.count; i++) {
         const wclk_kernel_entry *row = &sum->summaries.kernels.items[i];

@@ -38,11 +38,11 @@ static wclk_status copy_batch(void *context, const wclk_batch *batch) {
     return renumber(copy, &kept.track.launch) ? wclk_encoder_add(copy->encoder, &kept) : WCLK_OK;
 }
 
-static wclk_status copy_section_bins(void *context, uint32_t device, uint32_t section,
-                                     const wclk_section_summary *part) {
+static wclk_status copy_section_bins(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part,
+                                     const wclk_overlap *overlap) {
     const copier *copy = context;
     bool is_wanted = copy->histograms_only || part->binned == part->count;
-    return is_wanted ? wclk_writer_section_bins(copy->writer, device, section, part) : WCLK_OK;
+    return is_wanted ? wclk_writer_checked_bins(copy->writer, device, section, part, overlap) : WCLK_OK;
 }
 
 static wclk_status copy_kernel_bins(void *context, uint32_t device, uint32_t kernel, const wclk_kernel_summary *part) {

@@ -133,6 +133,7 @@ void wclk_recording_close(wclk_recording *recording) {
         wclk_section_summary_free(&recording->sections.items[i]);
     free(recording->inputs.items);
     free(recording->sections.items);
+    free(recording->overlaps.items);
     free(recording->kernels.items);
     free(recording->warnings.items);
     wclk_catalog_free(&recording->catalog);

@@ -7,6 +7,7 @@
 #define WCLK_FORMAT_RECORDING_H
 
 #include "core/catalog.h"
+#include "core/coverage.h"
 #include "core/summary.h"
 
 /* Called about once a block. */
@@ -19,6 +20,7 @@ typedef struct wclk_progress {
 typedef struct wclk_recording {
     wclk_catalog catalog;
     WCLK_ARRAY(wclk_section_summary) sections; /* one for each of the catalog's sections; some may be empty */
+    WCLK_ARRAY(wclk_overlap) overlaps;         /* likewise; a GPU's bins and 0.1.0's summaries have no checked spans */
     WCLK_ARRAY(wclk_kernel_summary) kernels;   /* one for each of the catalog's kernels */
     /* All that a user of the numbers should be told, the catalog's diagnostics included. Codes: "cut", "unfinished",
      * "damaged", "dropped", "unbinned", "set_aside", "broken_promise", "sampled", "clock_moved", "repeated", and those
@@ -65,7 +67,8 @@ wclk_status wclk_recording_refuse_binned(const wclk_recording *recording, uint32
  * be WCLK_UNKNOWN_32. `kernel` may be NULL. */
 typedef struct wclk_summary_sink {
     void *context;
-    wclk_status (*section)(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part);
+    wclk_status (*section)(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part,
+                           const wclk_overlap *overlap);
     wclk_status (*kernel)(void *context, uint32_t device, uint32_t kernel, const wclk_kernel_summary *part);
 } wclk_summary_sink;
 

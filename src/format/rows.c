@@ -78,6 +78,12 @@ static const wclk_field launches_fields[] = {
     WCLK_FIELD(wclk_kernel_summary, max_ns), WCLK_FIELD(wclk_kernel_summary, warps),
 };
 
+static const wclk_field overlap_fields[] = {
+    WCLK_FIELD(wclk_overlap, checked),
+    WCLK_FIELD(wclk_overlap, split),
+    WCLK_FIELD(wclk_overlap, repeated_cycles),
+};
+
 typedef struct layout {
     const wclk_field *fields;
     size_t count;
@@ -90,6 +96,7 @@ static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
     LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),    LAYOUT(section_fields),
     LAYOUT(role_fields),   LAYOUT(diagnostic_fields), LAYOUT(clock_sync_fields)};
 static const layout launches_layout = LAYOUT(launches_fields);
+static const layout overlap_layout = LAYOUT(overlap_fields);
 
 #define VIEW(array)                                                                                                    \
     { (array).items, (array).count, sizeof *(array).items }
@@ -204,20 +211,25 @@ static wclk_status take_histogram(wclk_bytes *body, wclk_histogram *histogram) {
     return WCLK_OK;
 }
 
-void wclk_section_summary_put(wclk_buffer *body, uint32_t device, const wclk_section_summary *summary) {
+void wclk_section_summary_put(wclk_buffer *body, uint32_t device, const wclk_section_summary *summary,
+                              const wclk_overlap *overlap) {
     wclk_put(body, device);
     wclk_put(body, summary->count);
     wclk_put(body, summary->partial);
     put_histogram(body, &summary->cycles);
     put_histogram(body, &summary->ps);
+    put_fields(body, overlap_layout, overlap);
 }
 
-wclk_status wclk_section_summary_take(wclk_bytes body, uint32_t *device, wclk_section_summary *summary) {
+wclk_status wclk_section_summary_take(wclk_bytes body, uint32_t *device, wclk_section_summary *summary,
+                                      wclk_overlap *overlap) {
     *device = (uint32_t)wclk_take(&body);
     summary->count = wclk_take(&body);
     summary->partial = wclk_take(&body);
     WCLK_TRY(take_histogram(&body, &summary->cycles));
     WCLK_TRY(take_histogram(&body, &summary->ps));
+    take_fields(&body, overlap_layout, overlap);
+    body.failed |= overlap->checked > summary->count;
     return !body.failed && wclk_section_summary_is_sound(summary) ? WCLK_OK : wclk_malformed("summary");
 }
 

@@ -4,6 +4,7 @@
 #define WCLK_FORMAT_ROWS_H
 
 #include "core/catalog.h"
+#include "core/coverage.h"
 #include "core/summary.h"
 #include "format/wire.h"
 
@@ -57,8 +58,10 @@ void wclk_catalog_row_put(wclk_buffer *body, wclk_catalog_table table, const voi
 wclk_status wclk_catalog_row_take(wclk_bytes body, wclk_catalog_table table, wclk_catalog_row *row);
 
 /* Free an empty `summary` that was given to take, whatever happens. */
-void wclk_section_summary_put(wclk_buffer *body, uint32_t device, const wclk_section_summary *summary);
-wclk_status wclk_section_summary_take(wclk_bytes body, uint32_t *device, wclk_section_summary *summary);
+void wclk_section_summary_put(wclk_buffer *body, uint32_t device, const wclk_section_summary *summary,
+                              const wclk_overlap *overlap);
+wclk_status wclk_section_summary_take(wclk_bytes body, uint32_t *device, wclk_section_summary *summary,
+                                      wclk_overlap *overlap);
 
 void wclk_kernel_summary_put(wclk_buffer *body, uint32_t device, const wclk_kernel_summary *summary);
 wclk_status wclk_kernel_summary_take(wclk_bytes body, uint32_t *device, wclk_kernel_summary *summary);

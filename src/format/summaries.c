@@ -18,12 +18,13 @@ static wclk_status take_section(const wclk_catalog *catalog, const wclk_input *i
                                 wclk_section_summary *summary, const wclk_summary_sink *sink) {
     uint32_t device = 0;
     uint32_t section = 0;
-    WCLK_TRY(wclk_section_summary_take(row.body, &device, summary));
+    wclk_overlap overlap = {0};
+    WCLK_TRY(wclk_section_summary_take(row.body, &device, summary, &overlap));
     WCLK_TRY(wclk_input_optional_id(input, WCLK_CATALOG_DEVICES, &device));
     WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_SECTIONS, row.id, &section));
     summary->binned = row.table == WCLK_SUMMARY_BINNED_SECTIONS ? summary->count : 0;
     wclk_summary_set_floor(summary, catalog, device);
-    return sink->section(sink->context, device, section, summary);
+    return sink->section(sink->context, device, section, summary, &overlap);
 }
 
 static wclk_status take_kernel(const wclk_input *input, summary_row row, const wclk_summary_sink *sink) {

@@ -13,6 +13,7 @@ static wclk_status place_section(wclk_summary_table *table, wclk_summary_key key
 wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_batch *batch, size_t section_count) {
     while (table->latest_places.count < section_count)
         WCLK_TRY(WCLK_PUSH(table->latest_places, WCLK_UNKNOWN_32));
+    WCLK_TRY(wclk_coverage_begin(&table->coverage, batch));
     uint32_t device = batch->track.device;
     uint32_t *places = table->latest_places.items;
     wclk_section_entry *sections = table->sections.items;
@@ -25,8 +26,9 @@ wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_b
             sections = table->sections.items;
         }
         WCLK_TRY(wclk_section_summary_add(&sections[*place].summary, span));
+        WCLK_TRY(wclk_coverage_add(&table->coverage, span->section, span, 0, &sections[*place].overlap));
     }
-    return WCLK_OK;
+    return wclk_coverage_end(&table->coverage);
 }
 
 wclk_status wclk_summary_table_add_launch(wclk_summary_table *table, const wclk_launch *launch) {
@@ -36,9 +38,10 @@ wclk_status wclk_summary_table_add_launch(wclk_summary_table *table, const wclk_
 }
 
 wclk_status wclk_summary_table_add_section(wclk_summary_table *table, wclk_summary_key key,
-                                           const wclk_section_summary *summary) {
+                                           const wclk_section_summary *summary, const wclk_overlap *overlap) {
     uint32_t place = 0;
     WCLK_TRY(place_section(table, key, &place));
+    wclk_overlap_add(&table->sections.items[place].overlap, overlap);
     return wclk_section_summary_merge(&table->sections.items[place].summary, summary);
 }
 
@@ -60,6 +63,8 @@ wclk_status wclk_summary_table_move(wclk_summary_table *into, wclk_summary_table
             continue;
         uint32_t place = 0;
         WCLK_TRY(place_section(into, section->key, &place));
+        wclk_overlap_add(&into->sections.items[place].overlap, &section->overlap);
+        section->overlap = (wclk_overlap){0};
         wclk_section_summary *sum = &into->sections.items[place].summary;
         if (sum->count == 0) { /* a swap, so that a merge of many ranks does not hold each histogram twice */
             wclk_section_summary empty = *sum;
@@ -87,5 +92,6 @@ void wclk_summary_table_free(wclk_summary_table *table) {
     free(table->latest_places.items);
     wclk_map_free(&table->section_places);
     wclk_map_free(&table->kernel_places);
+    wclk_coverage_free(&table->coverage);
     *table = (wclk_summary_table){0};
 }

@@ -4,6 +4,7 @@
 #define WCLK_FORMAT_SUMMARY_TABLE_H
 
 #include "core/array.h"
+#include "core/coverage.h"
 #include "core/map.h"
 #include "core/summary.h"
 
@@ -15,6 +16,7 @@ typedef struct wclk_summary_key {
 typedef struct wclk_section_entry {
     wclk_summary_key key;
     wclk_section_summary summary;
+    wclk_overlap overlap;
 } wclk_section_entry;
 
 typedef struct wclk_kernel_entry {
@@ -28,13 +30,14 @@ typedef struct wclk_summary_table {
     wclk_map section_places;
     wclk_map kernel_places;
     WCLK_ARRAY(uint32_t) latest_places; /* by section: spares each span a look-up while the device stays the same */
+    wclk_coverage coverage;
 } wclk_summary_table;
 
 /* Fails with WCLK_ERR_ARGUMENT at a span whose section is not below `section_count`. */
 wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_batch *batch, size_t section_count);
 wclk_status wclk_summary_table_add_launch(wclk_summary_table *table, const wclk_launch *launch);
 wclk_status wclk_summary_table_add_section(wclk_summary_table *table, wclk_summary_key key,
-                                           const wclk_section_summary *summary);
+                                           const wclk_section_summary *summary, const wclk_overlap *overlap);
 wclk_status wclk_summary_table_add_kernel(wclk_summary_table *table, wclk_summary_key key,
                                           const wclk_kernel_summary *summary);
 

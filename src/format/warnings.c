@@ -36,7 +36,8 @@ static void print_kernels(FILE *out, const wclk_recording *recording) {
     for (size_t i = 0; i < recording->catalog.kernels.count; i++) {
         const wclk_kernel *kernel = &recording->catalog.kernels.items[i];
         if (kernel->lost_spans && *kernel->name && named++ < NAMED_KERNELS)
-            (void)fprintf(out, "%s%.*s", named > 1 ? ", " : "", KERNEL_NAME_BYTES, kernel->name);
+            (void)fprintf(out, "%s%.*s", named > 1 ? ", " : "", KERNEL_NAME_BYTES,
+                          *kernel->label ? kernel->label : kernel->name);
     }
     if (named > NAMED_KERNELS)
         (void)fprintf(out, " and %zu more", named - NAMED_KERNELS);

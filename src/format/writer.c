@@ -114,7 +114,7 @@ static wclk_status write_summaries(wclk_writer *writer, uint32_t kind, uint32_t 
         const wclk_section_entry *section = &summaries->sections.items[i];
         if (section->summary.count == 0)
             continue;
-        wclk_section_summary_put(&writer->body, section->key.device, &section->summary);
+        wclk_section_summary_put(&writer->body, section->key.device, &section->summary, &section->overlap);
         WCLK_TRY(add_row(writer, kind, table, section->key.id));
     }
     for (size_t i = 0; i < summaries->kernels.count; i++) {
@@ -323,6 +323,11 @@ bool wclk_writer_knows_all_ids(const wclk_writer *writer) {
 
 wclk_status wclk_writer_section_bins(wclk_writer *writer, uint32_t device, uint32_t section,
                                      const wclk_section_summary *summary) {
+    return wclk_writer_checked_bins(writer, device, section, summary, &(wclk_overlap){0});
+}
+
+wclk_status wclk_writer_checked_bins(wclk_writer *writer, uint32_t device, uint32_t section,
+                                     const wclk_section_summary *summary, const wclk_overlap *overlap) {
     if (!wclk_section_summary_is_sound(summary))
         return first_failure(
             writer,
@@ -331,7 +336,7 @@ wclk_status wclk_writer_section_bins(wclk_writer *writer, uint32_t device, uint3
     pthread_mutex_lock(&writer->lock);
     wclk_status status = admit_bins(writer, WCLK_CATALOG_SECTIONS, key);
     if (status == WCLK_OK)
-        status = wclk_summary_table_add_section(&writer->waiting, key, summary);
+        status = wclk_summary_table_add_section(&writer->waiting, key, summary, overlap);
     pthread_mutex_unlock(&writer->lock);
     return first_failure(writer, status);
 }

@@ -3,6 +3,7 @@
 #define WCLK_FORMAT_WRITER_H
 
 #include "core/catalog.h"
+#include "core/coverage.h"
 #include "core/summary.h"
 
 typedef struct wclk_writer wclk_writer;
@@ -34,6 +35,10 @@ wclk_status wclk_writer_section_bins(wclk_writer *writer, uint32_t device, uint3
                                      const wclk_section_summary *summary);
 wclk_status wclk_writer_kernel_bins(wclk_writer *writer, uint32_t device, uint32_t kernel,
                                     const wclk_kernel_summary *summary);
+
+/* As wclk_writer_section_bins, for spans that were checked for overlap before they were binned. */
+wclk_status wclk_writer_checked_bins(wclk_writer *writer, uint32_t device, uint32_t section,
+                                     const wclk_section_summary *summary, const wclk_overlap *overlap);
 
 /* Flushes every encoder, syncs, writes the summary and the closing index, and frees the writer and its encoders
  * whatever happens. Returns the first failure of the writer's life. Accepts NULL. */

@@ -3,6 +3,8 @@
 #include "core/file.h"
 #include "core/map.h"
 #include "import/csv.h"
+#include "query/demangle.h"
+#include "query/short_names.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -61,13 +63,27 @@ static void report_progress(void *context, uint64_t done_bytes, uint64_t total_b
     wclk_observer_progress(files->observer, "the input", (double)done_bytes, (double)total_bytes);
 }
 
+static wclk_status name_kernels(wclk_recording *recording) {
+    wclk_catalog *catalog = &recording->catalog;
+    bool failed = false;
+    WCLK_TRY(wclk_demangle_timers(catalog, &failed));
+    if (failed) {
+        WCLK_TRY(wclk_catalog_add_diagnostic(catalog, "mangled",
+                                             "some kernels' names stay mangled: they are too long for libstdc++, and "
+                                             "c++filt gave no answer. Install binutils."));
+        WCLK_TRY(WCLK_PUSH(recording->warnings, catalog->diagnostics.items[catalog->diagnostics.count - 1]));
+    }
+    return wclk_shorten_names(&catalog, 1);
+}
+
 static wclk_status open_all(opener *files, wclk_dataset *dataset, const char *const *paths, size_t path_count) {
     for (size_t i = 0; i < path_count; i++)
         WCLK_TRY(classify(files, paths[i]));
     if (files->csvs.count)
         WCLK_TRY(convert_csvs(files, &dataset->converted_descriptor));
-    return wclk_recording_open(&dataset->recording, files->recordings.items, files->recordings.count,
-                               &(wclk_progress){files, report_progress});
+    WCLK_TRY(wclk_recording_open(&dataset->recording, files->recordings.items, files->recordings.count,
+                                 &(wclk_progress){files, report_progress}));
+    return name_kernels(dataset->recording);
 }
 
 wclk_status wclk_dataset_open(wclk_dataset *dataset, const char *const *paths, size_t path_count,

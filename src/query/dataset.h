@@ -10,7 +10,7 @@ typedef struct wclk_dataset {
     int converted_descriptor; /* private: the temporary recording that stands for all the CSVs, or -1 */
 } wclk_dataset;
 
-/* "-" is stdin. Close the dataset whatever this returns. */
+/* "-" is stdin. Kernels get their short names as aliases. Close the dataset whatever this returns. */
 wclk_status wclk_dataset_open(wclk_dataset *dataset, const char *const *paths, size_t path_count,
                               const wclk_observer *observer);
 void wclk_dataset_close(wclk_dataset *dataset);

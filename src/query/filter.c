@@ -85,22 +85,50 @@ static bool names_kernel(const wclk_section *section) {
            section->kind == WCLK_SECTION_RECENT;
 }
 
+static bool matches_kernel(const wclk_globs *globs, const wclk_kernel *kernel) {
+    return any_matches(globs, kernel->name) || (kernel->alias != kernel->name && any_matches(globs, kernel->alias)) ||
+           (*kernel->label && any_matches(globs, kernel->label));
+}
+
+static bool matches_section(const wclk_globs *globs, const wclk_catalog *catalog, size_t id) {
+    const char *name = catalog->sections.items[id].name;
+    const char *alias = id < catalog->section_aliases.count ? catalog->section_aliases.items[id] : name;
+    return any_matches(globs, name) || (alias != name && any_matches(globs, alias));
+}
+
+static wclk_status refuse_glob(const char *noun, const wclk_suggestion *suggestion, const char *remedy) {
+    if (suggestion->best)
+        return wclk_fail(WCLK_ERR_ARGUMENT, "no %s matches '%s'. Did you mean '%s'?", noun, suggestion->typed,
+                         suggestion->best);
+    return wclk_fail(WCLK_ERR_ARGUMENT, "no %s matches '%s'. %s lists them.", noun, suggestion->typed, remedy);
+}
+
 static wclk_status check_glob(const char *glob, const wclk_catalog *catalog, bool of_kernels) {
+    const wclk_globs one = {&glob, 1, 1};
     wclk_suggestion suggestion = {.typed = glob};
     for (size_t i = 0; i < catalog->sections.count; i++) {
         const wclk_section *section = &catalog->sections.items[i];
+        const wclk_kernel *kernel = &catalog->kernels.items[section->kernel];
         if (of_kernels ? !names_kernel(section) : !wclk_section_is_named(section))
             continue;
-        const char *name = of_kernels ? catalog->kernels.items[section->kernel].name : section->name;
-        if (wclk_glob_matches(glob, name) ||
-            (section->kind == WCLK_SECTION_KERNEL && wclk_glob_matches(glob, section->name)))
+        if ((of_kernels && matches_kernel(&one, kernel)) ||
+            ((!of_kernels || section->kind == WCLK_SECTION_KERNEL) && matches_section(&one, catalog, i)))
             return WCLK_OK;
-        wclk_suggestion_offer(&suggestion, name);
+        wclk_suggestion_offer(&suggestion, of_kernels ? kernel->name : section->name);
     }
-    const char *noun = of_kernels ? "kernel" : "section";
-    if (suggestion.best)
-        return wclk_fail(WCLK_ERR_ARGUMENT, "no %s matches '%s'. Did you mean '%s'?", noun, glob, suggestion.best);
-    return wclk_fail(WCLK_ERR_ARGUMENT, "no %s matches '%s'. A report with no filter lists them.", noun, glob);
+    return refuse_glob(of_kernels ? "kernel" : "section", &suggestion, "A report with no filter");
+}
+
+static wclk_status check_roles(const wclk_filter *filter, const wclk_catalog *catalog) {
+    for (size_t i = 0; i < filter->roles.count; i++) {
+        wclk_suggestion suggestion = {.typed = filter->roles.items[i]};
+        size_t role = 0;
+        for (; role < catalog->roles.count && !wclk_glob_matches(suggestion.typed, catalog->roles.items[role]); role++)
+            wclk_suggestion_offer(&suggestion, catalog->roles.items[role]);
+        if (role == catalog->roles.count)
+            return refuse_glob("role", &suggestion, "`warpclock report --by role`");
+    }
+    return WCLK_OK;
 }
 
 wclk_status wclk_filter_check(const wclk_filter *filter, const wclk_catalog *catalog) {
@@ -108,11 +136,22 @@ wclk_status wclk_filter_check(const wclk_filter *filter, const wclk_catalog *cat
         WCLK_TRY(check_glob(filter->kernels.items[i], catalog, true));
     for (size_t i = 0; i < filter->sections.count; i++)
         WCLK_TRY(check_glob(filter->sections.items[i], catalog, false));
-    return WCLK_OK;
+    return check_roles(filter, catalog);
+}
+
+wclk_status wclk_filter_bind_roles(wclk_filter *filter, const wclk_catalog *catalog) {
+    for (uint32_t i = 0; i < catalog->roles.count && filter->roles.count; i++)
+        if (wclk_filter_passes_role(filter, catalog, i))
+            WCLK_TRY(WCLK_PUSH(filter->role_ids, (wclk_range){i, i}));
+    return check_roles(filter, catalog);
+}
+
+bool wclk_filter_passes_role(const wclk_filter *filter, const wclk_catalog *catalog, uint32_t role) {
+    return role < catalog->roles.count ? any_matches(&filter->roles, catalog->roles.items[role]) : !filter->roles.count;
 }
 
 bool wclk_filter_passes_kernel(const wclk_filter *filter, const wclk_kernel *kernel) {
-    return any_matches(&filter->kernels, kernel->name);
+    return matches_kernel(&filter->kernels, kernel);
 }
 
 bool wclk_filter_passes_section(const wclk_filter *filter, const wclk_catalog *catalog, uint32_t section) {
@@ -120,19 +159,21 @@ bool wclk_filter_passes_section(const wclk_filter *filter, const wclk_catalog *c
     if (wclk_section_is_hidden(entry) || (wclk_section_is_timer(entry) && wclk_filter_picks_tracks(filter)))
         return false;
     bool passes_kernel = wclk_filter_passes_kernel(filter, &catalog->kernels.items[entry->kernel]) ||
-                         (entry->kind == WCLK_SECTION_KERNEL && any_matches(&filter->kernels, entry->name));
-    return passes_kernel && (!wclk_section_is_named(entry) || any_matches(&filter->sections, entry->name));
+                         (entry->kind == WCLK_SECTION_KERNEL && matches_section(&filter->kernels, catalog, section));
+    return passes_kernel && (!wclk_section_is_named(entry) || matches_section(&filter->sections, catalog, section));
 }
 
 bool wclk_filter_passes_track(const wclk_filter *filter, const wclk_track *track) {
     return wclk_ranges_hold(&filter->launches, track->launch) &&
            wclk_ranges_hold(&filter->sms, wclk_widen(track->sm)) &&
            wclk_ranges_hold(&filter->blocks, wclk_widen(track->block)) &&
-           wclk_ranges_hold(&filter->warps, wclk_widen(track->warp));
+           wclk_ranges_hold(&filter->warps, wclk_widen(track->warp)) &&
+           wclk_ranges_hold(&filter->role_ids, wclk_widen(track->role));
 }
 
 bool wclk_filter_picks_tracks(const wclk_filter *filter) {
-    return filter->launches.count || filter->sms.count || filter->blocks.count || filter->warps.count;
+    return filter->launches.count || filter->sms.count || filter->blocks.count || filter->warps.count ||
+           filter->roles.count;
 }
 
 void wclk_filter_free(wclk_filter *filter) {
@@ -142,5 +183,7 @@ void wclk_filter_free(wclk_filter *filter) {
     free(filter->sms.items);
     free(filter->blocks.items);
     free(filter->warps.items);
+    free(filter->roles.items);
+    free(filter->role_ids.items);
     *filter = (wclk_filter){0};
 }

@@ -16,10 +16,12 @@ typedef WCLK_ARRAY(const char *) wclk_globs;
 typedef struct wclk_filter {
     wclk_globs kernels;
     wclk_globs sections;
+    wclk_globs roles;
     wclk_ranges launches;
     wclk_ranges sms;
     wclk_ranges blocks;
     wclk_ranges warps;
+    wclk_ranges role_ids; /* from wclk_filter_bind_roles */
 } wclk_filter;
 
 /* Appends a list such as "0,4-7,100-". */
@@ -35,12 +37,20 @@ bool wclk_glob_matches(const char *glob, const char *name);
 /* Fails, with a suggestion, if a glob matches no name in the catalog. */
 wclk_status wclk_filter_check(const wclk_filter *filter, const wclk_catalog *catalog);
 
+/* A kernel goes by its name, its alias and its label. */
 bool wclk_filter_passes_kernel(const wclk_filter *filter, const wclk_kernel *kernel);
 
 /* A kernel's lifetime and overhead sections pass whenever it does. Hidden sections never pass, and timers only while no
  * filter picks tracks. The timer of a whole kernel also goes by that kernel's name. */
 bool wclk_filter_passes_section(const wclk_filter *filter, const wclk_catalog *catalog, uint32_t section);
 
+/* Fails if a glob matches none of the catalog's roles. */
+wclk_status wclk_filter_bind_roles(wclk_filter *filter, const wclk_catalog *catalog);
+
+/* A warp that named no role passes only if no role is asked for. */
+bool wclk_filter_passes_role(const wclk_filter *filter, const wclk_catalog *catalog, uint32_t role);
+
+/* It looks at the role only once roles are bound. A scan needs no binding: it follows each warp from role to role. */
 bool wclk_filter_passes_track(const wclk_filter *filter, const wclk_track *track);
 
 /* Whether it tells one warp from another, which a recording's summaries cannot. */

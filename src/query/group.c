@@ -1,11 +1,23 @@
 #include "query/group.h"
 
+#include <stdio.h>
+#include <string.h>
+
 enum { SCHEDULERS_PER_SM = 4 };
 
 const char *wclk_by_name(wclk_by by) {
     static const char *const names[] = {"role",   "sm",        "scheduler", "block",  "warp",
                                         "launch", "iteration", "value",     "device", "rank"};
-    return by == WCLK_BY_NOTHING ? "" : names[by];
+    return names[by];
+}
+
+void wclk_keys_add(wclk_keys *keys, wclk_by by) {
+    if (wclk_keys_have(keys, by))
+        return;
+    const size_t used = strlen(keys->names);
+    (void)snprintf(keys->names + used, sizeof keys->names - used, "%s%s", used ? "," : "", wclk_by_name(by));
+    keys->items[keys->count++] = by;
+    keys->bits |= 1U << by;
 }
 
 static uint64_t rank_of(const wclk_catalog *catalog, uint32_t device) {
@@ -14,13 +26,8 @@ static uint64_t rank_of(const wclk_catalog *catalog, uint32_t device) {
     return wclk_widen(catalog->sources.items[catalog->devices.items[device].source].rank);
 }
 
-uint64_t wclk_group_of_device(wclk_by by, const wclk_catalog *catalog, uint32_t device) {
-    return by == WCLK_BY_RANK ? rank_of(catalog, device) : wclk_widen(device);
-}
-
 uint64_t wclk_group_of(wclk_by by, const wclk_catalog *catalog, const wclk_slice *slice, size_t index) {
     const wclk_track *track = &slice->batch.track;
-    const wclk_timed_span *span = &slice->batch.spans[index];
     switch (by) {
     case WCLK_BY_ROLE:
         return wclk_widen(track->role);
@@ -37,10 +44,11 @@ uint64_t wclk_group_of(wclk_by by, const wclk_catalog *catalog, const wclk_slice
     case WCLK_BY_ITERATION:
         return track->warp == WCLK_UNKNOWN_32 ? WCLK_UNKNOWN_64 : slice->iterations[index];
     case WCLK_BY_VALUE:
-        return span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64;
+        return slice->nested ? slice->nested[index].value : wclk_value_of(&slice->batch.spans[index]);
     case WCLK_BY_DEVICE:
+        return wclk_widen(track->device);
     case WCLK_BY_RANK:
-        return wclk_group_of_device(by, catalog, track->device);
+        return rank_of(catalog, track->device);
     default:
         return WCLK_UNKNOWN_64;
     }

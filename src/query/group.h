@@ -7,7 +7,6 @@
 #define WCLK_BY_NAMES "role|sm|scheduler|block|warp|launch|iteration|value|device|rank"
 
 typedef enum wclk_by {
-    WCLK_BY_NOTHING = -1,
     WCLK_BY_ROLE,
     WCLK_BY_SM,
     WCLK_BY_SCHEDULER,
@@ -17,25 +16,43 @@ typedef enum wclk_by {
     WCLK_BY_ITERATION,
     WCLK_BY_VALUE,
     WCLK_BY_DEVICE,
-    WCLK_BY_RANK
+    WCLK_BY_RANK,
+    WCLK_BY_COUNT
 } wclk_by;
+
+/* Keys in the order in which they were asked for. A zeroed list makes no groups. */
+typedef struct wclk_keys {
+    wclk_by items[WCLK_BY_COUNT];
+    size_t count;
+    unsigned bits;                    /* one for each of the items */
+    char names[sizeof WCLK_BY_NAMES]; /* "value,iteration" */
+} wclk_keys;
+
+/* For each key of a list: a role's or a device's id, another field's number, WCLK_MIXED_VALUE or WCLK_UNKNOWN_64. */
+typedef struct wclk_group {
+    uint64_t of[WCLK_BY_COUNT];
+} wclk_group;
 
 const char *wclk_by_name(wclk_by by);
 
-/* Whether one warp's spans may fall in different groups. */
+/* Does nothing if the key is there already. */
+void wclk_keys_add(wclk_keys *keys, wclk_by by);
+
+static inline bool wclk_keys_have(const wclk_keys *keys, wclk_by by) {
+    return keys->bits >> by & 1;
+}
+
+/* Whether the spans of one batch may fall in different groups. */
 static inline bool wclk_by_splits_warps(wclk_by by) {
     return by == WCLK_BY_ITERATION || by == WCLK_BY_VALUE;
 }
 
 /* Whether all of a device's spans fall in one group, so that its summaries are enough. */
-static inline bool wclk_by_keeps_devices(wclk_by by) {
-    return by == WCLK_BY_NOTHING || by == WCLK_BY_DEVICE || by == WCLK_BY_RANK;
+static inline bool wclk_keys_keep_devices(const wclk_keys *keys) {
+    return !(keys->bits & ~(1U << WCLK_BY_DEVICE | 1U << WCLK_BY_RANK));
 }
 
-/* For such a `by`, a device's group. */
-uint64_t wclk_group_of_device(wclk_by by, const wclk_catalog *catalog, uint32_t device);
-
-/* The group of the slice's span `index`: a role's or a device's id, another field's number, or WCLK_UNKNOWN_64. */
+/* One key of the slice's span `index`. Where the slice has nesting, a span with no value takes its parent's. */
 uint64_t wclk_group_of(wclk_by by, const wclk_catalog *catalog, const wclk_slice *slice, size_t index);
 
 #endif

@@ -1,7 +1,7 @@
 #include "query/nesting.h"
 
 #include "core/order.h"
-#include "query/warps.h"
+#include "core/warps.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +11,7 @@ typedef struct interval {
     uint64_t start;
     uint64_t end;
     uint64_t order;
+    uint64_t value;
     uint32_t section;
 } interval;
 
@@ -27,6 +28,9 @@ typedef struct open_span {
     uint64_t self_cycles;
     uint64_t cost_before_halves;
     uint64_t self_cost_halves;
+    uint64_t value;
+    uint64_t scope;
+    uint32_t section;
     uint32_t path;
 } open_span;
 
@@ -43,6 +47,7 @@ typedef WCLK_ARRAY(interval) intervals;
 
 struct wclk_nesting {
     const wclk_catalog *catalog;
+    const bool *is_scope;
     bool sweeping;
     uint64_t serials;
     uint64_t disordered;
@@ -57,11 +62,12 @@ struct wclk_nesting {
     uint32_t *latest_path; /* for each section, plus 1: nearly always its next path too */
 };
 
-wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog) {
+wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog, const bool *is_scope) {
     *nesting = calloc(1, sizeof **nesting);
     if (!*nesting)
         return wclk_out_of_memory();
     (*nesting)->catalog = catalog;
+    (*nesting)->is_scope = is_scope;
     (*nesting)->latest_path = calloc(catalog->sections.count + 1, sizeof(uint32_t));
     return (*nesting)->latest_path ? WCLK_OK : wclk_out_of_memory();
 }
@@ -84,7 +90,8 @@ static wclk_status find_warp(wclk_nesting *nesting, const wclk_batch *batch, war
 }
 
 static bool place(const wclk_timed_span *span, uint64_t order, interval *placed) {
-    *placed = (interval){span->start_cycles, span->start_cycles + span->cycles, order, span->section};
+    *placed =
+        (interval){span->start_cycles, span->start_cycles + span->cycles, order, wclk_value_of(span), span->section};
     return span->start_cycles != WCLK_UNKNOWN_64 && span->cycles != WCLK_UNKNOWN_64 && placed->end >= placed->start;
 }
 
@@ -195,11 +202,7 @@ static wclk_status list_events(wclk_nesting *nesting, warp_state *warp, const wc
     return WCLK_OK;
 }
 
-static wclk_status find_path(wclk_nesting *nesting, const warp_state *warp, const interval *span, uint32_t *id) {
-    size_t holders = warp->open.count;
-    while (holders > 0 && warp->open.items[holders - 1].end < span->end)
-        holders--;
-    uint32_t parent = holders ? warp->open.items[holders - 1].path : WCLK_UNKNOWN_32;
+static wclk_status find_path(wclk_nesting *nesting, uint32_t parent, const interval *span, uint32_t *id) {
     *id = nesting->latest_path[span->section] - 1;
     if (*id < nesting->paths.count && nesting->paths.items[*id].parent == parent)
         return WCLK_OK;
@@ -215,6 +218,18 @@ static wclk_status find_path(wclk_nesting *nesting, const warp_state *warp, cons
     }
     nesting->latest_path[span->section] = *id + 1;
     return WCLK_OK;
+}
+
+/* Fills in what a span takes from the innermost one that wholly holds it. */
+static wclk_status inherit(wclk_nesting *nesting, const warp_state *warp, const interval *span, open_span *heir) {
+    size_t holders = warp->open.count;
+    while (holders > 0 && warp->open.items[holders - 1].end < span->end)
+        holders--;
+    const open_span *parent = holders ? &warp->open.items[holders - 1] : NULL;
+    heir->section = span->section;
+    heir->value = parent && span->value == WCLK_UNKNOWN_64 ? parent->value : span->value;
+    heir->scope = !parent ? WCLK_UNKNOWN_64 : nesting->is_scope[parent->section] ? parent->order : parent->scope;
+    return find_path(nesting, parent ? parent->path : WCLK_UNKNOWN_32, span, &heir->path);
 }
 
 static void advance(warp_state *warp, uint64_t cycles) {
@@ -256,7 +271,7 @@ static wclk_status begin_span(wclk_nesting *nesting, warp_state *warp, const mar
     if (kind_of(nesting, span) == WCLK_SECTION_SPAN)
         charge(warp, costs->span_cycles, costs->floor_cycles);
     open_span opened = {.end = span->end, .order = span->order, .cost_before_halves = warp->cost_halves};
-    WCLK_TRY(find_path(nesting, warp, span, &opened.path));
+    WCLK_TRY(inherit(nesting, warp, span, &opened));
     return WCLK_PUSH(warp->open, opened);
 }
 
@@ -269,8 +284,13 @@ static void end_span(warp_state *warp, const marker_costs *costs, const interval
         return;
     open_span *ended = &warp->open.items[after - 1];
     uint64_t floor_cycles = has_markers ? costs->floor_cycles : 0;
-    *nested = (wclk_nested){ended->self_cycles, floor_cycles + (warp->cost_halves - ended->cost_before_halves) / 2,
-                            floor_cycles + ended->self_cost_halves / 2, ended->path};
+    *nested = (wclk_nested){ended->self_cycles,
+                            floor_cycles + (warp->cost_halves - ended->cost_before_halves) / 2,
+                            floor_cycles + ended->self_cost_halves / 2,
+                            ended->value,
+                            ended->order,
+                            ended->scope,
+                            ended->path};
     memmove(ended, ended + 1, (warp->open.count - after) * sizeof *ended);
     warp->open.count--;
     if (has_markers)
@@ -286,8 +306,10 @@ static wclk_status pass_instant(wclk_nesting *nesting, warp_state *warp, const m
         charge(warp, 2ULL * costs->span_cycles, 2ULL * costs->floor_cycles);
     else
         charge(warp, 2 * (span->end - span->start), 0);
-    nested->self_cycles = 0;
-    return find_path(nesting, warp, span, &nested->path);
+    open_span instant = {0};
+    WCLK_TRY(inherit(nesting, warp, span, &instant));
+    *nested = (wclk_nested){0, nested->cost_cycles, 0, instant.value, span->order, instant.scope, instant.path};
+    return WCLK_OK;
 }
 
 wclk_status wclk_nesting_sweep(wclk_nesting *nesting, const wclk_batch *batch, wclk_nested *nested) {
@@ -296,7 +318,12 @@ wclk_status wclk_nesting_sweep(wclk_nesting *nesting, const wclk_batch *batch, w
     const marker_costs *costs = &track_costs;
     for (size_t i = 0; i < batch->span_count; i++) {
         bool has_floor = catalog->sections.items[batch->spans[i].section].kind == WCLK_SECTION_SPAN;
-        nested[i] = (wclk_nested){WCLK_UNKNOWN_64, has_floor ? costs->floor_cycles : 0, 0, WCLK_UNKNOWN_32};
+        nested[i] = (wclk_nested){.self_cycles = WCLK_UNKNOWN_64,
+                                  .cost_cycles = has_floor ? costs->floor_cycles : 0,
+                                  .value = wclk_value_of(&batch->spans[i]),
+                                  .order = WCLK_UNKNOWN_64,
+                                  .scope = WCLK_UNKNOWN_64,
+                                  .path = WCLK_UNKNOWN_32};
     }
     if (batch->track.warp == WCLK_UNKNOWN_32)
         return WCLK_OK;

@@ -2,7 +2,7 @@
  *
  * Spans arrive as they end, so a parent may come any number of batches after its first child. To stay exact without
  * keeping the children, the stream is read twice: a survey finds the few spans that reach back into an earlier batch,
- * and the sweep then opens those on time. Memory is 40 bytes for each of them, and the spans open at one instant.
+ * and the sweep then opens those on time. Memory is 48 bytes for each of them, and the spans open at one instant.
  *
  * Every cycle of a warp belongs to the open span that began last. That is a span's self time; a lifetime's self time
  * is what no section covers. */
@@ -24,12 +24,16 @@ typedef struct wclk_nested {
     uint64_t self_cycles;      /* WCLK_UNKNOWN_64 if the span has no start, no warp, or came out of order */
     uint64_t cost_cycles;      /* what its own markers, and all markers and pauses inside it, add to it */
     uint64_t self_cost_cycles; /* the part of that which fell in its self time */
-    uint32_t path;             /* WCLK_UNKNOWN_32 where self_cycles is unknown */
+    uint64_t value; /* as wclk_value_of gives it; if it has none, that of the innermost span around it that has */
+    uint64_t order; /* how many of its warp's spans came before it */
+    uint64_t scope; /* the order of the innermost span around it whose section is a scope, or WCLK_UNKNOWN_64 */
+    uint32_t path;  /* WCLK_UNKNOWN_32 where self_cycles is unknown */
 } wclk_nested;
 
 typedef struct wclk_nesting wclk_nesting;
 
-wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog);
+/* It borrows `is_scope`, which has a flag for each section. */
+wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog, const bool *is_scope);
 
 /* Give it every batch of the warps that matter, unfiltered. */
 wclk_status wclk_nesting_survey(wclk_nesting *nesting, const wclk_batch *batch);

@@ -1,16 +1,20 @@
 #include "query/scan.h"
 
 #include "core/limits.h"
-#include "query/warps.h"
+#include "core/warps.h"
 
 #include <stdlib.h>
 
 typedef struct pass_count {
     uint32_t section;
+    uint64_t scope;
     uint64_t passes;
 } pass_count;
 
-typedef WCLK_ARRAY(pass_count) pass_counts;
+typedef struct warp_history {
+    WCLK_ARRAY(pass_count) counts;
+    WCLK_ARRAY(uint32_t) roles; /* those that pass */
+} warp_history;
 
 typedef struct scanner {
     const wclk_catalog *catalog;
@@ -18,11 +22,13 @@ typedef struct scanner {
     const wclk_visitor *visitor;
     wclk_nesting *nesting;
     wclk_warps warps;
-    WCLK_ARRAY(pass_counts) counts; /* for each open warp */
+    WCLK_ARRAY(warp_history) histories; /* for each open warp */
     bool has_hidden_sections;
     bool kernel_is_left_out[WCLK_MAX_TABLE_ROWS];
     bool kernel_passes[WCLK_MAX_TABLE_ROWS];
     bool section_passes[WCLK_MAX_TABLE_ROWS];
+    bool is_scope[WCLK_MAX_TABLE_ROWS];
+    bool role_passes[WCLK_MAX_TABLE_ROWS];
     wclk_timed_span shown[WCLK_BATCH_SPANS];
     wclk_timed_span spans[WCLK_BATCH_SPANS];
     wclk_nested nested[WCLK_BATCH_SPANS];
@@ -85,33 +91,66 @@ static void subtract_overhead(wclk_timed_span *span, wclk_nested *nested) {
         nested->self_cycles = cycles;
 }
 
-static wclk_status count_iterations(scanner *scan, const wclk_batch *batch) {
+static bool passes_role(const scanner *scan, uint32_t role) {
+    return role < scan->catalog->roles.count ? scan->role_passes[role] : !scan->options->filter->roles.count;
+}
+
+/* Finds the batch's warp, and adds the batch's role to it. */
+static wclk_status find_history(scanner *scan, const wclk_batch *batch, warp_history **found) {
     uint32_t number = 0;
     bool is_new = false;
     WCLK_TRY(wclk_warps_find(&scan->warps, batch, &number, &is_new));
-    if (number == scan->counts.count)
-        WCLK_TRY(WCLK_PUSH(scan->counts, (pass_counts){0}));
-    pass_counts *counts = &scan->counts.items[number];
+    if (number == scan->histories.count)
+        WCLK_TRY(WCLK_PUSH(scan->histories, (warp_history){0}));
+    warp_history *warp = *found = &scan->histories.items[number];
     if (is_new)
-        counts->count = 0;
+        warp->counts.count = warp->roles.count = 0;
+    for (size_t i = 0; i < warp->roles.count; i++)
+        if (warp->roles.items[i] == batch->track.role)
+            return WCLK_OK;
+    return passes_role(scan, batch->track.role) ? WCLK_PUSH(warp->roles, batch->track.role) : WCLK_OK;
+}
+
+static void forget_scope(warp_history *warp, uint64_t scope) {
+    size_t kept = 0;
+    for (size_t i = 0; i < warp->counts.count; i++)
+        if (warp->counts.items[i].scope != scope)
+            warp->counts.items[kept++] = warp->counts.items[i];
+    warp->counts.count = kept;
+}
+
+static wclk_status count_iterations(scanner *scan, warp_history *warp, const wclk_batch *batch) {
     for (size_t i = 0; i < batch->span_count; i++) {
+        const pass_count first = {batch->spans[i].section, scan->options->within ? scan->nested[i].scope : 0, 0};
+        if (scan->is_scope[first.section])
+            forget_scope(warp, scan->nested[i].order);
+        scan->iterations[i] = WCLK_UNKNOWN_64;
+        if (first.scope == WCLK_UNKNOWN_64 || !scan->section_passes[first.section])
+            continue;
         size_t at = 0;
-        while (at < counts->count && counts->items[at].section != batch->spans[i].section)
+        while (at < warp->counts.count &&
+               (warp->counts.items[at].section != first.section || warp->counts.items[at].scope != first.scope))
             at++;
-        if (at == counts->count)
-            WCLK_TRY(WCLK_PUSH(*counts, (pass_count){batch->spans[i].section, 0}));
-        scan->iterations[i] = counts->items[at].passes++;
+        if (at == warp->counts.count)
+            WCLK_TRY(WCLK_PUSH(warp->counts, first));
+        scan->iterations[i] = warp->counts.items[at].passes++;
     }
     return WCLK_OK;
 }
 
 /* Copies the spans that pass to the scanner, and returns how many. */
-static size_t keep_spans(scanner *scan, const wclk_batch *batch) {
+static size_t keep_spans(scanner *scan, const wclk_slice *slice) {
+    const wclk_batch *batch = &slice->batch;
+    const bool role_passes = passes_role(scan, batch->track.role);
     size_t kept = 0;
     for (size_t i = 0; i < batch->span_count; i++) {
-        if (!scan->section_passes[batch->spans[i].section])
+        const uint32_t section = batch->spans[i].section;
+        if (!scan->section_passes[section] ||
+            !(role_passes ||
+              (slice->role_count && scan->catalog->sections.items[section].kind == WCLK_SECTION_LIFETIME)))
             continue;
         scan->spans[kept] = batch->spans[i];
+        scan->iterations[kept] = scan->iterations[i];
         if (scan->nesting)
             scan->nested[kept] = scan->nested[i];
         if (scan->options->subtract_overhead)
@@ -131,13 +170,19 @@ static wclk_status visit_batch(void *context, const wclk_batch *batch) {
         WCLK_TRY(wclk_nesting_sweep(scan->nesting, &slice.batch, scan->nested));
         slice.nested = scan->nested;
     }
-    if (options->subtract_overhead || options->filter->sections.count || options->filter->kernels.count) {
-        slice.batch.span_count = keep_spans(scan, &slice.batch);
-        slice.batch.spans = scan->spans;
+    const wclk_filter *filter = options->filter;
+    if (options->count_iterations || options->lists_roles || filter->roles.count) {
+        warp_history *warp = NULL;
+        WCLK_TRY(find_history(scan, batch, &warp));
+        slice.roles = warp->roles.items;
+        slice.role_count = warp->roles.count;
+        slice.iterations = options->count_iterations ? scan->iterations : NULL;
+        if (slice.iterations)
+            WCLK_TRY(count_iterations(scan, warp, &slice.batch));
     }
-    if (options->count_iterations) {
-        WCLK_TRY(count_iterations(scan, &slice.batch));
-        slice.iterations = scan->iterations;
+    if (options->subtract_overhead || filter->sections.count || filter->kernels.count || filter->roles.count) {
+        slice.batch.span_count = keep_spans(scan, &slice);
+        slice.batch.spans = scan->spans;
     }
     return scan->visitor->slice(scan->visitor->context, &slice);
 }
@@ -218,13 +263,17 @@ static wclk_status run(scanner *scan, const wclk_recording *recording, bool only
     for (uint32_t i = 0; i < catalog->sections.count; i++) {
         scan->section_passes[i] = wclk_filter_passes_section(options->filter, catalog, i);
         scan->has_hidden_sections |= wclk_section_is_hidden(&catalog->sections.items[i]);
+        scan->is_scope[i] = options->within && catalog->sections.items[i].kind == WCLK_SECTION_SPAN &&
+                            wclk_glob_matches(options->within, catalog->sections.items[i].name);
     }
+    for (uint32_t i = 0; i < catalog->roles.count; i++)
+        scan->role_passes[i] = wclk_filter_passes_role(options->filter, catalog, i);
     if (only_stored)
         wclk_flag_binned_kernels(recording, scan->kernel_is_left_out);
     if (options->subtract_overhead)
         WCLK_TRY(check_floors(scan, recording));
     if (options->nest || options->subtract_overhead) {
-        WCLK_TRY(wclk_nesting_new(&scan->nesting, catalog));
+        WCLK_TRY(wclk_nesting_new(&scan->nesting, catalog, scan->is_scope));
         WCLK_TRY(wclk_recording_scan(recording, &(wclk_sink){scan, NULL, survey_batch}, options->progress));
     }
     return wclk_recording_scan(recording, &(wclk_sink){scan, visit_launch, visit_batch}, options->progress);
@@ -239,9 +288,11 @@ static wclk_status scan_recording(const wclk_recording *recording, const wclk_sc
     scan->options = options;
     scan->visitor = visitor;
     wclk_status status = run(scan, recording, only_stored);
-    for (size_t i = 0; i < scan->counts.count; i++)
-        free(scan->counts.items[i].items);
-    free(scan->counts.items);
+    for (size_t i = 0; i < scan->histories.count; i++) {
+        free(scan->histories.items[i].counts.items);
+        free(scan->histories.items[i].roles.items);
+    }
+    free(scan->histories.items);
     wclk_warps_free(&scan->warps);
     wclk_nesting_free(scan->nesting);
     free(scan);

@@ -15,15 +15,21 @@ typedef struct wclk_scan_options {
      * The scan fails if a device has no measured floor. */
     bool subtract_overhead;
     bool count_iterations;
-    bool timers; /* visits timers' batches too; not with the three above */
+    /* Needs `nest`. Unless NULL, iterations start again in each span whose section matches, and are unknown outside. */
+    const char *within;
+    bool lists_roles;
+    bool timers; /* visits timers' batches too; not with nesting or iterations */
 } wclk_scan_options;
 
-/* The spans of one batch that passed, lifetimes and overhead among them. There may be none. */
+/* The spans of one batch that passed, lifetimes and overhead among them. There may be none. A lifetime
+ * passes if any role of its warp does. */
 typedef struct wclk_slice {
     wclk_batch batch;
     const wclk_nested *nested;   /* one a span, or NULL; spans that did not pass still count as children */
     const wclk_nesting *nesting; /* for wclk_nesting_path, or NULL */
     const uint64_t *iterations;  /* one a span, or NULL: how many of its section its warp had ended before */
+    const uint32_t *roles;       /* with `lists_roles`: each that passes, of those that its warp has had so far */
+    size_t role_count;
 } wclk_slice;
 
 /* `launch` may be NULL. It gets the launches that pass the kernel and launch filters, once for each stage. */

@@ -1,4 +1,5 @@
 /* Seeded property tests: each piece of analysis against the slow, obvious way to get its answer. */
+#include "core/limits.h"
 #include "query/bands.h"
 #include "query/nesting.h"
 #include "unit.h"
@@ -73,7 +74,8 @@ START_TEST(nesting_is_exact_however_warps_are_cut_into_batches)
         for (size_t warp = 0; warp < WARPS; warp++)
             make_spans(&seed, spans[warp]);
         wclk_nesting *nesting = NULL;
-        EXPECT_OK(wclk_nesting_new(&nesting, &catalog));
+        static const bool is_scope[WCLK_MAX_TABLE_ROWS];
+        EXPECT_OK(wclk_nesting_new(&nesting, &catalog, is_scope));
         feed(nesting, spans, batch_spans, false);
         feed(nesting, spans, batch_spans, true);
         wclk_nesting_free(nesting);

@@ -6,11 +6,13 @@
  * - wall NS: the wall time of the latest device's process
  * - tie DEVICE_NS UNIX_NS ERROR_NS: of the latest device
  * - clock EPOCH_NS SKEW_PPM: later warps' time 0, and how far their clock pairs are off the rate
+ * - label TEXT: of the next kernel
+ * - grid X Y Z: of later launches
  * - kernel LOCAL_BYTES LOST_SPANS NAME
  * - section KIND LINE NAME: of the latest kernel; sections are numbered from 0
  * - launch NUMBER START_NS END_NS [STAGE [GRID_X [WARPS]]]
  * - warp BLOCK WARP SM SLOT [ROLE]: of the latest launch; ends the warp before it
- * - spans SECTION START CYCLES VALUE COUNT STRIDE: a VALUE of -1 is none
+ * - spans SECTION START CYCLES VALUE COUNT STRIDE: a VALUE of -1 is none, -2 is mixed, and -3 is none and split
  * - pause LAUNCH: sends the warp's spans without ending it; later warps are of this launch
  * - track KIND BLOCK: in place of a warp, a wclk_track_kind's track
  * - times SECTION START_NS NS COUNT STRIDE: spans with no cycles; a START_NS of -1 is unknown
@@ -33,6 +35,8 @@ static size_t span_count;
 static uint64_t epoch_ns;
 static uint64_t skew_ppm;
 static wclk_capture_filter choice;
+static char label[256];
+static uint32_t grid[3];
 static bool is_killed;
 static char *rest;
 
@@ -106,13 +110,27 @@ static wclk_status set_clock(void) {
     return WCLK_OK;
 }
 
+static wclk_status set_label(void) {
+    (void)snprintf(label, sizeof label, "%s", rest);
+    return WCLK_OK;
+}
+
+static wclk_status set_grid(void) {
+    for (size_t i = 0; i < 3; i++)
+        grid[i] = narrow();
+    return WCLK_OK;
+}
+
 static wclk_status add_kernel(void) {
     wclk_kernel kernel = {.file = "dir/test.cu", .line = 1, .registers = 32, .local_bytes = narrow()};
     kernel.lost_spans = narrow();
     kernel.name = rest;
     if (*rest == '(') /* as the recorder names those of timers and snapshots */
         kernel = (wclk_kernel){.name = rest, .file = ""};
-    return wclk_catalog_add_kernel(&catalog, &kernel, &track.kernel);
+    kernel.label = label;
+    WCLK_TRY(wclk_catalog_add_kernel(&catalog, &kernel, &track.kernel));
+    *label = '\0';
+    return WCLK_OK;
 }
 
 static wclk_status add_section(void) {
@@ -134,6 +152,8 @@ static wclk_status add_launch(void) {
     if (launch.stage == WCLK_LAUNCH_BEGUN)
         launch.warps = launch.end_ns = WCLK_UNKNOWN_64;
     track.launch = launch.number;
+    if (grid[0])
+        memcpy(launch.grid, grid, sizeof grid);
     WCLK_TRY(wclk_writer_sync(writer));
     return wclk_writer_launch(writer, &launch);
 }
@@ -188,8 +208,9 @@ static wclk_status add_spans(void) {
     wclk_timed_span span = {.section = narrow()};
     span.start_cycles = counter_offset() + wide();
     span.cycles = wide();
+    static const uint32_t flags[] = {0, WCLK_SPAN_MIXED, WCLK_SPAN_SPLIT};
     span.value = narrow();
-    span.flags = span.value == UINT32_MAX ? 0 : WCLK_SPAN_HAS_VALUE;
+    span.flags = ~span.value < WCLK_COUNT(flags) ? flags[~span.value] : WCLK_SPAN_HAS_VALUE;
     return repeat(&span, &span.start_cycles);
 }
 
@@ -202,7 +223,8 @@ static wclk_status obey(char *line) {
                     {"launch", add_launch, true}, {"warp", add_warp, true},     {"spans", add_spans, false},
                     {"clock", set_clock, true},   {"hertz", set_hertz, true},   {"record", set_recording, false},
                     {"wall", set_wall, true},     {"tie", add_tie, true},       {"track", add_track, true},
-                    {"times", add_times, false},  {"pause", pause_warp, false}, {"kill", kill_run, false}};
+                    {"times", add_times, false},  {"pause", pause_warp, false}, {"kill", kill_run, false},
+                    {"label", set_label, false},  {"grid", set_grid, false}};
     line[strcspn(line, "\n")] = '\0';
     rest = line + strspn(line, " ");
     const char *name = strsep(&rest, " ");
@@ -218,7 +240,7 @@ static wclk_status obey(char *line) {
 static wclk_status make(const char *path) {
     WCLK_TRY(wclk_writer_open(&writer, path, &catalog));
     WCLK_TRY(wclk_writer_new_encoder(writer, &encoder));
-    for (char line[1024]; fgets(line, sizeof line, stdin);)
+    for (char line[1 << 14]; fgets(line, sizeof line, stdin);)
         WCLK_TRY(obey(line));
     WCLK_TRY(flush(true));
     if (!is_killed)

@@ -268,7 +268,7 @@ class Page(PageTest):
             ("section,kind,start,cycles\n,lifetime,0,9\n", "residents warps", "no_spans"),
         ):
             with self.subTest(content):
-                self.open(self.write(content), "--by", "sm", "--outliers", "2")
+                self.open(self.write(content), "--by", "sm,block,value", "--outliers", "2")
                 self.assertEqual(self.each("canvas", "node.classList[0]"), charts.split())
                 self.assertIn(advice, self.texts("main")[0])
                 self.assertNotRegex(self.texts("main")[0], "NaN|null|undefined|Infinity|false")

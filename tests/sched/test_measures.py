@@ -35,6 +35,21 @@ class Blocks(SchedTest):
         blocks = self.table("blocks", head() + "".join(warp(life, block=block) for block, life in lives.items()))
         self.columns(blocks, block=[3, 2, 1, 0], gap_cycles=[None, None, 50, 10])
 
+    def test_a_block_with_one_warp_left_is_not_a_whole_place(self):
+        script = head()
+        for block in range(8):
+            start = block // 2 * 20100
+            for number in range(24):
+                script += warp((start, start + (20000 if number else 22000)), block=block, number=number, slot=number)
+        (launch,) = self.table("launches", script)
+        self.holds(launch, blocks_per_sm=2, waves=4, last_wave_blocks=2, gap_max_cycles=0)
+
+    def test_warps_with_nothing_to_do_leave_a_block_whole(self):
+        script = head()
+        for block, start in enumerate((0, 100, 5050, 5150)):
+            script += warp((start, start + 5000), block=block) + warp((start, start + 20), block=block, number=1)
+        self.holds(self.table("launches", script)[0], blocks_per_sm=2, waves=2, gap_max_cycles=50)
+
     def test_a_full_wave_has_no_tail(self):
         (launch,) = self.table("launches", head() + warp((0, 80)) + warp((0, 80), block=1, sm=1))
         self.holds(launch, waves=1, last_wave_blocks=2, tail_cost_ns=0, tail_sm=None, gap_p50_cycles=None)

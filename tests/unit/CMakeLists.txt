@@ -18,6 +18,7 @@ target_include_directories(wclk_synthetic PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 wclk_unit_test(histogram histogram.c)
 wclk_unit_test(catalog catalog.c)
+wclk_unit_test(coverage coverage.c)
 wclk_unit_test(file file.c)
 wclk_unit_test(recording recording.c LIBRARIES wclk_synthetic wclk_reader_api)
 wclk_unit_test(bad_recording bad_recording.c LIBRARIES wclk_synthetic)

@@ -5,6 +5,7 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
+#include "query/short_names.h"
 #include "verbs.h"
 #include "views/export/csv.h"
 
@@ -38,6 +39,7 @@ static wclk_status export_to(FILE *out, char **paths, int count) {
     wclk_dataset input;
     wclk_status status = cli_open_dataset(&input, paths, count);
     if (status == WCLK_OK) {
+        wclk_show_short_names(&input.recording->catalog);
         wclk_selection selection = {input.recording, &settings.filter, .progress = &cli_scan_progress};
         status = settings.torch_path ? wclk_export_chrome_into(out, &selection, settings.torch_path)
                                      : formats[settings.format](out, &selection);

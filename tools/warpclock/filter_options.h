@@ -19,6 +19,7 @@ static inline wclk_status cli_take_ranges(const cli_option *option, const char *
 #define CLI_FILTER_OPTIONS(filter)                                                                                     \
     {"kernel", 'k', "GLOB", "only these kernels; may be repeated", cli_take_glob, &(filter).kernels},                  \
     {"section", 's', "GLOB", "only these sections; may be repeated", cli_take_glob, &(filter).sections},               \
+    {"role", 0, "GLOB", "only warps in these roles; may be repeated", cli_take_glob, &(filter).roles},                 \
     {"launch", 0, "RANGE", "only these launches, from 0: 3, 10-19 or 5-", cli_take_ranges, &(filter).launches},        \
     {"sm", 0, "LIST", "only these SMs: 0,4-7", cli_take_ranges, &(filter).sms},                                        \
     {"block", 0, "LIST", "only these blocks, by linear index", cli_take_ranges, &(filter).blocks},                     \

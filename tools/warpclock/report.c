@@ -3,6 +3,7 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
+#include "query/short_names.h"
 #include "table/write.h"
 #include "verbs.h"
 #include "views/html/page.h"
@@ -20,10 +21,23 @@ static struct {
     int format;
     wclk_query query;
     wclk_view view;
-} settings = {.query.by = WCLK_BY_NOTHING};
+} settings;
 
 static wclk_status take_percentiles(const cli_option *option, const char *text) {
     return wclk_percentiles_parse(option->target, text);
+}
+
+static wclk_status take_keys(const cli_option *option, const char *text) {
+    char *list = strdup(text);
+    wclk_status status = list ? WCLK_OK : wclk_out_of_memory();
+    for (char *rest = list; rest && status == WCLK_OK;) {
+        int by = 0;
+        rest += strspn(rest, " ");
+        status = cli_take_choice(&(cli_option){.value = option->value, .target = &by}, strsep(&rest, ","));
+        wclk_keys_add(option->target, by);
+    }
+    free(list);
+    return status;
 }
 
 static wclk_status take_mark(const cli_option *option, const char *text) {
@@ -38,7 +52,10 @@ static const cli_option options[] = {
     {"format", 'f', WCLK_OUTPUT_NAMES "|html", "text unless given", cli_take_choice, &settings.format},
     {"output", 'o', "FILE", "write here instead of to stdout", cli_take_text, &settings.output},
     CLI_FILTER_OPTIONS(settings.query.filter),
-    {"by", 0, WCLK_BY_NAMES, "split each section into groups", cli_take_choice, &settings.query.by},
+    {"by", 0, WCLK_BY_NAMES, "split each section into groups; repeat it or use commas for several keys", take_keys,
+     &settings.query.by},
+    {"within", 0, "GLOB", "with --by iteration: count from 0 again in each span of these sections", cli_take_text,
+     &settings.query.within},
     {"between", 0, "A B", "the latency from mark A to the mark B of the same launch, block and value", take_mark,
      &settings.query.between},
     {"across-blocks", 0, NULL, "let --between pair marks of different blocks", cli_take_switch,
@@ -91,6 +108,8 @@ static wclk_status report_files(char **paths, int count) {
                                                                       "terminal. Add -o report.html."));
     wclk_dataset input;
     wclk_status status = cli_open_dataset(&input, paths, count);
+    if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
+        wclk_show_short_names(&input.recording->catalog);
     if (status == WCLK_OK)
         status = write_report(output.stream, input.recording);
     status = cli_output_close(&output, status);

@@ -3,6 +3,7 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
+#include "query/short_names.h"
 #include "table/write.h"
 #include "verbs.h"
 #include "views/sched/tables.h"
@@ -77,6 +78,8 @@ static wclk_status study_files(char **paths, int count) {
     WCLK_TRY(cli_output_open(&output, settings.output, paths, count));
     wclk_dataset input;
     wclk_status status = cli_open_dataset(&input, paths, count);
+    if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
+        wclk_show_short_names(&input.recording->catalog);
     status = cli_output_close(&output, status == WCLK_OK ? write_tables(output.stream, input.recording) : status);
     wclk_dataset_close(&input);
     return status;

@@ -3,6 +3,7 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
+#include "query/short_names.h"
 #include "table/write.h"
 #include "verbs.h"
 #include "views/where/tables.h"
@@ -21,6 +22,7 @@ static const cli_option options[] = {
     {"output", 'o', "FILE", "write here instead of to stdout", cli_take_text, &settings.output},
     {"all", 'a', NULL, "list every group and every warp, with its last spans", cli_take_switch, &settings.all},
     {"kernel", 'k', "GLOB", "only warps of these kernels; may be repeated", cli_take_glob, &settings.filter.kernels},
+    {"role", 0, "GLOB", "only warps in these roles; may be repeated", cli_take_glob, &settings.filter.roles},
     {"sm", 0, "LIST", "only warps on these SMs: 0,4-7", cli_take_ranges, &settings.filter.sms},
     {"block", 0, "LIST", "only warps of these blocks, by linear index", cli_take_ranges, &settings.filter.blocks},
     {"warp", 0, "LIST", "only these warps of each block", cli_take_ranges, &settings.filter.warps},
@@ -53,6 +55,10 @@ static int run(int count, char **paths) {
     if (status == WCLK_OK) {
         wclk_dataset input;
         status = cli_open_dataset(&input, paths, count);
+        if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
+            wclk_show_short_names(&input.recording->catalog);
+        if (status == WCLK_OK)
+            status = wclk_filter_bind_roles(&settings.filter, &input.recording->catalog);
         status = cli_output_close(&output, status == WCLK_OK ? write_places(output.stream, input.recording) : status);
         wclk_dataset_close(&input);
     }

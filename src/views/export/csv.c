@@ -17,7 +17,7 @@ static void write_header(exporter *to) {
     if (to->has_header)
         return;
     wclk_csv_plain(&to->csv, "kernel,section,file,line,kind,rank,device,launch,block,warp,sm,slot,role,start,cycles,"
-                             "start_ns,ns,value");
+                             "start_ns,ns,value,mixed");
     wclk_csv_end_row(&to->csv);
     to->has_header = true;
 }
@@ -72,7 +72,8 @@ static wclk_status write_rows(void *context, const wclk_slice *slice) {
         wclk_csv_count(&to->csv, span->cycles);
         wclk_csv_count(&to->csv, span->start_ns);
         wclk_csv_thousandths(&to->csv, span->ps);
-        wclk_csv_count(&to->csv, wclk_group_of(WCLK_BY_VALUE, to->catalog, slice, i));
+        wclk_csv_count(&to->csv, span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64);
+        wclk_csv_count(&to->csv, span->flags & WCLK_SPAN_MIXED ? 1 : WCLK_UNKNOWN_64);
         wclk_csv_end_row(&to->csv);
     }
     return WCLK_OK;

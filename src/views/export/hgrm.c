@@ -86,7 +86,7 @@ static wclk_status write_stats(FILE *out, const wclk_span_stats *stats, wclk_cat
 }
 
 wclk_status wclk_export_hgrm(FILE *out, wclk_selection *selection) {
-    wclk_query query = {.filter = *selection->filter, .by = WCLK_BY_NOTHING};
+    wclk_query query = {.filter = *selection->filter};
     wclk_report report;
     wclk_span_stats joined = {0};
     wclk_status status = wclk_report_build(&report, selection->recording, &query, selection->progress);

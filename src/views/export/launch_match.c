@@ -162,8 +162,9 @@ static wclk_status warn_of_matches(const matcher *match, wclk_catalog *warnings)
 static wclk_status run(matcher *match, wclk_selection *selection) {
     wclk_other_trace *trace = match->matching->trace;
     WCLK_TRY(wclk_sync_lines_build(&match->lines, match->catalog));
+    /* An export shows short names, which leaves the function's own in the alias. */
     for (size_t i = 0; i < match->catalog->kernels.count; i++)
-        WCLK_TRY(wclk_other_trace_name(trace, match->catalog->kernels.items[i].name, &match->names[i]));
+        WCLK_TRY(wclk_other_trace_name(trace, match->catalog->kernels.items[i].alias, &match->names[i]));
     WCLK_TRY(
         wclk_recording_scan(selection->recording, &(wclk_sink){match, take_launch, skip_batch}, selection->progress));
     WCLK_TRY(keep_known_events(match));

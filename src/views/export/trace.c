@@ -25,7 +25,7 @@ typedef struct tracer {
     wclk_timed_span ends[WCLK_BATCH_SPANS];
 } tracer;
 
-const char *const wclk_trace_argument_names[] = {"cycles", "value", "launch", "block", "partial"};
+const char *const wclk_trace_argument_names[] = {"cycles", "value", "launch", "block", "partial", "mixed", "split"};
 
 void wclk_trace_arguments(const wclk_catalog *catalog, const wclk_trace_span *span,
                           uint64_t values[WCLK_TRACE_ARGUMENTS]) {
@@ -35,6 +35,8 @@ void wclk_trace_arguments(const wclk_catalog *catalog, const wclk_trace_span *sp
     values[3] =
         wclk_section_is_timer(&catalog->sections.items[span->section]) ? WCLK_UNKNOWN_64 : wclk_widen(span->block);
     values[4] = span->flags & WCLK_SPAN_PARTIAL ? 1 : WCLK_UNKNOWN_64;
+    values[5] = span->flags & WCLK_SPAN_MIXED ? 1 : WCLK_UNKNOWN_64;
+    values[6] = span->flags & WCLK_SPAN_SPLIT ? 1 : WCLK_UNKNOWN_64;
 }
 
 const char *wclk_trace_name(const wclk_catalog *catalog, uint32_t section) {

@@ -48,7 +48,7 @@ wclk_status wclk_trace(wclk_selection *selection, const wclk_matching *matching,
 /* A lifetime goes by its kernel's name. */
 const char *wclk_trace_name(const wclk_catalog *catalog, uint32_t section);
 
-enum { WCLK_TRACE_ARGUMENTS = 5 };
+enum { WCLK_TRACE_ARGUMENTS = 7 };
 extern const char *const wclk_trace_argument_names[WCLK_TRACE_ARGUMENTS];
 
 /* What a viewer shows of a span when it is clicked. WCLK_UNKNOWN_64 is to be left out. */

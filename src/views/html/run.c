@@ -32,10 +32,10 @@ static json_t *ranges_json(const wclk_ranges *ranges) {
 }
 
 static json_t *filters_json(const wclk_filter *filter) {
-    return json_pack("{so so so so so so}", "kernel", globs_json(&filter->kernels), "section",
+    return json_pack("{so so so so so so so}", "kernel", globs_json(&filter->kernels), "section",
                      globs_json(&filter->sections), "launch", ranges_json(&filter->launches), "sm",
                      ranges_json(&filter->sms), "block", ranges_json(&filter->blocks), "warp",
-                     ranges_json(&filter->warps));
+                     ranges_json(&filter->warps), "role", globs_json(&filter->roles));
 }
 
 json_t *wclk_page_query(const wclk_page *page) {

@@ -27,6 +27,7 @@ typedef struct pairer {
     bool has_ns;
     WCLK_ARRAY(mark) marks;
     WCLK_ARRAY(wclk_track) tracks;
+    uint64_t mixed[TO + 1];
     uint8_t sides[WCLK_MAX_TABLE_ROWS];
 } pairer;
 
@@ -66,6 +67,10 @@ static wclk_status collect(void *context, const wclk_slice *slice) {
         const wclk_timed_span *span = &slice->batch.spans[i];
         if (pairs->sides[span->section] == NEITHER)
             continue;
+        if (span->flags & WCLK_SPAN_MIXED) { /* nothing says which mark is its partner */
+            pairs->mixed[pairs->sides[span->section]]++;
+            continue;
+        }
         if (pairs->marks.count == WCLK_MAX_PAIRED_MARKS)
             return wclk_fail(WCLK_ERR_LIMIT,
                              "--between pairs at most %d marks. Narrow the input with --launch or "
@@ -147,6 +152,8 @@ static wclk_status pair_marks(pairer *pairs, wclk_pairing *pairing) {
                                           "within blocks, start and block columns.");
     if (pairs->marks.count)
         qsort_r(pairs->marks.items, pairs->marks.count, sizeof(mark), by_key_and_time, pairs);
+    pairing->unpaired_from = pairs->mixed[FROM];
+    pairing->unpaired_to = pairs->mixed[TO];
     const mark *from = NULL;
     bool from_is_paired = false;
     for (size_t i = 0; i < pairs->marks.count; i++) {

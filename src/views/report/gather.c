@@ -3,11 +3,15 @@
 #include "core/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct gatherer {
     wclk_report *report;
     const wclk_catalog *catalog;
-    bool bins; /* false in a pass that only adds self time */
+    bool bins; /* false in a pass that only adds self time or overlap */
+    bool checks_overlap;
+    bool *may_overlap; /* for each section: its summary does not rule it out */
+    wclk_coverage coverage;
     wclk_map groups;
     uint32_t *latest_group; /* for each section; its next span is nearly always in the same group */
     bool *section_passes;
@@ -15,25 +19,40 @@ typedef struct gatherer {
     uint32_t span_groups[WCLK_BATCH_SPANS]; /* indices in their rows, because a new group may move the others */
 } gatherer;
 
-static wclk_status look_up_group(gatherer *gather, wclk_section_row *row, uint64_t group, uint32_t *index) {
-    const uint64_t key[] = {row->section, group};
-    if (wclk_map_get(&gather->groups, key, sizeof key, index))
+static wclk_status look_up_group(gatherer *gather, wclk_section_row *row, const wclk_group *group, uint32_t *index) {
+    const wclk_keys *by = &gather->report->query->by;
+    uint64_t key[1 + WCLK_BY_COUNT] = {row->section};
+    const size_t key_bytes = (1 + by->count) * sizeof *key;
+    memcpy(key + 1, group->of, key_bytes - sizeof *key);
+    if (wclk_map_get(&gather->groups, key, key_bytes, index))
         return WCLK_OK;
     if (gather->groups.count == WCLK_MAX_GROUPS)
         return wclk_fail(WCLK_ERR_LIMIT,
                          "--by %s gives more than %d groups. Narrow the report with --section, --launch or --block.",
-                         wclk_by_name(gather->report->query->by), WCLK_MAX_GROUPS);
+                         by->names, WCLK_MAX_GROUPS);
     *index = (uint32_t)row->groups.count;
-    WCLK_TRY(WCLK_PUSH(row->groups, (wclk_span_stats){.group = group}));
-    return wclk_map_put(&gather->groups, key, sizeof key, *index);
+    WCLK_TRY(WCLK_PUSH(row->groups, (wclk_span_stats){.group = *group, .group_id = (uint32_t)gather->groups.count}));
+    return wclk_map_put(&gather->groups, key, key_bytes, *index);
 }
 
-static inline wclk_status find_group(gatherer *gather, wclk_section_row *row, uint64_t group, uint32_t *index) {
+static inline wclk_status find_group(gatherer *gather, wclk_section_row *row, const wclk_group *group,
+                                     uint32_t *index) {
     uint32_t *latest = &gather->latest_group[row->section];
-    if (*latest >= row->groups.count || row->groups.items[*latest].group != group)
+    bool is_latest = *latest < row->groups.count;
+    for (size_t i = 0; is_latest && i < gather->report->query->by.count; i++)
+        is_latest = row->groups.items[*latest].group.of[i] == group->of[i];
+    if (!is_latest)
         WCLK_TRY(look_up_group(gather, row, group, latest));
     *index = *latest;
     return WCLK_OK;
+}
+
+/* Turns the group of the slice's previous span into that of span `index`. */
+static inline void step_group(const gatherer *gather, const wclk_slice *slice, size_t index, wclk_group *group) {
+    const wclk_keys *by = &gather->report->query->by;
+    for (size_t i = 0; i < by->count; i++)
+        if (index == 0 || wclk_by_splits_warps(by->items[i]))
+            group->of[i] = wclk_group_of(by->items[i], gather->catalog, slice, index);
 }
 
 static void add_self(wclk_span_stats *stats, const wclk_timed_span *span, const wclk_nested *nested) {
@@ -63,18 +82,36 @@ static wclk_status offer_outliers(wclk_report *report, const wclk_batch *batch) 
     return WCLK_OK;
 }
 
+/* A lifetime comes with its warp's last role, and is the whole that each of its roles has a share of. */
+static wclk_status share_lifetime(gatherer *gather, const wclk_slice *slice, const wclk_timed_span *span,
+                                  wclk_group group) {
+    const wclk_keys *by = &gather->report->query->by;
+    wclk_section_row *row = &gather->report->rows.items[span->section];
+    for (size_t key = 0; key < by->count; key++) {
+        for (size_t i = 0; i < slice->role_count && by->items[key] == WCLK_BY_ROLE; i++) {
+            uint32_t index = 0;
+            if (slice->roles[i] == slice->batch.track.role)
+                continue;
+            group.of[key] = wclk_widen(slice->roles[i]);
+            WCLK_TRY(find_group(gather, row, &group, &index));
+            row->groups.items[index].other_roles_cycles += span->cycles == WCLK_UNKNOWN_64 ? NAN : (double)span->cycles;
+        }
+    }
+    return WCLK_OK;
+}
+
 static wclk_status find_groups(gatherer *gather, const wclk_slice *slice) {
-    wclk_by by = gather->report->query->by;
     wclk_section_row *rows = gather->report->rows.items;
     const wclk_section *sections = gather->catalog->sections.items;
-    uint64_t group = 0;
+    wclk_group group = {0};
     for (size_t i = 0, count = slice->batch.span_count; i < count; i++) {
         uint32_t section = slice->batch.spans[i].section;
         uint32_t index = WCLK_UNKNOWN_32;
-        if (i == 0 || wclk_by_splits_warps(by))
-            group = wclk_group_of(by, gather->catalog, slice, i);
+        step_group(gather, slice, i, &group);
         if (sections[section].kind != WCLK_SECTION_OVERHEAD)
-            WCLK_TRY(find_group(gather, &rows[section], group, &index));
+            WCLK_TRY(find_group(gather, &rows[section], &group, &index));
+        if (sections[section].kind == WCLK_SECTION_LIFETIME && gather->bins)
+            WCLK_TRY(share_lifetime(gather, slice, &slice->batch.spans[i], group));
         gather->span_groups[i] = index;
     }
     return WCLK_OK;
@@ -113,15 +150,37 @@ static void add_self_times(const gatherer *gather, const wclk_slice *slice, cons
     }
 }
 
+/* A section and each of its groups count a cycle once each, so the groups' shares may add up to more. */
+static wclk_status add_overlaps(gatherer *gather, const wclk_slice *slice, const uint32_t *groups) {
+    const wclk_report *report = gather->report;
+    WCLK_TRY(wclk_coverage_begin(&gather->coverage, &slice->batch));
+    for (size_t i = 0; i < slice->batch.span_count; i++) {
+        const wclk_timed_span *span = &slice->batch.spans[i];
+        if (!gather->may_overlap[span->section])
+            continue;
+        wclk_section_row *row = &report->rows.items[span->section];
+        wclk_span_stats *group = stats_of(row, groups, i);
+        const uint64_t cost_cycles =
+            slice->nested && report->query->subtract_overhead ? slice->nested[i].cost_cycles : 0;
+        WCLK_TRY(wclk_coverage_add(&gather->coverage, span->section, span, cost_cycles, &row->all.overlap));
+        if (group != &row->all)
+            WCLK_TRY(wclk_coverage_add(&gather->coverage, (uint32_t)report->rows.count + group->group_id, span,
+                                       cost_cycles, &group->overlap));
+    }
+    return wclk_coverage_end(&gather->coverage);
+}
+
 /* A loop for each job, so that the usual one, binning, is tight. */
 static wclk_status gather_slice(void *context, const wclk_slice *slice) {
     gatherer *gather = context;
     wclk_report *report = gather->report;
-    const uint32_t *groups = report->query->by == WCLK_BY_NOTHING ? NULL : gather->span_groups;
+    const uint32_t *groups = report->query->by.count ? gather->span_groups : NULL;
     if (groups)
         WCLK_TRY(find_groups(gather, slice));
     if (gather->bins)
         WCLK_TRY(bin_spans(gather, &slice->batch, groups));
+    if (gather->checks_overlap)
+        WCLK_TRY(add_overlaps(gather, slice, groups));
     if (slice->nested)
         add_self_times(gather, slice, groups);
     if (gather->bins && report->query->outliers)
@@ -132,20 +191,26 @@ static wclk_status gather_slice(void *context, const wclk_slice *slice) {
 
 static wclk_status gather_launch(void *context, const wclk_launch *launch) {
     const gatherer *gather = context;
-    if (gather->bins && launch->kernel < gather->report->kernels.count)
-        wclk_kernel_summary_add(&gather->report->kernels.items[launch->kernel].launches, launch);
-    return WCLK_OK;
+    wclk_report *report = gather->report;
+    if (!gather->bins || launch->kernel >= report->kernels.count)
+        return WCLK_OK;
+    wclk_kernel_summary_add(&report->kernels.items[launch->kernel].launches, launch);
+    bool shows_blocks = report->query->outliers || wclk_keys_have(&report->query->by, WCLK_BY_BLOCK);
+    return shows_blocks ? wclk_grids_add(&report->grids, launch) : WCLK_OK;
 }
 
-static wclk_status group_part(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part) {
+static wclk_status group_part(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part,
+                              const wclk_overlap *overlap) {
     gatherer *gather = context;
     if (!gather->section_passes[section] || gather->catalog->sections.items[section].kind == WCLK_SECTION_OVERHEAD ||
         part->count == 0)
         return WCLK_OK;
     wclk_section_row *row = &gather->report->rows.items[section];
     uint32_t index = 0;
-    uint64_t group = wclk_group_of_device(gather->report->query->by, gather->catalog, device);
-    WCLK_TRY(find_group(gather, row, group, &index));
+    wclk_group group = {0};
+    step_group(gather, &(wclk_slice){.batch.track.device = device}, 0, &group);
+    WCLK_TRY(find_group(gather, row, &group, &index));
+    wclk_overlap_add(&row->groups.items[index].overlap, overlap);
     return wclk_section_summary_merge(&row->groups.items[index].summary, part);
 }
 
@@ -153,12 +218,14 @@ static wclk_status group_part(void *context, uint32_t device, uint32_t section, 
 static wclk_status copy_summaries(gatherer *gather, const wclk_progress *progress) {
     wclk_report *report = gather->report;
     const wclk_recording *recording = report->recording;
-    bool has_groups = report->query->by != WCLK_BY_NOTHING && wclk_by_keeps_devices(report->query->by);
+    bool has_groups = report->query->by.count && wclk_keys_keep_devices(&report->query->by);
     bool takes_any = false;
     for (uint32_t i = 0; i < report->rows.count; i++) {
         gather->section_passes[i] = (!gather->bins || wclk_section_is_timer(&recording->catalog.sections.items[i])) &&
                                     wclk_filter_passes_section(&report->query->filter, &recording->catalog, i);
         takes_any |= gather->section_passes[i];
+        if (gather->section_passes[i])
+            report->rows.items[i].all.overlap = recording->overlaps.items[i];
         if (gather->section_passes[i] && !has_groups)
             WCLK_TRY(wclk_section_summary_merge(&report->rows.items[i].all.summary, &recording->sections.items[i]));
     }
@@ -208,7 +275,10 @@ static wclk_status scan(gatherer *gather, const wclk_progress *progress, bool ne
                                  .progress = progress,
                                  .nest = nest,
                                  .subtract_overhead = query->subtract_overhead,
-                                 .count_iterations = query->by == WCLK_BY_ITERATION};
+                                 .count_iterations = wclk_keys_have(&query->by, WCLK_BY_ITERATION),
+                                 .within = query->within,
+                                 .lists_roles = wclk_keys_have(&query->by, WCLK_BY_ROLE) &&
+                                                report->recording->catalog.roles.count};
     wclk_visitor visitor = {gather, gather_launch, gather_slice};
     if (query->between.from)
         return wclk_scan_between(report->recording, &options, &query->between, &visitor, &report->pairing);
@@ -224,12 +294,48 @@ static wclk_status add_self_unasked(gatherer *gather, const wclk_progress *progr
     return status == WCLK_ERR_LIMIT ? WCLK_OK : status;
 }
 
+/* Chooses the sections whose spans a scan is to check. Where summaries give the rest, it is only those that they left
+ * unchecked. */
+static void choose_overlaps(gatherer *gather) {
+    const wclk_report *report = gather->report;
+    const wclk_recording *recording = report->recording;
+    for (uint32_t i = 0; i < report->rows.count && !report->between_name; i++) {
+        const wclk_overlap *overlap = &recording->overlaps.items[i];
+        const wclk_section_summary *summary = &recording->sections.items[i];
+        gather->may_overlap[i] =
+            wclk_section_is_marked(&recording->catalog.sections.items[i]) && summary->binned == 0 &&
+            (overlap->checked < summary->count || (gather->bins && (overlap->repeated_cycles || overlap->split))) &&
+            wclk_filter_passes_section(&report->query->filter, &recording->catalog, i);
+        gather->checks_overlap |= gather->may_overlap[i];
+    }
+}
+
+/* Readies a row for a scan that checks it, or takes the summary's word that none of its spans overlap. */
+static void reset_overlap(wclk_section_row *row, bool is_checked) {
+    row->all.overlap = (wclk_overlap){.checked = is_checked ? row->all.summary.count : 0};
+    for (size_t i = 0; i < row->groups.count; i++)
+        row->groups.items[i].overlap = (wclk_overlap){.checked = is_checked ? row->groups.items[i].summary.count : 0};
+}
+
+static wclk_status finish_overlaps(gatherer *gather, const wclk_progress *progress) {
+    wclk_report *report = gather->report;
+    for (size_t i = 0; i < report->rows.count && !report->between_name; i++)
+        if (gather->bins != gather->may_overlap[i])
+            reset_overlap(&report->rows.items[i], gather->bins);
+    if (!gather->bins && gather->checks_overlap)
+        WCLK_TRY(scan(gather, progress, false));
+    gather->checks_overlap = false;
+    return WCLK_OK;
+}
+
 static wclk_status count_spans(gatherer *gather, const wclk_progress *progress) {
     wclk_report *report = gather->report;
     const wclk_query *query = report->query;
-    bool nest = query->self || query->subtract_overhead;
-    gather->bins = nest || !wclk_by_keeps_devices(query->by) || query->outliers || query->between.from ||
+    bool nest = query->self || query->subtract_overhead || query->within ||
+                (wclk_keys_have(&query->by, WCLK_BY_VALUE) && !query->between.from);
+    gather->bins = nest || !wclk_keys_keep_devices(&query->by) || query->outliers || query->between.from ||
                    wclk_filter_picks_tracks(&query->filter);
+    choose_overlaps(gather);
     if (gather->bins)
         WCLK_TRY(scan(gather, progress, nest));
     if (!query->between.from)
@@ -239,6 +345,7 @@ static wclk_status count_spans(gatherer *gather, const wclk_progress *progress) 
         for (size_t j = 0; j < row->groups.count; j++)
             WCLK_TRY(wclk_section_summary_merge(&row->all.summary, &row->groups.items[j].summary));
     }
+    WCLK_TRY(finish_overlaps(gather, progress));
     if (gather->disordered)
         return wclk_catalog_add_diagnostic(
             &report->warnings, "disordered",
@@ -261,10 +368,14 @@ wclk_status wclk_report_gather(wclk_report *report, const wclk_progress *progres
     gatherer gather = {.report = report, .catalog = &report->recording->catalog};
     gather.latest_group = calloc(report->rows.count + 1, sizeof(uint32_t));
     gather.section_passes = calloc(report->rows.count + 1, sizeof(bool));
-    wclk_status status =
-        gather.latest_group && gather.section_passes ? count_spans(&gather, progress) : wclk_out_of_memory();
+    gather.may_overlap = calloc(report->rows.count + 1, sizeof(bool));
+    wclk_status status = gather.latest_group && gather.section_passes && gather.may_overlap
+                             ? count_spans(&gather, progress)
+                             : wclk_out_of_memory();
     wclk_map_free(&gather.groups);
     free(gather.latest_group);
     free(gather.section_passes);
+    free(gather.may_overlap);
+    wclk_coverage_free(&gather.coverage);
     return status;
 }

@@ -62,11 +62,15 @@ static int compare_groups(const void *left, const void *right, void *context) {
     const wclk_span_stats *b = right;
     int order = compare(weigh_in(b, report->query->sort, how->is_in_cycles),
                         weigh_in(a, report->query->sort, how->is_in_cycles));
-    size_t roles = report->query->by == WCLK_BY_ROLE ? report->recording->catalog.roles.count : 0;
-    if (order == 0 && a->group < roles && b->group < roles)
-        order = strverscmp(report->recording->catalog.roles.items[a->group],
-                           report->recording->catalog.roles.items[b->group]);
-    return order ? order : (a->group > b->group) - (a->group < b->group);
+    const wclk_catalog *catalog = &report->recording->catalog;
+    for (size_t i = 0; i < report->query->by.count && order == 0; i++) {
+        const uint64_t first = a->group.of[i];
+        const uint64_t second = b->group.of[i];
+        if (report->query->by.items[i] == WCLK_BY_ROLE && first < catalog->roles.count && second < catalog->roles.count)
+            order = strverscmp(catalog->roles.items[first], catalog->roles.items[second]);
+        order = order ? order : (first > second) - (first < second);
+    }
+    return order;
 }
 
 static void order_groups(wclk_report *report, wclk_section_row *row) {

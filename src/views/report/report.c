@@ -50,8 +50,13 @@ static void finish_stats(wclk_span_stats *stats, const wclk_span_stats *lifetime
         stats->self_cycles = NAN;
     if (isnan(stats->self_cycles) || !wclk_span_stats_ps(stats))
         stats->self_ns = NAN;
-    double warp_cycles = sum_cycles(lifetimes) > 0 ? sum_cycles(lifetimes) : NAN;
-    stats->share = sum_cycles(stats) / warp_cycles;
+    double warp_cycles = lifetimes ? sum_cycles(lifetimes) + lifetimes->other_roles_cycles : NAN;
+    warp_cycles = warp_cycles > 0 ? warp_cycles : NAN;
+    stats->share = (sum_cycles(stats) - (double)stats->overlap.repeated_cycles) / warp_cycles;
+    if (stats->share > 1 && stats->overlap.checked < stats->summary.count) {
+        stats->share = NAN;
+        stats->overlaps_unchecked = true;
+    }
     stats->self_share = stats->self_cycles / warp_cycles;
 }
 
@@ -62,36 +67,43 @@ typedef struct lifetimes {
 } lifetimes;
 
 static wclk_status add_stats(wclk_span_stats *into, const wclk_span_stats *from) {
+    into->other_roles_cycles += from->other_roles_cycles;
     into->self_count += from->self_count;
     into->self_cycles += from->self_cycles;
     return wclk_section_summary_merge(&into->summary, &from->summary);
 }
 
-static wclk_status add_lifetimes(lifetimes *into, const wclk_section_row *row) {
+/* The group of the lifetimes that a group's share is of. */
+static wclk_group warps_of(const wclk_keys *by, const wclk_span_stats *stats) {
+    wclk_group warps = {0};
+    for (size_t i = 0; i < by->count; i++)
+        warps.of[i] = wclk_by_splits_warps(by->items[i]) ? 0 : stats->group.of[i];
+    return warps;
+}
+
+static wclk_status add_lifetimes(lifetimes *into, const wclk_section_row *row, const wclk_keys *by) {
     for (size_t i = 0; i < row->groups.count; i++) {
         const wclk_span_stats *group = &row->groups.items[i];
+        const wclk_group warps = warps_of(by, group);
         uint32_t index = (uint32_t)into->row.groups.count;
-        (void)wclk_map_get(&into->groups, &group->group, sizeof group->group, &index);
+        (void)wclk_map_get(&into->groups, &warps, sizeof warps, &index);
         if (index >= into->row.groups.count) {
             WCLK_TRY(WCLK_PUSH(into->row.groups, (wclk_span_stats){0}));
-            WCLK_TRY(wclk_map_put(&into->groups, &group->group, sizeof group->group, index));
+            WCLK_TRY(wclk_map_put(&into->groups, &warps, sizeof warps, index));
         }
         WCLK_TRY(add_stats(&into->row.groups.items[index], group));
     }
     return add_stats(&into->row.all, &row->all);
 }
 
-static void finish_row(wclk_section_row *row, const lifetimes *kernel, wclk_by by) {
+static void finish_row(wclk_section_row *row, const lifetimes *kernel, const wclk_keys *by) {
     finish_stats(&row->all, &kernel->row.all);
     for (size_t i = 0; i < row->groups.count; i++) {
         wclk_span_stats *group = &row->groups.items[i];
-        const wclk_span_stats *whole = &kernel->row.all;
+        const wclk_group warps = warps_of(by, group);
         uint32_t index = 0;
-        if (!wclk_by_splits_warps(by))
-            whole = wclk_map_get(&kernel->groups, &group->group, sizeof group->group, &index)
-                        ? &kernel->row.groups.items[index]
-                        : NULL;
-        finish_stats(group, whole);
+        bool has_warps = wclk_map_get(&kernel->groups, &warps, sizeof warps, &index);
+        finish_stats(group, has_warps ? &kernel->row.groups.items[index] : NULL);
     }
 }
 
@@ -107,7 +119,7 @@ static bool has_unended_calls(const wclk_kernel_summary *launches) {
 static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const wclk_section_row *row) {
     uint32_t kernel = section_of(report, row->section)->kernel;
     if (row->all.summary.count == 0 || !has_unended_calls(&report->kernels.items[kernel].launches))
-        return add_lifetimes(&kernels[kernel], row);
+        return add_lifetimes(&kernels[kernel], row, &report->query->by);
     return wclk_catalog_add_diagnostic(
         &report->warnings, "unended_calls",
         "%.200s had not ended when the recording did, so some warps have no lifetime and "
@@ -124,7 +136,7 @@ static wclk_status work_out_shares(wclk_report *report) {
         if (section_of(report, i)->kind == WCLK_SECTION_LIFETIME)
             status = take_lifetimes(report, kernels, &report->rows.items[i]);
     for (uint32_t i = 0; i < report->rows.count && status == WCLK_OK; i++)
-        finish_row(&report->rows.items[i], &kernels[section_of(report, i)->kernel], report->query->by);
+        finish_row(&report->rows.items[i], &kernels[section_of(report, i)->kernel], &report->query->by);
     for (size_t i = 0; i < report->kernels.count; i++) {
         wclk_span_stats *all = &kernels[i].row.all;
         finish_stats(all, all);
@@ -164,6 +176,13 @@ static wclk_status warn_at_floor(wclk_report *report, const wclk_section_row *ro
         report->recording->catalog.kernels.items[section->kernel].name, section->name, median, empty);
 }
 
+static bool has_known_key(const wclk_section_row *row, size_t key) {
+    for (size_t i = 0; i < row->groups.count; i++)
+        if (row->groups.items[i].group.of[key] != WCLK_UNKNOWN_64)
+            return true;
+    return false;
+}
+
 static wclk_status warn_of_row(wclk_report *report, const wclk_section_row *row) {
     const wclk_section_summary *summary = &row->all.summary;
     const char *name = wclk_report_name(report, row->section);
@@ -178,9 +197,16 @@ static wclk_status warn_of_row(wclk_report *report, const wclk_section_row *row)
         WCLK_TRY(wclk_catalog_add_diagnostic(
             &report->warnings, "no_self_time",
             "self time needs each span's warp and its start in cycles, and some lack them"));
-    if (row->groups.count == 1 && row->groups.items[0].group == WCLK_UNKNOWN_64)
-        WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, "no_groups", "no span of '%.200s' has a known %s", name,
-                                             wclk_by_name(report->query->by)));
+    if (row->all.overlaps_unchecked)
+        WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, "overlapping",
+                                             "the spans of '%.200s' overlap within a warp, and histograms do not tell "
+                                             "by how much, so it has no share of "
+                                             "warp time. Record it without -DWCLK_HISTOGRAM.",
+                                             name));
+    for (size_t key = 0; key < report->query->by.count && row->groups.count; key++)
+        if (!has_known_key(row, key))
+            WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, "no_groups", "no span of '%.200s' has a known %s",
+                                                 name, wclk_by_name(report->query->by.items[key])));
     return warn_at_floor(report, row);
 }
 
@@ -242,6 +268,8 @@ static wclk_status check_query(const wclk_query *query) {
     if (query->between.from && (query->subtract_overhead || query->self || query->filter.sections.count))
         return wclk_fail(WCLK_ERR_ARGUMENT, "--between reports marks in place of sections, so it does not go with "
                                             "--section, --self or --subtract-overhead");
+    if (query->within && (query->between.from || !wclk_keys_have(&query->by, WCLK_BY_ITERATION)))
+        return wclk_fail(WCLK_ERR_ARGUMENT, "--within needs --by iteration, and does not go with --between");
     if (query->outliers > WCLK_MAX_OUTLIERS)
         return wclk_fail(WCLK_ERR_LIMIT, "--outliers lists at most %d spans", WCLK_MAX_OUTLIERS);
     return WCLK_OK;
@@ -252,6 +280,8 @@ wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recordi
     *report = (wclk_report){.recording = recording, .query = query};
     WCLK_TRY(check_query(query));
     WCLK_TRY(wclk_filter_check(&query->filter, &recording->catalog));
+    const char *within = query->within;
+    WCLK_TRY(wclk_filter_check(&(wclk_filter){.sections = {&within, within != NULL, 1}}, &recording->catalog));
     if (query->between.from &&
         asprintf(&report->between_name, "%s -> %s", query->between.from, query->between.to) < 0) {
         report->between_name = NULL;
@@ -279,6 +309,7 @@ void wclk_report_free(wclk_report *report) {
     free(report->kernels.items);
     free(report->outliers.items);
     free(report->origin_ns);
+    wclk_grids_free(&report->grids);
     free(report->between_name);
     wclk_sync_lines_free(&report->sync_lines);
     wclk_catalog_free(&report->warnings);

@@ -3,6 +3,7 @@
 #define WCLK_VIEWS_REPORT_REPORT_H
 
 #include "core/sync_lines.h"
+#include "query/grids.h"
 #include "query/group.h"
 #include "views/report/between.h"
 #include "views/report/outliers.h"
@@ -31,7 +32,8 @@ typedef enum wclk_sort_by {
 typedef struct wclk_query {
     wclk_filter filter;
     wclk_between between; /* its names are NULL unless pairs of marks are to replace the sections */
-    wclk_by by;
+    wclk_keys by;
+    const char *within; /* a glob of the sections in whose spans iterations start again, or NULL */
     wclk_sort_by sort;
     uint64_t outliers;
     bool self; /* work out self time at any size */
@@ -40,13 +42,17 @@ typedef struct wclk_query {
 
 /* The statistics of a section, or of one group of its spans. A figure that is not known is NaN. */
 typedef struct wclk_span_stats {
-    uint64_t group; /* as wclk_group_of gives it */
+    wclk_group group;
+    uint32_t group_id; /* dense, among those of all sections */
     wclk_section_summary summary;
-    double share; /* of the summed lifetimes of the same warps */
+    wclk_overlap overlap;
+    double other_roles_cycles; /* of lifetimes by role: those of warps that had this role, and ended in another */
+    double share;              /* of the summed lifetimes of the same warps, with each cycle counted once */
     double self_share;
     double self_cycles; /* sums */
     double self_ns;
-    uint64_t self_count; /* spans whose self time is known */
+    bool overlaps_unchecked; /* unchecked spans sum to more than their warps lived, so there is no share */
+    uint64_t self_count;     /* spans whose self time is known */
 } wclk_span_stats;
 
 typedef struct wclk_section_row {
@@ -78,6 +84,7 @@ typedef struct wclk_report {
     WCLK_ARRAY(wclk_section_row) timers; /* the host's, the streams', then whole kernels; they have only times */
     wclk_outliers outliers;
     uint64_t *origin_ns; /* for each device, its earliest start among the outliers' candidates */
+    wclk_grids grids;    /* empty unless blocks are shown */
     wclk_sync_lines sync_lines;
     wclk_pairing pairing;
     char *between_name;
@@ -99,7 +106,7 @@ bool wclk_report_is_timed(const wclk_report *report, uint32_t section);
 
 /* Whether its groups are of different GPUs, whose clocks differ, so that they are compared by time. */
 static inline bool wclk_report_compares_gpus(const wclk_report *report) {
-    return report->query->by == WCLK_BY_RANK || report->query->by == WCLK_BY_DEVICE;
+    return wclk_keys_have(&report->query->by, WCLK_BY_RANK) || wclk_keys_have(&report->query->by, WCLK_BY_DEVICE);
 }
 
 /* Whether `warpclock where` has something to show. */
@@ -115,6 +122,12 @@ static inline const wclk_histogram *wclk_span_stats_cycles(const wclk_span_stats
 
 static inline const wclk_histogram *wclk_span_stats_ps(const wclk_span_stats *stats) {
     return stats->summary.ps.count == stats->summary.count ? &stats->summary.ps : NULL;
+}
+
+/* The share of its spans whose warps were split, or NaN. */
+static inline double wclk_span_stats_split_share(const wclk_span_stats *stats) {
+    const wclk_overlap *overlap = &stats->overlap;
+    return overlap->checked == stats->summary.count ? (double)overlap->split / (double)overlap->checked : NAN;
 }
 
 /* What an empty section reads on the GPUs that ran these spans, or NaN. */

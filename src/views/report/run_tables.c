@@ -69,6 +69,7 @@ static void put_kernel(wclk_row *row, const void *item) {
     const wclk_kernel *kernels = report->recording->catalog.kernels.items;
     const wclk_kernel_summary *launches = &it->launches;
     WCLK_PUT(row, "kernel", kernel_heading(report), WCLK_TYPE_KERNEL, kernels[it->kernel].name);
+    WCLK_PUT(row, "label", NULL, WCLK_TYPE_TEXT, wclk_nonempty(kernels[it->kernel].label));
     WCLK_PUT(row, "file", NULL, WCLK_TYPE_TEXT, kernels[it->kernel].file);
     WCLK_PUT(row, "line", NULL, WCLK_TYPE_ID, wclk_nonzero(wclk_widen(kernels[it->kernel].line)));
     WCLK_PUT(row, "registers", NULL, WCLK_TYPE_COUNT, wclk_nonzero(wclk_widen(kernels[it->kernel].registers)));
@@ -106,7 +107,7 @@ static void put_totals(wclk_row *row, const wclk_report_tables *tables) {
     WCLK_PUT(row, "set_aside", recording->set_aside ? "Set aside" : NULL, WCLK_TYPE_COUNT, recording->set_aside);
     WCLK_PUT(row, "launches", recording->launches ? "Launches" : NULL, WCLK_TYPE_COUNT, recording->launches);
     WCLK_PUT(row, "overhead_subtracted", "Overhead subtracted", WCLK_TYPE_BOOL, report->query->subtract_overhead);
-    WCLK_PUT(row, "by", NULL, WCLK_TYPE_WORD, wclk_nonempty(wclk_by_name(report->query->by)));
+    WCLK_PUT(row, "by", NULL, WCLK_TYPE_WORD, wclk_nonempty(report->query->by.names));
     WCLK_PUT(row, "binned", recording->binned ? "Only in histograms" : NULL, WCLK_TYPE_COUNT, recording->binned);
     WCLK_PUT(row, "broken_promises", NULL, WCLK_TYPE_COUNT, recording->losses.broken_promises);
     WCLK_PUT(row, "sample", "Every figure covers only this sample", WCLK_TYPE_TEXT,

@@ -1,6 +1,8 @@
 /* The tables of sections, timers and single spans. */
 #include "views/report/tables.h"
 
+#include "views/report/block_idx.h"
+
 wclk_report_tables wclk_report_tables_make(const wclk_report *report, const wclk_view *view, bool for_programs) {
     wclk_report_tables tables = {.report = report,
                                  .statistics = wclk_statistics_of(view, for_programs),
@@ -10,6 +12,7 @@ wclk_report_tables wclk_report_tables_make(const wclk_report *report, const wclk
     /* A section that lacks the chosen unit is shown in the other. */
     for (size_t i = 0; i < report->rows.count; i++) {
         tables.shows_cycles |= !wclk_span_stats_ps(&report->rows.items[i].all);
+        tables.shows_split |= report->rows.items[i].all.overlap.split != 0;
         tables.shows_time |= !wclk_span_stats_cycles(&report->rows.items[i].all);
     }
     return tables;
@@ -74,6 +77,8 @@ static void put_ns(wclk_row *row, const wclk_histogram *ps, bool is_shown, const
 static void put_section_stats(wclk_row *row, const wclk_span_stats *stats) {
     WCLK_PUT(row, "count", "count", WCLK_TYPE_COUNT, stats->summary.count);
     WCLK_PUT(row, "share", "warp time", WCLK_TYPE_SHARE, stats->share);
+    WCLK_PUT(row, "split_share", tables_of(row)->shows_split ? "split" : NULL, WCLK_TYPE_SHARE,
+             wclk_span_stats_split_share(stats));
     put_cycles(row, wclk_span_stats_cycles(stats), tables_of(row)->shows_cycles);
     put_ns(row, wclk_span_stats_ps(stats), tables_of(row)->shows_time, NULL);
     wclk_open_struct(row, "self", NULL, WCLK_TYPE_STRUCT, isnan(stats->self_cycles) ? NULL : stats);
@@ -89,14 +94,32 @@ static void put_timer_stats(wclk_row *row, const wclk_span_stats *stats) {
     put_ns(row, wclk_span_stats_ps(stats), true, "time");
 }
 
-static void put_group_key(wclk_row *row, const wclk_span_stats *group) {
+/* A mixed value is null, with a flag beside it, so that the column holds only numbers. */
+static void put_value(wclk_row *row, uint64_t value, const char *mixed_label) {
+    WCLK_PUT(row, "value", "value", WCLK_TYPE_ID, wclk_known(value == WCLK_MIXED_VALUE ? WCLK_UNKNOWN_64 : value))
+        ->if_null = value == WCLK_MIXED_VALUE ? "mixed" : NULL;
+    WCLK_PUT(row, "mixed", mixed_label, WCLK_TYPE_BOOL, value == WCLK_MIXED_VALUE);
+}
+
+static void put_group_key(wclk_row *row, const wclk_span_stats *stats) {
     const wclk_report *report = tables_of(row)->report;
+    const wclk_catalog *catalog = &report->recording->catalog;
     const wclk_section_row *whole = row->table->parent;
-    const char *by = wclk_by_name(report->query->by);
-    if (report->query->by == WCLK_BY_ROLE)
-        WCLK_PUT(row, by, by, WCLK_TYPE_TEXT, wclk_group_name(report, group->group));
-    else
-        WCLK_PUT(row, by, by, WCLK_TYPE_ID, wclk_known(group->group));
+    for (size_t i = 0; i < report->query->by.count; i++) {
+        const wclk_by by = report->query->by.items[i];
+        const uint64_t key = stats->group.of[i];
+        if (by == WCLK_BY_ROLE)
+            WCLK_PUT(row, "role", "role", WCLK_TYPE_TEXT,
+                     key < catalog->roles.count ? catalog->roles.items[key] : NULL);
+        else if (by == WCLK_BY_VALUE)
+            put_value(row, key, "mixed");
+        else
+            WCLK_PUT(row, wclk_by_name(by), wclk_by_name(by), WCLK_TYPE_ID, wclk_known(key));
+        if (by == WCLK_BY_BLOCK)
+            wclk_put_block_idx(
+                row, &report->grids,
+                row->is_blank ? (wclk_grid_shape){0} : wclk_group_grid(report, whole->section, &stats->group), key);
+    }
     WCLK_PUT(row, "slowest", "slowest", WCLK_TYPE_BOOL | WCLK_NO_CSV, row->index == whole->slowest_group);
 }
 
@@ -114,7 +137,7 @@ static void put_timer_group(wclk_row *row, const void *item) {
 static void put_groups(wclk_row *row, const wclk_section_row *whole, void (*put)(wclk_row *, const void *)) {
     const wclk_table groups = {WCLK_ROWS(put, tables_of(row), whole->groups.items, whole->groups.count),
                                .parent = whole};
-    if (tables_of(row)->report->query->by != WCLK_BY_NOTHING)
+    if (tables_of(row)->report->query->by.count)
         wclk_put_table(row, "groups", NULL, WCLK_TYPE_GROUPS, &groups);
 }
 
@@ -137,9 +160,11 @@ static void put_section(wclk_row *row, const void *item) {
 wclk_table wclk_report_sections(const wclk_report_tables *tables) {
     return (wclk_table){
         WCLK_ROWS(put_section, tables, tables->report->rows.items, tables->report->rows.count),
-        .csv_order = "kernel|section|file|line|kind|" WCLK_BY_NAMES
-                     "|count|share|self_share|cycles|self_cycles|ns|self_ns|floor_cycles|lost_spans|run",
-        .text_order = "section|line|parent|is_mark|lost_spans|" WCLK_BY_NAMES "|slowest|share|self_share|count"};
+        .csv_order =
+            "kernel|section|file|line|kind|" WCLK_BY_NAMES
+            "|count|share|self_share|cycles|self_cycles|ns|self_ns|floor_cycles|lost_spans|run|split_share|mixed",
+        .text_order = "section|line|parent|is_mark|lost_spans|role|sm|scheduler|block|block_idx|" WCLK_BY_NAMES
+                      "|mixed|slowest|share|self_share|split_share|count"};
 }
 
 static void put_timer(wclk_row *row, const void *item) {
@@ -169,10 +194,12 @@ static void put_outlier(wclk_row *row, const void *item) {
              wclk_known_32(track->device));
     WCLK_PUT(row, "launch", "launch", WCLK_TYPE_ID, wclk_known(track->launch));
     WCLK_PUT(row, "block", "block", WCLK_TYPE_ID, wclk_known_32(track->block));
+    wclk_put_block_idx(row, &report->grids,
+                       wclk_grids_find(&report->grids, track->kernel, track->device, track->launch),
+                       wclk_widen(track->block));
     WCLK_PUT(row, "warp", "warp", WCLK_TYPE_ID, wclk_known_32(track->warp));
     WCLK_PUT(row, "sm", "SM", WCLK_TYPE_ID, wclk_known_32(track->sm));
-    WCLK_PUT(row, "value", "value", WCLK_TYPE_ID,
-             wclk_known(span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64));
+    put_value(row, wclk_value_of(span), NULL);
     WCLK_PUT(row, "at_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_known(wclk_outlier_at_ns(report, outlier)));
     WCLK_PUT(row, "at_us", "start, µs", WCLK_TYPE_FINE | WCLK_FOR_PEOPLE,
              wclk_known(wclk_outlier_at_ns(report, outlier)) / 1000);
@@ -181,8 +208,10 @@ static void put_outlier(wclk_row *row, const void *item) {
 }
 
 wclk_table wclk_report_outliers(const wclk_report_tables *tables) {
-    return (wclk_table){WCLK_ROWS(put_outlier, tables, tables->report->outliers.items, tables->report->outliers.count),
-                        .text_order = "cycles|ns|device|launch|block|warp|sm|value|at_us"};
+    return (wclk_table){
+        WCLK_ROWS(put_outlier, tables, tables->report->outliers.items, tables->report->outliers.count),
+        .text_order = "cycles|ns|device|launch|block|block_idx|warp|sm|value|at_us",
+        .csv_order = "kernel|section|file|line|cycles|ns|device|launch|block|warp|sm|value|at_ns|lost_spans|run"};
 }
 
 static void put_timer_or_section(wclk_row *row, const void *blank) {

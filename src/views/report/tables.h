@@ -11,6 +11,7 @@ typedef struct wclk_report_tables {
     wclk_statistics statistics;
     uint64_t wall_ns;
     bool shows_cycles; /* to people; programs always get both units */
+    bool shows_split;
     bool shows_time;
 } wclk_report_tables;
 

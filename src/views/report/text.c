@@ -21,6 +21,7 @@ typedef struct printer {
     /* Which columns the current kernel's table has. */
     bool has_share;
     bool has_self;
+    bool has_split;
     bool lost_spans;
 } printer;
 
@@ -34,6 +35,7 @@ static void add_heads(printer *print) {
     wclk_grid_cell(grid, WCLK_DIM | WCLK_LEFT, "section");
     wclk_grid_cell(grid, WCLK_DIM, "%s", print->has_share ? "warp time" : "");
     wclk_grid_cell(grid, WCLK_DIM, "%s", print->has_self ? "self" : "");
+    wclk_grid_cell(grid, WCLK_DIM, "%s", print->has_split ? "split" : "");
     wclk_grid_cell(grid, WCLK_DIM, "count");
     wclk_grid_skip(grid, 1);
     for (size_t i = 0; i < print->statistics.count; i++)
@@ -58,6 +60,8 @@ static void add_shares(printer *print, const wclk_span_stats *stats, bool is_tim
     wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s",
                    print->has_share && is_timed ? wclk_figure_share(stats->share).text : "");
     wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", print->has_self && is_timed ? wclk_figure_share(self).text : "");
+    wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s",
+                   print->has_split ? wclk_figure_share(wclk_span_stats_split_share(stats)).text : "");
     wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", wclk_figure_count(stats->summary.count).text);
 }
 
@@ -86,20 +90,19 @@ static void add_row(printer *print, const wclk_section_row *row) {
     wclk_location where = location_of(print, row);
     if (ps || *where.text) {
         wclk_grid_cell(grid, WCLK_LEFT | WCLK_DIM, "%*s%s", indent, "", where.text);
-        wclk_grid_skip(grid, 3);
+        wclk_grid_skip(grid, 4);
         if (ps)
             add_statistics(print, ps, true, WCLK_DIM);
         wclk_grid_end_row(grid);
     }
     for (size_t i = 0; i < row->groups.count; i++) {
         const wclk_span_stats *group = &row->groups.items[i];
-        const char *name = wclk_group_name(print->report, group->group);
         wclk_grid_cell(grid, WCLK_LEFT, "%*s%s %s", indent, "", i + 1 < row->groups.count ? "├" : "└",
-                       name ? name : wclk_group_label(print->report, group->group).text);
+                       wclk_group_label_of(print->report, row->section, &group->group).text);
         const wclk_histogram *group_ps = add_stats(print, row, group);
         if (group_ps && wclk_report_compares_gpus(print->report)) {
             wclk_grid_cell(grid, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
-            wclk_grid_skip(grid, 3);
+            wclk_grid_skip(grid, 4);
             add_statistics(print, group_ps, true, WCLK_DIM);
             wclk_grid_end_row(grid);
         }
@@ -134,9 +137,11 @@ static void print_kernel_title(const printer *print, const wclk_kernel_row *row)
 static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_section_row *rows) {
     print->has_share = !isnan(kernel->warp_cycles);
     print->lost_spans = print->catalog->kernels.items[kernel->kernel].lost_spans;
-    print->has_self = false;
-    for (size_t i = 0; i < kernel->row_count; i++)
+    print->has_self = print->has_split = false;
+    for (size_t i = 0; i < kernel->row_count; i++) {
+        print->has_split |= rows[i].all.overlap.split != 0;
         print->has_self |= rows[i].all.self_cycles < (double)rows[i].all.summary.cycles.sum;
+    }
     add_heads(print);
     for (size_t i = 0; i < kernel->row_count; i++)
         add_row(print, &rows[i]);
@@ -156,10 +161,9 @@ static wclk_status print_section_table(printer *print, const wclk_kernel_row *ke
 
 static void print_slowest_group(const printer *print, const wclk_section_row *row) {
     const wclk_span_stats *slowest = &row->groups.items[row->slowest_group];
-    const char *name = wclk_group_name(print->report, slowest->group);
     if (row->slowest_ratio > 1)
         wclk_print_styled(print->out, print->view->colour, WCLK_PLAIN, " · slowest: %s, at %.2f times the mean",
-                          name ? name : wclk_group_label(print->report, slowest->group).text, row->slowest_ratio);
+                          wclk_group_label_of(print->report, row->section, &slowest->group).text, row->slowest_ratio);
 }
 
 static wclk_status print_histogram(const printer *print, const wclk_section_row *row) {

@@ -36,7 +36,7 @@ static void add_timer(wclk_grid *grid, const wclk_statistics *statistics, const 
     for (size_t i = 0; i < row->groups.count; i++) {
         add_figures(grid, statistics, &row->groups.items[i], unit);
         wclk_grid_cell(grid, WCLK_LEFT, "%s %s%s", i + 1 < row->groups.count ? "├" : "└",
-                       wclk_group_label(report, row->groups.items[i].group).text,
+                       wclk_group_label_of(report, row->section, &row->groups.items[i].group).text,
                        row->groups.count > 1 && i == row->slowest_group ? " · slowest" : "");
         wclk_grid_end_row(grid);
     }

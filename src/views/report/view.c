@@ -1,5 +1,7 @@
 #include "views/report/view.h"
 
+#include "views/report/block_idx.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,17 +63,40 @@ double wclk_statistic_value(const wclk_statistic *statistic, const wclk_histogra
     return (double)wclk_histogram_percentile(histogram, statistic->percent);
 }
 
-const char *wclk_group_name(const wclk_report *report, uint64_t group) {
+wclk_grid_shape wclk_group_grid(const wclk_report *report, uint32_t section, const wclk_group *group) {
     const wclk_catalog *catalog = &report->recording->catalog;
-    return report->query->by == WCLK_BY_ROLE && group < catalog->roles.count ? catalog->roles.items[group] : NULL;
+    const wclk_keys *by = &report->query->by;
+    uint64_t launch = WCLK_UNKNOWN_64;
+    uint64_t device = catalog->devices.count == 1 ? 0 : WCLK_UNKNOWN_64;
+    for (size_t i = 0; i < by->count; i++) {
+        launch = by->items[i] == WCLK_BY_LAUNCH ? group->of[i] : launch;
+        device = by->items[i] == WCLK_BY_DEVICE ? group->of[i] : device;
+    }
+    return wclk_grids_find(&report->grids, catalog->sections.items[section].kernel, (uint32_t)device,
+                           device == WCLK_UNKNOWN_64 ? WCLK_UNKNOWN_64 : launch);
 }
 
-wclk_figure wclk_group_label(const wclk_report *report, uint64_t group) {
-    wclk_figure label = {""};
-    const char *by = wclk_by_name(report->query->by);
-    if (group == WCLK_UNKNOWN_64)
-        (void)snprintf(label.text, sizeof label.text, "no %s", by);
-    else
-        (void)snprintf(label.text, sizeof label.text, "%s %llu", by, (unsigned long long)group);
+wclk_group_label wclk_group_label_of(const wclk_report *report, uint32_t section, const wclk_group *group) {
+    const wclk_catalog *catalog = &report->recording->catalog;
+    const wclk_keys *by = &report->query->by;
+    wclk_group_label label = {""};
+    for (size_t i = 0; i < by->count; i++) {
+        const size_t room = sizeof label.text - strlen(label.text);
+        char *at = label.text + strlen(label.text);
+        const char *comma = i ? ", " : "";
+        const char *name = wclk_by_name(by->items[i]);
+        const uint64_t key = group->of[i];
+        if (key == WCLK_UNKNOWN_64)
+            (void)snprintf(at, room, "%sno %s", comma, name);
+        else if (by->items[i] == WCLK_BY_ROLE)
+            (void)snprintf(at, room, "%s%.200s", comma, catalog->roles.items[key]);
+        else if (by->items[i] == WCLK_BY_VALUE && key == WCLK_MIXED_VALUE)
+            (void)snprintf(at, room, "%smixed values", comma);
+        else if (by->items[i] == WCLK_BY_BLOCK)
+            (void)snprintf(at, room, "%sblock %llu%s", comma, (unsigned long long)key,
+                           wclk_figure_block_idx(wclk_group_grid(report, section, group), key).text);
+        else
+            (void)snprintf(at, room, "%s%s %llu", comma, name, (unsigned long long)key);
+    }
     return label;
 }

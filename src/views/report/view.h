@@ -39,10 +39,14 @@ wclk_statistics wclk_statistics_of(const wclk_view *view, bool for_programs);
 
 double wclk_statistic_value(const wclk_statistic *statistic, const wclk_histogram *histogram);
 
-/* A group's name if it has one rather than a number, else NULL. */
-const char *wclk_group_name(const wclk_report *report, uint64_t group);
+/* The grid of a group's block: its launch's if it has one, else that of all its kernel's launches. */
+wclk_grid_shape wclk_group_grid(const wclk_report *report, uint32_t section, const wclk_group *group);
 
-/* For any other group: "rank 3", "no role". */
-wclk_figure wclk_group_label(const wclk_report *report, uint64_t group);
+typedef struct wclk_group_label {
+    char text[512];
+} wclk_group_label;
+
+/* "rank 3", "no role", "producer, mixed values". */
+wclk_group_label wclk_group_label_of(const wclk_report *report, uint32_t section, const wclk_group *group);
 
 #endif

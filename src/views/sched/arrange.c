@@ -38,7 +38,8 @@ static wclk_status make_blocks(wclk_layout_sm *sm) {
                                (wclk_residency){WCLK_NO_EXTENT, warp->launch, (uint32_t)sm->blocks.count, 0}));
         wclk_residency *residency = &sm->residencies.items[sm->residencies.count - 1];
         if (begins_residency || warp[-1].block != warp->block) {
-            WCLK_TRY(WCLK_PUSH(sm->blocks, (wclk_layout_block){WCLK_NO_EXTENT, warp->launch, warp->block, 0}));
+            WCLK_TRY(WCLK_PUSH(sm->blocks, (wclk_layout_block){WCLK_NO_EXTENT, warp->launch, warp->block,
+                                                               (uint32_t)(warp - sm->warps.items), 0}));
             residency->block_count++;
         }
         warp->block_index = (uint32_t)sm->blocks.count - 1;

@@ -57,10 +57,17 @@ typedef struct placed_block {
     uint64_t gap_cycles;
 } placed_block;
 
+/* A change in how many blocks' worth of warps an SM holds. */
+typedef struct load_change {
+    uint64_t cycles;
+    double blocks;
+} load_change;
+
 /* One launch's totals. */
 typedef struct launch_study {
     WCLK_ARRAY(placed_block) blocks;
     WCLK_ARRAY(uint64_t) exits_cycles; /* scratch */
+    WCLK_ARRAY(load_change) changes;   /* scratch */
     wclk_histogram gaps_cycles;
     size_t blocks_per_sm;
     size_t sms;
@@ -103,15 +110,50 @@ static int compare_cycles(const void *left, const void *right) {
     return 0;
 }
 
-/* The most of an SM's blocks, which are in order of start, that were resident at once. */
-static size_t most_at_once(const placed_block *blocks, const uint64_t *exits_cycles, size_t count) {
-    size_t most = 1;
-    for (size_t started = 0, gone = 0; started < count; started++) {
-        while (gone < started && exits_cycles[gone] <= blocks[started].block->extent.start_cycles)
-            gone++;
-        most = started + 1 - gone > most ? started + 1 - gone : most;
+static int compare_changes(const void *left, const void *right) {
+    const load_change *a = left;
+    const load_change *b = right;
+    WCLK_ORDER_BY(a->cycles, b->cycles);
+    WCLK_ORDER_BY(a->blocks, b->blocks);
+    return 0;
+}
+
+/* A warp with nothing to do leaves at once. Counted, it would keep every block from ever being seen whole. */
+static bool is_idle(const wclk_layout_warp *warp, const wclk_layout_block *block) {
+    enum { IDLE_FRACTION = 20 };
+    return warp->extent.end_cycles - block->extent.start_cycles <
+           (block->extent.end_cycles - block->extent.start_cycles) / IDLE_FRACTION;
+}
+
+/* A block takes its whole place at its start, and gives it back warp by warp. */
+static wclk_status add_changes(launch_study *study, const placed_block *placed) {
+    const wclk_layout_block *block = placed->block;
+    const wclk_layout_warp *warps = &placed->sm->warps.items[block->first_warp];
+    double busy_warps = 0;
+    for (uint32_t i = 0; i < block->warps; i++)
+        busy_warps += !is_idle(&warps[i], block);
+    for (uint32_t i = 0; i < block->warps; i++)
+        if (!is_idle(&warps[i], block))
+            WCLK_TRY(WCLK_PUSH(study->changes, (load_change){warps[i].extent.end_cycles, -1 / busy_warps}));
+    return WCLK_PUSH(study->changes, (load_change){block->extent.start_cycles, 1});
+}
+
+/* The most whole blocks' worth of warps that an SM held at once. A new block starts as soon as enough warps have left,
+ * so a count of the blocks that have any warp left would be higher than what fits. */
+static wclk_status count_places(launch_study *study, const placed_block *blocks, size_t count, size_t *places) {
+    const double rounding = 1e-4;
+    study->changes.count = 0;
+    for (size_t i = 0; i < count; i++)
+        WCLK_TRY(add_changes(study, &blocks[i]));
+    WCLK_SORT(study->changes, compare_changes);
+    double held = 0;
+    double most = 1;
+    for (size_t i = 0; i < study->changes.count; i++) {
+        held += study->changes.items[i].blocks;
+        most = fmax(most, held);
     }
-    return most;
+    *places = (size_t)(most + rounding);
+    return WCLK_OK;
 }
 
 /* Once the SM has filled, each block takes the place that has been free the longest. */
@@ -129,9 +171,12 @@ static wclk_status study_residency(launch_study *study, const placed_residency *
     }
     qsort(blocks, residency->block_count, sizeof *blocks, compare_blocks_in_cycles);
     WCLK_SORT(study->exits_cycles, compare_cycles);
-    size_t places = most_at_once(blocks, study->exits_cycles.items, residency->block_count);
+    size_t places = 0;
+    WCLK_TRY(count_places(study, blocks, residency->block_count, &places));
     for (size_t i = places; i < residency->block_count; i++) {
-        blocks[i].gap_cycles = blocks[i].block->extent.start_cycles - study->exits_cycles.items[i - places];
+        const uint64_t start_cycles = blocks[i].block->extent.start_cycles;
+        const uint64_t exit_cycles = study->exits_cycles.items[i - places];
+        blocks[i].gap_cycles = start_cycles > exit_cycles ? start_cycles - exit_cycles : 0;
         WCLK_TRY(wclk_histogram_add(&study->gaps_cycles, blocks[i].gap_cycles));
     }
     study->blocks_per_sm = places > study->blocks_per_sm ? places : study->blocks_per_sm;
@@ -219,6 +264,7 @@ static wclk_status study_device(wclk_sched *sched, const wclk_layout *layout, co
         i += study.sms;
         free(study.blocks.items);
         free(study.exits_cycles.items);
+        free(study.changes.items);
         wclk_histogram_free(&study.gaps_cycles);
     }
     wclk_steps_free(&running);

@@ -1,7 +1,7 @@
 #include "views/sched/layout.h"
 
+#include "core/warps.h"
 #include "query/group.h"
-#include "query/warps.h"
 
 #include <inttypes.h>
 
@@ -142,7 +142,7 @@ static wclk_status take_slice(void *context, const wclk_slice *slice) {
 static wclk_status take_launch(void *context, const wclk_launch *launch) {
     const collector *c = context;
     c->layout->unended_launches += (launch->stage == WCLK_LAUNCH_BEGUN) - (launch->stage == WCLK_LAUNCH_ENDED);
-    return WCLK_OK;
+    return wclk_grids_add(&c->layout->grids, launch);
 }
 
 static int compare_sms(const void *left, const void *right) {
@@ -197,6 +197,7 @@ void wclk_layout_free(wclk_layout *layout) {
     }
     free(layout->sms.items);
     free(layout->launches.items);
+    wclk_grids_free(&layout->grids);
     *layout = (wclk_layout){0};
 }
 

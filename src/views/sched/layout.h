@@ -43,6 +43,7 @@ typedef struct wclk_layout_block {
     wclk_extent extent;
     uint32_t launch;
     uint32_t block;
+    uint32_t first_warp; /* an index of its SM's warps */
     uint32_t warps;
 } wclk_layout_block;
 
@@ -74,7 +75,8 @@ typedef struct wclk_layout_sm {
 typedef struct wclk_layout {
     WCLK_ARRAY(wclk_layout_launch) launches;
     WCLK_ARRAY(wclk_layout_sm) sms; /* by device and SM */
-    uint32_t schedulers;            /* one more than the highest that ran a warp */
+    wclk_grids grids;
+    uint32_t schedulers; /* one more than the highest that ran a warp */
     int64_t unended_launches;
     bool has_timeline;
     bool has_spans;        /* they were wanted, and were not too many */

@@ -149,8 +149,9 @@ static wclk_status warn(wclk_sched *sched, const wclk_layout *layout, unsigned t
         bool applies;
         wclk_diagnostic note;
     } cases[] = {
-        {filter->blocks.count || filter->warps.count,
-         {"filtered", "--block and --warp hide warps that shared the SMs, so every figure is of the others alone"}},
+        {filter->blocks.count || filter->warps.count || filter->roles.count,
+         {"filtered",
+          "--block, --warp and --role hide warps that shared the SMs, so every figure is of the others alone"}},
         {layout->lacks_lifetimes,
          {"no_lifetimes", "some warps have no lifetime, so each counts as resident from its first span to its last"}},
         {layout->lacks_slots,
@@ -205,6 +206,8 @@ wclk_status wclk_sched_build(wclk_sched *sched, const wclk_recording *recording,
                                            tables & SPAN_TABLES ? max_spans(query) : 0, progress, &sched->refusal);
     if (status == WCLK_OK)
         status = measure(sched, &layout, tables);
+    sched->grids = layout.grids;
+    layout.grids = (wclk_grids){0};
     wclk_layout_free(&layout);
     return status;
 }
@@ -212,6 +215,7 @@ wclk_status wclk_sched_build(wclk_sched *sched, const wclk_recording *recording,
 void wclk_sched_free(wclk_sched *sched) {
     for (int id = 0; id < WCLK_SCHED_TABLES; id++)
         free(sched->tables[id].cells.items);
+    wclk_grids_free(&sched->grids);
     wclk_sync_lines_free(&sched->sync_lines);
     wclk_catalog_free(&sched->warnings);
     *sched = (wclk_sched){0};

@@ -3,6 +3,7 @@
 #define WCLK_VIEWS_SCHED_SCHED_H
 
 #include "core/sync_lines.h"
+#include "query/grids.h"
 #include "query/scan.h"
 #include "table/table.h"
 #include "views/sched/refusal.h"
@@ -72,6 +73,7 @@ typedef struct wclk_sched {
     const wclk_recording *recording;
     const wclk_sched_query *query;
     wclk_sched_table tables[WCLK_SCHED_TABLES];
+    wclk_grids grids;
     wclk_sync_lines sync_lines;
     const char *bias;      /* why spans or warps are missing, or NULL; warnings say what that does to each measure */
     wclk_catalog warnings; /* its diagnostics: the recording's, then these tables' own */

@@ -1,5 +1,7 @@
 #include "views/sched/tables.h"
 
+#include "views/report/block_idx.h"
+
 #include <string.h>
 
 enum { SCHEMA = 1, SUMMARY_ROWS = 20 };
@@ -8,6 +10,16 @@ static const char *name_of(const wclk_catalog *catalog, wclk_type type, double i
     if (type == WCLK_TYPE_KERNEL)
         return id < (double)catalog->kernels.count ? catalog->kernels.items[(size_t)id].name : "";
     return catalog->sections.items[(size_t)id].name;
+}
+
+static uint64_t id_of(double cell) {
+    return cell >= 0 && cell < 0x1p64 ? (uint64_t)cell : WCLK_UNKNOWN_64;
+}
+
+wclk_grid_shape wclk_sched_grid(const wclk_sched *sched, const wclk_sched_table *table, size_t row) {
+    return wclk_grids_find(&sched->grids, (uint32_t)id_of(wclk_sched_cell_named(table, row, "kernel")),
+                           (uint32_t)id_of(wclk_sched_cell_named(table, row, "device")),
+                           id_of(wclk_sched_cell_named(table, row, "launch")));
 }
 
 static void put_cells(wclk_row *row, const void *item) {
@@ -25,6 +37,10 @@ static void put_cells(wclk_row *row, const void *item) {
         else
             WCLK_PUT(row, column->key, label, column->type, cells[i])->if_null =
                 sums_schedulers && strcmp(column->key, "scheduler") == 0 ? "whole SM" : NULL;
+        if (sched->grids.has_dimensions && strcmp(column->key, "block") == 0)
+            wclk_put_block_idx(row, &sched->grids,
+                               row->is_blank ? (wclk_grid_shape){0} : wclk_sched_grid(sched, table, row->index),
+                               id_of(cells[i]));
     }
     WCLK_PUT(row, "biased", NULL, WCLK_TYPE_BOOL | WCLK_NO_JSON, sched->bias != NULL);
 }

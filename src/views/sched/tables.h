@@ -16,4 +16,7 @@ wclk_table wclk_sched_main_table(const wclk_sched *sched);
 /* Whether people see a table: unless the query names tables, only the main ones. */
 bool wclk_sched_shows(const wclk_sched *sched, wclk_sched_table_id id);
 
+/* The grid of the launch in a row of a table that has a kernel, a device and a launch. */
+wclk_grid_shape wclk_sched_grid(const wclk_sched *sched, const wclk_sched_table *table, size_t row);
+
 #endif

@@ -1,6 +1,7 @@
 #include "views/sched/text.h"
 
 #include "table/write.h"
+#include "views/report/block_idx.h"
 #include "views/report/text_run.h"
 #include "views/sched/tables.h"
 
@@ -27,9 +28,11 @@ static void point_to_tail(FILE *out, const wclk_sched *sched, bool colour) {
                       wclk_figure_share(cost_ns / CELL("ns")).text, SHOWN("last_wave_blocks"),
                       CELL("sms") * CELL("blocks_per_sm"));
     (void)fputc('\n', out);
-    wclk_print_styled(out, colour, WCLK_ACCENT,
-                      "  and the others waited for SM %s of device %s, whose last block was %s.", SHOWN("tail_sm"),
-                      SHOWN("device"), SHOWN("tail_block"));
+    wclk_print_styled(
+        out, colour, WCLK_ACCENT, "  and the others waited for SM %s of device %s, whose last block was %s%s.",
+        SHOWN("tail_sm"), SHOWN("device"), SHOWN("tail_block"),
+        wclk_figure_block_idx(wclk_sched_grid(sched, table, worst), (uint64_t)fmin(CELL("tail_block"), WCLK_UNKNOWN_32))
+            .text);
     (void)fputc('\n', out);
 #undef CELL
 #undef SHOWN

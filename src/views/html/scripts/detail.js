@@ -7,7 +7,7 @@ import {on} from './events.js';
 import {counted, decimal} from './format.js';
 import {heatPanel} from './heat.js';
 import {histogramPanel} from './histogram.js';
-import {data, groupName, isTimed, isTimer, run, sourceLocation} from './model.js';
+import {data, groupKeys, groupName, isTimed, isTimer, keyName, sourceLocation} from './model.js';
 import {sourceLines} from './source.js';
 import {statsColumns} from './stats_columns.js';
 import {Table} from './table.js';
@@ -20,7 +20,10 @@ function groupTable(section, onChoose) {
     const table = new Table(
         groups,
         [
-            textColumn(run.by, group => group.key, groupName),
+            ...groupKeys.map(key => ({
+                ...textColumn(key, group => group[key]),
+                cell: group => clipped(keyName(group, key)),
+            })),
             ...statsColumns(
                 groups,
                 () => section.colour,
@@ -36,8 +39,8 @@ function groupTable(section, onChoose) {
         'div.groups',
         el(
             'div.heading',
-            el('h3', `By ${run.by}`),
-            ratio > 1 && el('span.hint', `Slowest: ${groupName(slowest.key)}, at ${decimal(ratio, 2)} times the mean`),
+            el('h3', `By ${groupKeys.join(', ')}`),
+            ratio > 1 && el('span.hint', `Slowest: ${groupName(slowest)}, at ${decimal(ratio, 2)} times the mean`),
         ),
         table.node,
         groups.length < section.group_count &&

@@ -117,7 +117,7 @@ export function histogramPanel() {
     const node = el('div.panel');
     function show(section, group) {
         const stats = group ?? section;
-        const title = el('h3', group ? `Distribution of ${groupName(group.key)}` : 'Distribution');
+        const title = el('h3', group ? `Distribution of ${groupName(group)}` : 'Distribution');
         if (!stats.bins.length) return fill(node, title, note('Its spans do not share a unit.'));
         Object.assign(view, {section, stats});
         fill(node, el('div.heading', title, controls), chart.canvas);

@@ -14,7 +14,7 @@ function localMemory(bytes) {
 
 export function kernelsPart() {
     const kernels = run.kernels.filter(kernel => kernel.calls || kernel.uncovered_share !== null);
-    const picksWarps = ['sm', 'block', 'warp'].some(name => query.filters[name].length);
+    const picksWarps = ['sm', 'block', 'warp', 'role'].some(name => query.filters[name].length);
     const elapsed = (head, key) => numberColumn(head, kernel => kernel.ns?.[key] ?? null, time);
     const name = kernel =>
         el('div.name', clipped(kernelName(kernel.kernel)), lossFlag(kernel), el('span.hint', sourceLocation(kernel)));

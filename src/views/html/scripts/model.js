@@ -9,12 +9,24 @@ export const query = data.query;
 export const TIMER_TITLES = {host: 'Host timers', stream: 'Stream timers', kernel: 'All kernels'};
 export const isTimer = section => section.kind in TIMER_TITLES;
 
+// A block's number, and its blockIdx where its grid has more than one dimension.
+export const blockName = ({block, block_idx: at}) => (at ? `${block} (${at.x}, ${at.y}, ${at.z})` : `${block}`);
+
+export const groupKeys = run.by?.split(',') ?? [];
+
+export function keyName(group, key) {
+    if (key === 'value' && group.mixed) return 'mixed values';
+    if (group[key] === null) return `no ${key}`;
+    return key === 'role' ? group.role : `${key} ${key === 'block' ? blockName(group) : group[key]}`;
+}
+
+export const groupName = group => groupKeys.map(key => keyName(group, key)).join(', ');
+
 // Sections and their groups are rows of the report's tables, as docs/report.md defines them, plus a histogram's `bins`.
 // A parameter named `stats` takes either.
 for (const section of data.sections) {
     section.name = section.section;
     section.groups ??= [];
-    for (const group of section.groups) group.key = group[run.by];
 }
 
 // data.sections has the largest first, and then the timers; these two are in the report's order.
@@ -41,7 +53,6 @@ export const mappedSms = records(data.maps.sms, ['device', 'sm'])
 
 export const isTimed = section => section.kind !== 'mark';
 export const kernelName = name => name || '(unnamed kernel)';
-export const groupName = key => (key === null ? `no ${run.by}` : typeof key === 'string' ? key : `${run.by} ${key}`);
 
 export function sourceLocation({file, line}) {
     return file && file.slice(file.lastIndexOf('/') + 1) + (line ? `:${line}` : '');

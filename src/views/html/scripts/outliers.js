@@ -3,8 +3,8 @@
 import {ifKnown, numberColumn, textColumn} from './columns.js';
 import {el, heading} from './dom.js';
 import {emit} from './events.js';
-import {decimal, identifier, time} from './format.js';
-import {data, hasManyDevices, hasManyKernels, run, sectionsById} from './model.js';
+import {decimal, identifier, time, UNKNOWN} from './format.js';
+import {blockName, data, hasManyDevices, hasManyKernels, run, sectionsById} from './model.js';
 import {Table} from './table.js';
 import {keptSpans} from './timeline_data.js';
 
@@ -46,10 +46,20 @@ export function outliersPart() {
             figure('time', 'ns', time),
             hasManyDevices && figure('GPU', 'device'),
             figure('launch', 'launch'),
-            figure('block', 'block'),
+            ifKnown(outliers, {
+                ...numberColumn('block', outlier => outlier.block),
+                cell: outlier => (outlier.block === null ? UNKNOWN : blockName(outlier)),
+            }),
             figure('warp', 'warp'),
             figure('SM', 'sm'),
-            figure('value', 'value'),
+            ifKnown(
+                outliers,
+                numberColumn(
+                    'value',
+                    outlier => (outlier.mixed ? Infinity : outlier.value),
+                    value => (value === Infinity ? 'mixed' : identifier(value)),
+                ),
+            ),
             figure('start', 'at_ns', ns => time(ns, 1)),
             {
                 head: '',

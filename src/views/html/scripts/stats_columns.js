@@ -67,6 +67,13 @@ export function statsColumns(items, colourFor, hasLength = () => true) {
                 share,
                 `Less the sections inside it, as a share of ${hasShares ? 'warp time' : 'its own time'}`,
             ),
+        items.some(item => item.split_share) &&
+            numberColumn(
+                'split',
+                item => item.split_share,
+                share,
+                'The spans whose warp came in several groups of lanes',
+            ),
         numberColumn('count', item => item.count),
         ...query.statistics.map(statistic => statisticColumn(statistic, statsOf, byCycles)),
         spreadColumn(items, statsOf, colourFor),

@@ -1,4 +1,4 @@
-#include "query/warps.h"
+#include "core/warps.h"
 
 #include <stdlib.h>
 

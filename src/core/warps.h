@@ -1,7 +1,7 @@
 /* Gives each warp whose batches are still coming a small number, to index a consumer's per-warp state.
  * A zeroed table is empty. */
-#ifndef WCLK_QUERY_WARPS_H
-#define WCLK_QUERY_WARPS_H
+#ifndef WCLK_CORE_WARPS_H
+#define WCLK_CORE_WARPS_H
 
 #include "core/array.h"
 #include "core/map.h"
