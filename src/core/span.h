@@ -9,7 +9,9 @@
 
 enum {
     WCLK_SPAN_HAS_VALUE = 1,
-    WCLK_SPAN_PARTIAL = 2 /* a lifetime whose start was overwritten, or whose warp did not record its exit */
+    WCLK_SPAN_PARTIAL = 2, /* a lifetime whose start was overwritten, or whose warp did not record its exit */
+    WCLK_SPAN_MIXED = 4,   /* its lanes held different values, so it has none: a file drops WCLK_SPAN_HAS_VALUE */
+    WCLK_SPAN_SPLIT = 8    /* its warp reached the marker in several groups of lanes, and this is one of them */
 };
 
 typedef struct wclk_timed_span {
@@ -21,6 +23,16 @@ typedef struct wclk_timed_span {
     uint32_t value;
     uint32_t flags;
 } wclk_timed_span;
+
+/* Stands for the value of a span that is WCLK_SPAN_MIXED. It sorts after every real one. */
+#define WCLK_MIXED_VALUE (WCLK_UNKNOWN_64 - 1)
+
+/* Its value, WCLK_MIXED_VALUE or WCLK_UNKNOWN_64. */
+static inline uint64_t wclk_value_of(const wclk_timed_span *span) {
+    if (span->flags & WCLK_SPAN_MIXED)
+        return WCLK_MIXED_VALUE;
+    return span->flags & WCLK_SPAN_HAS_VALUE ? span->value : WCLK_UNKNOWN_64;
+}
 
 static inline double wclk_ns_of_ps(uint64_t ps) {
     return ps == WCLK_UNKNOWN_64 ? NAN : (double)ps / 1000;

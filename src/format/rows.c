@@ -51,7 +51,7 @@ static const wclk_field device_fields[] = {
 static const wclk_field kernel_fields[] = {
     WCLK_FIELD(wclk_kernel, name),      WCLK_FIELD(wclk_kernel, file),        WCLK_FIELD(wclk_kernel, line),
     WCLK_FIELD(wclk_kernel, registers), WCLK_FIELD(wclk_kernel, local_bytes), WCLK_FIELD(wclk_kernel, lost_spans),
-    WCLK_FIELD(wclk_kernel, is_lean),
+    WCLK_FIELD(wclk_kernel, is_lean),   WCLK_FIELD(wclk_kernel, label),
 };
 
 static const wclk_field section_fields[] = {
@@ -79,6 +79,12 @@ static const wclk_field launches_fields[] = {
     WCLK_FIELD(wclk_kernel_summary, max_ns), WCLK_FIELD(wclk_kernel_summary, warps),
 };
 
+static const wclk_field overlap_fields[] = {
+    WCLK_FIELD(wclk_overlap, checked),
+    WCLK_FIELD(wclk_overlap, split),
+    WCLK_FIELD(wclk_overlap, repeated_cycles),
+};
+
 typedef struct layout {
     const wclk_field *fields;
     size_t count;
@@ -91,6 +97,7 @@ static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
     LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),    LAYOUT(section_fields),
     LAYOUT(role_fields),   LAYOUT(diagnostic_fields), LAYOUT(clock_sync_fields)};
 static const layout launches_layout = LAYOUT(launches_fields);
+static const layout overlap_layout = LAYOUT(overlap_fields);
 
 #define VIEW(array)                                                                                                    \
     { (array).items, (array).count, sizeof *(array).items }
@@ -172,8 +179,11 @@ static void put_histogram(wclk_buffer *body, const wclk_histogram *histogram) {
     wclk_put(body, histogram->max);
     wclk_put(body, (uint64_t)histogram->sum);
     wclk_put(body, (uint64_t)(histogram->sum >> 64));
-    for (uint32_t bucket = wclk_bucket_of(histogram->min); bucket <= wclk_bucket_of(histogram->max); bucket++)
-        wclk_put(body, histogram->counts[bucket - histogram->first]);
+    uint32_t next = wclk_bucket_of(histogram->min);
+    wclk_bucket bucket;
+    for (uint32_t cursor = 0; wclk_histogram_next(histogram, &cursor, &bucket);)
+        for (; next <= bucket.index; next++)
+            wclk_put(body, next == bucket.index ? bucket.count : 0);
 }
 
 static wclk_status take_histogram(wclk_bytes *body, wclk_histogram *histogram) {
@@ -186,30 +196,41 @@ static wclk_status take_histogram(wclk_bytes *body, wclk_histogram *histogram) {
     sum |= (wclk_sum)wclk_take(body) << 64;
     if (min > max)
         return wclk_malformed("histogram");
-    WCLK_TRY(wclk_histogram_cover(histogram, wclk_bucket_of(min), wclk_bucket_of(max)));
-    for (uint32_t i = 0; i < histogram->width; i++)
-        histogram->counts[i] = wclk_take(body);
-    histogram->count = count;
+    WCLK_TRY(wclk_histogram_reserve(histogram, wclk_bucket_of(min), wclk_bucket_of(max), count));
+    for (uint32_t bucket = wclk_bucket_of(min); bucket <= wclk_bucket_of(max); bucket++) {
+        uint64_t in_bucket = wclk_take(body);
+        if (in_bucket > count - histogram->count)
+            return wclk_malformed("summary");
+        if (in_bucket)
+            WCLK_TRY(wclk_histogram_count_in(histogram, bucket, in_bucket));
+    }
+    if (histogram->count != count)
+        return wclk_malformed("summary");
     histogram->min = min;
     histogram->max = max;
     histogram->sum = sum;
     return WCLK_OK;
 }
 
-void wclk_section_summary_put(wclk_buffer *body, uint32_t device, const wclk_section_summary *summary) {
+void wclk_section_summary_put(wclk_buffer *body, uint32_t device, const wclk_section_summary *summary,
+                              const wclk_overlap *overlap) {
     wclk_put(body, device);
     wclk_put(body, summary->count);
     wclk_put(body, summary->partial);
     put_histogram(body, &summary->cycles);
     put_histogram(body, &summary->ps);
+    put_fields(body, overlap_layout, overlap);
 }
 
-wclk_status wclk_section_summary_take(wclk_bytes body, uint32_t *device, wclk_section_summary *summary) {
+wclk_status wclk_section_summary_take(wclk_bytes body, uint32_t *device, wclk_section_summary *summary,
+                                      wclk_overlap *overlap) {
     *device = (uint32_t)wclk_take(&body);
     summary->count = wclk_take(&body);
     summary->partial = wclk_take(&body);
     WCLK_TRY(take_histogram(&body, &summary->cycles));
     WCLK_TRY(take_histogram(&body, &summary->ps));
+    take_fields(&body, overlap_layout, overlap);
+    body.failed |= overlap->checked > summary->count;
     return !body.failed && wclk_section_summary_is_sound(summary) ? WCLK_OK : wclk_malformed("summary");
 }
 
