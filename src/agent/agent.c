@@ -1,6 +1,6 @@
 /* The library that `warpclock record` has the CUDA driver load into a program. */
 #include "agent/checkup.h"
-#include "agent/findings.h"
+#include "agent/diagnostics.h"
 #include "agent/hooks.h"
 #include "agent/kernel_times.h"
 #include "agent/process.h"
@@ -13,22 +13,19 @@ const wclk_agent_link wclk_agent = {WCLK_VERSION,
                                     agent_check_gpu,
                                     agent_hooks_load,
                                     agent_process_is_recording,
-                                    agent_process_share_context,
-                                    agent_process_drain,
-                                    agent_process_set_paused,
-                                    agent_process_copy};
+                                    agent_process_share_context};
 
 /* The driver calls this from within its own initialisation. Whatever happens, the program runs on. */
 WCLK_API int InitializeInjection(void);
 int InitializeInjection(void) {
-    if (!agent_findings_open())
+    if (!agent_diagnostics_open())
         return 1;
     if (wclk_driver_load() != WCLK_OK || agent_hooks_install() != WCLK_OK) {
-        agent_report(WCLK_FINDING_CAUSE);
+        agent_report(WCLK_DIAGNOSTIC_CAUSE);
         return 1;
     }
     if (wclk_settings_import().all_kernels && agent_kernel_times_start() != WCLK_OK)
-        agent_report(WCLK_FINDING_FAILURE);
+        agent_report(WCLK_DIAGNOSTIC_FAILURE);
     agent_process_start();
     return 1;
 }

@@ -1,12 +1,22 @@
 #include "agent/calls.h"
 
-#include "agent/findings.h"
+#include "agent/diagnostics.h"
+#include "agent/graphs.h"
+#include "agent/idle.h"
 #include "agent/kernel_times.h"
-#include "agent/process.h"
-#include "recorder/causes.h"
+#include "agent/waits.h"
+#include "capture/causes.h"
+#include "capture/device.h"
+#include "capture/host_clock.h"
 
 #include <fnmatch.h>
 #include <string.h>
+
+enum {
+    RELEASE_PATIENCE_NS = 1000000000,
+    STAGED_COPY_BYTES = 64 << 10, /* a copy to the device up to this size waits for nothing */
+    POOLED_BYTES = 16 << 20       /* a pool is taken to have smaller allocations at hand */
+};
 
 static bool is_entry(const CUpti_CallbackData *call) {
     return call->callbackSite == CUPTI_API_ENTER;
@@ -16,8 +26,8 @@ static int result_of(const CUpti_CallbackData *call) {
     return *(const int *)call->functionReturnValue;
 }
 
-static agent_watch *watch_of(const CUpti_CallbackData *call) {
-    return call->context ? agent_process_watch(call->context) : NULL;
+static bool has_succeeded(const CUpti_CallbackData *call) {
+    return !is_entry(call) && result_of(call) == CUDA_SUCCESS;
 }
 
 /* The runtime and the driver give these errors the same numbers. */
@@ -35,105 +45,226 @@ static void explain_failure(const CUpti_CallbackData *call) {
                                            : "its configuration or its function is not valid");
     else
         return;
-    agent_report(WCLK_FINDING_CAUSE);
+    agent_report(WCLK_DIAGNOSTIC_CAUSE);
 }
 
-/* In the _ptsz variant of a call, stream 0 is the thread's own. */
-static CUstream real_stream(const CUpti_CallbackData *call, CUstream stream) {
-    return stream ? stream : strstr(call->functionName, "_ptsz") ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+/* In the _ptsz and _ptds variants of a call, stream 0 is the thread's own. */
+static agent_stream stream_of(const CUpti_CallbackData *call, CUstream stream) {
+    if (!stream)
+        stream = strstr(call->functionName, "_pt") ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
+    return (agent_stream){stream, call->context};
 }
 
-/* `function` is NULL for a graph, whose kernels were attached as it was built. */
-static void around_launch(const CUpti_CallbackData *call, CUfunction function, CUstream stream, agent_work work) {
-    if (is_entry(call)) {
-        agent_kernel_times_launching(call->context);
-        agent_watch *watch = watch_of(call);
-        bool is_admitted = watch && (!function || agent_watch_attach(watch, function)) &&
-                           agent_watch_admit(watch, real_stream(call, stream), work);
-        *call->correlationData = is_admitted ? (uintptr_t)watch : 0;
-    } else if (*call->correlationData) {
-        agent_watch_launched((agent_watch *)(uintptr_t)*call->correlationData);
-    }
+static void around_kernel(const CUpti_CallbackData *call, CUfunction function, CUstream stream, bool overlaps) {
+    if (is_entry(call))
+        agent_launch_kernel(stream_of(call, stream), function, overlaps);
+    else
+        agent_launch_returned(has_succeeded(call));
     explain_failure(call);
-}
-
-static void around_kernel(const CUpti_CallbackData *call, CUfunction function, CUstream stream, uint64_t blocks) {
-    around_launch(call, function, stream, (agent_work){(uintptr_t)function, (uint64_t)__builtin_clzll(blocks | 1)});
 }
 
 /* A cooperative launch's parameters begin as a plain one's do. */
 static void launch_kernel(const CUpti_CallbackData *call) {
     const cuLaunchCooperativeKernel_params *p = call->functionParams;
-    around_kernel(call, p->f, p->hStream, (uint64_t)p->gridDimX * p->gridDimY * p->gridDimZ);
+    around_kernel(call, p->f, p->hStream, false);
 }
 
 static void launch_kernel_ex(const CUpti_CallbackData *call) {
     const cuLaunchKernelEx_params *p = call->functionParams;
     const CUlaunchConfig *config = p->config ? p->config : &(CUlaunchConfig){0};
-    around_kernel(call, p->f, config->hStream, (uint64_t)config->gridDimX * config->gridDimY * config->gridDimZ);
+    bool overlaps = false;
+    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
+        overlaps |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+                    config->attrs[i].value.programmaticStreamSerializationAllowed;
+    around_kernel(call, p->f, config->hStream, overlaps);
 }
 
 /* cuLaunch, cuLaunchGrid and cuLaunchGridAsync all begin with the function. */
 static void launch_of_old(const CUpti_CallbackData *call) {
-    around_kernel(call, ((const cuLaunch_params *)call->functionParams)->f, NULL, 1);
+    const cuLaunchGridAsync_params *p = call->functionParams;
+    around_kernel(call, p->f, strstr(call->functionName, "Async") ? p->hStream : NULL, false);
 }
 
 static void launch_graph(const CUpti_CallbackData *call) {
     const cuGraphLaunch_params *p = call->functionParams;
-    around_launch(call, NULL, p->hStream, (agent_work){(uintptr_t)p->hGraph, 0});
+    if (is_entry(call))
+        agent_launch_graph(stream_of(call, p->hStream), p->hGraph);
+    else
+        agent_launch_returned(has_succeeded(call));
+    explain_failure(call);
 }
 
-static void attach_node(const CUpti_CallbackData *call, CUfunction function, CUkernel kernel, CUcontext context) {
-    agent_watch *watch = !function && context ? agent_process_watch(context) : watch_of(call);
-    if (watch && (function || kernel))
-        (void)agent_watch_attach(watch, function ? function : (CUfunction)kernel);
+/* Every variant begins with the executable's place and the graph. */
+static void instantiate_graph(const CUpti_CallbackData *call) {
+    const cuGraphInstantiateWithFlags_params *p = call->functionParams;
+    const cuGraphInstantiateWithParams_params *with = call->functionParams;
+    if (!has_succeeded(call))
+        return;
+    agent_graph_walk(*p->phGraphExec, p->hGraph, call->context);
+    const uint64_t flags = strstr(call->functionName, "WithFlags")    ? p->flags
+                           : strstr(call->functionName, "WithParams") ? with->instantiateParams->flags
+                                                                      : 0;
+    if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH)
+        agent_graph_allow_device_launch(*p->phGraphExec);
+}
+
+static void update_graph(const CUpti_CallbackData *call) {
+    const cuGraphExecUpdate_v2_params *p = call->functionParams;
+    if (has_succeeded(call))
+        agent_graph_walk(p->hGraphExec, p->hGraph, call->context);
+}
+
+/* These all begin with the executable. */
+static void change_graph(const CUpti_CallbackData *call) {
+    if (is_entry(call))
+        agent_graph_forget(((const cuGraphExecDestroy_params *)call->functionParams)->hGraphExec);
+}
+
+static void set_exec_child(const CUpti_CallbackData *call) {
+    const cuGraphExecChildGraphNodeSetParams_params *p = call->functionParams;
+    if (!has_succeeded(call))
+        return;
+    agent_graph_walk(p->hGraphExec, p->childGraph, call->context);
+    agent_graph_forget(p->hGraphExec);
 }
 
 /* The first version of these parameters has a function and ends before `kern`. */
 static void attach_kernel_node(const CUpti_CallbackData *call, const CUDA_KERNEL_NODE_PARAMS *node) {
-    if (!is_entry(call) && result_of(call) == CUDA_SUCCESS)
-        attach_node(call, node->func, node->func ? NULL : node->kern, node->func ? NULL : node->ctx);
+    agent_context *context = NULL;
+    if (has_succeeded(call))
+        (void)agent_graph_attach_node(node->func ? &(CUDA_KERNEL_NODE_PARAMS){.func = node->func} : node, call->context,
+                                      &context);
 }
 
 static void attach_any_node(const CUpti_CallbackData *call, const CUgraphNodeParams *node) {
-    if (!is_entry(call) && result_of(call) == CUDA_SUCCESS && node->type == CU_GRAPH_NODE_TYPE_KERNEL)
-        attach_node(call, node->kernel.func, node->kernel.kern, node->kernel.ctx);
+    if (has_succeeded(call) && node->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        attach_kernel_node(call, &(CUDA_KERNEL_NODE_PARAMS){
+                                     .func = node->kernel.func, .kern = node->kernel.kern, .ctx = node->kernel.ctx});
 }
 
-#define NODE_HANDLER(name, attach, parameters)                                                                         \
+/* No walk sees what is added to the body of a conditional node, or put into an executable. */
+#define NODE_HANDLER(name, attach, parameters, is_executable)                                                          \
     static void name(const CUpti_CallbackData *call) {                                                                 \
         attach(call, ((const parameters *)call->functionParams)->nodeParams); /* NOLINT(bugprone-macro-parentheses) */ \
+        if (is_executable)                                                                                             \
+            change_graph(call);                                                                                        \
     }
-NODE_HANDLER(add_kernel_node, attach_kernel_node, cuGraphAddKernelNode_v2_params)
-NODE_HANDLER(set_kernel_node, attach_kernel_node, cuGraphKernelNodeSetParams_v2_params)
-NODE_HANDLER(set_exec_kernel_node, attach_kernel_node, cuGraphExecKernelNodeSetParams_v2_params)
-NODE_HANDLER(add_node, attach_any_node, cuGraphAddNode_params)
-NODE_HANDLER(add_node_v2, attach_any_node, cuGraphAddNode_v2_params)
-NODE_HANDLER(set_node, attach_any_node, cuGraphNodeSetParams_params)
-NODE_HANDLER(set_exec_node, attach_any_node, cuGraphExecNodeSetParams_params)
+NODE_HANDLER(add_kernel_node, attach_kernel_node, cuGraphAddKernelNode_v2_params, false)
+NODE_HANDLER(set_kernel_node, attach_kernel_node, cuGraphKernelNodeSetParams_v2_params, false)
+NODE_HANDLER(set_exec_kernel_node, attach_kernel_node, cuGraphExecKernelNodeSetParams_v2_params, true)
+NODE_HANDLER(add_node, attach_any_node, cuGraphAddNode_params, false)
+NODE_HANDLER(add_node_v2, attach_any_node, cuGraphAddNode_v2_params, false)
+NODE_HANDLER(set_node, attach_any_node, cuGraphNodeSetParams_params, false)
+NODE_HANDLER(set_exec_node, attach_any_node, cuGraphExecNodeSetParams_params, true)
 
-/* Counted from before it begins, so that no drain can ruin it. */
 static void begin_capture(const CUpti_CallbackData *call) {
-    agent_watch *watch = watch_of(call);
-    if (watch && (is_entry(call) || result_of(call) != CUDA_SUCCESS))
-        agent_watch_count_capture(watch, is_entry(call) ? 1 : -1);
+    if (!has_succeeded(call))
+        agent_count_capture(is_entry(call) ? 1 : -1);
 }
 
 static void end_capture(const CUpti_CallbackData *call) {
-    agent_watch *watch = watch_of(call);
-    if (watch && !is_entry(call) && result_of(call) != CUDA_ERROR_ILLEGAL_STATE &&
+    if (!is_entry(call) && result_of(call) != CUDA_ERROR_ILLEGAL_STATE &&
         result_of(call) != CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD &&
         result_of(call) != CUDA_ERROR_STREAM_CAPTURE_UNMATCHED)
-        agent_watch_count_capture(watch, -1);
+        agent_count_capture(-1);
+}
+
+/* A green context's wait is not for its primary one's work. The second version of the call may name its context. */
+static void wait_for_context(const CUpti_CallbackData *call) {
+    if (!is_entry(call)) {
+        agent_wait_ended(has_succeeded(call));
+        return;
+    }
+    CUcontext named = strstr(call->functionName, "_v2") ? *(const CUcontext *)call->functionParams : NULL;
+    CUcontext cuda = named ? named : call->context;
+    agent_context *context = agent_context_of(cuda);
+    agent_wait_begins(context, NULL, context && context->cuda != cuda);
+}
+
+static void wait_for_stream(const CUpti_CallbackData *call) {
+    const agent_stream stream = stream_of(call, ((const cuStreamSynchronize_params *)call->functionParams)->hStream);
+    if (is_entry(call))
+        agent_wait_begins(agent_context_of_stream(stream.handle, stream.current), &stream, false);
+    else
+        agent_wait_ended(has_succeeded(call));
+}
+
+static void wait_for_event(const CUpti_CallbackData *call) {
+    if (is_entry(call))
+        agent_wait_begins(agent_context_of(call->context), NULL, true);
+    else
+        agent_wait_ended(has_succeeded(call));
+}
+
+static bool is_pageable(CUdeviceptr address) {
+    unsigned type = 0;
+    return wclk_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != CUDA_SUCCESS;
+}
+
+/* All the one-dimensional copies have these parameters, less the stream if they are not Async. */
+static void copy(const CUpti_CallbackData *call) {
+    const cuMemcpyAsync_params *p = call->functionParams;
+    const agent_context *context = is_entry(call) ? agent_context_of(call->context) : NULL;
+    const wclk_context *recorder = context ? context->recorder : NULL;
+    if (!recorder || wclk_launch_tracker_is_idle(&recorder->drain.passes.launches))
+        return;
+    const bool is_async = strstr(call->functionName, "Async");
+    if ((!is_async && strstr(call->functionName, "DtoH")) || is_pageable(p->dst) ||
+        (p->ByteCount > STAGED_COPY_BYTES && is_pageable(p->src)))
+        agent_wait_before_copy(stream_of(call, is_async ? p->hStream : NULL));
+}
+
+static void shut_drain_out(const CUpti_CallbackData *call) {
+    agent_context *context = is_entry(call) ? agent_context_of(call->context) : NULL;
+    if (context)
+        agent_let_launches_through(context);
+    explain_failure(call);
+}
+
+/* A program that is refused may try again, as PyTorch does, so a refusal frees the memory too. */
+static void allocate(const CUpti_CallbackData *call, uint64_t bytes, bool is_pooled) {
+    if (is_entry(call) ? !is_pooled || bytes >= POOLED_BYTES : result_of(call) == CUDA_ERROR_OUT_OF_MEMORY)
+        agent_make_room(agent_context_of(call->context), bytes);
+}
+
+/* These all have the size second. */
+static void allocate_bytes(const CUpti_CallbackData *call) {
+    allocate(call, ((const cuMemAlloc_v2_params *)call->functionParams)->bytesize, strstr(call->functionName, "Async"));
+}
+
+static void allocate_rows(const CUpti_CallbackData *call) {
+    const cuMemAllocPitch_v2_params *p = call->functionParams;
+    allocate(call, (p->WidthInBytes + 511) / 512 * 512 * p->Height, false);
+}
+
+/* The driver itself would wait for the context's kernels. */
+static void finish_context(agent_context *context) {
+    wclk_driver_guard guard;
+    if (context->primary != context || (!context->recorder && !agent_kernel_times_are_on()))
+        return;
+    if (!agent_await_idle(context, WCLK_FOREVER) && context->recorder &&
+        wclk_driver_enter(context->cuda, &guard) == WCLK_OK) {
+        (void)wclk_context_wait(context->recorder);
+        wclk_driver_leave(&guard);
+    }
+    (void)agent_context_finish(context);
+    agent_kernel_times_flush();
 }
 
 static void destroy_context(const CUpti_CallbackData *call) {
-    CUcontext context = ((const cuCtxDestroy_v2_params *)call->functionParams)->ctx;
-    agent_watch *watch = is_entry(call) && context ? agent_process_watch(context) : NULL;
-    if (!watch)
-        return;
-    (void)agent_watch_drain(watch);
-    agent_kernel_times_settle_context(context);
+    CUcontext cuda = ((const cuCtxDestroy_v2_params *)call->functionParams)->ctx;
+    for (agent_context *context = agent_first_context(); context && is_entry(call); context = context->next)
+        if (context->cuda == cuda)
+            finish_context(context);
+}
+
+static bool is_primary_of(const agent_context *context, CUdevice device) {
+    CUcontext primary = NULL;
+    if (context->primary != context || context->device != device ||
+        wclk_cu.cuDevicePrimaryCtxRetain(&primary, device) != CUDA_SUCCESS)
+        return false;
+    (void)wclk_cu.cuDevicePrimaryCtxRelease(device);
+    return primary == context->cuda;
 }
 
 static void reset_device(const CUpti_CallbackData *call) {
@@ -144,18 +275,21 @@ static void reset_device(const CUpti_CallbackData *call) {
         device = ((const cuDevicePrimaryCtxReset_v2_params *)call->functionParams)->dev;
     else if (wclk_cu.cuCtxGetDevice(&device) != CUDA_SUCCESS)
         device = 0;
-    for (agent_watch *watch = agent_process_first_watch(); watch; watch = watch->next)
-        if (watch->device == device)
-            (void)agent_watch_drain(watch);
-    agent_kernel_times_settle_device(device);
+    for (agent_context *context = agent_first_context(); context; context = context->next)
+        if (is_primary_of(context, device))
+            finish_context(context);
 }
 
 /* Only the last release destroys the context, and nothing tells which is the last. */
 static void release_device(const CUpti_CallbackData *call) {
     CUdevice device = ((const cuDevicePrimaryCtxRelease_v2_params *)call->functionParams)->dev;
-    for (agent_watch *watch = agent_process_first_watch(); watch && is_entry(call); watch = watch->next)
-        if (watch->device == device)
-            agent_watch_drain_if_idle(watch);
+    for (agent_context *context = agent_first_context(); context && is_entry(call); context = context->next) {
+        wclk_context *recorder = context->recorder;
+        if (recorder && context->device == device &&
+            (wclk_launch_tracker_is_idle(&recorder->drain.passes.launches) ||
+             agent_await_idle(context, wclk_host_ns() + RELEASE_PATIENCE_NS)))
+            (void)wclk_context_drain(recorder);
+    }
     if (is_entry(call))
         agent_kernel_times_flush();
 }
@@ -170,6 +304,8 @@ agent_handler agent_handler_for(const char *name) {
         {"cuLaunchKernelEx?(_ptsz)", launch_kernel_ex},
         {"cuLaunch?(Grid|GridAsync)", launch_of_old},
         {"cuGraphLaunch?(_ptsz)", launch_graph},
+        {"cuGraphInstantiate*", instantiate_graph},
+        {"cuGraphExecUpdate*", update_graph},
         {"cuGraphAddKernelNode?(_v2)", add_kernel_node},
         {"cuGraphKernelNodeSetParams?(_v2)", set_kernel_node},
         {"cuGraphExecKernelNodeSetParams?(_v2)", set_exec_kernel_node},
@@ -177,12 +313,24 @@ agent_handler agent_handler_for(const char *name) {
         {"cuGraphAddNode_v2", add_node_v2},
         {"cuGraphNodeSetParams", set_node},
         {"cuGraphExecNodeSetParams", set_exec_node},
-        {"cuStreamBeginCapture*", begin_capture},
+        {"cuGraphExecChildGraphNodeSetParams", set_exec_child},
+        {"cuGraph@(ExecNodeSetParams*|ExecDestroy|NodeSetEnabled)", change_graph},
+        {"cuStreamBegin@(Capture|Recapture)*", begin_capture},
         {"cuStreamEndCapture*", end_capture},
+        {"cuCtxSynchronize?(_v2)", wait_for_context},
+        {"cuStreamSynchronize?(_ptsz)", wait_for_stream},
+        {"cuEventSynchronize", wait_for_event},
+        {"cuMemcpy?(Async)?(_ptds|_ptsz)", copy},
+        {"cuMemcpy@(DtoH|HtoD)?(Async)_v2?(_ptds|_ptsz)", copy},
+        {"cuMemcpy@([23]D|2DUnaligned|AtoH|HtoA)_v2?(_ptds)", shut_drain_out},
+        {"cu@(MemFree_v2|MemFreeHost|MemHostUnregister|ArrayDestroy|ModuleUnload|LibraryUnload)", shut_drain_out},
+        {"cu@(ModuleLoad*|LibraryGetModule|FuncLoad)", shut_drain_out},
+        {"cuMem@(Alloc_v2|Create|AllocAsync?(_ptsz)|AllocFromPoolAsync?(_ptsz))", allocate_bytes},
+        {"cuMemAllocPitch_v2", allocate_rows},
         {"cuCtxDestroy?(_v2)", destroy_context},
         {"@(cuDevicePrimaryCtxReset|cudaDeviceReset)*", reset_device},
         {"cuDevicePrimaryCtxRelease?(_v2)", release_device},
-        {"@(cuModuleLoad|cudaLaunchKernel|cudaLaunchCooperativeKernel|__cudaLaunchKernel)*", explain_failure},
+        {"@(cudaLaunchKernel|cudaLaunchCooperativeKernel|__cudaLaunchKernel)*", explain_failure},
     };
     for (size_t i = 0; i < WCLK_COUNT(handlers); i++)
         if (fnmatch(handlers[i].pattern, name, FNM_EXTMATCH) == 0)

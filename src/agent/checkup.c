@@ -1,7 +1,7 @@
 #include "agent/checkup.h"
 
-#include "recorder/calibrate.h"
-#include "recorder/context.h"
+#include "capture/calibrate.h"
+#include "capture/device.h"
 
 #include <stdio.h>
 
@@ -21,6 +21,9 @@ static wclk_status check_current(wclk_checkup *checkup) {
     checkup->device.uuid = "";
     WCLK_TRY(WCLK_CU(cuMemGetInfo, &free_bytes, &total_bytes));
     WCLK_TRY(wclk_calibrate(&calibration));
+    wclk_calibration_free(&calibration);
+    if (*calibration.probe_failure)
+        return wclk_fail(WCLK_ERR_CUDA, "%s", calibration.probe_failure);
     wclk_calibration_describe(&calibration, &checkup->device);
     checkup->device.clock_mean_hz = (uint64_t)(1e15 / (double)calibration.timers.cycle_fs);
     checkup->chain_fmas = WCLK_CHAIN_FMAS;

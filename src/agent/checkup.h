@@ -2,7 +2,7 @@
 #ifndef WCLK_AGENT_CHECKUP_H
 #define WCLK_AGENT_CHECKUP_H
 
-#include "recorder/agent_link.h"
+#include "capture/agent_link.h"
 
 wclk_status agent_count_gpus(int *count);
 

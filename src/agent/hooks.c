@@ -1,9 +1,9 @@
 #include "agent/hooks.h"
 
 #include "agent/calls.h"
-#include "agent/kernel_times.h"
+#include "agent/context_state.h"
+#include "agent/endings.h"
 #include "agent/process.h"
-#include "agent/signals.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -38,27 +38,24 @@ void *agent_hooks_find(const char *name) {
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource) {
-    agent_watch *watch = resource->context ? agent_process_watch(resource->context) : NULL;
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        agent_kernel_times_forget(resource->context);
-    if (watch && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        agent_watch_reset(watch);
-    else if (watch)
-        agent_watch_forget_functions(watch);
+        agent_context_forget(resource->context);
+    else
+        agent_context_forget_functions(resource->context);
 }
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     (void)unused;
-    if (agent_is_working || !agent_process_is_recording())
+    if (wclk_is_working || !agent_process_is_recording())
         return;
     if (domain != CUPTI_CB_DOMAIN_RESOURCE && ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)
-        agent_signals_hold_if_ending();
-    agent_is_working = true;
+        agent_hold_if_ending();
+    wclk_is_working = true;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         on_resource(id, data);
     else if (domain == CUPTI_CB_DOMAIN_DRIVER_API || domain == CUPTI_CB_DOMAIN_RUNTIME_API)
         (domain == CUPTI_CB_DOMAIN_DRIVER_API ? driver_handlers : runtime_handlers)[id](data);
-    agent_is_working = false;
+    wclk_is_working = false;
 }
 
 static void hook_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, agent_handler *handlers) {

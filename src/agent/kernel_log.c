@@ -2,7 +2,7 @@
 
 #include "core/limits.h"
 #include "core/map.h"
-#include "recorder/timers/outlet.h"
+#include "capture/timers/timer_batcher.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -18,9 +18,9 @@ typedef struct named_run {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest; taken after the session's */
 static wclk_catalog descriptions;
 static wclk_map name_of_symbol;
-static WCLK_ARRAY(wclk_outlet_name) names;
+static WCLK_ARRAY(wclk_timer_name) names;
 static WCLK_ARRAY(named_run) runs;
-static wclk_outlet outlet;
+static wclk_timer_batcher batcher;
 
 static char *(*demangle)(const char *symbol, char *buffer, size_t *bytes, int *status);
 
@@ -61,7 +61,7 @@ static wclk_status add_locked(const char *symbol, const agent_kernel_run *run) {
     uint32_t name = (uint32_t)names.count;
     if (!wclk_map_get(&name_of_symbol, symbol, strlen(symbol), &name)) {
         char *text = readable(symbol);
-        if (!text || WCLK_PUSH(names, (wclk_outlet_name){.text = text, .section = WCLK_UNKNOWN_32}) != WCLK_OK) {
+        if (!text || WCLK_PUSH(names, (wclk_timer_name){.text = text, .section = WCLK_UNKNOWN_32}) != WCLK_OK) {
             free(text);
             return wclk_out_of_memory();
         }
@@ -107,17 +107,17 @@ static wclk_status put_oldest(wclk_session *session, size_t count) {
         return WCLK_OK;
     qsort(runs.items, runs.count, sizeof *runs.items, by_end);
     qsort(runs.items, count, sizeof *runs.items, by_track_and_end);
-    wclk_outlet_open(&outlet, session, WCLK_TRACK_KERNEL);
-    for (size_t i = 0; i < count && outlet.failure == WCLK_OK; i++) {
+    wclk_timer_batcher_open(&batcher, session, WCLK_TRACK_KERNEL);
+    for (size_t i = 0; i < count && batcher.failure == WCLK_OK; i++) {
         const agent_kernel_run *run = &runs.items[i].run;
         uint32_t device = 0;
-        outlet.failure = choose_device(&session->catalog, run->ordinal, &device);
-        wclk_outlet_add(&outlet, device, run->stream, &names.items[runs.items[i].name], run->start_unix_ns,
+        batcher.failure = choose_device(&session->catalog, run->ordinal, &device);
+        wclk_timer_batcher_add(&batcher, device, run->stream, &names.items[runs.items[i].name], run->start_unix_ns,
                         run->end_unix_ns - run->start_unix_ns);
     }
     runs.count -= count;
     memmove(runs.items, runs.items + count, runs.count * sizeof *runs.items);
-    return wclk_outlet_put(&outlet);
+    return wclk_timer_batcher_put(&batcher);
 }
 
 /* A failure to write stays with the session, which tells it when it closes. */

@@ -3,7 +3,7 @@
 #ifndef WCLK_AGENT_KERNEL_LOG_H
 #define WCLK_AGENT_KERNEL_LOG_H
 
-#include "recorder/session.h"
+#include "capture/session.h"
 
 typedef struct agent_kernel_run {
     uint64_t start_unix_ns;

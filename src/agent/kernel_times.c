@@ -3,7 +3,8 @@
 #include "agent/hooks.h"
 #include "agent/kernel_log.h"
 #include "agent/process.h"
-#include "recorder/host_clock.h"
+#include "capture/device.h"
+#include "capture/host_clock.h"
 
 #include <cupti.h>
 #include <string.h>
@@ -20,21 +21,12 @@ typedef CUpti_ActivityKernel9 kernel_record;
 
 static struct { ACTIVITY_CALLS(WCLK_CUPTI_FIELD) } cupti;
 
-/* A context that has launched something. These are never freed, so that launches find theirs without a lock. */
-typedef struct launcher {
-    CUcontext context;
-    pthread_mutex_t lock; /* held while it is waited for, which holds off its destruction */
-    atomic_bool is_alive;
-    CUdevice device;
-    struct launcher *next;
-} launcher;
-
 static atomic_bool is_on;
-static _Atomic(launcher *) launchers;
 static _Atomic(wclk_session *) session; /* from the first launch */
 static _Atomic uint64_t unix_ahead_ns;  /* of CUPTI's clock */
 static _Atomic uint64_t dropped;
 static _Atomic uint64_t untimed;
+static _Atomic int64_t unreported; /* launches outside graphs that CUPTI has given no record of */
 
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records) {
     *buffer = malloc(BUFFER_BYTES);
@@ -54,6 +46,7 @@ static void take_kernel(const kernel_record *kernel) {
                                   kernel->streamId};
     if (is_calibration(kernel, symbol))
         return;
+    unreported -= kernel->graphId == 0;
     if (kernel->start == 0 || kernel->end < kernel->start)
         untimed++;
     else if (!agent_kernel_log_add(symbol, &run))
@@ -128,31 +121,14 @@ static void open_session(void) {
         agent_process_fail(status, "Whole kernels were not timed");
 }
 
-static launcher *find_launcher(CUcontext context) {
-    launcher *found = launchers;
-    while (found && found->context != context)
-        found = found->next;
-    return found;
+bool agent_kernel_times_are_on(void) {
+    return is_on;
 }
 
-static launcher *add_launcher(CUcontext context) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    (void)pthread_mutex_lock(&lock);
-    launcher *added = find_launcher(context);
-    if (!added && (added = malloc(sizeof *added))) {
-        *added = (launcher){.context = context, .lock = PTHREAD_MUTEX_INITIALIZER, .next = launchers};
-        launchers = added;
-    }
-    (void)pthread_mutex_unlock(&lock);
-    return added;
-}
-
-void agent_kernel_times_launching(CUcontext context) {
+void agent_kernel_times_launching(agent_context *context) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!is_on || !context)
-        return;
-    launcher *own = find_launcher(context);
-    if ((own && own->is_alive) || !(own = add_launcher(context)))
+    wclk_driver_guard guard;
+    if (!is_on || context->is_described || wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
         return;
     (void)pthread_once(&once, open_session);
     wclk_device device = {0};
@@ -160,21 +136,13 @@ void agent_kernel_times_launching(CUcontext context) {
     (void)wclk_describe_current_device(&device, &text); /* it also describes a GPU that is too old for markers */
     if (device.name)
         agent_kernel_log_describe(&device);
-    (void)pthread_mutex_lock(&own->lock);
-    own->device = (CUdevice)device.ordinal;
-    own->is_alive = true;
-    (void)pthread_mutex_unlock(&own->lock);
+    context->is_described = true;
+    wclk_driver_leave(&guard);
 }
 
-/* A kernel that has failed shows as one without a time. `device` is NULL for any. */
-static void await_kernels(launcher *own, const CUdevice *device) {
-    wclk_driver_guard guard;
-    (void)pthread_mutex_lock(&own->lock);
-    if (own->is_alive && (!device || own->device == *device) && wclk_driver_enter(own->context, &guard) == WCLK_OK) {
-        (void)wclk_wait_for_device();
-        wclk_driver_leave(&guard);
-    }
-    (void)pthread_mutex_unlock(&own->lock);
+void agent_kernel_times_launched(void) {
+    if (is_on)
+        unreported++;
 }
 
 static void write_times(uint32_t flush_flag) {
@@ -191,29 +159,6 @@ void agent_kernel_times_flush(void) {
     write_times(0);
 }
 
-void agent_kernel_times_settle_context(CUcontext context) {
-    launcher *own = find_launcher(context);
-    if (!own)
-        return;
-    await_kernels(own, NULL);
-    agent_kernel_times_flush();
-}
-
-void agent_kernel_times_settle_device(CUdevice device) {
-    for (launcher *own = launchers; own; own = own->next)
-        await_kernels(own, &device);
-    agent_kernel_times_flush();
-}
-
-void agent_kernel_times_forget(CUcontext context) {
-    launcher *own = find_launcher(context);
-    if (!own)
-        return;
-    (void)pthread_mutex_lock(&own->lock);
-    own->is_alive = false;
-    (void)pthread_mutex_unlock(&own->lock);
-}
-
 static void note_missing(uint64_t count, const char *cause) {
     if (count == 0)
         return;
@@ -224,10 +169,12 @@ static void note_missing(uint64_t count, const char *cause) {
 void agent_kernel_times_finish(void) {
     if (!session)
         return;
-    for (launcher *own = launchers; own; own = own->next)
-        await_kernels(own, NULL);
     write_times(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     count_dropped();
     note_missing(dropped, "dropped for want of host memory");
-    note_missing(untimed, "without a time from CUPTI, which gives none if a kernel fails or device memory is short");
+    note_missing(untimed, "without a time from CUPTI, which gives none if a kernel fails, has not ended, or device "
+                          "memory is short");
+    note_missing(unreported > (int64_t)dropped ? (uint64_t)unreported - dropped : 0,
+                 "launched and never reported by CUPTI, whose records another user of it, such as torch.profiler, may "
+                 "have taken. Kernels in graphs are not counted");
 }

@@ -1,79 +1,98 @@
 #include "agent/process.h"
 
-#include "agent/findings.h"
+#include "agent/diagnostics.h"
+#include "agent/endings.h"
+#include "agent/idle.h"
 #include "agent/kernel_times.h"
-#include "agent/signals.h"
-#include "recorder/causes.h"
+#include "capture/causes.h"
+#include "capture/host_clock.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-_Thread_local bool agent_is_working;
+enum { EXIT_PATIENCE_NS = 800000000, BLOCKED_NS = 250000000 };
 
 static atomic_bool is_recording;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic(agent_watch *) watches;
 static wclk_session session;
 static atomic_bool has_session;
-static atomic_bool was_paused;
+static atomic_bool is_completed;
+static _Atomic uint64_t launches;
+
+static bool needs_wait(const agent_context *context) {
+    const wclk_context *recorder = context->recorder;
+    if (recorder && wclk_copier_blocked_ns(&recorder->drain.passes.copier) > BLOCKED_NS)
+        return false;
+    return (agent_kernel_times_are_on() && context->primary == context) ||
+           (recorder && !wclk_launch_tracker_is_idle(&recorder->drain.passes.launches));
+}
+
+/* A kernel may never end. */
+static void await_kernels(void) {
+    const uint64_t deadline_ns = wclk_host_ns() + EXIT_PATIENCE_NS;
+    for (agent_context *context = agent_first_context(); context; context = context->next)
+        if (needs_wait(context))
+            (void)agent_await_idle(context, deadline_ns);
+}
+
+static void close_session(void) {
+    if (has_session && wclk_session_close(&session) != WCLK_OK)
+        agent_report(WCLK_DIAGNOSTIC_FAILURE);
+}
 
 static void complete(void) {
-    agent_is_working = true;
-    for (agent_watch *watch = watches; watch; watch = watch->next)
-        (void)agent_watch_drain(watch);
+    bool has_all = true;
+    bool was_paused = false;
+    wclk_is_working = true;
+    await_kernels();
+    for (agent_context *context = agent_first_context(); context; context = context->next) {
+        has_all &= agent_context_finish(context);
+        was_paused |= context->recorder && context->recorder->was_paused;
+    }
+    if (has_all)
+        agent_diagnostics_expect_launches(0);
     agent_kernel_times_finish();
-    if (has_session && wclk_session_close(&session) != WCLK_OK)
-        agent_report(WCLK_FINDING_FAILURE);
+    close_session();
     if (!has_session || wclk_session_is_empty(&session)) {
         (void)wclk_blame_emptiness(&session.settings.choice, session.launches.seen, was_paused);
-        agent_report(WCLK_FINDING_GUESS);
+        agent_report(WCLK_DIAGNOSTIC_GUESS);
     }
 }
 
 static void finish(void) {
-    agent_signals_hold_if_ending();
-    if (atomic_exchange(&is_recording, false))
-        complete();
+    agent_hold_if_ending();
+    if (!atomic_exchange(&is_recording, false))
+        return;
+    complete();
+    is_completed = true;
 }
 
 /* The program's threads are still running, so their calls go on being hooked, and held. */
 static void complete_unless_exiting(void) {
     if (is_recording)
         complete();
-    else
-        (void)sleep(UINT_MAX); /* the exit is completing it, and must not be cut short */
+    while (!is_recording && !is_completed)
+        (void)usleep(1000); /* the exit is completing it, and must not be cut short */
 }
 
-static void take_snapshots(const char *cause) {
-    for (agent_watch *watch = watches; watch; watch = watch->next)
-        agent_watch_snapshot(watch, cause);
+static void take_snapshots(const char *cause, bool is_wanted_anyway) {
+    wclk_is_working = true;
+    for (agent_context *context = agent_first_context(); context && is_recording; context = context->next) {
+        wclk_context *recorder = context->recorder;
+        if (recorder && wclk_context_snapshot(recorder, cause, is_wanted_anyway) != WCLK_OK)
+            agent_report(WCLK_DIAGNOSTIC_FAILURE);
+    }
 }
 
-static bool can_cut_short(void) {
-    for (agent_watch *watch = watches; watch; watch = watch->next)
-        if (watch->stands_by)
-            return true;
-    return false;
-}
-
-static void cut_short(void) {
-    agent_is_working = true;
-    for (agent_watch *watch = watches; watch; watch = watch->next)
-        agent_watch_cut_short(watch);
-    agent_kernel_times_flush();
-    if (wclk_session_close(&session) != WCLK_OK)
-        agent_report(WCLK_FINDING_FAILURE);
-}
-
-static void catch_endings(const wclk_settings *settings) {
-    static const agent_ending ending = {take_snapshots, complete_unless_exiting, can_cut_short, cut_short};
-    agent_findings_hold_folder();
-    agent_signals_catch(&ending, settings->timeout_ns ? settings->started_host_ns + settings->timeout_ns : 0);
+static void abandon(void) {
+    (void)wclk_fail(WCLK_ERR_BUSY, "the CUDA driver did not answer when the program ended");
+    wclk_session_note_failure(&session, "cut_short", "The last spans are missing");
+    close_session();
 }
 
 static void stop_in_child(void) {
     is_recording = false;
-    agent_findings_let_go_of_folder();
+    agent_diagnostics_let_go_of_folder();
 }
 
 void agent_process_start(void) {
@@ -86,109 +105,51 @@ bool agent_process_is_recording(void) {
     return is_recording;
 }
 
+static wclk_status open_session(void) {
+    static const agent_ending ending = {take_snapshots, complete_unless_exiting, abandon};
+    const wclk_settings settings = wclk_settings_import();
+    char path[PATH_MAX];
+    agent_part_path(path, ".wclk");
+    /* Handlers run last to first, so this one comes before those with which CUDA has since arranged its end. */
+    (void)atexit(finish);
+    WCLK_TRY(wclk_session_open(&session, path, &settings));
+    has_session = true;
+    agent_endings_catch(&ending, settings.timeout_ns ? settings.started_host_ns + settings.timeout_ns : 0);
+    agent_diagnostics_hold_folder();
+    return WCLK_OK;
+}
+
 wclk_status agent_process_session(wclk_session **opened) {
-    wclk_status status = WCLK_OK;
     (void)pthread_mutex_lock(&lock);
-    if (!has_session) {
-        char path[PATH_MAX];
-        agent_part_path(path, ".wclk");
-        const wclk_settings settings = wclk_settings_import();
-        status = wclk_session_open(&session, path, &settings);
-        has_session = status == WCLK_OK;
-        /* Handlers run last to first, so this one comes before those with which CUDA has since arranged its end. */
-        (void)atexit(finish);
-        if (has_session)
-            catch_endings(&settings);
-    }
+    const wclk_status status = has_session ? WCLK_OK : open_session();
     (void)pthread_mutex_unlock(&lock);
     *opened = &session;
     return status;
 }
 
-static agent_watch *find_watch(CUcontext context) {
-    agent_watch *watch = watches;
-    while (watch && watch->cuda != context)
-        watch = watch->next;
-    return watch;
-}
-
-agent_watch *agent_process_watch(CUcontext context) {
-    agent_watch *watch = find_watch(context);
-    if (watch)
-        return watch;
-    (void)pthread_mutex_lock(&lock);
-    watch = find_watch(context);
-    if (!watch && (watch = malloc(sizeof *watch))) {
-        *watch = (agent_watch){.cuda = context,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .reset_lock = PTHREAD_MUTEX_INITIALIZER,
-                               .next = watches};
-        watches = watch;
-    }
-    (void)pthread_mutex_unlock(&lock);
-    return watch;
-}
-
-agent_watch *agent_process_first_watch(void) {
-    return watches;
+/* A launch of which no warp is chosen is not in the recording. */
+void agent_process_count_launches(uint32_t count) {
+    const wclk_capture_filter *choice = &session.settings.choice;
+    const uint64_t all = launches += count;
+    const uint64_t wanted = all > choice->skipped_launches ? all - choice->skipped_launches : 0;
+    if (choice->one_in <= 1 && choice->warps == 0)
+        agent_diagnostics_expect_launches(choice->most_launches != 0 && wanted > choice->most_launches
+                                              ? choice->most_launches
+                                              : wanted);
 }
 
 void agent_process_fail(wclk_status cause, const char *consequence) {
-    agent_report(WCLK_FINDING_FAILURE);
+    agent_report(WCLK_DIAGNOSTIC_FAILURE);
     if (has_session)
         wclk_session_note_loss(&session, cause, consequence);
 }
 
-wclk_status agent_process_share_context(wclk_context **shared, bool is_live) {
-    CUcontext context = NULL;
-    WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &context));
-    agent_watch *watch = agent_process_watch(context);
-    if (!watch)
-        return wclk_out_of_memory();
-    *shared = &watch->context;
-    agent_is_working = true;
-    wclk_status status = agent_watch_open(watch, is_live);
-    agent_is_working = false;
-    return status;
-}
-
-wclk_status agent_process_drain(uint64_t *kept_so_far, wclk_stream_position *reached) {
-    CUcontext context = NULL;
-    WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &context));
-    agent_watch *watch = find_watch(context);
-    agent_is_working = true;
-    wclk_status status = watch ? agent_watch_drain_on_request(watch) : WCLK_OK;
-    agent_is_working = false;
-    *kept_so_far = 0;
-    *reached = (wclk_stream_position){0};
-    if (has_session) {
-        (void)pthread_mutex_lock(&session.lock);
-        *kept_so_far = session.launches.kept + session.other_batches;
-        *reached = (wclk_stream_position){session.launches.seen, session.other_batches};
-        (void)pthread_mutex_unlock(&session.lock);
-    }
-    return status;
-}
-
-wclk_status agent_process_set_paused(bool is_paused) {
-    CUcontext context = NULL;
-    WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &context));
-    agent_watch *watch = agent_process_watch(context);
-    if (is_paused)
-        was_paused = true;
-    agent_is_working = true;
-    wclk_status status = watch ? agent_watch_set_paused(watch, is_paused) : wclk_out_of_memory();
-    agent_is_working = false;
-    return status;
-}
-
-wclk_status agent_process_copy(const wclk_stream_position *from, const char *path) {
-    char part[PATH_MAX];
-    agent_part_path(part, ".wclk");
-    (void)pthread_mutex_lock(&session.lock);
-    wclk_status status = wclk_session_flush(&session);
-    if (status == WCLK_OK)
-        status = wclk_merge_files((const char *[]){part}, 1, from, true, path);
-    (void)pthread_mutex_unlock(&session.lock);
+wclk_status agent_process_share_context(wclk_context **shared) {
+    CUcontext cuda = NULL;
+    WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &cuda));
+    wclk_is_working = true;
+    agent_context *context = agent_context_of(cuda);
+    const wclk_status status = context ? agent_context_open(context, shared) : wclk_out_of_memory();
+    wclk_is_working = false;
     return status;
 }

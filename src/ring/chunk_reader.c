@@ -262,7 +262,8 @@ static wclk_status read_all(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_sta
             WCLK_TRY(copy_wanted(&arenas[i]->pools[pool], staging, list));
         }
     }
-    return check_slots_again(arenas[WCLK_DEFAULT_ARENA], staging);
+    WCLK_TRY(check_slots_again(arenas[WCLK_DEFAULT_ARENA], staging));
+    return check_slots_again(arenas[WCLK_LEAN_ARENA], staging);
 }
 
 wclk_status wclk_read_chunks(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,

@@ -71,6 +71,25 @@ wclk_status wclk_decoder_copy(wclk_decoder *decoder, uint64_t near_ns, bool is_t
     return wclk_losses_read(&decoder->account, decoder->arenas, &decoder->staging);
 }
 
+void wclk_decoder_skip_copy(wclk_decoder *decoder) {
+    for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
+        wclk_arena *arena = decoder->arenas[kind];
+        for (uint32_t i = 0; arena && i < arena->slot_count; i++)
+            arena->slots[i].has_changed = arena->slots[i].has_new_entry = false;
+        for (size_t pool = 0; arena && pool < arena->pool_count; pool++)
+            for (uint32_t i = 0; i < arena->pools[pool].chunk_count; i++)
+                arena->pools[pool].chunks[i].copy_from = arena->pools[pool].chunks[i].copy_to = 0;
+    }
+}
+
+bool wclk_decoder_saw_change(const wclk_decoder *decoder) {
+    for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++)
+        for (uint32_t i = 0; decoder->arenas[kind] && i < decoder->arenas[kind]->slot_count; i++)
+            if (decoder->arenas[kind]->slots[i].has_changed || !decoder->arenas[kind]->slots[i].is_steady)
+                return true;
+    return false;
+}
+
 static wclk_status scan_sms(void *argument) {
     worker *self = argument;
     wclk_decoder *decoder = self->work->decoder;

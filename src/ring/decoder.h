@@ -72,6 +72,12 @@ wclk_status wclk_decoder_copy(wclk_decoder *decoder, uint64_t near_ns, bool is_t
 wclk_status wclk_decoder_decode(wclk_decoder *decoder, const wclk_pass *pass, const wclk_decoder_output *output);
 wclk_status wclk_decoder_refill(wclk_decoder *decoder);
 
+/* In place of the copy, for a final pass after the device has failed. */
+void wclk_decoder_skip_copy(wclk_decoder *decoder);
+
+/* After the copy: whether any warp has come or gone since the copy before. */
+bool wclk_decoder_saw_change(const wclk_decoder *decoder);
+
 /* Whether a warp is known to be running, and whether a launch that is wanted is not over. */
 bool wclk_decoder_has_running_warps(const wclk_decoder *decoder);
 bool wclk_decoder_has_wanted_launches(const wclk_decoder *decoder);

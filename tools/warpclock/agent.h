@@ -2,7 +2,7 @@
 #ifndef WCLK_CLI_AGENT_H
 #define WCLK_CLI_AGENT_H
 
-#include "recorder/agent_link.h"
+#include "capture/agent_link.h"
 
 #include <limits.h>
 

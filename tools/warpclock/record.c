@@ -7,8 +7,8 @@
 #include "record/parts.h"
 #include "record/settings_options.h"
 #include "record/supervisor.h"
-#include "recorder/host_clock.h"
-#include "recorder/settings.h"
+#include "capture/host_clock.h"
+#include "capture/settings.h"
 #include "table/figure.h"
 #include "verbs.h"
 #include "views/report/report.h"
@@ -44,7 +44,7 @@ static void explain_silence(const cli_parts *parts, const char *preface) {
         cli_say("%s%s.", preface, wclk_error_message());
     else if (agent->count_gpus(&gpus) != WCLK_OK)
         cli_say("%s%s.", preface, agent->message());
-    else if (!cli_parts_print_diagnostics(parts, WCLK_FINDING_GUESS, preface))
+    else if (!cli_parts_print_diagnostics(parts, WCLK_DIAGNOSTIC_GUESS, preface))
         cli_say("%sno instrumented kernel ran. The program never started CUDA, ended abruptly, or did not pass its "
                 "environment on to the process that uses the GPU.",
                 preface);
@@ -52,7 +52,7 @@ static void explain_silence(const cli_parts *parts, const char *preface) {
 
 static void explain_emptiness(const cli_parts *parts, bool has_failed, bool is_unfinished) {
     static const char preface[] = "nothing was recorded: ";
-    if (cli_parts_print_diagnostics(parts, WCLK_FINDING_CAUSE, preface) || has_failed)
+    if (cli_parts_print_diagnostics(parts, WCLK_DIAGNOSTIC_CAUSE, preface) || has_failed)
         return;
     if (is_unfinished)
         cli_say("%sthe program was killed, crashed, or called _exit or exec before its spans had left the GPU. Let it "
@@ -91,7 +91,7 @@ static void summarise(const wclk_recording *recording) {
 /* Gives WCLK_ERR_EMPTY, already explained, if there is nothing to write. The caller closes *recording. */
 static wclk_status gather(cli_parts *parts, const cli_output *output, bool *has_failed, wclk_recording **recording) {
     WCLK_TRY(cli_parts_collect(parts));
-    *has_failed = cli_parts_print_diagnostics(parts, WCLK_FINDING_FAILURE, "recording failed: ");
+    *has_failed = cli_parts_print_diagnostics(parts, WCLK_DIAGNOSTIC_FAILURE, "recording failed: ");
     if (parts->recordings.count > 0)
         WCLK_TRY(wclk_recording_open(recording, (const char *const *)parts->recordings.items, parts->recordings.count,
                                      NULL));

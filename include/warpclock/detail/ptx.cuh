@@ -17,6 +17,7 @@ namespace wclk_detail {
 WCLK_SPECIAL_REGISTER_(lower_lanes, "lanemask_lt")
 WCLK_SPECIAL_REGISTER_(lane, "laneid")
 WCLK_SPECIAL_REGISTER_(sm, "smid")
+WCLK_SPECIAL_REGISTER_(sm_ids, "nsmid")
 WCLK_SPECIAL_REGISTER_(hardware_slot, "warpid")
 
 WCLK_INLINE_ wclk_u32 active_lanes() {

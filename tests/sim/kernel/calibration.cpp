@@ -4,7 +4,7 @@
 #define __CUDACC_RTC__ // a module that the driver loads has no host code to announce it
 #include "kernel/module.h"
 
-#include "recorder/calibration.cu" // NOLINT(bugprone-suspicious-include)
+#include "capture/calibration.cu" // NOLINT(bugprone-suspicious-include)
 
 extern "C" __global__ CUmodule sim_load_kernels() {
     (void)sim::function_of(read_timers);

@@ -10,7 +10,7 @@ endforeach()
 
 # It has the library's objects in itself, to reach what they hide.
 wclk_sim_test(timers_inside inside.c $<TARGET_OBJECTS:warpclock> SCRIPT test_inside.py
-    LIBRARIES wclk_recorder wclk_reader_api)
+    LIBRARIES wclk_capture wclk_reader_api)
 add_dependencies(sim_timers_inside sim_list_timers)
 
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,5 +1,5 @@
 /* Scenes that reach into a recorder, for what the simulated driver alone cannot show. */
-#include "recorder/handle.h"
+#include "capture/handle.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * session that has no device. The library's exported calls add a test of their arguments.
  *
  *     bench_timers RECORDING */
-#include "recorder/timers/timers.h"
-#include "recorder/host_clock.h"
+#include "capture/timers/timers.h"
+#include "capture/host_clock.h"
 
 #include <string.h>
 

@@ -28,7 +28,7 @@ void cli_parts_signal(const cli_parts *parts, int number);
 /* Lists what the processes left. */
 wclk_status cli_parts_collect(cli_parts *parts);
 
-/* Prints the findings of one WCLK_FINDING kind, each text once, and says whether there were any. */
+/* Prints the findings of one WCLK_DIAGNOSTIC kind, each text once, and says whether there were any. */
 bool cli_parts_print_diagnostics(const cli_parts *parts, char kind, const char *preface);
 
 /* Makes one recording of the parts, at output->file.path. */

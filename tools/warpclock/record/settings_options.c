@@ -2,7 +2,7 @@
 
 #include "core/limits.h"
 #include "query/filter.h"
-#include "recorder/settings.h"
+#include "capture/settings.h"
 
 #include <string.h>
 

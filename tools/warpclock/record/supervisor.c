@@ -1,8 +1,8 @@
 #include "record/supervisor.h"
 
 #include "message.h"
-#include "recorder/agent_link.h"
-#include "recorder/host_clock.h"
+#include "capture/agent_link.h"
+#include "capture/host_clock.h"
 
 #include <signal.h>
 

@@ -4,7 +4,7 @@
 #define CLI_RECORD_SUPERVISOR_H
 
 #include "record/parts.h"
-#include "recorder/settings.h"
+#include "capture/settings.h"
 
 /* Zeroed but for the first three fields. */
 typedef struct cli_supervisor {

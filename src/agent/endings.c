@@ -1,0 +1,137 @@
+#include "agent/endings.h"
+
+#include "agent/exits.h"
+#include "capture/agent_link.h"
+#include "capture/thread.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SECOND_NS = 1000000000, TIMED_OUT = -1, EXITED = -2 };
+
+static const agent_ending *steps;
+static uint64_t deadline_ns;
+static _Atomic pid_t owner;
+static sem_t has_come;
+static atomic_int cause; /* a signal's number, or one of the two above */
+static atomic_bool is_complete;
+
+static void end_by(int number) {
+    sigset_t only;
+    (void)sigemptyset(&only);
+    (void)sigaddset(&only, number);
+    (void)signal(number, SIG_DFL);
+    (void)pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    (void)raise(number);
+}
+
+/* The others interrupt a thread anywhere, with locks that the ending may need. */
+static bool is_own_doing(int ending) {
+    return ending != SIGHUP && ending != SIGINT && ending != SIGTERM && ending != SIGQUIT && ending != TIMED_OUT;
+}
+
+/* A later ending changes nothing: a signal that is sent to the whole process group also arrives through `record`. */
+static void begin_ending(int ending) {
+    int none = 0;
+    if (atomic_compare_exchange_strong(&cause, &none, ending))
+        (void)sem_post(&has_come);
+    while (is_own_doing(ending) && !is_complete)
+        (void)poll(NULL, 0, 1);
+}
+
+/* A forked child has the handler but not the thread. A crash goes on in the thread that had it, for the core dump. */
+static void on_signal(int number) {
+    const int earlier_errno = errno;
+    if (getpid() == owner && number == SIGUSR1)
+        (void)sem_post(&has_come);
+    else if (getpid() == owner)
+        begin_ending(number);
+    if (getpid() != owner || (number != SIGUSR1 && is_own_doing(number))) {
+        (void)signal(number, SIG_DFL);
+        (void)raise(number);
+    }
+    errno = earlier_errno;
+}
+
+static void before_exit(void) {
+    if (getpid() == owner)
+        begin_ending(EXITED);
+}
+
+static struct timespec real_time_in(uint64_t ns) {
+    return wclk_timespec_of(wclk_unix_ns() + ns);
+}
+
+static void *run_step(void *step) {
+    (*(void (*const *)(void))step)();
+    return NULL;
+}
+
+/* Whether it returned in time. */
+static bool run_for_a_while(void (*const *step)(void)) {
+    pthread_t worker;
+    const struct timespec limit = real_time_in((uint64_t)WCLK_PATIENCE_S * SECOND_NS);
+    return pthread_create(&worker, NULL, run_step, (void *)step) == 0 &&
+           pthread_timedjoin_np(worker, NULL, &limit) == 0;
+}
+
+static void take_snapshot(void) {
+    steps->snapshot(cause == TIMED_OUT ? "timeout" : "signal", cause == 0);
+}
+
+/* The program may have died with any lock held, and launchers send SIGKILL after some tens of seconds. */
+static void end_process(void) {
+    static void (*const snapshot)(void) = take_snapshot;
+    if (cause != EXITED && cause != SIGPIPE)
+        (void)run_for_a_while(&snapshot);
+    if (!run_for_a_while(&steps->complete))
+        (void)run_for_a_while(&steps->abandon);
+    is_complete = true;
+    if (cause == TIMED_OUT)
+        (void)syscall(SYS_exit_group, WCLK_TIMEOUT_STATUS);
+    if (!is_own_doing(cause))
+        end_by(cause);
+}
+
+static void *await_endings(void *unused) {
+    while (cause == 0) {
+        const uint64_t now_ns = wclk_host_ns();
+        const struct timespec limit = real_time_in(deadline_ns - now_ns);
+        if (deadline_ns != 0 && now_ns >= deadline_ns)
+            begin_ending(TIMED_OUT);
+        else if ((deadline_ns != 0 ? sem_timedwait(&has_come, &limit) : sem_wait(&has_come)) == 0 && cause == 0)
+            take_snapshot();
+    }
+    end_process();
+    return unused;
+}
+
+void agent_endings_catch(const agent_ending *ending, uint64_t deadline_host_ns) {
+    static const int caught[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGPIPE,
+                                 SIGABRT, SIGSEGV, SIGBUS, SIGFPE,  SIGILL};
+    const struct sigaction catching = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
+    pthread_t thread;
+    steps = ending;
+    deadline_ns = deadline_host_ns;
+    if (sem_init(&has_come, 0, 0) != 0 || wclk_start_thread(&thread, await_endings, NULL) != 0)
+        return;
+    (void)pthread_detach(thread);
+    owner = getpid();
+    for (size_t i = 0; i < WCLK_COUNT(caught); i++) {
+        struct sigaction before;
+        if (sigaction(caught[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            (void)sigaction(caught[i], &catching, NULL);
+    }
+    agent_catch_exits(before_exit);
+    (void)at_quick_exit(before_exit);
+}
+
+void agent_hold_if_ending(void) {
+    while (cause != 0 && getpid() == owner)
+        (void)pause();
+}

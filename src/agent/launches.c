@@ -1,0 +1,165 @@
+#include "agent/launches.h"
+
+#include "agent/diagnostics.h"
+#include "agent/graphs.h"
+#include "agent/idle.h"
+#include "agent/kernel_times.h"
+#include "agent/process.h"
+#include "capture/host_clock.h"
+
+enum {
+    MOST_CONTEXTS = 32, /* that one graph runs in */
+    PROVEN_LAUNCHES = 8,
+    EDGE_PATIENCE_S = 10
+};
+
+/* The launch call that this thread is in. */
+static _Thread_local struct {
+    agent_stream stream;
+    wclk_context *recorders[MOST_CONTEXTS];
+    size_t recorder_count;
+    agent_context *replaying; /* where its end is to be marked */
+    uint32_t marked_kernels;
+    bool is_timed;
+} call;
+
+uintptr_t agent_stream_key(agent_stream stream) {
+    if (stream.handle == CU_STREAM_PER_THREAD)
+        return (uintptr_t)&call ^ (uintptr_t)stream.current << 16;
+    return stream.handle == CU_STREAM_LEGACY ? (uintptr_t)stream.current : (uintptr_t)stream.handle;
+}
+
+/* Whichever context began the capture. A stream that cannot be asked fails the launch too. */
+bool agent_stream_is_capturing(agent_stream stream) {
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    return wclk_cu.cuStreamIsCapturing(stream.handle, &capture) != CUDA_SUCCESS ||
+           capture != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+/* Histogram tables cannot be taken apart, so they are read at each edge of --skip and --launches. */
+static void read_tables_at_edge(agent_context *context, wclk_context *recorder) {
+    wclk_session *session = recorder->session;
+    if (context->launches_to_edge == 0) {
+        if (recorder->drain.passes.launches.begun > 0 &&
+            agent_await_idle(context, wclk_host_ns() + EDGE_PATIENCE_S * UINT64_C(1000000000)))
+            (void)wclk_context_drain(recorder);
+        (void)pthread_mutex_lock(&session->lock);
+        context->launches_to_edge = wclk_session_launches_to_edge(session);
+        (void)pthread_mutex_unlock(&session->lock);
+        if (context->launches_to_edge == 0)
+            (void)wclk_context_end_markers(recorder);
+    }
+    context->launches_to_edge -= context->launches_to_edge > 0;
+}
+
+static void make_ready(agent_context *context, wclk_context *recorder, bool may_have_markers) {
+    const wclk_capture_filter *choice = &recorder->session->settings.choice;
+    const bool has_edges = may_have_markers && recorder->buffers.has_tables &&
+                           (choice->skipped_launches != 0 || choice->most_launches != 0);
+    const bool is_past_window = recorder->drain.passes.launches.is_past_window;
+    const bool needs_memory = context->lacks_memory && may_have_markers;
+    wclk_driver_guard guard;
+    if (!(has_edges || is_past_window || needs_memory) || wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
+        return;
+    if (is_past_window) {
+        (void)wclk_context_end_markers(recorder);
+    } else if (needs_memory) {
+        context->lacks_memory = false;
+        const wclk_status status = wclk_context_regain_memory(recorder);
+        if (status != WCLK_OK)
+            agent_process_fail(status, "The program took the arena's memory, and its later launches are missing");
+    } else {
+        read_tables_at_edge(context, recorder);
+    }
+    wclk_driver_leave(&guard);
+}
+
+/* A wait takes the device 2 microseconds, and would keep a kernel from overlapping the one before. So those are spared,
+ * and every second launch once a few have run, until room has been low for the first time. */
+static bool needs_gate(agent_context *context, wclk_pass_state *passes, bool overlaps) {
+    if (wclk_gate_is_closed(&passes->gate))
+        return true;
+    if (wclk_launch_tracker_is_idle(&passes->launches))
+        return false;
+    return passes->gate.was_closed ||
+           (!overlaps && (passes->launches.decoded < PROVEN_LAUNCHES || ++context->queued % 2 == 0));
+}
+
+/* `kernels` may have markers. Gives whether they are recorded. */
+static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bool overlaps) {
+    wclk_context *recorder = context->recorder;
+    if (!recorder || recorder->is_ended || recorder->is_paused || call.recorder_count == MOST_CONTEXTS)
+        return false;
+    wclk_pass_state *passes = &recorder->drain.passes;
+    (void)pthread_mutex_lock(&context->lock);
+    make_ready(context, recorder, kernels > 0);
+    const bool is_gated = kernels > 0 && needs_gate(context, passes, overlaps);
+    const bool is_alone = wclk_launch_tracker_is_idle(&passes->launches) || context->stream == stream;
+    context->stream = is_alone ? stream : AGENT_SEVERAL_STREAMS;
+    passes->launches.begun++;
+    passes->launches.awaited += kernels;
+    (void)pthread_mutex_unlock(&context->lock);
+    call.recorders[call.recorder_count++] = recorder;
+    if (is_gated)
+        wclk_gate_put_on(&passes->gate, call.stream.handle);
+    return !recorder->is_ended;
+}
+
+static agent_context *begin_call(agent_stream stream) {
+    call.stream = stream;
+    call.recorder_count = call.marked_kernels = 0;
+    call.replaying = NULL;
+    call.is_timed = false;
+    agent_context *context = agent_context_of_stream(stream.handle, stream.current);
+    if (context) {
+        agent_context_prepare(context);
+        agent_kernel_times_launching(context);
+    }
+    return context;
+}
+
+/* A launch into a capture is attached too, since the body of a conditional node cannot be walked. */
+void agent_launch_kernel(agent_stream stream, CUfunction function, bool overlaps) {
+    agent_context *context = begin_call(stream);
+    const wclk_marking marking = context ? agent_context_attach(context, function) : WCLK_UNMARKED;
+    if ((marking == WCLK_UNMARKED && !agent_kernel_times_are_on()) || agent_stream_is_capturing(stream))
+        return;
+    call.is_timed = true;
+    if (marking != WCLK_UNMARKED && admit(context, agent_stream_key(stream), marking >= WCLK_MAYBE_MARKED, overlaps))
+        call.marked_kernels = marking == WCLK_MARKED;
+}
+
+/* Its nodes may be in any context. */
+void agent_launch_graph(agent_stream stream, CUgraphExec graph) {
+    agent_context *own = begin_call(stream);
+    const agent_graph_marks marks = agent_graph_marks_of(graph);
+    if (!own || marks.marking == WCLK_UNMARKED || agent_stream_is_capturing(stream))
+        return;
+    const uint32_t kernels = marks.marked_kernels > 0 ? marks.marked_kernels : marks.marking >= WCLK_MAYBE_MARKED;
+    for (agent_context *context = agent_first_context(); context; context = context->next) {
+        wclk_context *recorder = context->recorder;
+        if (!recorder || (marks.only_context && context != marks.only_context))
+            continue;
+        recorder->drain.passes.replays.has_graphs = true;
+        if (!admit(context, context == own ? agent_stream_key(stream) : AGENT_SEVERAL_STREAMS, kernels, false))
+            continue;
+        call.marked_kernels = marks.only_context ? marks.marked_kernels : 0;
+        if (context == own && kernels > 0)
+            call.replaying = own;
+    }
+}
+
+void agent_launch_returned(bool has_succeeded) {
+    if (has_succeeded && call.replaying && call.replaying->stream != AGENT_SEVERAL_STREAMS &&
+        call.replaying->cuda == call.stream.current)
+        wclk_replays_mark_end(&call.replaying->recorder->drain.passes.replays, call.stream.handle);
+    if (has_succeeded && call.marked_kernels > 0)
+        agent_process_count_launches(call.marked_kernels);
+    if (has_succeeded && call.is_timed)
+        agent_kernel_times_launched();
+    for (size_t i = 0; i < call.recorder_count; i++)
+        call.recorders[i]->drain.passes.launches.returned++;
+    call.recorder_count = call.marked_kernels = 0;
+    call.replaying = NULL;
+    call.is_timed = false;
+}

@@ -1,0 +1,260 @@
+#include "capture/context.h"
+
+#include "capture/device.h"
+#include "capture/host_clock.h"
+
+#include <stdlib.h>
+
+enum {
+    PATIENCE_NS = 1000000000, /* with a driver that shuts the drain out, when a program ends or hangs */
+    STILL_TRIES = 3,
+    NOTABLE_HOLD_NS = 1000000,
+    NOTABLE_WAIT_NS = 100000000
+};
+
+static wclk_status add_device(wclk_context *context, const wclk_calibration *calibration) {
+    wclk_device device;
+    wclk_device_text text;
+    WCLK_TRY(wclk_describe_current_device(&device, &text));
+    wclk_calibration_describe(calibration, &device);
+    device.arena_bytes = context->buffers.arena_bytes;
+    (void)pthread_mutex_lock(&context->session->lock);
+    wclk_status status = wclk_catalog_add_device(&context->session->catalog, &device, &context->device);
+    if (status == WCLK_OK && *calibration->probe_failure)
+        status = wclk_catalog_add_diagnostic(&context->session->catalog, "no_floor",
+                                             "The cost of markers is not known: %s.", calibration->probe_failure);
+    (void)pthread_mutex_unlock(&context->session->lock);
+    return status;
+}
+
+static wclk_status start(wclk_context *context, const wclk_calibration *calibration, bool sees_launches) {
+    wclk_session *session = context->session;
+    wclk_pass_state *passes = &context->drain.passes;
+    WCLK_TRY(wclk_buffers_init(&context->buffers, &session->settings));
+    WCLK_TRY(add_device(context, calibration));
+    WCLK_TRY(wclk_copier_open(&context->copier));
+    WCLK_TRY(wclk_pass_state_init(passes, session, context->device, calibration, sees_launches));
+    context->buffers.control.hold = wclk_gate_address(&passes->gate);
+    context->modules = (wclk_modules){.copier = &context->copier,
+                                      .sites = &passes->decoder.sites,
+                                      .sites_lock = &session->lock,
+                                      .wanted_kernels = session->settings.choice.kernels,
+                                      .recorder = (uint32_t)wclk_host_ns()};
+    return wclk_drain_start(&context->drain);
+}
+
+wclk_status wclk_context_open(wclk_context **context, wclk_session *session, const wclk_calibration *calibration,
+                              bool sees_launches) {
+    wclk_context *made = calloc(1, sizeof *made);
+    if (!made)
+        return wclk_out_of_memory();
+    made->session = session;
+    (void)pthread_mutex_init(&made->lock, NULL);
+    const wclk_status status = start(made, calibration, sees_launches);
+    if (status == WCLK_OK)
+        *context = made;
+    else if (wclk_context_close(made, true))
+        free(made);
+    return status;
+}
+
+static wclk_status publish(const wclk_context *context, uint32_t number, bool is_new) {
+    return wclk_modules_publish(&context->modules, number, &context->buffers.control,
+                                context->is_paused || context->is_ended ? 0 : context->buffers.uses, is_new);
+}
+
+static wclk_status publish_all(const wclk_context *context) {
+    for (uint32_t number = 1; number <= context->modules.read.count; number++)
+        WCLK_TRY(publish(context, number, false));
+    return WCLK_OK;
+}
+
+static wclk_status provide(wclk_context *context, const wclk_module *module) {
+    for (size_t i = 0; i < module->kernels.count && !context->is_ended; i++)
+        if (module->kernels.items[i].is_wanted)
+            WCLK_TRY(wclk_buffers_provide(&context->buffers, &context->drain, module->kernels.items[i].use));
+    return WCLK_OK;
+}
+
+static wclk_status attach_locked(wclk_context *context, CUdeviceptr control, uint32_t *number) {
+    const wclk_status status = wclk_modules_read(&context->modules, control, number);
+    if (status != WCLK_OK || *number == 0)
+        return status == WCLK_DONE ? WCLK_OK : status;
+    const wclk_status provided = provide(context, &context->modules.read.items[*number - 1]);
+    WCLK_TRY(publish(context, *number, true));
+    return provided;
+}
+
+static wclk_status unlock_with(wclk_context *context, wclk_status status) {
+    (void)pthread_mutex_unlock(&context->lock);
+    return status;
+}
+
+wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, uint32_t *number) {
+    (void)pthread_mutex_lock(&context->lock);
+    return unlock_with(context, attach_locked(context, control, number));
+}
+
+static wclk_marking marking_of(const wclk_context *context, wclk_module *module, CUmodule handle, CUfunction function) {
+    const wclk_kernel_switch *kernel = wclk_module_kernel_of(module, handle, function);
+    if (kernel)
+        wclk_modules_describe_function(&context->modules, kernel, function);
+    if (kernel && kernel->is_wanted)
+        return WCLK_MARKED;
+    if (!module->was_searched)
+        module->has_shared_kernels = wclk_module_has_shared_kernels(module, handle);
+    module->was_searched = true;
+    return module->has_shared_kernels ? WCLK_MAYBE_MARKED : WCLK_BESIDE_MARKS;
+}
+
+wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, CUfunction function,
+                                         wclk_marking *marking) {
+    uint32_t number = 0;
+    (void)pthread_mutex_lock(&context->lock);
+    const wclk_status status = attach_locked(context, wclk_module_control_of(module), &number);
+    *marking = number ? marking_of(context, &context->modules.read.items[number - 1], module, function) : WCLK_UNMARKED;
+    return unlock_with(context, status);
+}
+
+wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused) {
+    (void)pthread_mutex_lock(&context->lock);
+    context->is_paused = is_paused;
+    if (is_paused)
+        context->was_paused = true;
+    return unlock_with(context, publish_all(context));
+}
+
+wclk_status wclk_context_end_markers(wclk_context *context) {
+    (void)pthread_mutex_lock(&context->lock);
+    const bool was_ended = atomic_exchange(&context->is_ended, true);
+    return unlock_with(context, was_ended ? WCLK_OK : publish_all(context));
+}
+
+/* The last of these waits shuts the drain out. So the others come first, and see through what they can. */
+wclk_status wclk_context_wait(wclk_context *context) {
+    wclk_pass_state *passes = &context->drain.passes;
+    const uint64_t deadline_ns = wclk_host_ns() + UINT64_C(10) * PATIENCE_NS;
+    (void)wclk_cu.cuStreamSynchronize(CU_STREAM_LEGACY);
+    do
+        WCLK_TRY(wclk_drain_catch_up(&context->drain, WCLK_FOREVER));
+    while (passes->is_pressed && context->drain.end == WCLK_OK && wclk_host_ns() < deadline_ns);
+    const uint64_t returned = passes->launches.returned;
+    const wclk_status status = wclk_wait_for_device();
+    if (status == WCLK_OK)
+        wclk_launch_tracker_note_idle(&passes->launches, returned);
+    else
+        (void)wclk_drain_catch_up(&context->drain, WCLK_FOREVER); /* which notes the fault */
+    return status;
+}
+
+static wclk_status take_tables(wclk_context *context) {
+    (void)pthread_mutex_lock(&context->lock);
+    return unlock_with(context, wclk_buffers_take_tables(&context->buffers, &context->drain));
+}
+
+wclk_status wclk_context_drain(wclk_context *context) {
+    WCLK_TRY(wclk_drain_catch_up(&context->drain, WCLK_FOREVER));
+    return take_tables(context);
+}
+
+wclk_status wclk_context_wait_and_drain(wclk_context *context) {
+    const wclk_launch_tracker *launches = &context->drain.passes.launches;
+    const uint64_t returned = launches->returned;
+    for (int tries = 0; tries == 0 || (tries < STILL_TRIES && launches->drained < returned); tries++) {
+        WCLK_TRY(wclk_context_wait(context));
+        WCLK_TRY(wclk_drain_catch_up(&context->drain, WCLK_FOREVER));
+    }
+    return take_tables(context);
+}
+
+wclk_status wclk_context_snapshot(wclk_context *context, const char *cause, bool is_wanted_anyway) {
+    const bool has_rings = wclk_drain_catch_up(&context->drain, PATIENCE_NS) == WCLK_OK;
+    return wclk_pass_snapshot(&context->drain.passes, cause, has_rings, is_wanted_anyway);
+}
+
+static void note_holds(const wclk_context *context) {
+    wclk_catalog *catalog = &context->session->catalog;
+    const uint64_t held_ns = context->drain.passes.held_ns;
+    const uint64_t waited_ns = context->waited_ns;
+    if (held_ns >= NOTABLE_HOLD_NS)
+        (void)wclk_catalog_add_diagnostic(
+            catalog, "held",
+            "Launches were held back for %.3f s in all, because spans came faster than the host could take them. The "
+            "program's own timers include that time; sections and kernel times do not. Record less, with --sample or "
+            "--launches.",
+            (double)held_ns / 1e9);
+    if (waited_ns >= NOTABLE_WAIT_NS)
+        (void)wclk_catalog_add_diagnostic(
+            catalog, "held",
+            "The program's waits for the GPU were held for %.3f s in all, until the launches before were safe in the "
+            "file. Its timers on the host include that time. Record less, with --sample or --launches.",
+            (double)waited_ns / 1e9);
+}
+
+static void note_cut(const wclk_context *context, const char *cause) {
+    (void)wclk_catalog_add_diagnostic(&context->session->catalog, "cut_short",
+                                      "The recording ended before the GPU was idle. %s", cause);
+}
+
+wclk_status wclk_context_finish(wclk_context *context) {
+    const wclk_launch_tracker *launches = &context->drain.passes.launches;
+    if (atomic_exchange(&context->is_finished, true))
+        return wclk_drain_failure(&context->drain);
+    const bool is_idle = launches->sees_launches ? wclk_launch_tracker_is_idle(launches) : context->is_ended;
+    wclk_status status = wclk_drain_catch_up(&context->drain, PATIENCE_NS);
+    const bool has_tables = context->buffers.has_tables;
+    const wclk_status taken = status == WCLK_OK ? take_tables(context) : WCLK_OK;
+    if (status == WCLK_OK)
+        status = wclk_drain_finish(&context->drain, PATIENCE_NS);
+    wclk_gate_abandon(&context->drain.passes.gate);
+    (void)pthread_mutex_lock(&context->session->lock);
+    note_holds(context);
+    if (status == WCLK_ERR_BUSY)
+        note_cut(context, "A CUDA call of the program's kept the drain from reading the spans that came after it.");
+    else if (status == WCLK_OK && context->drain.passes.was_cut_short)
+        note_cut(context, "Its last launches have no end, and warps that were running have part of their lifetimes.");
+    if (has_tables && !is_idle)
+        note_cut(context, "What -DWCLK_HISTOGRAM had counted may be incomplete.");
+    (void)pthread_mutex_unlock(&context->session->lock);
+    return status == WCLK_ERR_BUSY ? WCLK_OK : status == WCLK_OK && is_idle ? taken : status;
+}
+
+static wclk_status release_locked(wclk_context *context) {
+    WCLK_TRY(wclk_drain_catch_up(&context->drain, WCLK_FOREVER));
+    WCLK_TRY(wclk_buffers_release(&context->buffers, &context->drain));
+    return publish_all(context);
+}
+
+wclk_status wclk_context_release_memory(wclk_context *context) {
+    (void)pthread_mutex_lock(&context->lock);
+    return unlock_with(context, release_locked(context));
+}
+
+wclk_status wclk_context_regain_memory(wclk_context *context) {
+    wclk_status status = WCLK_OK;
+    (void)pthread_mutex_lock(&context->lock);
+    for (size_t i = 0; i < context->modules.read.count && status == WCLK_OK; i++)
+        status = provide(context, &context->modules.read.items[i]);
+    const wclk_status published = publish_all(context);
+    return unlock_with(context, status == WCLK_OK ? published : status);
+}
+
+bool wclk_context_close(wclk_context *context, bool has_context) {
+    if (has_context && context->modules.read.count > 0 && wclk_context_end_markers(context) == WCLK_OK) {
+        (void)wclk_wait_for_device();
+        wclk_modules_detach(&context->modules);
+    }
+    wclk_gate_abandon(&context->drain.passes.gate);
+    if (!wclk_drain_stop(&context->drain))
+        return false;
+    (void)pthread_mutex_lock(&context->lock);
+    context->is_ended = true;
+    context->drain.passes.flight_table = NULL;
+    wclk_buffers_free(&context->buffers, has_context);
+    wclk_modules_free(&context->modules);
+    wclk_pass_state_free(&context->drain.passes, has_context);
+    if (has_context)
+        wclk_copier_close(&context->copier);
+    (void)pthread_mutex_unlock(&context->lock);
+    return true;
+}

@@ -1,0 +1,69 @@
+/* The recorder of one CUDA context: its modules, its buffers and its drain. Both the host API and the agent use it. Any
+ * thread may call these, between wclk_driver_enter and wclk_driver_leave unless it is said otherwise. */
+#ifndef WCLK_CAPTURE_CONTEXT_H
+#define WCLK_CAPTURE_CONTEXT_H
+
+#include "capture/buffers.h"
+#include "capture/modules.h"
+
+typedef struct wclk_context {
+    wclk_session *session;
+    uint32_t device; /* in the catalog */
+    wclk_drain drain;
+    _Atomic uint64_t waited_ns; /* for which the program's own waits were drawn out, to let a pass end */
+
+    pthread_mutex_t lock; /* guards the rest; never held while waiting for a kernel */
+    wclk_copier copier;
+    wclk_buffers buffers;
+    wclk_modules modules;
+    atomic_bool is_paused;
+    atomic_bool was_paused;
+    atomic_bool is_ended; /* its markers stay off */
+    atomic_bool is_finished;
+} wclk_context;
+
+/* Starts to record the current context. With `sees_launches`, its owner keeps the drain's launch tracker up to date. */
+wclk_status wclk_context_open(wclk_context **context, wclk_session *session, const wclk_calibration *calibration,
+                              bool sees_launches);
+
+/* *number is the module's, or 0 if it has no markers. Attaching it again changes nothing. */
+wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, uint32_t *number);
+
+/* What a launch of a function writes. */
+typedef enum wclk_marking {
+    WCLK_UNMARKED,     /* nothing: its module has no markers */
+    WCLK_BESIDE_MARKS, /* nothing itself, though it may launch a kernel that does */
+    WCLK_MAYBE_MARKED, /* it may call a function that has markers */
+    WCLK_MARKED
+} wclk_marking;
+
+/* Attaches the function's module, and notes its registers. */
+wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, CUfunction function,
+                                         wclk_marking *marking);
+
+/* Warps that start from now on are not recorded, or are again. The second is for good. */
+wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused);
+wclk_status wclk_context_end_markers(wclk_context *context);
+
+/* Waits for all the context's work, however long it takes. */
+wclk_status wclk_context_wait(wclk_context *context);
+
+/* Moves all spans that have ended to the recording, and the histogram tables. The second waits first. */
+wclk_status wclk_context_drain(wclk_context *context);
+wclk_status wclk_context_wait_and_drain(wclk_context *context);
+
+/* These need no context. The first is as wclk_pass_snapshot, after a pass if the driver allows one. The second drains for
+ * the last time and waits for no kernel. */
+wclk_status wclk_context_snapshot(wclk_context *context, const char *cause, bool is_wanted_anyway);
+wclk_status wclk_context_finish(wclk_context *context);
+
+/* The first frees the device's memory. The caller knows the device to be idle, and lets nothing be launched before the
+ * second, which allocates as much of it again as can be spared. */
+wclk_status wclk_context_release_memory(wclk_context *context);
+wclk_status wclk_context_regain_memory(wclk_context *context);
+
+/* Stops the drain and frees all but the struct, whose calls then fail. With `has_context` it detaches the modules and
+ * waits for their kernels, and without it calls no CUDA function. Gives whether the struct may be freed. */
+bool wclk_context_close(wclk_context *context, bool has_context);
+
+#endif

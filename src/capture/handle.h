@@ -1,0 +1,29 @@
+/* What a wclk_recorder of <warpclock/warpclock.h> holds. */
+#ifndef WCLK_CAPTURE_HANDLE_H
+#define WCLK_CAPTURE_HANDLE_H
+
+#include "capture/standalone.h"
+#include "capture/timers/timers.h"
+
+#include <warpclock/warpclock.h>
+
+struct wclk_recorder {
+    CUcontext context;
+    unsigned long long context_id; /* a reset gives the same handle another id */
+    wclk_context *recorded;        /* its own, or the agent's */
+    wclk_standalone *own;          /* NULL if it is the agent's */
+    char *path;
+    wclk_stream_position from;
+    uint64_t kept_before; /* launches and batches that the agent had when this opened */
+    bool is_live;
+    bool is_closing;
+    wclk_timer_set timers;
+    struct wclk_recorder *next;
+};
+
+static inline bool wclk_recorder_has_context(const wclk_recorder *rec) {
+    unsigned long long id = 0;
+    return wclk_cu.cuCtxGetId(rec->context, &id) == CUDA_SUCCESS && id == rec->context_id;
+}
+
+#endif

@@ -1,0 +1,237 @@
+#include "capture/modules.h"
+
+#include "core/limits.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BANK_BYTES = 1 << 16 };
+
+/* The bytes from `address` to the end of the allocation that holds it; 0 if it is not device memory. */
+static size_t readable_bytes(CUdeviceptr address) {
+    CUdeviceptr base = 0;
+    size_t bytes = 0;
+    if (address == 0 || wclk_cu.cuMemGetAddressRange(&base, &bytes, address) != CUDA_SUCCESS)
+        return 0;
+    return bytes - (address - base);
+}
+
+static uint64_t text_bytes(const wclk_site_head *head) {
+    return (uint64_t)head->name_bytes + head->file_bytes + head->label_bytes;
+}
+
+static bool is_head(const wclk_site_head *head, size_t readable) {
+    return head->magic == WCLK_SITE_MAGIC && head->use <= WCLK_SITE_FLIGHT_KERNEL && head->name_bytes > 0 &&
+           head->file_bytes > 0 && head->label_bytes > 0 && text_bytes(head) + sizeof *head <= readable;
+}
+
+static const char *next_string(char **text, uint32_t bytes) {
+    char *string = *text;
+    string[bytes < WCLK_MAX_STRING_BYTES ? bytes - 1 : WCLK_MAX_STRING_BYTES / 2] = '\0';
+    *text += bytes;
+    return string;
+}
+
+/* A name also matches itself, so one that holds [ needs no escapes. */
+static bool matches(const char *glob, const char *name) {
+    return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
+static wclk_status match_kernel(const wclk_modules *modules, const wclk_site *site, bool *is_wanted) {
+    *is_wanted = !modules->wanted_kernels || !*modules->wanted_kernels;
+    if (*is_wanted)
+        return WCLK_OK;
+    char *name = wclk_sites_kernel_name(modules->sites, site);
+    char *lines = strdup(modules->wanted_kernels);
+    for (char *rest = name ? lines : NULL, *glob = NULL; (glob = strsep(&rest, "\n"));)
+        *is_wanted |= matches(glob, name) || (*site->label && matches(glob, site->label));
+    const wclk_status status = name && lines ? WCLK_OK : wclk_out_of_memory();
+    free(name);
+    free(lines);
+    return status;
+}
+
+static wclk_status describe(const wclk_modules *modules, wclk_module *module, const wclk_site *site, CUdeviceptr at) {
+    wclk_kernel_switch kernel = {at, 0, site->use, false};
+    (void)pthread_mutex_lock(modules->sites_lock);
+    wclk_status status = wclk_sites_describe(modules->sites, site);
+    kernel.number = (uint32_t)modules->sites->numbered.count;
+    if (status == WCLK_OK && site->use != WCLK_SITE_MARKER)
+        status = match_kernel(modules, site, &kernel.is_wanted);
+    (void)pthread_mutex_unlock(modules->sites_lock);
+    return status == WCLK_OK && site->use != WCLK_SITE_MARKER ? WCLK_PUSH(module->kernels, kernel) : status;
+}
+
+/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
+static wclk_status read_site(const wclk_modules *modules, wclk_module *module, CUdeviceptr at, CUdeviceptr address) {
+    wclk_site_head head;
+    const size_t readable = address % sizeof head.magic == 0 ? readable_bytes(address) : 0;
+    if (readable < sizeof head || wclk_copier_read(modules->copier, &head, address, sizeof head) != WCLK_OK ||
+        !is_head(&head, readable))
+        return WCLK_OK;
+    char *text = malloc(text_bytes(&head));
+    if (!text)
+        return wclk_out_of_memory();
+    wclk_status status = wclk_copier_read(modules->copier, text, address + sizeof head, text_bytes(&head));
+    wclk_site site = {.module = (uint32_t)modules->read.count,
+                      .offset = (uint32_t)(at - module->control) % BANK_BYTES,
+                      .use = head.use,
+                      .line = head.line};
+    char *rest = text;
+    site.name = next_string(&rest, head.name_bytes);
+    site.file = next_string(&rest, head.file_bytes);
+    site.label = next_string(&rest, head.label_bytes);
+    if (status == WCLK_OK)
+        status = describe(modules, module, &site, at);
+    free(text);
+    return status;
+}
+
+/* The constant bank is one allocation, so the control symbol leads to all of it. */
+static wclk_status read_sites(const wclk_modules *modules, wclk_module *module) {
+    const CUdeviceptr control = module->control;
+    CUdeviceptr base = 0;
+    size_t bytes = 0;
+    WCLK_TRY(WCLK_CU(cuMemGetAddressRange, &base, &bytes, control));
+    const CUdeviceptr first = control - base > BANK_BYTES ? control - BANK_BYTES : base;
+    const CUdeviceptr end = base + bytes - control > BANK_BYTES ? control + BANK_BYTES : base + bytes;
+    const size_t words = (end - first) / sizeof(CUdeviceptr);
+    CUdeviceptr *bank = calloc(words, sizeof *bank);
+    if (!bank)
+        return wclk_out_of_memory();
+    wclk_status status = wclk_copier_read(modules->copier, bank, first, words * sizeof *bank);
+    for (size_t i = 0; i < words && status == WCLK_OK; i++)
+        if (first + i * sizeof *bank - control >= sizeof(wclk_module_control))
+            status = read_site(modules, module, first + i * sizeof *bank, bank[i]);
+    free(bank);
+    return status;
+}
+
+static uint64_t attachment_of(const wclk_modules *modules, uint32_t number) {
+    return (uint64_t)modules->recorder << 32 | number;
+}
+
+wclk_status wclk_modules_read(wclk_modules *modules, CUdeviceptr control, uint32_t *number) {
+    wclk_module_control found = {0};
+    *number = 0;
+    WCLK_TRY(wclk_copier_read(modules->copier, &found.version, control, sizeof found.version));
+    if (found.version != WCLK_RING_VERSION)
+        return wclk_fail(WCLK_ERR_VERSION,
+                         "a kernel was built with a warpclock header of ring version %u, and this recorder has ring "
+                         "version %u. Build it with the header that came with the recorder",
+                         found.version, WCLK_RING_VERSION);
+    WCLK_TRY(wclk_copier_read(modules->copier, &found, control, sizeof found));
+    if (found.attachment != 0) {
+        *number = found.attachment >> 32 == modules->recorder ? (uint32_t)found.attachment : 0;
+        return WCLK_DONE;
+    }
+    WCLK_TRY(WCLK_PUSH(modules->read, (wclk_module){.control = control}));
+    wclk_module *module = &modules->read.items[modules->read.count - 1];
+    WCLK_TRY(read_sites(modules, module));
+    *number = module->kernels.count > 0 ? (uint32_t)modules->read.count : 0;
+    return WCLK_OK;
+}
+
+/* After an unload the address may be someone else's. */
+static bool is_loaded(const wclk_modules *modules, uint32_t number) {
+    const CUdeviceptr control = modules->read.items[number - 1].control;
+    wclk_module_control found;
+    return readable_bytes(control) >= sizeof found &&
+           wclk_copier_read(modules->copier, &found, control, sizeof found) == WCLK_OK &&
+           found.attachment == attachment_of(modules, number);
+}
+
+/* The kernels' words turn recording on, so they go last. */
+wclk_status wclk_modules_publish(const wclk_modules *modules, uint32_t number, const wclk_module_control *control,
+                                 uint32_t uses, bool is_new) {
+    const wclk_module *module = &modules->read.items[number - 1];
+    if (!is_new && !is_loaded(modules, number))
+        return WCLK_OK;
+    wclk_module_control own = *control;
+    own.attachment = attachment_of(modules, number);
+    WCLK_TRY(wclk_copier_write(modules->copier, module->control, &own, sizeof own));
+    const bool is_filtered = control->warps != UINT32_MAX || control->sample_from != 0;
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const wclk_kernel_switch *kernel = &module->kernels.items[i];
+        const bool is_on = kernel->is_wanted && (uses >> kernel->use & 1);
+        const uint32_t word = wclk_kernel_word(kernel->number) | (is_on ? 0 : WCLK_KERNEL_OFF) |
+                              (is_on && !is_filtered ? 0 : WCLK_KERNEL_FILTERED);
+        WCLK_TRY(wclk_copier_write(modules->copier, kernel->site + offsetof(wclk_kernel_site, word), &word, sizeof word));
+    }
+    return WCLK_OK;
+}
+
+void wclk_modules_detach(const wclk_modules *modules) {
+    for (uint32_t number = 1; number <= modules->read.count; number++)
+        if (is_loaded(modules, number))
+            (void)wclk_copier_zero(modules->copier,
+                                   modules->read.items[number - 1].control + offsetof(wclk_module_control, attachment),
+                                   sizeof(uint64_t));
+}
+
+void wclk_modules_free(wclk_modules *modules) {
+    for (size_t i = 0; i < modules->read.count; i++)
+        free(modules->read.items[i].kernels.items);
+    free(modules->read.items);
+    *modules = (wclk_modules){0};
+}
+
+static CUdeviceptr address_of_symbol(CUmodule module, const char *symbol) {
+    CUdeviceptr address = 0;
+    size_t bytes = 0;
+    return wclk_cu.cuModuleGetGlobal(&address, &bytes, module, symbol) == CUDA_SUCCESS ? address : 0;
+}
+
+CUdeviceptr wclk_module_control_of(CUmodule module) {
+    return address_of_symbol(module, "wclk_control");
+}
+
+/* WCLK_KERNEL declares a static local, and the C++ ABI makes its symbol from the function's. */
+const wclk_kernel_switch *wclk_module_kernel_of(const wclk_module *module, CUmodule handle, CUfunction function) {
+    const char *name = NULL;
+    char *symbol = NULL;
+    if (!wclk_cu.cuFuncGetName || wclk_cu.cuFuncGetName(&name, function) != CUDA_SUCCESS ||
+        (strncmp(name, "_Z", 2) == 0 ? asprintf(&symbol, "_ZZ%sE12wclk_kernel_", name + 2)
+                                     : asprintf(&symbol, "_ZZ%zu%sE12wclk_kernel_", strlen(name), name)) < 0)
+        return NULL;
+    const CUdeviceptr site = address_of_symbol(handle, symbol);
+    free(symbol);
+    for (size_t i = 0; site && i < module->kernels.count; i++)
+        if (module->kernels.items[i].site == site)
+            return &module->kernels.items[i];
+    return NULL;
+}
+
+bool wclk_module_has_shared_kernels(const wclk_module *module, CUmodule handle) {
+    size_t unplaced = 0;
+    unsigned count = 0;
+    for (size_t i = 0; i < module->kernels.count; i++)
+        unplaced += module->kernels.items[i].is_wanted;
+    if (!wclk_cu.cuModuleEnumerateFunctions || wclk_cu.cuModuleGetFunctionCount(&count, handle) != CUDA_SUCCESS)
+        return unplaced > 0;
+    CUfunction *functions = (CUfunction *)calloc(count + 1, sizeof(CUfunction));
+    if (!functions || wclk_cu.cuModuleEnumerateFunctions(functions, count, handle) != CUDA_SUCCESS)
+        count = 0;
+    for (unsigned i = 0; i < count && unplaced > 0; i++) {
+        const wclk_kernel_switch *kernel = wclk_module_kernel_of(module, handle, functions[i]);
+        unplaced -= kernel && kernel->is_wanted;
+    }
+    free((void *)functions);
+    return unplaced > 0;
+}
+
+void wclk_modules_describe_function(const wclk_modules *modules, const wclk_kernel_switch *kernel,
+                                    CUfunction function) {
+    int registers = 0;
+    int local_bytes = 0;
+    if (wclk_cu.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function) != CUDA_SUCCESS ||
+        wclk_cu.cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) != CUDA_SUCCESS)
+        return;
+    (void)pthread_mutex_lock(modules->sites_lock);
+    wclk_site *site = &modules->sites->described.items[modules->sites->numbered.items[kernel->number - 1].site];
+    site->registers = (uint32_t)registers;
+    site->local_bytes = (uint32_t)local_bytes;
+    (void)pthread_mutex_unlock(modules->sites_lock);
+}

@@ -1,0 +1,44 @@
+#include "capture/replays.h"
+
+#include <string.h>
+
+enum { REMEMBERED_ENDS = 1024 };
+
+void wclk_replays_mark_end(wclk_replays *replays, CUstream stream) {
+    (void)pthread_mutex_lock(&replays->lock);
+    CUevent *event = &replays->events[replays->recorded % WCLK_REPLAY_EVENTS];
+    if (replays->recorded - replays->read < WCLK_REPLAY_EVENTS &&
+        (*event || wclk_cu.cuEventCreate(event, CU_EVENT_DEFAULT) == CUDA_SUCCESS))
+        replays->recorded += wclk_cu.cuEventRecord(*event, stream) == CUDA_SUCCESS;
+    (void)pthread_mutex_unlock(&replays->lock);
+}
+
+static void forget_oldest(wclk_replays *replays) {
+    if (replays->ends_ns.count <= REMEMBERED_ENDS)
+        return;
+    memmove(replays->ends_ns.items, replays->ends_ns.items + replays->ends_ns.count - REMEMBERED_ENDS,
+            REMEMBERED_ENDS * sizeof(uint64_t));
+    replays->ends_ns.count = REMEMBERED_ENDS;
+}
+
+/* The anchor of the timeline is also an event that follows a kernel, so its error cancels here. */
+wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *syncer, uint64_t tick_ns) {
+    forget_oldest(replays);
+    for (; replays->read < replays->recorded; replays->read++) {
+        CUevent event = replays->events[replays->read % WCLK_REPLAY_EVENTS];
+        if (wclk_cu.cuEventQuery(event) != CUDA_SUCCESS)
+            break;
+        const uint64_t ns = wclk_clock_syncer_place(syncer, event);
+        const size_t count = replays->ends_ns.count;
+        if (ns != WCLK_UNKNOWN_64 && (count == 0 || ns > replays->ends_ns.items[count - 1]))
+            (void)WCLK_PUSH(replays->ends_ns, ns);
+    }
+    return (wclk_replay_hints){!replays->has_graphs, replays->ends_ns.items, replays->ends_ns.count, 2 * tick_ns};
+}
+
+void wclk_replays_free(wclk_replays *replays, bool has_context) {
+    for (size_t i = 0; has_context && i < WCLK_REPLAY_EVENTS && replays->events[i]; i++)
+        (void)wclk_cu.cuEventDestroy(replays->events[i]);
+    free(replays->ends_ns.items);
+    replays->ends_ns.items = NULL;
+}
