@@ -12,6 +12,7 @@ endfunction()
 
 add_subdirectory(unit)
 add_subdirectory(cli)
+add_subdirectory(record)
 add_subdirectory(sched)
 add_subdirectory(where)
 add_subdirectory(docs)

@@ -22,12 +22,16 @@ wclk_rank wclk_read_rank(void) {
     static const char *const variables[][2] = {{"RANK", "WORLD_SIZE"},
                                                {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                                                {"PMI_RANK", "PMI_SIZE"},
-                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-                                               {"PMIX_RANK", ""}};
-    for (size_t i = 0; i < WCLK_COUNT(variables); i++)
-        if (number_in(variables[i][0]) != WCLK_UNKNOWN_32)
-            return (wclk_rank){number_in(variables[i][0]), number_in(variables[i][1])};
-    return (wclk_rank){WCLK_UNKNOWN_32, WCLK_UNKNOWN_32};
+                                               {"PMIX_RANK", ""},
+                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+    wclk_rank place = {WCLK_UNKNOWN_32, WCLK_UNKNOWN_32};
+    for (size_t i = 0; i < WCLK_COUNT(variables) && place.ranks == WCLK_UNKNOWN_32; i++) {
+        const uint32_t rank = number_in(variables[i][0]);
+        /* PMIx gives no size, but a launcher that gives the same rank may, as srun --mpi=pmix does. */
+        if (rank != WCLK_UNKNOWN_32 && (place.rank == WCLK_UNKNOWN_32 || place.rank == rank))
+            place = (wclk_rank){rank, number_in(variables[i][1])};
+    }
+    return place;
 }
 
 static wclk_status fill_in(FILE *out, const char *from, const char *to, uint32_t rank, bool *has_rank) {

@@ -3,7 +3,7 @@
 #include "core/rank.h"
 #include "format/recording.h"
 #include "message.h"
-#include "record/child.h"
+#include "record/missing.h"
 #include "record/parts.h"
 #include "record/settings_options.h"
 #include "record/supervisor.h"
@@ -13,12 +13,30 @@
 #include "verbs.h"
 #include "views/report/report.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *out_path = "warpclock.wclk";
 static wclk_settings settings;
+static char older_path[PATH_MAX + 8]; /* "" if no file was moved */
+
+/* Before the run and not after it, so that neither a reader meanwhile nor any ending finds a stale recording. An empty
+ * file, such as mktemp's, is not worth an earlier FILE.old. */
+static wclk_status move_older_file(const cli_output *output) {
+    struct stat about;
+    if (stat(output->file.final_path, &about) != 0 || about.st_size == 0)
+        return WCLK_OK;
+    (void)snprintf(older_path, sizeof older_path, "%s.old", output->file.final_path);
+    if (rename(output->file.final_path, older_path) == 0)
+        return WCLK_OK;
+    const wclk_status status = wclk_fail(WCLK_ERR_IO, "cannot move the older %s to %s: %s. Give -o another name",
+                                         out_path, older_path, strerror(errno));
+    *older_path = '\0';
+    return status;
+}
 
 static wclk_status prepare_environment(const cli_parts *parts) {
     char agent[PATH_MAX];
@@ -45,19 +63,20 @@ static void explain_silence(const cli_parts *parts, const char *preface) {
     else if (agent->count_gpus(&gpus) != WCLK_OK)
         cli_say("%s%s.", preface, agent->message());
     else if (!cli_parts_print_diagnostics(parts, WCLK_FINDING_GUESS, preface))
-        cli_say("%sno instrumented kernel ran. The program never started CUDA, ended abruptly, or did not pass its "
+        cli_say("%sno instrumented kernel ran. The program never started CUDA, was killed, or did not pass its "
                 "environment on to the process that uses the GPU.",
                 preface);
 }
 
-static void explain_emptiness(const cli_parts *parts, bool has_failed, bool is_unfinished) {
+static void explain_emptiness(const cli_parts *parts, bool has_failed, const wclk_recording *recording) {
     static const char preface[] = "nothing was recorded: ";
     if (cli_parts_print_diagnostics(parts, WCLK_FINDING_CAUSE, preface) || has_failed)
         return;
-    if (is_unfinished)
-        cli_say("%sthe program was killed, crashed, or called _exit or exec before its spans had left the GPU. Let it "
-                "call exit, or cudaDeviceReset first.",
-                preface);
+    const char *missing = recording ? wclk_recording_warning(recording, "missing_launches") : NULL;
+    if (missing)
+        cli_say("nothing was recorded. %s", missing);
+    else if (recording && wclk_recording_warning(recording, "unfinished"))
+        cli_say("%sthe program was killed, or called exec, before any span had left the GPU.", preface);
     else
         explain_silence(parts, preface);
 }
@@ -92,12 +111,15 @@ static void summarise(const wclk_recording *recording) {
 static wclk_status gather(cli_parts *parts, const cli_output *output, bool *has_failed, wclk_recording **recording) {
     WCLK_TRY(cli_parts_collect(parts));
     *has_failed = cli_parts_print_diagnostics(parts, WCLK_FINDING_FAILURE, "recording failed: ");
+    for (size_t i = 0; i < parts->recordings.count && !cli_parts_are_being_written(parts); i++)
+        if (cli_note_missing_launches(parts->recordings.items[i]) != WCLK_OK)
+            cli_warn("missing launches could not be counted: %s", wclk_error_message());
     if (parts->recordings.count > 0)
         WCLK_TRY(wclk_recording_open(recording, (const char *const *)parts->recordings.items, parts->recordings.count,
                                      NULL));
     if (*recording && (*recording)->launches + count_of(*recording, 0, UINT32_MAX) > 0)
         return cli_parts_join(parts, output);
-    explain_emptiness(parts, *has_failed, *recording && wclk_recording_warning(*recording, "unfinished"));
+    explain_emptiness(parts, *has_failed, *recording);
     return WCLK_ERR_EMPTY;
 }
 
@@ -109,9 +131,8 @@ static int finish(cli_parts *parts, cli_output *output, bool was_shown, int prog
     bool is_lost = status != WCLK_OK && status != WCLK_ERR_EMPTY;
     if (status == WCLK_OK && recording)
         summarise(recording);
-    if (status == WCLK_ERR_EMPTY && !was_shown && *output->file.final_path &&
-        access(output->file.final_path, F_OK) == 0)
-        cli_say("%s is still that of an earlier run.", out_path);
+    if (status == WCLK_ERR_EMPTY && was_shown)
+        (void)unlink(output->file.final_path);
     if (is_lost)
         (void)cli_exit_status(status);
     bool has_parts = is_lost && parts->recordings.count > 0 && access(parts->recordings.items[0], F_OK) == 0;
@@ -129,19 +150,16 @@ static int record(int count, char **command) {
     wclk_status status = cli_output_open(&output, out_path, command, count > 0 ? 1 : 0);
     if (status != WCLK_OK)
         return cli_exit_status(status);
-    cli_parts parts;
+    cli_parts parts = {0};
     int exit_status = CLI_EXIT_UNUSABLE;
-    status = cli_parts_open(&parts, &output);
+    status = move_older_file(&output);
+    if (status == WCLK_OK)
+        status = cli_parts_open(&parts, &output);
     if (status == WCLK_OK)
         status = prepare_environment(&parts);
     cli_supervisor supervisor = {.settings = &settings, .parts = &parts, .output = &output};
     if (status == WCLK_OK)
-        status = cli_run_child(command, &(cli_child_hooks){&supervisor, cli_supervise_recording, cli_supervise_orphans},
-                               &exit_status);
-    if (status == WCLK_OK && cli_has_timed_out(&supervisor)) {
-        cli_say("the program was ended at its timeout.");
-        exit_status = WCLK_TIMEOUT_STATUS;
-    }
+        status = cli_supervise(&supervisor, command, &exit_status);
     if (status == WCLK_OK)
         return finish(&parts, &output, supervisor.has_shown, exit_status);
     (void)cli_exit_status(cli_output_close(&output, status));
@@ -154,6 +172,8 @@ static int run(int count, char **command) {
     wclk_status status = wclk_rank_path(out_path, &path);
     out_path = path;
     int exit_status = status == WCLK_OK ? record(count, command) : cli_exit_status(status);
+    if (*older_path && access(out_path, F_OK) != 0)
+        cli_say("the file of an earlier run is now %s.", older_path);
     out_path = NULL;
     free(path);
     return exit_status;
@@ -164,7 +184,8 @@ const cli_verb cli_record = {
     .operands = "-- COMMAND...",
     .summary = "run a program and write its recording",
     .description = "Runs COMMAND and records every kernel that has markers, in all its processes and on all GPUs.\n"
-                   "Exits with the program's status. If nothing is recorded it says why.",
+                   "Exits with the program's status. If nothing is recorded it says why.\n"
+                   "An older FILE moves to FILE.old.",
     .example = "warpclock record -o gemm.wclk -- ./gemm 4096",
     .options =
         (const cli_option[]){{"output", 'o', "FILE", "the recording, with %r for the rank (default: warpclock.wclk)",
@@ -175,14 +196,13 @@ const cli_verb cli_record = {
                              {"skip", 0, "N", "pass over the first N instrumented launches", cli_take_count,
                               &settings.choice.skipped_launches},
                              {"launches", 0, "N", "then record N launches, and no more", cli_take_launches, &settings},
-                             {"sample", 0, "1/N", "only one warp in N", cli_take_sample, &settings},
+                             {"sample", 0, "1/N", "only one block in N", cli_take_sample, &settings},
                              {"warps", 0, "LIST", "only these warps of each block: 0,4-7", cli_take_warps, &settings},
                              {"histograms-only", 0, NULL, "keep no single spans, so that the file stays small",
                               cli_take_switch, &settings.histograms_only},
                              {"all-kernels", 0, NULL, "also time every kernel as a whole, with markers or without",
                               cli_take_switch, &settings.all_kernels},
-                             {"live", 0, NULL, "drain while kernels run, into a FILE that can be read meanwhile",
-                              cli_take_switch, &settings.is_live},
+                             {"live", 0, NULL, "let FILE be read while it grows", cli_take_switch, &settings.is_live},
                              {"timeout", 0, "TIME", "end the program after 5s or 2m, and keep what it has recorded",
                               cli_take_timeout, &settings},
                              {0}},

@@ -41,12 +41,6 @@ class Endings(SimTest):
         self.assertNotIn("repeated", self.warnings("all.wclk"))
         self.assertIn("repeated", self.warnings("all.wclk", "api.rank1.wclk"))
 
-    def test_record_says_when_it_leaves_an_older_file(self):
-        command = recorded(program("ties", "one_tick"), "-k", "nothing")
-        self.assertNotIn("earlier run", self.run_to_end(command).stderr)
-        self.run_to_end(recorded(program("ties", "one_tick")))
-        self.assertIn("record.wclk is still that of an earlier run", self.run_to_end(command).stderr)
-
     def test_record_fills_in_rank_host_and_process(self):
         process = self.start(recorded(program("ties", "one_tick"), "-o", "%r-%h-%p-%%.wclk"), SLURM_PROCID=3)
         self.finish(process)

@@ -7,24 +7,45 @@
 #include <spawn.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1};
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 static volatile sig_atomic_t child;
-static volatile sig_atomic_t was_asked_to_look;
+static atomic_bool was_asked_to_look;
 static atomic_int for_orphans;
 
 /* One that the terminal sent has reached the child already. A script's background jobs ignore the terminal's. */
 static void pass_on(int number, siginfo_t *info, void *context) {
     (void)context;
-    was_asked_to_look |= number == SIGUSR1;
     if (child > 0 && info->si_code != SI_KERNEL)
         (void)kill(child, number);
-    if (number != SIGUSR1 && (child == 0 || info->si_code != SI_KERNEL))
+    if (child == 0 || info->si_code != SI_KERNEL)
         for_orphans = info->si_code == SI_KERNEL ? SIGTERM : number;
+}
+
+static void note_request(int number) {
+    (void)number;
+    was_asked_to_look = true;
+}
+
+/* A signal that the user ignores stays ignored, also in the child. */
+static void catch_signal(int number, const struct sigaction *action, struct sigaction *before) {
+    if (sigaction(number, NULL, before) == 0 && before->sa_handler != SIG_IGN)
+        (void)sigaction(number, action, NULL);
+}
+
+/* Reaps all that have ended, and sets *status if the command is among them. */
+static void reap(int *status) {
+    int ending = 0;
+    for (pid_t ended = 0; (ended = waitpid(-1, &ending, WNOHANG)) > 0;)
+        if (ended == child) {
+            child = 0;
+            *status = ending;
+        }
 }
 
 /* SIGCHLD is blocked only to end the pause at once. */
@@ -36,16 +57,14 @@ static int await_child(const cli_child_hooks *hooks) {
     (void)sigaddset(&endings, SIGCHLD);
     (void)sigprocmask(SIG_BLOCK, &endings, &before);
     int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        int number = hooks->poll(hooks->context, was_asked_to_look);
-        if (number != 0)
+    for (reap(&status); child != 0 || hooks->poll_orphans(hooks->context, atomic_exchange(&for_orphans, 0));
+         reap(&status)) {
+        if (atomic_exchange(&was_asked_to_look, false))
+            hooks->look(hooks->context);
+        const int number = hooks->poll(hooks->context);
+        if (number != 0 && child != 0)
             (void)kill(child, number);
         (void)sigtimedwait(&endings, NULL, &pause);
-    }
-    child = 0;
-    while (hooks->poll_orphans(hooks->context, atomic_exchange(&for_orphans, 0))) {
-        (void)hooks->poll(hooks->context, was_asked_to_look);
-        (void)nanosleep(&pause, NULL);
     }
     (void)sigprocmask(SIG_SETMASK, &before, NULL);
     return status;
@@ -55,8 +74,11 @@ wclk_status cli_run_child(char **command, const cli_child_hooks *hooks, int *exi
     struct sigaction before[WCLK_COUNT(ending_signals)];
     const struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < WCLK_COUNT(ending_signals); i++)
-        if (sigaction(ending_signals[i], NULL, &before[i]) == 0 && before[i].sa_handler != SIG_IGN)
-            (void)sigaction(ending_signals[i], &passing, NULL);
+        catch_signal(ending_signals[i], &passing, &before[i]);
+    /* For good, so that one which comes while the parts are joined does not end that. */
+    catch_signal(SIGUSR1, &(struct sigaction){.sa_handler = note_request, .sa_flags = SA_RESTART},
+                 &(struct sigaction){0});
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     (void)signal(SIGCHLD, SIG_DFL); /* ignoring it would discard the exit status */
 
     pid_t started = 0;

@@ -3,11 +3,11 @@
 #include "core/map.h"
 #include "format/merge.h"
 #include "message.h"
+#include "record/processes.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +41,12 @@ static wclk_status list_file(cli_parts *parts, const char *name) {
     WCLK_TRY(WCLK_RESERVE(*list, list->count + 1));
     if (asprintf(&list->items[list->count], "%s/%s", parts->folder, name) < 0)
         return wclk_out_of_memory();
-    list->count++;
+    /* A process that has only just made its part, or was killed then, must not make the others unreadable. */
+    struct stat about;
+    if (stat(list->items[list->count], &about) == 0 && about.st_size == 0)
+        free(list->items[list->count]);
+    else
+        list->count++;
     return WCLK_OK;
 }
 
@@ -100,12 +105,9 @@ wclk_status cli_parts_join(const cli_parts *parts, const cli_output *output) {
                             output->file.path);
 }
 
-static void free_paths(cli_paths *paths, bool keep_files) {
-    for (size_t i = 0; i < paths->count; i++) {
-        if (!keep_files)
-            (void)unlink(paths->items[i]);
+static void free_paths(cli_paths *paths) {
+    for (size_t i = 0; i < paths->count; i++)
         free(paths->items[i]);
-    }
     free(paths->items);
 }
 
@@ -114,52 +116,53 @@ static cli_parts look_at(const cli_parts *parts) {
     cli_parts now = {0};
     memcpy(now.folder, parts->folder, sizeof now.folder);
     (void)cli_parts_collect(&now);
-    free_paths(&now.diagnostics, true);
+    free_paths(&now.diagnostics);
     return now;
 }
 
 /* A part of histograms alone is replaced as it grows, so the link is looked at each time. */
-void cli_parts_show_first(const cli_parts *parts, const cli_output *output) {
+bool cli_parts_show_first(const cli_parts *parts, const cli_output *output, size_t *count) {
     cli_parts now = look_at(parts);
     char link_path[PATH_MAX + 8];
     struct stat about;
     (void)snprintf(link_path, sizeof link_path, "%s/link", parts->folder);
-    if (*output->file.final_path && now.recordings.count > 0 && stat(now.recordings.items[0], &about) == 0 &&
-        about.st_nlink == 1 && about.st_size > 0 && link(now.recordings.items[0], link_path) == 0 &&
-        rename(link_path, output->file.final_path) != 0)
-        (void)unlink(link_path);
-    free_paths(&now.recordings, true);
+    const bool is_shown = *output->file.final_path && now.recordings.count > 0 &&
+                          stat(now.recordings.items[0], &about) == 0 && about.st_nlink == 1 &&
+                          link(now.recordings.items[0], link_path) == 0 &&
+                          rename(link_path, output->file.final_path) == 0;
+    (void)unlink(link_path);
+    *count = now.recordings.count;
+    free_paths(&now.recordings);
+    return is_shown;
+}
+
+pid_t cli_part_process(const char *path) {
+    const char *dash = strrchr(path, '-');
+    return dash ? (pid_t)strtol(dash + 1, NULL, 10) : 0;
 }
 
 /* An id may have passed to another process since, or be of another machine. */
-static bool holds_folder(const cli_parts *parts, long pid) {
-    char pattern[64];
-    glob_t open_files = {0};
-    struct stat folder;
-    struct stat about;
-    bool holds = false;
-    (void)snprintf(pattern, sizeof pattern, "/proc/%ld/fd/*", pid);
-    if (stat(parts->folder, &folder) == 0 && glob(pattern, GLOB_NOSORT, NULL, &open_files) == 0)
-        for (size_t i = 0; i < open_files.gl_pathc; i++)
-            holds |= stat(open_files.gl_pathv[i], &about) == 0 && about.st_dev == folder.st_dev &&
-                     about.st_ino == folder.st_ino;
-    globfree(&open_files);
-    return holds;
-}
-
-void cli_parts_signal(const cli_parts *parts, int number) {
+size_t cli_parts_signal(const cli_parts *parts, int number) {
     cli_parts now = look_at(parts);
+    size_t sent = 0;
     for (size_t i = 0; i < now.recordings.count; i++) {
-        const long pid = strtol(strrchr(now.recordings.items[i], '-') + 1, NULL, 10);
-        if (holds_folder(parts, pid))
-            (void)kill((pid_t)pid, number);
+        const pid_t id = cli_part_process(now.recordings.items[i]);
+        if (cli_process_holds(id, parts->folder) && (number != SIGUSR1 || cli_process_catches(id, number)))
+            sent += kill(id, number) == 0;
     }
-    free_paths(&now.recordings, true);
+    free_paths(&now.recordings);
+    return sent;
 }
 
 void cli_parts_close(cli_parts *parts, bool keep_recordings) {
-    free_paths(&parts->recordings, keep_recordings);
-    free_paths(&parts->diagnostics, false);
-    if (*parts->folder)
-        (void)rmdir(parts->folder);
+    free_paths(&parts->recordings);
+    free_paths(&parts->diagnostics);
+    DIR *folder = opendir(parts->folder);
+    if (!folder)
+        return;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        if (!keep_recordings || !ends_with(entry->d_name, ".wclk"))
+            (void)unlinkat(dirfd(folder), entry->d_name, 0);
+    (void)closedir(folder);
+    (void)rmdir(parts->folder);
 }

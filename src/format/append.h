@@ -1,0 +1,11 @@
+/* Adds to a recording whose writer died, without rewriting it. */
+#ifndef WCLK_FORMAT_APPEND_H
+#define WCLK_FORMAT_APPEND_H
+
+#include "format/recording.h"
+
+/* Puts a warning after the last whole block, in place of any that is cut short. `recording` is open on that one file,
+ * which nobody is writing, and does not gain the warning itself. A finished or damaged file is refused. */
+wclk_status wclk_append_diagnostic(const wclk_recording *recording, wclk_diagnostic diagnostic);
+
+#endif

@@ -1,0 +1,47 @@
+#include "record/missing.h"
+
+#include "format/append.h"
+#include "record/parts.h"
+#include "table/figure.h"
+
+#include <string.h>
+
+/* 0 if that is not known. */
+static uint64_t expected_launches(const char *part) {
+    char path[PATH_MAX + 8];
+    (void)snprintf(path, sizeof path, "%.*s.count", (int)(strrchr(part, '.') - part), part);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    uint64_t launches = 0;
+    const bool is_whole = fread(&launches, sizeof launches, 1, file) == 1;
+    (void)fclose(file);
+    return is_whole ? launches : 0;
+}
+
+/* A process that saw its end coming has counted them itself. */
+static bool lacks_warning(const wclk_recording *recording) {
+    return (wclk_recording_warning(recording, "unfinished") || wclk_recording_warning(recording, "cut")) &&
+           !wclk_recording_warning(recording, "missing_launches");
+}
+
+static wclk_status add_warning(const wclk_recording *recording, const char *part, uint64_t expected) {
+    char message[256];
+    (void)snprintf(message, sizeof message,
+                   "At least %s of %s launches are missing: process %d was killed before they had left the GPU.",
+                   wclk_figure_count(expected - recording->launches).text, wclk_figure_count(expected).text,
+                   (int)cli_part_process(part));
+    return wclk_append_diagnostic(recording, (wclk_diagnostic){"missing_launches", message});
+}
+
+wclk_status cli_note_missing_launches(const char *part) {
+    const uint64_t expected = expected_launches(part);
+    if (expected == 0)
+        return WCLK_OK;
+    wclk_recording *recording = NULL;
+    WCLK_TRY(wclk_recording_open(&recording, &part, 1, NULL));
+    const wclk_status status =
+        recording->launches < expected && lacks_warning(recording) ? add_warning(recording, part, expected) : WCLK_OK;
+    wclk_recording_close(recording);
+    return status;
+}
