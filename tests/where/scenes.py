@@ -31,6 +31,11 @@ def warp(block, index, *spans, alive=ALL, role="", kernel="pipeline"):
     return track + "".join(spans) + inside("(warp lifetime)", 5_000_000_000, alive)
 
 
+def plain_warp(block, index, *spans):
+    """One of a kernel that was built without -DWCLK_FLIGHT."""
+    return warp(block, index, *spans, alive=-1)
+
+
 def crowd(name, times, first_block=100):
     """A warp in `name` for each of the times, eight to a block."""
     return "".join(warp(first_block + n // 8, n % 8, inside(name, ns)) for n, ns in enumerate(times))

@@ -1,10 +1,11 @@
 """`warpclock where` on made-up snapshots."""
 
+import csv
 import json
 from pathlib import Path
 
 from harness import HOSTILE_NAMES, CliTest
-from scenes import ALL, NOW, command, crowd, device, ended, inside, lost_arrival, snapshot, warp
+from scenes import ALL, NOW, command, crowd, device, ended, inside, lost_arrival, plain_warp, snapshot, warp
 from test_formats import FormatTest, markdown_tables
 
 START = device() + snapshot()
@@ -120,6 +121,41 @@ class Groups(WhereTest):
         script = device() + snapshot(at=-1) + warp(1, 0, ended("a", 900))
         self.assertIn("for an unknown time", self.text(script))
         self.assertIsNone(self.where(script)["groups"][0]["max_ns"])
+
+
+class DefaultBuilds(WhereTest):
+    HANG = START + plain_warp(17, 3, ended("wait full", 9000), ended("barrier", 8000))
+    HANG += "".join(plain_warp(17, n, ended("barrier", 8000), ended("wait full", 7000 - n)) for n in (0, 1, 2))
+
+    def test_warps_are_grouped_by_their_last_span(self):
+        result = self.where(self.HANG)
+        keys = ("in", "open_known", "count", "max_ns")
+        self.assertEqual(
+            [(group["after"]["section"], *(group[key] for key in keys)) for group in result["groups"]],
+            [("barrier", None, False, 1, 8000), ("wait full", None, False, 3, 7000)],
+        )
+        (odd,) = result["groups"][0]["warps"]
+        self.assertEqual([odd[key] for key in ("warp", "lanes", "live_lanes", "open")], [3, None, None, []])
+        self.assertEqual([warning["code"] for warning in result["warnings"]], ["no_open_sections"])
+
+    def test_text_never_claims_that_they_are_in_no_section(self):
+        text = self.text(self.HANG + plain_warp(18, 0))
+        self.assertIn("block 17 warp 3 is past `barrier` (pipeline.cu:95), for 8.00 µs", text)
+        self.assertIn("block 17 also has 3 warps past `wait full`", text)
+        self.assertIn("block 18 warp 0 is past no known span, for 5.00 s", text)
+        self.assertIn("-DWCLK_FLIGHT shows open sections", text)
+        self.assertNotIn("in no section", text)
+
+    def test_csv_and_markdown_say_so_too(self):
+        rows = list(csv.DictReader(self.text(self.HANG, "--format", "csv").splitlines()))
+        self.assertEqual([rows[0][key] for key in ("after_section", "open_known", "lanes")], ["barrier", "0", ""])
+        self.assertRegex(self.text(self.HANG, "--format", "markdown"), r"(?s)FLIGHT to see open.*open sections known")
+
+    def test_they_stay_apart_from_warps_that_are_known_to_be_in_no_section(self):
+        script = self.HANG + warp(5, 0, ended("barrier", 7500))
+        groups = self.where(script)["groups"]
+        self.assertEqual([(g["count"], g["open_known"]) for g in groups], [(1, False), (1, True), (3, False)])
+        self.assertEqual(self.where(script, "--block", "5")["warnings"], [])
 
 
 class Snapshots(WhereTest):

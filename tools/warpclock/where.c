@@ -70,9 +70,10 @@ const cli_verb cli_where = {
     .name = "where",
     .operands = "FILE...",
     .summary = "show where each warp stood at a hang or a fault",
-    .description = "Groups the warps of each GPU's latest snapshot by the section that they are in. The rarest come\n"
-                   "first, and warps that have been at a place much longer than the rest are a group of their own.\n"
-                   "Snapshots need kernels that were built with -DWCLK_FLIGHT.",
+    .description =
+        "Groups the warps of each GPU's latest snapshot by the section that they are in. The rarest come\n"
+        "first, and warps that have been at a place much longer than the rest are a group of their own.\n"
+        "Without -DWCLK_FLIGHT open sections are unknown, and warps are grouped by the span that they ended last.",
     .example = "warpclock where hang.wclk\n"
                "warpclock where hang.wclk --block 17 --all",
     .options = options,

@@ -17,8 +17,8 @@ static wclk_status check_stored(const wclk_recording *recording) {
     if (has_snapshot)
         return WCLK_OK;
     return wclk_fail(WCLK_ERR_ARGUMENT,
-                     "the input holds no snapshot of running warps. Build the kernels with -DWCLK_FLIGHT; one is then "
-                     "taken at a fault, by `warpclock record --timeout 5s`, on SIGUSR1 and by wclk_recorder_snapshot.");
+                     "the input holds no snapshot of running warps. One is taken by `warpclock record --timeout 5s`, "
+                     "on SIGUSR1 and by wclk_recorder_snapshot, and with -DWCLK_FLIGHT also at a fault.");
 }
 
 /* The order in the stream says which is latest. A fault's instant is the last sign of life, which may lie before an
@@ -36,9 +36,11 @@ static wclk_status add_warp(wclk_where_snapshot *snapshot, const wclk_section *s
     const wclk_timed_span *end = batch->spans + batch->span_count - 1;
     if (sections[end->section].kind != WCLK_SECTION_OPEN || strcmp(sections[end->section].name, "(warp lifetime)") != 0)
         return wclk_fail(WCLK_ERR_FORMAT, "a warp in a snapshot does not say which of its lanes are alive");
-    if (end->value == 0)
+    const bool knows_open = end->flags & WCLK_SPAN_HAS_VALUE;
+    wclk_where_warp warp = {
+        batch->track, knows_open ? end->value : WCLK_ALL_LANES, end->ps, snapshot->spans.count, 0, 0, knows_open};
+    if (warp.live_lanes == 0)
         return WCLK_OK;
-    wclk_where_warp warp = {batch->track, end->value, end->ps, snapshot->spans.count, 0, 0};
     for (const wclk_timed_span *span = batch->spans; span < end; span++) {
         uint32_t kind = sections[span->section].kind;
         if (kind == WCLK_SECTION_OPEN)

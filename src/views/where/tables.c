@@ -61,8 +61,9 @@ static void put_warp(wclk_row *row, const void *item) {
     WCLK_PUT(row, "warp", "warp", WCLK_TYPE_ID, wclk_known_32(it->warp->track.warp));
     WCLK_PUT(row, "sm", "SM", WCLK_TYPE_ID, wclk_known_32(it->warp->track.sm));
     WCLK_PUT(row, "slot", NULL, WCLK_TYPE_ID, wclk_known_32(it->warp->track.slot));
-    WCLK_PUT(row, "lanes", NULL, WCLK_TYPE_ID, it->lanes);
-    WCLK_PUT(row, "live_lanes", NULL, WCLK_TYPE_ID, it->warp->live_lanes);
+    WCLK_PUT(row, "lanes", NULL, WCLK_TYPE_ID, it->warp->knows_open ? it->lanes : wclk_known(WCLK_UNKNOWN_64));
+    WCLK_PUT(row, "live_lanes", NULL, WCLK_TYPE_ID,
+             it->warp->knows_open ? it->warp->live_lanes : wclk_known(WCLK_UNKNOWN_64));
     WCLK_PUT(row, "diverged", "diverged", WCLK_TYPE_BOOL | WCLK_FOR_PEOPLE, it->lanes != it->warp->live_lanes);
     WCLK_PUT(row, "ns", "for", WCLK_TYPE_NS, it->ns);
     put_spans(row, it);
@@ -86,6 +87,7 @@ static void put_group(wclk_row *row, const wclk_where_group *group, size_t most_
     WCLK_PUT(row, "role", "role", WCLK_TYPE_TEXT, role_name(catalog_of(row), first->warp->track.role));
     put_place(row, "in", row->is_blank ? NULL : first->innermost);
     put_place(row, "after", row->is_blank || first->innermost ? NULL : wclk_position_last_ended(first));
+    WCLK_PUT(row, "open_known", "open sections known", WCLK_TYPE_BOOL, first->warp->knows_open);
     WCLK_PUT(row, "count", "warps in group", WCLK_TYPE_COUNT, group->count);
     WCLK_PUT(row, "min_ns", NULL, WCLK_TYPE_NS, group->shortest_ns);
     WCLK_PUT(row, "max_ns", NULL, WCLK_TYPE_NS, first->ns);

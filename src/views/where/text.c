@@ -93,7 +93,10 @@ static void say_warp_details(const printer *p, const wclk_warp_position *positio
 
 static void say_place(const printer *p, int style, const wclk_warp_position *position) {
     const wclk_timed_span *span = position->innermost ? position->innermost : wclk_position_last_ended(position);
-    SAY(p, WCLK_PLAIN, position->innermost ? "in " : span ? "in no section, after " : "in no section yet");
+    if (!position->warp->knows_open)
+        SAY(p, WCLK_PLAIN, span ? "past " : "past no known span");
+    else
+        SAY(p, WCLK_PLAIN, position->innermost ? "in " : span ? "in no section, after " : "in no section yet");
     if (span)
         say_section(p, style, span);
 }
@@ -291,8 +294,13 @@ static void print_caveats(const printer *p) {
     }
     if (p->where->is_filtered)
         (void)fprintf(p->out, "The filters leave %s.\n", wclk_figure_count(p->where->warps).text);
+    if (p->where->lacks_open)
+        (void)fputs("Of a warp that is past a span, only the spans that it ended are known. -DWCLK_FLIGHT shows open "
+                    "sections.\n",
+                    p->out);
     if (p->where->warps == 0)
-        (void)fputs("Only kernels that were built with -DWCLK_FLIGHT are seen.\n", p->out);
+        (void)fputs("Only kernels with markers are seen, and after a fault only those built with -DWCLK_FLIGHT.\n",
+                    p->out);
     else if (has_fault || has_assert)
         (void)fprintf(p->out,
                       "CUDA does not say which warp faulted. Suspect %s.\nTimes end at the GPU's last sign of life.\n",

@@ -64,6 +64,7 @@ static wclk_status find_place(place_table *places, wclk_warp_position *position)
     places->key.count = 0;
     WCLK_TRY(WCLK_PUSH(places->key, position->warp->track.kernel));
     WCLK_TRY(WCLK_PUSH(places->key, position->warp->track.role));
+    WCLK_TRY(WCLK_PUSH(places->key, position->warp->knows_open));
     WCLK_TRY(WCLK_PUSH(places->key, past ? past->section : WCLK_UNKNOWN_32));
     for (const wclk_timed_span *span = position->innermost; span; span = wclk_position_around(position, span))
         WCLK_TRY(WCLK_PUSH(places->key, span->section));
@@ -86,6 +87,7 @@ static wclk_status add_positions(wclk_where *where, place_table *places, wclk_wa
         WCLK_TRY(WCLK_PUSH(where->positions, position));
     }
     where->warps++;
+    where->lacks_open |= !position.warp->knows_open;
     return WCLK_OK;
 }
 
@@ -258,6 +260,16 @@ static wclk_status add_warnings(wclk_where *where) {
                                                            "may lack warps, or not be the latest."});
 }
 
+static wclk_status warn_of_unknown_sections(wclk_where *where) {
+    if (where->lacks_open)
+        return WCLK_PUSH(where->warnings,
+                         (wclk_diagnostic){"no_open_sections",
+                                           "Of some warps only the spans that they ended are known, so they are "
+                                           "grouped by the last one, and may be in any section after it. Build "
+                                           "with -DWCLK_FLIGHT to see open sections."});
+    return WCLK_OK;
+}
+
 wclk_status wclk_where_build(wclk_where *where, const wclk_recording *recording, const wclk_filter *filter,
                              const wclk_progress *progress) {
     *where = (wclk_where){.recording = recording};
@@ -266,6 +278,7 @@ wclk_status wclk_where_build(wclk_where *where, const wclk_recording *recording,
     WCLK_TRY(wclk_filter_check(filter, &recording->catalog));
     WCLK_TRY(wclk_where_read_snapshots(where, progress));
     WCLK_TRY(place_warps(where, filter));
+    WCLK_TRY(warn_of_unknown_sections(where));
     if (where->positions.count)
         return form_groups(where);
     return where->is_filtered ? wclk_fail(WCLK_ERR_ARGUMENT, "no running warp passes the filters") : WCLK_OK;

@@ -15,6 +15,7 @@ typedef struct wclk_where_warp {
     size_t first_span;
     uint32_t recent_count;
     uint32_t open_count;
+    bool knows_open; /* without WCLK_FLIGHT, open sections are unknown and all lanes stand for the live ones */
 } wclk_where_warp;
 
 typedef struct wclk_where_snapshot {
@@ -31,7 +32,7 @@ typedef struct wclk_where_snapshot {
 typedef struct wclk_warp_position {
     const wclk_where_snapshot *snapshot;
     const wclk_where_warp *warp;
-    const wclk_timed_span *innermost; /* NULL in no section */
+    const wclk_timed_span *innermost; /* NULL in no section, or in an unknown one */
     double ns;                        /* in that section, or else since the warp's last span; NaN if unknown */
     uint32_t lanes;
     uint32_t place; /* equal for one kernel, role and chain of sections; in no section, also one last span */
@@ -59,6 +60,7 @@ typedef struct wclk_where {
     WCLK_ARRAY(wclk_diagnostic) warnings; /* the recording's among them */
     uint64_t warps;                       /* that passed the filter */
     bool is_filtered;
+    bool lacks_open; /* some warp's open sections are unknown */
 } wclk_where;
 
 /* Fails with WCLK_ERR_ARGUMENT, before it scans, if no snapshot is stored. Free `where` whatever this returns. */
