@@ -29,7 +29,7 @@ double seconds_for(Work work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// The first of `count` + 1 is left out: it pins the host's copy of the arena.
+// The first of `count` + 1 is left out: it pays for what happens only once.
 template <class Measure>
 double median_of(int count, Measure measure) {
     std::vector<double> figures(count + 1);
@@ -39,12 +39,15 @@ double median_of(int count, Measure measure) {
     return figures[1 + count / 2];
 }
 
+// From the launch until its spans are in the file, since the drain begins while the kernel runs.
 template <class Launch>
 double drain_seconds(wclk_recorder *rec, int count, Launch launch) {
     return median_of(count, [&] {
-        launch();
-        check(cudaDeviceSynchronize());
-        return seconds_for([&] { check(wclk_recorder_drain(rec)); });
+        return seconds_for([&] {
+            launch();
+            check(cudaDeviceSynchronize());
+            check(wclk_recorder_drain(rec));
+        });
     });
 }
 
@@ -83,18 +86,38 @@ void measure_drains() {
     }
 }
 
-// The mean over many, so that the agent's looks at the arena and its drains are paid for.
+__global__ void delay(long long cycles) {
+    for (const long long start = clock64(); clock64() - start < cycles;) {
+    }
+}
+
+// Launches queue up behind a delay, so the host's time in the calls and the device's between the kernels are apart.
 template <class Launch>
 void measure_launches(const char *name, Launch launch) {
-    constexpr int launches = 100000;
-    launch();
-    check(cudaDeviceSynchronize());
-    const double seconds = seconds_for([&] {
-        for (int i = 0; i < launches; i++)
-            launch();
+    constexpr int launches = 200;
+    constexpr int rounds = 51;
+    cudaEvent_t events[2] = {};
+    for (cudaEvent_t &event : events)
+        check(cudaEventCreate(&event));
+    const auto queue = [&] {
+        delay<<<1, 1>>>(10000000);
+        check(cudaEventRecord(events[0]));
+        const double seconds = seconds_for([&] {
+            for (int i = 0; i < launches; i++)
+                launch();
+        });
+        check(cudaEventRecord(events[1]));
         check(cudaDeviceSynchronize());
-    });
-    printf("%s\t%.12f\n", name, seconds / launches);
+        return seconds;
+    };
+    const auto device_seconds = [&] {
+        (void)queue();
+        float ms = 0;
+        check(cudaEventElapsedTime(&ms, events[0], events[1]));
+        return ms / 1000.0;
+    };
+    printf("%s_launch_host_s\t%.12f\n", name, median_of(rounds, queue) / launches);
+    printf("%s_launch_device_s\t%.12f\n", name, median_of(rounds, device_seconds) / launches);
 }
 
 } // namespace
@@ -104,8 +127,8 @@ int main(int argc, char **argv) {
     check(cudaGetDeviceProperties(&gpu, 0));
     printf("gpu\t%s\n", gpu.name);
     if (argc == 2 && strcmp(argv[1], "launches") == 0) {
-        measure_launches("marked_launch_s", [] { one_span<<<1, 32>>>(); });
-        measure_launches("unmarked_launch_s", launch_unmarked);
+        measure_launches("marked", [] { one_span<<<1, 32>>>(); });
+        measure_launches("unmarked", launch_unmarked);
     } else if (argc == 2) {
         measure_drains();
     }

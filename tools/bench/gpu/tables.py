@@ -94,19 +94,18 @@ def print_host(build: Path, program: Path) -> None:
     copy_rate = float(drains["copy_bytes_per_s"])
     rows = [
         ["copy from the GPU to pinned memory", f"{copy_rate / 1e9:.1f} GB/s"],
-        ["drain after one small launch", f"{float(drains['small_drain_s']) * 1e6:.0f} µs"],
+        ["one small launch and its drain", f"{float(drains['small_drain_s']) * 1e6:.0f} µs"],
     ]
     for name, key in [("a file", "file_spans_per_s"), ("histograms alone", "histograms_spans_per_s")]:
         rate = float(drains[key])
         share = rate * RECORD_BYTES / copy_rate
         rows.append([f"sgemm's spans into {name}", f"{rate / 1e6:.0f} million/s, {share:.0%} of the copy rate"])
     rows.append(["sgemm's recording", f"{float(drains['bytes_per_span']):.2f} bytes a span"])
-    for name, key in [("an instrumented", "marked_launch_s"), ("another", "unmarked_launch_s")]:
-        before, after = float(alone[key]) * 1e6, float(recorded[key]) * 1e6
-        rows.append([f"`record` adds to {name} launch", f"{after - before:.2f} µs, to {before:.2f}"])
-    for warps, burst, millions in lines_of(program.with_name("bench_live")):
-        spans = "lone spans" if burst == "1" else f"bursts of {burst} spans"
-        rows.append([f"a live drain drops nothing of {int(warps):,} warps' {spans}", f"up to {millions} million/s"])
+    for name, kind in [("an instrumented", "marked"), ("another", "unmarked")]:
+        for side in ("host", "device"):
+            before, after = (float(run[f"{kind}_launch_{side}_s"]) * 1e6 for run in (alone, recorded))
+            rows.append([f"`record` adds to {name} launch, on the {side}", f"{after - before:.2f} µs, to {before:.2f}"])
+    rows += lines_of(program.with_name("bench_live"))
     print_table(["host", ""], rows)
 
 
