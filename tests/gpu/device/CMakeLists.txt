@@ -32,15 +32,15 @@ warpclock_gpu_test(device eleven_sgemms SERIAL MODES record CASES eleven_sgemms_
 warpclock_gpu_test(device drain_between_launches ARENA 16M
                    CASES launches_that_outgrow_the_arena_are_drained nothing_is_lost)
 
-# 4 MiB of an arena are its table of slots.
-set(small_arena 2M)
-set(overflow ARENA ${small_arena} SERIAL SCRIPT ../scenarios/overflow.sh CASES)
-warpclock_gpu_test(device overflow_one_warp ${overflow} one_warp_keeps_its_newest_and_counts_the_rest)
-warpclock_gpu_test(device overflow_full_grid ${overflow} a_full_grid_keeps_its_newest_and_counts_the_rest)
-warpclock_gpu_test(device overflow_launches ${overflow} many_launches_keep_their_newest_and_count_the_rest)
-warpclock_gpu_test(device overflow_short_warps ${overflow} short_warps_that_find_no_room_are_counted)
+# A full GPU outruns any drain. A few warps may not, and then lose nothing.
+set(overflow ARENA 2M SERIAL)
+set(certain ${overflow} SCRIPT ../scenarios/overflow.sh)
+warpclock_gpu_test(device overflow_one_warp ${overflow} CASES one_warp_keeps_its_newest_and_counts_the_rest)
+warpclock_gpu_test(device overflow_launches ${overflow} CASES many_launches_keep_their_newest_and_count_the_rest)
+warpclock_gpu_test(device overflow_full_grid ${certain} CASES a_full_grid_keeps_its_newest_and_counts_the_rest)
+warpclock_gpu_test(device overflow_short_warps ${certain} CASES short_warps_that_find_no_room_are_counted)
 
 warpclock_gpu_test(device markers SERIAL MODES memcheck CASES ${divergence} ${markers} ${identity} nothing_is_lost)
-warpclock_gpu_test(device overflow SERIAL MODES memcheck ARENA ${small_arena} CASES a_brief_overflow_is_counted)
+warpclock_gpu_test(device overflow SERIAL MODES memcheck ARENA 256K CASES a_brief_overflow_is_counted)
 
 warpclock_gpu_test(device full_disk SCRIPT ../scenarios/full_disk.sh CASES a_large_recording)

@@ -79,7 +79,7 @@ WORKLOAD(two_kernels_at_once_stay_apart) {
                                             {BLOCKS, THREADS, PASSES});
 }
 
-/* Nothing here waits for the device under `warpclock record`, which has to find its own moments to drain. */
+/* Nothing here waits for the device under `warpclock record`, which has to hold launches back itself. */
 WORKLOAD(launches_that_outgrow_the_arena_are_drained) {
     for (unsigned launch = 0; launch < QUEUED_LAUNCHES; launch++) {
         counts<queued><<<BLOCKS, THREADS>>>(launch * PASSES, PASSES);
@@ -108,6 +108,7 @@ WORKLOAD(short_warps_that_find_no_room_are_counted) {
 /* Small enough for compute-sanitizer: first rings wrap, then warps find none. */
 WORKLOAD(a_brief_overflow_is_counted) {
     counts<overflowing><<<BLOCKS, THREADS>>>(0, OVERFLOW_BRIEF_PASSES);
+    api_drain();
     counts<short_warps><<<WAVES_BLOCKS, THREADS>>>(0, 2);
 }
 

@@ -1,8 +1,9 @@
 #include "device/sequence.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_WARPS = MILLION };
+enum { MOST_WARPS = MILLION, SM_SLOTS = 64, MOST_SLOTS = 256 * SM_SLOTS };
 
 static uint32_t *new_table(size_t count) {
     uint32_t *table = calloc(count, sizeof *table);
@@ -36,9 +37,26 @@ void expect_sequences(const char *kernel, const char *name, uint32_t warps, uint
     free(next);
 }
 
+/* A slot's warps share one ring. */
+static struct newest {
+    uint64_t start_cycles; /* 0 if the ring kept nothing */
+    uint32_t pass;
+} newest[MOST_SLOTS];
+
+static void expect_rings_end_with(uint32_t last_pass) {
+    uint32_t rings = 0;
+    uint32_t whole = 0;
+    for (size_t i = 0; i < MOST_SLOTS; i++) {
+        rings += newest[i].start_cycles != 0;
+        whole += newest[i].start_cycles != 0 && newest[i].pass == last_pass;
+    }
+    EXPECT_EQ_MSG(rings, whole, "rings whose newest kept span is a warp's last");
+}
+
 uint64_t expect_newest_kept(found_section of, uint32_t launches, uint32_t blocks, uint32_t passes) {
     uint32_t warps = blocks * WARPS_PER_BLOCK;
     uint32_t *next = new_table((size_t)launches * warps);
+    memset(newest, 0, sizeof newest);
     uint64_t walked = 0;
     for (walk w = walk_spans(of); walk_next(&w); walked++) {
         uint32_t launch = w.span.value / passes;
@@ -46,15 +64,14 @@ uint64_t expect_newest_kept(found_section of, uint32_t launches, uint32_t blocks
         if (!is_within(&w.span, blocks) || !EXPECT_IN(0, launches - 1, launch))
             continue;
         uint32_t *expected = &next[launch * warps + w.span.block * WARPS_PER_BLOCK + w.span.warp];
-        if (*expected)
-            EXPECT_EQ_MSG(*expected, pass, "next pass of launch %u, block %u, warp %u", launch, w.span.block,
-                          w.span.warp);
+        EXPECT_IN_MSG(*expected, passes - 1, pass, "next pass of launch %u, block %u, warp %u", launch, w.span.block,
+                      w.span.warp);
         *expected = pass + 1;
+        struct newest *ring = &newest[(w.span.sm * SM_SLOTS + w.span.slot) % MOST_SLOTS];
+        if (w.span.start_cycles > ring->start_cycles)
+            *ring = (struct newest){w.span.start_cycles, pass};
     }
-    for (uint32_t i = 0; i < launches * warps; i++) {
-        if (next[i])
-            EXPECT_EQ_MSG(passes - 1, next[i] - 1, "newest kept pass of launch %u, warp %u", i / warps, i % warps);
-    }
+    expect_rings_end_with(passes - 1);
     free(next);
     return walked;
 }

@@ -12,3 +12,11 @@ foreach(case a_store_is_out_of_bounds a_store_hits_freed_memory a_load_is_out_of
              one_lane_of_a_full_gpu_is_out_of_bounds)
     warpclock_gpu_test(hangs ${case} MODES record SERIAL SCRIPT hangs.sh CASES ${case} 42 fault store)
 endforeach()
+
+# In a default build, the warp that waits is known by the last span that it ended: the barrier of the round before.
+warpclock_gpu_suite(default_hangs WORKLOADS hangs.cu CHECKS hangs_check.c)
+set(hang SERIAL SCRIPT hangs.sh CASES)
+warpclock_gpu_test(default_hangs default_lost_arrival MODES record RECORD --timeout 3s
+                   ${hang} an_arrival_is_lost 124 timeout "past barrier")
+warpclock_gpu_test(default_hangs default_snapshot MODES record ${hang} a_hang_is_looked_at 0 signal "past barrier")
+warpclock_gpu_test(default_hangs default_snapshot MODES api ${hang} a_hang_is_looked_at 0 request "past barrier")

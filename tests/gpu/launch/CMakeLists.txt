@@ -50,7 +50,7 @@ foreach(case ${calls}
         a_graph_updated_to_another_modules_kernel_is_recorded an_unloaded_culibrary_keeps_its_spans
         work_on_both_sides_of_a_reset_is_recorded children_are_recorded_alone_and_two_at_once
         a_fork_without_exec_adds_nothing two_contexts_on_one_gpu_are_recorded every_gpu_is_recorded
-        exit_waits_for_kernels_in_flight)
+        a_cukernel_in_another_contexts_stream_is_recorded exit_waits_for_kernels_in_flight)
     warpclock_gpu_test(launch ${case} MODES record CASES ${case} nothing_is_lost)
 endforeach()
 
@@ -69,6 +69,9 @@ warpclock_gpu_test(launch endings MODES record SERIAL SCRIPT ../scenarios/ending
 warpclock_gpu_test(launch exit_status MODES record SCRIPT ../scenarios/exit_status.sh
                    CASES a_failing_program_is_recorded)
 warpclock_gpu_test(launch shell_script MODES record SCRIPT ../scenarios/shell_script.sh
+                   CASES a_shell_scripts_programs_are_recorded nothing_is_lost)
+# A program that waited for its turn on the GPU would start too late.
+warpclock_gpu_test(launch background MODES record SERIAL SCRIPT ../scenarios/background.sh
                    CASES a_shell_scripts_programs_are_recorded nothing_is_lost)
 warpclock_gpu_test(launch both_recorders MODES record SCRIPT ../scenarios/both_recorders.sh
                    CASES ${modules} an_nvrtc_module_is_recorded replays_of_a_captured_graph_are_told_apart)

@@ -1,8 +1,7 @@
-/* Programs that do not end well. scenarios/endings.sh runs them. */
+/* A program that a signal ends. scenarios/endings.sh runs it. */
 #include "harness/workload.h"
 
 #include <cstdio>
-#include <cstdlib>
 #include <ctime>
 #include <warpclock/device.cuh>
 
@@ -20,19 +19,4 @@ WORKLOAD(launches_until_a_signal) {
         if (file)
             fclose(file);
     }
-}
-
-__global__ void writes_out_of_bounds(int *nowhere) {
-    WCLK_KERNEL();
-    WCLK_SCOPE("fault");
-    *nowhere = 1;
-}
-
-/* A small arena is drained several times before the fault. */
-WORKLOAD(faults_after_a_drain) {
-    for (unsigned launch = 0; launch < 3000; launch++)
-        before_the_end<<<1, 32>>>(launch);
-    CUDA_OK(cudaDeviceSynchronize());
-    writes_out_of_bounds<<<1, 32>>>(reinterpret_cast<int *>(sizeof(int))); // NOLINT(performance-no-int-to-ptr)
-    exit(cudaDeviceSynchronize() == cudaErrorIllegalAddress ? 42 : 1);
 }

@@ -116,6 +116,12 @@ CHECK(two_contexts_on_one_gpu_are_recorded) {
     EXPECT_EQ(0, devices_that_ran("counted<first_context>") & devices_that_ran("counted<second_context>"));
 }
 
+CHECK(a_cukernel_in_another_contexts_stream_is_recorded) {
+    expect_launches("counted<streams_context>", LAUNCHES);
+    expect_launches("counted<first_context>", LAUNCHES);
+    EXPECT_EQ(0, devices_that_ran("counted<streams_context>") & devices_that_ran("counted<first_context>"));
+}
+
 CHECK(every_gpu_is_recorded) {
     expect_runs("counted<every_gpu>", (uint64_t)noted("devices"));
 }

@@ -15,6 +15,7 @@ struct in_parent;
 struct in_child;
 struct first_context;
 struct second_context;
+struct streams_context;
 struct every_gpu;
 struct while_open;
 struct while_closed;
@@ -123,6 +124,27 @@ WORKLOAD(two_contexts_on_one_gpu_are_recorded) {
     CUDA_OK(cudaDeviceSynchronize());
     DRIVER_OK(cuCtxDestroy, second);
     DRIVER_OK(cuCtxPopCurrent, &popped);
+}
+
+/* A CUkernel runs in its stream's context, which here is not the current one. */
+WORKLOAD(a_cukernel_in_another_contexts_stream_is_recorded) {
+#if CUDA_VERSION >= 12010
+    cudaKernel_t kernel = nullptr;
+    CUDA_OK(cudaGetKernel(&kernel, kernel_of<streams_context>()));
+    CUcontext other = push_new_context();
+    unsigned *tickets = new_tickets();
+    CUstream stream = nullptr;
+    DRIVER_OK(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+    DRIVER_OK(cuCtxPopCurrent, &other);
+    void *arguments[] = {static_cast<void *>(&tickets)};
+    for (int i = 0; i < LAUNCHES; i++)
+        DRIVER_OK(cuLaunchKernel, reinterpret_cast<CUfunction>(kernel), BLOCKS, 1, 1, THREADS, 1, 1, 0, stream,
+                  arguments, nullptr);
+    DRIVER_OK(cuStreamSynchronize, stream);
+    launch_counted<first_context>();
+#else
+    skip("cudaGetKernel needs CUDA 12.1");
+#endif
 }
 
 WORKLOAD(every_gpu_is_recorded) {

@@ -25,9 +25,9 @@ WORKLOAD(a_live_drain_loses_nothing_and_waits_for_no_kernel) {
 }
 
 WORKLOAD(a_drain_that_falls_behind_counts_what_it_loses) {
-    paced<HARD_PASSES><<<LIVE_BLOCKS, 32 * LIVE_WARPS_PER_BLOCK>>>(HARD_PERIOD_NS, 1);
+    paced<HARD_PASSES><<<LIVE_BLOCKS, 32 * LIVE_WARPS_PER_BLOCK>>>(0, 1);
 }
 
 WORKLOAD(a_billion_spans_are_each_kept_once_or_counted) {
-    paced<BILLION_PASSES><<<LIVE_BLOCKS, 32 * LIVE_WARPS_PER_BLOCK>>>(HARD_PERIOD_NS, 32);
+    paced<BILLION_PASSES><<<LIVE_BLOCKS, 32 * LIVE_WARPS_PER_BLOCK>>>(BILLION_PERIOD_NS, 32);
 }

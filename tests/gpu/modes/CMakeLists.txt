@@ -24,16 +24,14 @@ modes_test(agents_choice_wins MODES both RECORD --warps 0,5-7 API WARP_MASK=2 SA
            CASES only_warps_0_and_5_to_7_are_kept)
 modes_test(pause MODES api both CASES a_pause_hides_launches_and_replays)
 
-set(broken too_many_spans_are_reported another_leading_lane_is_reported too_long_a_life_is_reported
-           a_ptx_exit_is_reported)
 modes_test(lean CASES a_kept_promise_is_exact_over_many_waves a_kept_promise_is_exact_for_short_spans
-                      a_kept_promise_is_exact_for_long_spans no_promise_is_broken)
-foreach(case ${broken})
-    modes_test(lean_${case} MODES api CASES ${case})
-endforeach()
-modes_test(lean_broken MODES record CASES ${broken})
+                      a_kept_promise_is_exact_for_long_spans every_warp_has_room_for_2040_spans
+                      a_long_life_keeps_its_spans no_promise_is_broken)
 modes_test(lean MODES memcheck CASES a_kept_promise_is_exact_for_short_spans no_promise_is_broken)
-modes_test(lean_broken MODES memcheck CASES another_leading_lane_is_reported a_ptx_exit_is_reported)
+set(drops too_many_spans_are_reported another_leading_lane_is_reported lean_drops_are_exact)
+warpclock_gpu_test(modes modes_lean_losses SERIAL CASES ${drops} a_long_span_with_a_value_is_set_aside)
+warpclock_gpu_test(modes modes_lean_losses SERIAL MODES memcheck CASES ${drops})
+warpclock_gpu_test(modes modes_lean_ptx_exit MODES record api memcheck CASES a_ptx_exit_is_reported)
 
 set(exact bins_are_exact_under_divergence a_helper_has_bins_for_each_caller)
 modes_test(bins CASES ${exact} bins_agree_with_the_clocks_and_with_rings)
@@ -41,7 +39,7 @@ modes_test(bins MODES memcheck CASES ${exact})
 modes_test(bins_launches MODES record api both CASES bins_count_launches_and_replays)
 modes_test(bins_window MODES record RECORD --skip 3 --launches 4 CASES bins_keep_only_launches_3_to_6)
 modes_test(bins_pause MODES api both CASES a_pause_hides_binned_launches)
-modes_test(bins_sample MODES api ${sample} CASES bins_take_1_warp_in_16)
+modes_test(bins_sample MODES api ${sample} CASES bins_take_1_block_in_16)
 modes_test(bins_warps MODES record ${warps} CASES bins_take_only_warps_0_and_5_to_7)
 modes_test(ten_billion MODES record SLOW CASES ten_billion_spans_are_counted)
 warpclock_gpu_test(modes modes_bins_rows MODES record memcheck ARENA 64K CASES sections_without_a_row_are_counted)

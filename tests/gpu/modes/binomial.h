@@ -1,4 +1,4 @@
-/* Judges a count of warps that were each chosen by chance. */
+/* Judges a count of blocks that were each chosen by chance. */
 #ifndef GPU_MODES_BINOMIAL_H
 #define GPU_MODES_BINOMIAL_H
 

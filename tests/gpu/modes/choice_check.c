@@ -111,22 +111,24 @@ static const sample *take_sample(const char *kernel) {
 static void expect_fair_sample(const char *kernel, double chance) {
     const sample *taken = take_sample(kernel);
     const double blocks = (double)CENSUS_LAUNCHES * CENSUS_BLOCKS;
-    EXPECT_BINOMIAL(CENSUS_WARPS, chance, span_count(kernel, "here"), "warps of %s", kernel);
-    EXPECT_BINOMIAL(blocks, chance, taken->producers, "producers of %s", kernel);
-    for (unsigned warp = 0; warp < CENSUS_BLOCK_WARPS; warp++)
-        EXPECT_BINOMIAL(blocks, chance, taken->by_warp[warp], "warps of %s with index %u", kernel, warp);
+    EXPECT_BINOMIAL(blocks, chance, taken->producers, "blocks of %s", kernel);
+    EXPECT_COUNT((uint64_t)taken->producers * CENSUS_BLOCK_WARPS, kernel, "here");
     for (unsigned sm = 0; sm < MOST_SMS; sm++) {
         char key[64];
         (void)snprintf(key, sizeof key, "%s on SM %u", kernel, sm);
-        double warps = noted(key);
-        EXPECT_BINOMIAL(warps, chance, taken->by_sm[sm], "warps of %s", key);
+        double sm_blocks = noted(key) / CENSUS_BLOCK_WARPS;
+        EXPECT_BINOMIAL(sm_blocks, chance, (double)taken->by_sm[sm] / CENSUS_BLOCK_WARPS, "blocks of %s", key);
     }
     uint32_t ever_chosen = 0;
-    for (unsigned block = 0; block < CENSUS_BLOCKS; block++)
-        for (unsigned warp = 0; warp < CENSUS_BLOCK_WARPS; warp++)
-            ever_chosen += taken->launches[block][warp] > 0;
-    EXPECT_BINOMIAL((double)CENSUS_BLOCKS * CENSUS_BLOCK_WARPS, 1 - pow(1 - chance, CENSUS_LAUNCHES), ever_chosen,
-                    "warps of %s that any launch chose", kernel);
+    uint32_t strays = 0;
+    for (unsigned block = 0; block < CENSUS_BLOCKS; block++) {
+        ever_chosen += taken->launches[block][0] > 0;
+        for (unsigned warp = 1; warp < CENSUS_BLOCK_WARPS; warp++)
+            strays += taken->launches[block][warp] != taken->launches[block][0];
+    }
+    EXPECT_EQ_MSG(0, strays, "warps of %s that were not sampled with their block", kernel);
+    EXPECT_BINOMIAL(CENSUS_BLOCKS, 1 - pow(1 - chance, CENSUS_LAUNCHES), ever_chosen,
+                    "blocks of %s that any launch chose", kernel);
 }
 
 CHECK(a_sample_of_1_in_16_is_fair) {
@@ -134,7 +136,7 @@ CHECK(a_sample_of_1_in_16_is_fair) {
         expect_fair_sample(censuses[i], 1.0 / 16);
     EXPECT_EQ(2UL * CENSUS_LAUNCHES, totals().launches);
     EXPECT_EQ(0, totals().broken_promises);
-    expect_choice("1 warp in 16");
+    EXPECT_EQ(1, totals().choice && strstr(totals().choice, " in 16") && warning("sampled"));
 }
 
 CHECK(only_warps_0_and_5_to_7_are_kept) {

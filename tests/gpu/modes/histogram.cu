@@ -25,7 +25,7 @@ WORKLOAD(a_pause_hides_binned_launches) {
     run_with_pauses<binned>();
 }
 
-WORKLOAD(bins_take_1_warp_in_16) {
+WORKLOAD(bins_take_1_block_in_16) {
     run_census<binned>("binned");
 }
 

@@ -26,8 +26,11 @@ CHECK(a_pause_hides_binned_launches) {
     expect_series(6, 1, 9);
 }
 
-CHECK(bins_take_1_warp_in_16) {
-    EXPECT_BINOMIAL(CENSUS_WARPS, 1.0 / 16, span_count("census<binned>", "here"), "sampled warps");
+CHECK(bins_take_1_block_in_16) {
+    const uint64_t warps = span_count("census<binned>", "here");
+    EXPECT_EQ(0, warps % CENSUS_BLOCK_WARPS);
+    EXPECT_BINOMIAL((double)CENSUS_LAUNCHES * CENSUS_BLOCKS, 1.0 / 16, (double)warps / CENSUS_BLOCK_WARPS,
+                    "sampled blocks");
     EXPECT_EQ(span_count("census<binned>", "here"), lifetimes("census<binned>").info.count);
     EXPECT_EQ(CENSUS_LAUNCHES, totals().launches);
 }

@@ -1,8 +1,6 @@
-#define WCLK_LEAN 16
+#define WCLK_LEAN 1 /* as -DWCLK_LEAN has it */
 
 #include "modes/kernels.cuh"
-
-static_assert(2 * LEAN_STEPS + 2 == WCLK_LEAN, "the promise is kept to the last span");
 
 struct lean;
 
@@ -43,14 +41,47 @@ WORKLOAD(a_kept_promise_is_exact_for_short_spans) {
     keeps<10><<<BLOCKS, THREADS>>>();
 }
 
-/* A life of 127 times this is three quarters of the limit. */
 WORKLOAD(a_kept_promise_is_exact_for_long_spans) {
     keeps<100000><<<BLOCKS, THREADS>>>();
 }
 
+__global__ void fills_its_room() {
+    WCLK_KERNEL();
+#pragma unroll 1
+    for (unsigned i = 0; i < LEAN_ROOM; i++) {
+        WCLK_SCOPE("pass", i);
+    }
+}
+
+/* Later warps find what earlier ones left of their slots' chunks. */
+WORKLOAD(every_warp_has_room_for_2040_spans) {
+    for (int i = 0; i < LEAN_ROOM_LAUNCHES; i++)
+        fills_its_room<<<FULL_GRID_BLOCKS / 8, THREADS>>>();
+}
+
+template <int HasValue>
+__global__ void sleeps() {
+    WCLK_KERNEL();
+    for (int i = 0; i < 2; i++) {
+        wclk_span sleep = WCLK_BEGIN("sleep");
+        spin_for_cycles(LONG_LEAN_CYCLES);
+        if (HasValue)
+            WCLK_VALUE(sleep, 1);
+        WCLK_END(sleep);
+    }
+    WCLK_MARK("awake");
+}
+
+WORKLOAD(a_long_life_keeps_its_spans) {
+    sleeps<0><<<BLOCKS, THREADS>>>();
+}
+
+WORKLOAD(a_long_span_with_a_value_is_set_aside) {
+    sleeps<1><<<BLOCKS, THREADS>>>();
+}
+
 struct too_many;
 struct other_lane;
-struct too_long;
 struct ptx_exit;
 
 __device__ inline void break_promise(wclk_ctx context, const too_many *) {
@@ -69,12 +100,6 @@ __device__ inline void break_promise(wclk_ctx context, const other_lane *) {
     __syncwarp();
 }
 
-__device__ inline void break_promise(wclk_ctx context, const too_long *) {
-    WCLK_USE(context);
-    WCLK_SCOPE("sleep");
-    spin_for_cycles((1 << 24) + 5000);
-}
-
 __device__ inline void break_promise(wclk_ctx, const ptx_exit *) {
     asm volatile("exit;");
 }
@@ -82,7 +107,7 @@ __device__ inline void break_promise(wclk_ctx, const ptx_exit *) {
 template <typename Way>
 __global__ void breaks() {
     WCLK_KERNEL();
-    WCLK_MARK("start");
+    WCLK_MARK("start", thread_in_grid() / 32);
     if (thread_in_grid() / 32 < BREAKING_WARPS)
         break_promise(WCLK_CTX(), static_cast<const Way *>(nullptr));
 }
@@ -105,12 +130,9 @@ WORKLOAD(another_leading_lane_is_reported) {
     run_breaking<other_lane>();
 }
 
-WORKLOAD(too_long_a_life_is_reported) {
-    run_breaking<too_long>();
-}
-
 WORKLOAD(a_ptx_exit_is_reported) {
     run_breaking<ptx_exit>();
 }
 
 WORKLOAD(no_promise_is_broken) {}
+WORKLOAD(lean_drops_are_exact) {}

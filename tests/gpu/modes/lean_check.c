@@ -59,6 +59,26 @@ CHECK(a_kept_promise_is_exact_for_long_spans) {
     expect_kept("keeps<100000U>", 100000, WARPS);
 }
 
+CHECK(every_warp_has_room_for_2040_spans) {
+    EXPECT_COUNT((uint64_t)LEAN_ROOM_LAUNCHES * FULL_GRID_WARPS / 8 * LEAN_ROOM, "fills_its_room", "pass");
+}
+
+CHECK(a_long_life_keeps_its_spans) {
+    const wclk_section_info sleep = section("sleeps<0>", "sleep").info;
+    EXPECT_EQ(2UL * WARPS, sleep.count);
+    EXPECT_IN(LONG_LEAN_CYCLES, sleep.max_cycles, sleep.min_cycles);
+    EXPECT_IN(LONG_LEAN_CYCLES, LONG_LEAN_CYCLES + 5000, sleep.max_cycles);
+    EXPECT_COUNT(WARPS, "sleeps<0>", "awake");
+    EXPECT_IN(2 * LONG_LEAN_CYCLES, 2.01 * LONG_LEAN_CYCLES, lifetimes("sleeps<0>").info.mean_cycles);
+}
+
+/* Its record cannot tell 2^24 + 5000 cycles from 5000. */
+CHECK(a_long_span_with_a_value_is_set_aside) {
+    EXPECT_COUNT(0, "sleeps<1>", "sleep");
+    EXPECT_EQ(2UL * WARPS, totals().set_aside);
+    EXPECT_COUNT(WARPS, "sleeps<1>", "awake");
+}
+
 CHECK(no_promise_is_broken) {
     EXPECT_EQ(0, totals().broken_promises);
     EXPECT_STR(NULL, warning("broken_promise"));
@@ -68,14 +88,16 @@ static void expect_reported(const char *kernel) {
     uint64_t breaking = (uint64_t)noted("breaking warps");
     EXPECT_EQ(breaking, totals().broken_promises);
     char words[64];
-    (void)snprintf(words, sizeof words, ": %u warps broke", (unsigned)breaking);
+    (void)snprintf(words, sizeof words, "%u warps", (unsigned)breaking);
     const char *message = warning("broken_promise");
     if (!message || !strstr(message, words) || !strstr(message, kernel))
         FAIL("expected a warning with '%s' and '%s', got: %s", kernel, words, message ? message : "none");
 
     uint32_t faithful = 0;
-    for (walk w = walk_spans(section(kernel, "start")); walk_next(&w);)
-        faithful += w.span.block * WARPS_PER_BLOCK + w.span.warp >= BREAKING_WARPS;
+    for (walk w = walk_spans(section(kernel, "start")); walk_next(&w);) {
+        EXPECT_EQ(w.span.block * WARPS_PER_BLOCK + w.span.warp, w.span.value);
+        faithful += w.span.value >= BREAKING_WARPS;
+    }
     EXPECT_EQ_MSG(WARPS - BREAKING_WARPS, faithful, "marks of the warps of %s that kept the promise", kernel);
 }
 
@@ -85,19 +107,24 @@ CHECK(too_many_spans_are_reported) {
     for (walk w = walk_spans(section("breaks<too_many>", "excess")); walk_next(&w);)
         EXPECT_EQ(next[(w.span.block * WARPS_PER_BLOCK + w.span.warp) % BREAKING_WARPS]++, w.span.value);
     for (size_t i = 0; i < BREAKING_WARPS; i++)
-        EXPECT_IN(2 * LEAN_STEPS + 1, EXCESS_PASSES - 1, next[i]);
+        EXPECT_IN(LEAN_ROOM - 1, EXCESS_PASSES - 1, next[i]);
 }
 
 CHECK(another_leading_lane_is_reported) {
     expect_reported("breaks<other_lane>");
 }
 
-CHECK(too_long_a_life_is_reported) {
-    expect_reported("breaks<too_long>");
-    /* Its record cannot tell 2^24 + 5000 cycles from 5000. */
-    EXPECT_COUNT(0, "breaks<too_long>", "sleep");
+/* After the two cases above. */
+CHECK(lean_drops_are_exact) {
+    EXPECT_COUNT(WARPS, "breaks<too_many>", "start");
+    EXPECT_COUNT(WARPS, "breaks<other_lane>", "start");
+    EXPECT_COUNT(0, "breaks<other_lane>", "lane 17");
+    EXPECT_EQ((uint64_t)BREAKING_WARPS * (EXCESS_PASSES + 1) - span_count("breaks<too_many>", "excess"),
+              totals().dropped);
 }
 
 CHECK(a_ptx_exit_is_reported) {
     expect_reported("breaks<ptx_exit>");
+    EXPECT_IN(0, BREAKING_WARPS, totals().dropped);
+    EXPECT_IN(WARPS - BREAKING_WARPS, WARPS, totals().spans + totals().dropped);
 }

@@ -20,10 +20,12 @@ enum {
     LADDER_FIRST_CYCLES = 20000,
     LADDER_STEP_CYCLES = 500,
 
-    /* With a mark after each, and one at each end, as many as lean.cu promises. */
     LEAN_STEPS = 7,
     BREAKING_WARPS = 5,
-    EXCESS_PASSES = 5000,
+    LEAN_ROOM = 2040, /* the spans that a lean warp is sure to keep */
+    LEAN_ROOM_LAUNCHES = 5,
+    EXCESS_PASSES = 20000,
+    LONG_LEAN_CYCLES = (1 << 24) + 5000,
 
     TEN_BILLION_BLOCKS = 2000,
     TEN_BILLION_PASSES = 1250000

@@ -1,6 +1,6 @@
 # Are the numbers true? Each test here compares a recording with a value that is known some other way.
 
-set(topics barriers causality chains drain loads long_spans sharing ties)
+set(topics barriers causality chains drain loads long_spans sampling sharing ties unpinned)
 list(TRANSFORM topics APPEND .cu OUTPUT_VARIABLE workloads)
 list(TRANSFORM topics APPEND _check.c OUTPUT_VARIABLE checks)
 warpclock_gpu_suite(truth WORKLOADS ${workloads} CHECKS ${checks})
@@ -12,7 +12,11 @@ warpclock_gpu_test(truth truth.hopper_barriers MODES record SERIAL
 warpclock_gpu_test(truth truth.loads MODES record SERIAL
                    CASES end_after_sees_the_whole_latency plain_end_does_not_wait_for_a_load)
 warpclock_gpu_test(truth truth.chains MODES record SERIAL
-                   CASES pinned_chain_stays_in_its_section pinned_chain_stays_although_seldom_used)
+                   CASES pinned_chain_stays_in_its_section pinned_chain_stays_although_seldom_used
+                         unpinned_chain_stays_in_its_section)
+warpclock_gpu_test(truth truth.sampled_barrier MODES record SERIAL SCRIPT sampling.sh
+                   CASES a_sample_keeps_a_barriers_median nothing_is_lost)
+warpclock_gpu_test(truth truth.sampled_clusters MODES record RECORD --sample 1/16 CASES a_sample_takes_whole_clusters)
 warpclock_gpu_test(truth truth.clocks SERIAL
                    CASES stored_floor_is_an_empty_sections_median span_of_10_ms_agrees_with_events)
 warpclock_gpu_test(truth truth.overhead MODES record SERIAL SCRIPT overhead.sh
