@@ -16,14 +16,14 @@ static wclk_status append_block(const wclk_input *input, const wclk_packer *pack
     return status != WCLK_OK ? status : closed;
 }
 
-wclk_status wclk_append_diagnostic(const wclk_recording *recording, wclk_diagnostic diagnostic) {
+wclk_status wclk_append_warning(const wclk_recording *recording, const char *code, const char *message) {
     const wclk_input *input = recording->inputs.items[0];
     if (input->is_finished || wclk_recording_warning(recording, "damaged"))
         return wclk_fail(WCLK_ERR_FORMAT, "%s is finished or damaged, so nothing can be added to it", input->path);
     wclk_buffer body = {0};
     wclk_buffer payload = {0};
     wclk_packer packer = {0};
-    wclk_catalog_row_put(&body, WCLK_CATALOG_DIAGNOSTICS, &diagnostic);
+    wclk_catalog_row_put(&body, WCLK_CATALOG_DIAGNOSTICS, &(wclk_diagnostic){code, message});
     wclk_payload_put_row(&payload, WCLK_CATALOG_DIAGNOSTICS, (uint32_t)input->ids[WCLK_CATALOG_DIAGNOSTICS].count,
                          &body);
     wclk_status status = wclk_pack(&packer, WCLK_BLOCK_CATALOG, &payload, 1);

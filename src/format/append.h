@@ -6,6 +6,6 @@
 
 /* Puts a warning after the last whole block, in place of any that is cut short. `recording` is open on that one file,
  * which nobody is writing, and does not gain the warning itself. A finished or damaged file is refused. */
-wclk_status wclk_append_diagnostic(const wclk_recording *recording, wclk_diagnostic diagnostic);
+wclk_status wclk_append_warning(const wclk_recording *recording, const char *code, const char *message);
 
 #endif

@@ -34,7 +34,8 @@ def anchors(text):
 
 class Pages(unittest.TestCase):
     def test_the_page_of_warnings_lists_exactly_the_codes_in_the_source(self):
-        raised = set().union(*(raised_codes(path.read_text("utf-8")) for path in ROOT.glob("src/**/*.[ch]")))
+        sources = [*ROOT.glob("src/**/*.[ch]"), *ROOT.glob("tools/warpclock/record/*.c")]
+        raised = set().union(*(raised_codes(path.read_text("utf-8")) for path in sources))
         first_cells = re.findall(r"(?m)^\| (`.*?) \|", dict(pages())["docs/warnings.md"])
         self.assertEqual(set(re.findall(r"`(\w+)`", " ".join(first_cells))), raised)
 

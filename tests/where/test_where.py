@@ -149,7 +149,7 @@ class DefaultBuilds(WhereTest):
     def test_csv_and_markdown_say_so_too(self):
         rows = list(csv.DictReader(self.text(self.HANG, "--format", "csv").splitlines()))
         self.assertEqual([rows[0][key] for key in ("after_section", "open_known", "lanes")], ["barrier", "0", ""])
-        self.assertRegex(self.text(self.HANG, "--format", "markdown"), r"(?s)FLIGHT to see open.*open sections known")
+        self.assertRegex(self.text(self.HANG, "--format", "markdown"), r"(?s)FLIGHT to see open.*barrier.*wait full")
 
     def test_they_stay_apart_from_warps_that_are_known_to_be_in_no_section(self):
         script = self.HANG + warp(5, 0, ended("barrier", 7500))

@@ -31,7 +31,7 @@ static wclk_status add_warning(const wclk_recording *recording, const char *part
                    "At least %s of %s launches are missing: process %d was killed before they had left the GPU.",
                    wclk_figure_count(expected - recording->launches).text, wclk_figure_count(expected).text,
                    (int)cli_part_process(part));
-    return wclk_append_diagnostic(recording, (wclk_diagnostic){"missing_launches", message});
+    return wclk_append_warning(recording, "missing_launches", message);
 }
 
 wclk_status cli_note_missing_launches(const char *part) {
