@@ -87,7 +87,7 @@ static void put_group(wclk_row *row, const wclk_where_group *group, size_t most_
     WCLK_PUT(row, "role", "role", WCLK_TYPE_TEXT, role_name(catalog_of(row), first->warp->track.role));
     put_place(row, "in", row->is_blank ? NULL : first->innermost);
     put_place(row, "after", row->is_blank || first->innermost ? NULL : wclk_position_last_ended(first));
-    WCLK_PUT(row, "open_known", "open sections known", WCLK_TYPE_BOOL, first->warp->knows_open);
+    WCLK_PUT(row, "open_known", NULL, WCLK_TYPE_BOOL, first->warp->knows_open);
     WCLK_PUT(row, "count", "warps in group", WCLK_TYPE_COUNT, group->count);
     WCLK_PUT(row, "min_ns", NULL, WCLK_TYPE_NS, group->shortest_ns);
     WCLK_PUT(row, "max_ns", NULL, WCLK_TYPE_NS, first->ns);
