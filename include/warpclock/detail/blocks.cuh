@@ -3,6 +3,9 @@
 #define WARPCLOCK_DETAIL_BLOCKS_CUH
 
 #define WCLK_PTX_SIGN "%%"
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1202
+#define WCLK_PTX_ANY_BIT(to, a, b, table, also) "lop3.and.b32 t|" #to ", " #a ", " #b ", 0, " #table ", " #also ";"
+#endif
 #include "markers.h"
 #include "state.cuh"
 

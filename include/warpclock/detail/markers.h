@@ -22,6 +22,13 @@
 #define WCLK_PTX_SIGN "%"
 #endif
 
+/* Sets the predicate `to` if `also` holds and a bit of lop3(a, b, 0, table) is set. It may change t. PTX 8.2 has one
+ * instruction for this, which ptxas does not find by itself. */
+#ifndef WCLK_PTX_ANY_BIT
+#define WCLK_PTX_ANY_BIT(to, a, b, table, also)                                                                        \
+    "lop3.b32 t, " #a ", " #b ", 0, " #table "; setp.ne.and.u32 " #to ", t, 0, " #also ";"
+#endif
+
 #define WCLK_QUOTE_(text) #text
 #define WCLK_N_(constant) WCLK_QUOTE_(constant)
 #define WCLK_AT_(field) WCLK_N_(WCLK_OFFSET_OF_##field)
@@ -53,8 +60,7 @@
     "mov.b64 {l1, h1}, " #ns "; lop3.b32 l1, l1, l0, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8; mov.b64 " #ns ", {l1, h1}; }"
 
 /* How a record is stored. */
-#define WCLK_PTX_KEEP_SM80(guard, operands) \
-    "ld.const.u64 y, " WCLK_CONTROL_(policy) ";" guard " st.global.L2::cache_hint.v4.u32 " operands ", y;"
+#define WCLK_PTX_KEEP_SM80(guard, operands) guard " st.global.L2::cache_hint.v4.u32 " operands ", policy;"
 #define WCLK_PTX_KEEP_SM75(guard, operands) guard " st.global.v4.u32 " operands ";"
 
 /* Sets v to what sampling takes or leaves whole, since its warps wait for each other: the cluster, or the block. */
@@ -65,6 +71,9 @@
 
 #define WCLK_TEMPORARIES_ \
     ".reg .pred p, q, on, owner; .reg .b32 t, u, v, w0, w1, w2, w3, low, high, now, lanes, pool; .reg .b64 at, x, y;"
+
+/* Before any branch, so that ptxas can lift it out of a loop. */
+#define WCLK_POLICY_ ".reg .b64 policy; ld.const.u64 policy, " WCLK_CONTROL_(policy) ";"
 
 #define WCLK_FLAGS_ \
     "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; setp.ne.u32 on, t, 0;" \
@@ -77,9 +86,12 @@
     WCLK_READ_(u32, to, id.z) WCLK_READ_(u32, t, size.y) WCLK_READ_(u32, u, id.y) "mad.lo.u32 " #to ", " #to ", t, u;" \
     WCLK_READ_(u32, t, size.x) WCLK_READ_(u32, u, id.x) "mad.lo.u32 " #to ", " #to ", t, u;"
 
-/* Sets `block`, `thread` and `grid`, and the last two words of a WARP record. */
+#define WCLK_FIND_THREAD_ \
+    ".reg .b32 block, thread;" WCLK_LINEAR_(block, ctaid, nctaid) WCLK_LINEAR_(thread, tid, ntid)
+
+/* Sets `grid`, and the last two words of a WARP record. */
 #define WCLK_IDENTIFY_ \
-    ".reg .b32 block, thread, grid, launch, who;" WCLK_LINEAR_(block, ctaid, nctaid) WCLK_LINEAR_(thread, tid, ntid) \
+    ".reg .b32 grid, launch, who;" \
     WCLK_READ_(u64, x, gridid) "cvt.u32.u64 grid, x; prmt.b32 launch, wclk_entry, grid, 0x5410;" \
     "mad.lo.u32 who, thread, 1 << " WCLK_N_(WCLK_WARP_THREAD_SHIFT) ", kernel;"
 
@@ -114,8 +126,9 @@
 #define WCLK_APPEND_(keep, count) WCLK_STEP_("") WCLK_STORE_(keep, "") count
 #define WCLK_COUNT_ "add.u32 wclk_key, wclk_key, 1 << " WCLK_N_(WCLK_TAG_BITS) ";"
 
-/* Goes to DONE unless the warp is recorded, and sets `kernel` to the word of its site. Each input bit reaches the hash's
- * high bits, so a sample has no pattern for SMs to fall in with. The vote tells ptxas that the warp does not split. */
+/* Goes to DONE unless the warp is recorded, and sets `kernel` to the word of its site. Each input bit reaches the
+ * hash's high bits, so a sample has no pattern for SMs to fall in with. The vote tells ptxas that the warp does not
+ * split. */
 #define WCLK_CHOOSE_(group) \
     ".reg .b32 kernel; mov.b32 wclk_entry, 0; ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" \
     "setp.ge.s32 p, kernel, 0; @p bra.uni CHOSEN;" \
@@ -176,13 +189,14 @@
 
 /* The entry. The first lane, the owner, says who has come, and claims the ring that the last warp in this slot left.
  * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
- * here waits for memory: the first to need the cursor is the first span's end. */
+ * here waits for memory: the first to need the cursor is the first span's end. The special registers are slow, so they
+ * are all read before the first branch, where their waits overlap and the kernel shares them. */
 
 #define WCLK_ENTER_(table, group, others, held) \
-    "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns;" WCLK_CHOOSE_(group) \
+    "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns; .reg .pred follows;" WCLK_FIND_THREAD_ \
+    "activemask.b32 lanes;" WCLK_FOLLOWS_ "mov.pred follows, p;" WCLK_FIND_SLOT_(table) others WCLK_CHOOSE_(group) \
     WCLK_PTX_CLOCK(cycles) WCLK_READ_(u64, ns, globaltimer) WCLK_PTX_CLOCK(y) "mov.b64 {now, high}, y;" \
-    WCLK_FIND_SLOT_(table) "activemask.b32 lanes;" WCLK_FOLLOWS_ others \
-    "lop3.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba; @p bra DONE;" \
+    "lop3.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba; @follows bra DONE;" \
     "or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) ";" WCLK_IDENTIFY_ \
     "mov.b64 {w0, w1}, cycles; min.u32 w1, w1, high; mov.b64 {w2, w3}, ns; st.global.v4.u32 [at], {w0, w1, w2, w3};" \
     "st.global.v4.u32 [at+" WCLK_AT_(warp) "], {block, wclk_entry, launch, who};" held \
@@ -209,44 +223,48 @@
     "{" WCLK_TEMPORARIES_ WCLK_CHOOSE_(group) "mov.b32 wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; DONE: }"
 
 /* A record. The usual path is the owner's: one test, one vote and one uniform branch. The rare one is for a group
- * without the owner, a full chunk, or a new epoch. It is inline, because a call would make ptxas serialise wgmma. Its
- * first step keeps ptxas from merging the next branch with the last, which would slow the usual path. */
+ * without the owner, a full chunk, a new epoch, or a warp that is not recorded. It is inline, because a call would make
+ * ptxas serialise wgmma. Its first step keeps ptxas from merging the next branch with the last, which would slow the
+ * usual path. */
 
 #define WCLK_PTX_PUT(await_barrier, keep) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" \
+    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" WCLK_POLICY_ \
     WCLK_FLAGS_ WCLK_MEASURE_ "setp.lt.and.u64 is_plain, length, 1 << 24, wclk_wanted;" \
     "selp.b64 x, wclk_b, wclk_a, wclk_is_span; mov.b64 {now, t}, x; selp.b32 lost, 0, 1, wclk_is_role;" \
     WCLK_USE_POOL_(pool) WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_OTHER_EPOCH_ "mov.b32 stale, u;" \
     "and.pred p, is_plain, owner; setp.gt.and.u32 fits, t, stale, p;" \
-    "or.pred p, fits, !on; activemask.b32 lanes; vote.sync.any.pred p, p, lanes; @p bra.uni STORE;" \
-    await_barrier "activemask.b32 lanes;" WCLK_FOLLOWS_ "or.pred p, p, !wclk_wanted; @p bra STORE;" \
+    "activemask.b32 lanes; vote.sync.any.pred p, fits, lanes; @p bra.uni STORE;" \
+    await_barrier "@!on bra.uni STORE;" \
+    "activemask.b32 lanes;" WCLK_FOLLOWS_ "or.pred p, p, !wclk_wanted; @p bra STORE;" \
     WCLK_USE_OWN_POOL_ WCLK_CLAIM_ WCLK_OTHER_EPOCH_ WCLK_MASK_(pair_mask) WCLK_ROOM_ \
     "and.pred p, is_plain, !q; setp.gt.and.u32 fits, t, u, p; @fits bra STORE;" \
     WCLK_MAKE_ROOM_(lost, STORE) WCLK_PAIR_(keep, WCLK_COUNT_) "mov.pred fits, 1;" \
     "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(keep, "@fits") \
     "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @fits add.u32 wclk_key, wclk_key, t; }"
 
-/* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing. */
+/* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing.
+ * For a predicated step ptxas would copy the cursor just after the entry, and so wait there for the exchange. */
 #define WCLK_PTX_LEAN_PUT(keep) \
-    "{" WCLK_TEMPORARIES_ WCLK_FLAGS_ WCLK_USE_POOL_(lean_pool) WCLK_MASK_(room_mask) WCLK_ROOM_ \
-    "setp.ne.and.u32 wclk_stores, t, 0, wclk_stores;" \
-    "activemask.b32 lanes; and.b32 t, lanes, wclk_key; setp.eq.or.u32 p, t, 0, owner;" \
-    "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, p, q;" WCLK_STEP_("@p") \
+    "{" WCLK_TEMPORARIES_ WCLK_POLICY_ WCLK_FLAGS_ WCLK_USE_POOL_(lean_pool) WCLK_MASK_(room_mask) WCLK_SPLIT_ \
+    "activemask.b32 lanes;" WCLK_PTX_ANY_BIT(wclk_stores, low, v, 0x0c, wclk_stores) \
+    "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, lanes, wclk_key, 0xc0, q) \
+    "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, q, !p;" \
+    "selp.b32 t, 16, 0, p; add.u32 low, low, t; mov.b64 wclk_cursor, {low, high};" \
     WCLK_MEASURE_ WCLK_PACK_(24) "and.pred q, wclk_stores, wclk_wanted;" WCLK_STORE_(keep, "@q") "}"
 
 /* The exit. */
 
 #define WCLK_PARK_(guard) \
-    WCLK_SPLIT_ "lop3.b32 t, wclk_key, 15, low, 0xea;" \
-    guard " st.global.v4.u32 [at+" WCLK_AT_(parked) "], {low, high, wclk_key, t};"
+    WCLK_SPLIT_ "lop3.b32 t, wclk_key, 15, low, 0xea; mov.b64 y, {wclk_key, t};" \
+    guard " st.global.v2.u64 [at+" WCLK_AT_(parked) "], {wclk_cursor, y};"
 
 /* On the usual path all 32 lanes leave together, in the epoch in which they came, and `is_usual` gives p in each. Then
- * one record says all, if `has_room` gives p too. If not, the owner goes to CLOSE; if the lanes differ, all go on to what
- * follows this. The record is worked out again, because a load from the slot costs more. */
+ * one record says all, if `has_room` gives p too. If not, the owner goes to CLOSE; if the lanes differ, all go on to
+ * what follows this. The record is worked out again, because a load from the slot costs more. */
 #define WCLK_BEGIN_EXIT_(table, await_barrier, keep, count, is_usual, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_first, parks; .reg .b32 kernel, whole;" WCLK_FLAGS_ \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_first, parks; .reg .b32 kernel, whole;" WCLK_POLICY_ WCLK_FLAGS_ \
     "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) WCLK_FIND_SLOT_(table) \
-    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "]; mov.b32 whole, 0;" WCLK_IDENTIFY_ \
+    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "]; mov.b32 whole, 0;" WCLK_FIND_THREAD_ WCLK_IDENTIFY_ \
     is_usual "activemask.b32 lanes; vote.sync.ballot.b32 t, p, lanes; setp.ne.u32 p, t, -1; @p bra.uni APART;" \
     "@!owner bra DONE;" has_room \
     "lop3.b32 u, now, wclk_key, wclk_entry, 0x7e; and.b32 u, u, 0xffff0000; setp.eq.and.u32 p, u, 0, p;" \
@@ -285,7 +303,8 @@
     "mad.lo.u32 w2, u, 65536, t;" WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) \
     "mad.lo.u32 w1, u, 1 << " WCLK_N_(WCLK_SHAPE_Y_SHIFT) ", t;" \
     WCLK_READ_(u32, t, ntid.z) "mad.lo.u32 w3, t, 65536, " WCLK_N_(WCLK_KIND_SHAPE) ";" WCLK_APPEND_(keep, count) \
-    "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) "; not.b32 t, whole; and.b32 w3, who, t;" \
+    "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
+    "not.b32 t, whole; and.b32 w3, who, t;" \
     WCLK_APPEND_(keep, count) "bra PARK;" \
     "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) "; mov.pred parks, owner;" \
     "selp.b64 y, 1, 0, owner; red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], y;" \
@@ -329,8 +348,8 @@
 
 /* The owner leaves the next warp half a chunk or more, if the pool has any. A lean ring is never overwritten. */
 #define WCLK_HAS_HALF_(to) \
-    WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "add.u32 t, low, " WCLK_N_(WCLK_LEAN_RESERVE_BYTES) " * 2; add.u32 u, v, 1; shr.u32 u, u, 1;" \
-    "or.b32 t, t, low; and.b32 t, t, u; setp.eq.u32 " #to ", t, 0;"
+    WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "add.u32 t, low, " WCLK_N_(WCLK_LEAN_RESERVE_BYTES) " * 2;" \
+    "add.u32 u, v, 1; shr.u32 u, u, 1; or.b32 t, t, low; and.b32 t, t, u; setp.eq.u32 " #to ", t, 0;"
 #define WCLK_PTX_LEAN_EXIT(await_barrier, keep) \
     WCLK_BEGIN_EXIT_(lean_slots, await_barrier, keep, , \
                      WCLK_USE_POOL_(lean_pool) WCLK_SPLIT_ \
