@@ -10,21 +10,59 @@ from pathlib import Path
 
 import sass
 
-# For CUDA 13.0 and sm_90. Lower them when a marker shrinks.
-MOST_INSTRUCTIONS = {"warpclock default": 19, "warpclock lean": 13}
+# For CUDA 13.0 and sm_90: on the usual path, and with the rare one. Lower them when a marker shrinks.
+MOST_INSTRUCTIONS = {"warpclock default": (16, 90), "warpclock lean": (13, 13)}
+MODES = ["-DDEFAULT", "-DWCLK_LEAN", "-DWCLK_HISTOGRAM"]
 # What ptxas itself leaves between a barrier and a store. An earlier clock read would miss the wait.
 BARRIER_DELAY_CYCLES = {"sm_75": 5, "sm_80": 6, "sm_90": 6, "sm_100": 6, "sm_120": 6}
 
 
 def usual_path_is_short_and_plain(binary):
-    paths = sass.loop_paths(binary)
-    for name, most in MOST_INSTRUCTIONS.items():
-        texts = [instruction.text for instruction in paths[name]]
-        added = len(texts) - len(paths["plain"])
-        print(f"{name}: {added} instructions a span")
-        assert added <= most, "\n".join(texts)
+    spans = sass.spans(binary)
+    for name, (most_usual, most_in_all) in MOST_INSTRUCTIONS.items():
+        span = spans[name]
+        texts = [instruction.text for instruction in span.usual_path]
+        print(f"{name}: {span.usual_instructions} instructions a span, {span.all_instructions} with its rare path")
+        assert span.usual_instructions <= most_usual, "\n".join(texts)
+        assert span.all_instructions <= most_in_all
         assert sum("CS2R" in text and "SR_CLOCKLO" in text for text in texts) == 2
         assert not [text for text in texts if re.search(r"MEMBAR|FENCE|ATOM|RED|CALL|CS2R\.32|S2UR|STL|LDL", text)]
+
+
+def compiled(nvcc, source, arch, mode, *kernels):
+    here = Path(__file__).parent
+    with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
+        flags = [f"-arch={arch}", mode, f"-I{here}/../../include", "-cubin", "-o", cubin.name]
+        subprocess.run([nvcc, *flags, here / source], check=True)
+        return [sass.functions(cubin.name, kernel)[0] for kernel in kernels]
+
+
+def between_clock_reads(code):
+    """The listing, cut at each clock read."""
+    return "\n".join(instruction.text for instruction in code).split("SR_CLOCKLO")
+
+
+def work_stays_in_its_section(nvcc):
+    for mode in ["-DDEFAULT", "-DWCLK_LEAN"]:
+        kernels = compiled(nvcc, "sections.cu", "sm_90", mode, "unpinned", "pinned_const")
+        # A stretch that is a section has no store of a record in it, and no rare path.
+        fmas = [
+            [text.count("FFMA") for text in between_clock_reads(code) if "FFMA" in text and "STG" not in text]
+            for code in kernels
+        ]
+        print(mode, fmas)
+        assert fmas == [[512, 16], [64]]
+
+
+def first_section_does_not_wait_for_the_ring(nvcc):
+    """Any use of what the entry's exchanges return, even a copy, would hold up the kernel's first loads."""
+    for mode in ["-DDEFAULT", "-DWCLK_LEAN"]:
+        stretches = between_clock_reads(*compiled(nvcc, "sections.cu", "sm_90", mode, "short_warps"))
+        entry = next(index for index, text in enumerate(stretches) if "EXCH" in text)
+        cursor, key = (int(number) for number in re.findall(r"EXCH\S* PT, R(\d+)", stretches[entry]))
+        until_first_end = stretches[entry].rpartition("EXCH")[2].partition("\n")[2] + stretches[entry + 1]
+        assert "LDG" in until_first_end
+        assert not re.search(rf"\bR({cursor}|{cursor + 1}|{key})\b", until_first_end), until_first_end
 
 
 def gaps_after_barriers(code):
@@ -41,13 +79,9 @@ def gaps_after_barriers(code):
 
 
 def no_clock_read_slips_behind_a_barrier(nvcc):
-    here = Path(__file__).parent
-    for arch, switch in itertools.product(BARRIER_DELAY_CYCLES, ["-DDEFAULT", "-DWCLK_LEAN=100", "-DWCLK_HISTOGRAM"]):
-        with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
-            flags = [f"-arch={arch}", switch, f"-I{here}/../../include", "-cubin", "-o", cubin.name]
-            subprocess.run([nvcc, *flags, here / "barriers.cu"], check=True)
-            gaps = list(gaps_after_barriers(sass.functions(cubin.name, "after_barriers")[0]))
-        print(arch, switch, gaps)
+    for arch, mode in itertools.product(BARRIER_DELAY_CYCLES, MODES):
+        gaps = list(gaps_after_barriers(*compiled(nvcc, "barriers.cu", arch, mode, "after_barriers")))
+        print(arch, mode, gaps)
         assert len(gaps) >= 5 and min(gaps) >= BARRIER_DELAY_CYCLES[arch]
 
 
@@ -56,4 +90,6 @@ if __name__ == "__main__":
         print("SKIP: cuobjdump or nvdisasm was not found")
         sys.exit(77)
     usual_path_is_short_and_plain(sys.argv[1])
+    work_stays_in_its_section(sys.argv[2])
+    first_section_does_not_wait_for_the_ring(sys.argv[2])
     no_clock_read_slips_behind_a_barrier(sys.argv[2])

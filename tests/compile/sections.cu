@@ -1,4 +1,4 @@
-/* Sections whose work the compilers would like to move. machine_code.py counts the FMAs between their clock reads. */
+/* Sections whose work the compilers would like to move. machine_code.py reads what lies between their clock reads. */
 #include <warpclock/device.cuh>
 
 template <int Length>
@@ -31,4 +31,15 @@ __global__ void pinned_const(float *values) {
     WCLK_END(span);
     if (blockIdx.x == 0)
         values[threadIdx.x] = x;
+}
+
+__global__ void short_warps(float *values) {
+    WCLK_KERNEL();
+    __shared__ float staged[256];
+    wclk_span load = WCLK_BEGIN("load");
+    staged[threadIdx.x] = values[blockIdx.x * 256 + threadIdx.x];
+    WCLK_END(load);
+    __syncthreads();
+    WCLK_SCOPE("store");
+    values[blockIdx.x * 256 + threadIdx.x] = staged[255 - threadIdx.x];
 }

@@ -14,15 +14,12 @@ function(bench_variant target name kernel_bits)
     target_link_libraries(bench_overhead PRIVATE bench_${target})
 endfunction()
 
-bench_variant(plain plain 31 WCLK_DISABLE)
-bench_variant(clocks "clock reads alone" 31 WCLK_DISABLE BENCH_CLOCKS)
-bench_variant(by_hand "by hand" 31 WCLK_DISABLE BENCH_BY_HAND)
-bench_variant(default "warpclock default" 31)
-bench_variant(histogram "warpclock histogram" 31 WCLK_HISTOGRAM)
-# Each kernel promises what its warps record.
-bench_variant(lean_loop "warpclock lean" 3 WCLK_LEAN=2000)
-bench_variant(lean_saxpy "warpclock lean" 4 WCLK_LEAN=2)
-bench_variant(lean_gemm "warpclock lean" 24 WCLK_LEAN=768)
+bench_variant(plain plain 255 WCLK_DISABLE)
+bench_variant(clocks "clock reads alone" 255 WCLK_DISABLE BENCH_CLOCKS)
+bench_variant(by_hand "by hand" 255 WCLK_DISABLE BENCH_BY_HAND)
+bench_variant(default "warpclock default" 255)
+bench_variant(histogram "warpclock histogram" 255 WCLK_HISTOGRAM)
+bench_variant(lean "warpclock lean" 255 WCLK_LEAN)
 # Last, because sass.py finds the others by their order.
 bench_variant(flight "warpclock flight" 17 WCLK_FLIGHT)
 

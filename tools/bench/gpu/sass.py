@@ -1,4 +1,4 @@
-"""Reads the machine code of bench_overhead, and finds the usual path through a kernel's loop."""
+"""Reads the machine code of bench_overhead, and counts what a span adds to a kernel's loop."""
 
 from __future__ import annotations
 
@@ -44,9 +44,13 @@ def successors(code: list[Instruction], index: int) -> list[int]:
     return [index + 1] * goes_on + ([int(branch[1], 16) // size] if branch else [])
 
 
+def first_fma(code: list[Instruction]) -> int:
+    return next(index for index, instruction in enumerate(code) if "FFMA" in instruction.text)
+
+
 def usual_path(code: list[Instruction], stores: list[str]) -> list[Instruction]:
     """The shortest way from the first FMA round to itself that passes `stores` in order."""
-    start = next(index for index, instruction in enumerate(code) if "FFMA" in instruction.text)
+    start = first_fma(code)
     queue: deque[tuple[int, int, list[Instruction]]] = deque([(start, 0, [])])
     seen = set()
     while queue:
@@ -60,7 +64,32 @@ def usual_path(code: list[Instruction], stores: list[str]) -> list[Instruction]:
     raise ValueError("the loop was not found")
 
 
-def loop_paths(binary: str) -> dict[str, list[Instruction]]:
-    """One pass of the FMA loop in each variant."""
-    loops = functions(binary, "fma_loop")
-    return {name: usual_path(code, stores) for (name, stores), code in zip(VARIANTS.items(), loops)}
+def reachable(code: list[Instruction], start: int) -> set[int]:
+    found, waiting = set(), [start]
+    while waiting:
+        index = waiting.pop()
+        if index not in found:
+            found.add(index)
+            waiting += successors(code, index)
+    return found
+
+
+def every_path(code: list[Instruction]) -> list[Instruction]:
+    """What lies on any way from the first FMA round to itself."""
+    start = first_fma(code)
+    return [code[index] for index in sorted(reachable(code, start)) if start in reachable(code, index)]
+
+
+@dataclass(frozen=True)
+class Span:
+    usual_path: list[Instruction]  # of the whole loop
+    usual_instructions: int  # more than the plain loop has
+    all_instructions: int  # likewise, with the rare paths
+
+
+def spans(binary: str) -> dict[str, Span]:
+    """The span of the FMA loop in each variant."""
+    loops = dict(zip(VARIANTS, functions(binary, "fma_loop")))
+    plain = len(every_path(loops["plain"]))
+    paths = {name: usual_path(code, VARIANTS[name]) for name, code in loops.items()}
+    return {name: Span(path, len(path) - plain, len(every_path(loops[name])) - plain) for name, path in paths.items()}

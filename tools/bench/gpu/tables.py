@@ -18,7 +18,7 @@ ROWS = {
     "clock reads alone": ("clock reads alone", "none"),
     "by hand": ("by hand", "none"),
     "warpclock": ("warpclock default", "all"),
-    "warpclock, 1 warp in 16": ("warpclock default", "sampled"),
+    "warpclock, 1 block in 16": ("warpclock default", "sampled"),
     "warpclock, no recorder": ("warpclock default", "none"),
     "`WCLK_LEAN`": ("warpclock lean", "all"),
     "`WCLK_LEAN`, no recorder": ("warpclock lean", "none"),
@@ -76,15 +76,16 @@ def print_overhead(program: Path) -> None:
         rows.append([name, *(cost(k, *figures[key][k][:2]) if k in measured else "" for k in sorted(plain))])
     print_table(["", *KERNELS], rows + proton_rows())
 
-    paths = sass.loop_paths(str(program)) if shutil.which("cuobjdump") else {}
+    spans = sass.spans(str(program)) if shutil.which("cuobjdump") else {}
     rows = []
     for variant in sass.VARIANTS:
         sizes = figures[variant, "none"]
-        added = str(len(paths[variant]) - len(paths["plain"])) if paths else "needs cuobjdump"
+        span = spans.get(variant)
+        added = [str(span.usual_instructions), str(span.all_instructions)] if span else ["needs cuobjdump"] * 2
         local_bytes = max(numbers[3] for numbers in sizes.values())
         registers = [f"{sizes[k][2]:.0f} ({sizes[k][2] - plain[k][2]:+.0f})" for k in sorted(plain)[1:]]
-        rows.append([variant, added, f"{local_bytes:.0f}", *registers])
-    print_table(["", "instructions a span", "local bytes", "registers: loop", *KERNELS[2:]], rows)
+        rows.append([variant, *added, f"{local_bytes:.0f}", *registers])
+    print_table(["", "instructions a span", "with its rare path", "local bytes", "registers: loop", *KERNELS[2:]], rows)
 
 
 def print_host(build: Path, program: Path) -> None:
