@@ -1,5 +1,6 @@
 #!/bin/sh
-# compile.sh CHECK: runs one of the functions below. CMakeLists.txt sets NVCC, NVRTC, CC, CXX and INCLUDE.
+# compile.sh CHECK: runs one of the functions below. CMakeLists.txt sets NVCC, NVRTC, CC, CXX, INCLUDE and
+# HAVE_CUBLAS.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 source=$here/every_macro.cu
@@ -25,7 +26,7 @@ quietly() {
 
 nvcc() {
     require "$NVCC"
-    quietly "$NVCC" -I"$INCLUDE" -Xcompiler=-Wall,-Wextra "$@"
+    quietly "$NVCC" -I"$INCLUDE" -Werror=all-warnings -Xcompiler=-Wall,-Wextra "$@"
 }
 
 both_ways() {
@@ -71,10 +72,63 @@ every_standard_compiles_both_ways() {
 
 every_switch_compiles() {
     require "$NVRTC"
-    for switch in -DWCLK_LEAN=100 -DWCLK_HISTOGRAM -DWCLK_FLIGHT; do
+    for switch in -DWCLK_LEAN -DWCLK_HISTOGRAM -DWCLK_FLIGHT; do
         nvcc -arch=sm_75 -std=c++14 "$switch" -c "$source"
+        nvcc -arch=sm_90 "$switch" -cubin "$source"
         nvcc -arch=sm_120 -G -rdc=true "$switch" -c "$source"
         quietly "$NVRTC" "$source" switch.ptx -arch=compute_80 -I"$INCLUDE" "$switch"
+    done
+}
+
+lean_ignores_its_number() {
+    nvcc -arch=sm_90 -DWCLK_LEAN -ptx "$source" -o bare.ptx
+    nvcc -arch=sm_90 -DWCLK_LEAN=100 -ptx "$source" -o numbered.ptx
+    cmp bare.ptx numbered.ptx || fail "the number changed the code"
+}
+
+# cuBLAS, which one sample includes, is not in every toolkit.
+samples_compile_both_ways() {
+    for sample in "$INCLUDE"/../samples/*.cu "$INCLUDE"/../samples/*/*.cu; do
+        if [ -n "$HAVE_CUBLAS" ] || ! grep -q '<cublas' "$sample"; then
+            both_ways -std=c++17 -arch=compute_90a -ptx "$sample"
+        fi
+    done
+}
+
+a_kernel_keeps_its_short_name() {
+    nvcc -arch=sm_90 -cubin "$source" -o code.cubin
+    tr '\0' '|' <code.cubin >text
+    for name in load "either side"; do
+        grep -aq "every_macro.cu|$name|" text || fail "expected '$name' after the file in a description"
+    done
+}
+
+# names_its_control PTX_FILE: a recorder asks each module for this symbol.
+names_its_control() {
+    grep -q '\.const .* wclk_control\[' "$1" || fail "expected wclk_control, got: $(grep -m 1 wclk_control "$1")"
+}
+
+# Each file is a module of its own, and the host must not merge their symbols.
+two_files_link_with_ewp() {
+    nvcc -arch=sm_90 -ewp -ptx "$source" -o code.ptx
+    names_its_control code.ptx
+    nvcc -arch=sm_90 -ewp -shared -Xcompiler=-fPIC "$source" "$here/second_file.cu" -o both.so
+    [ "$(nm both.so | grep -c ' b .*wclk_control')" = 2 ] || fail "expected a local wclk_control for each file"
+}
+
+# A distribution's clang is often too old for the toolkit's headers, so this takes the one that tools/lint.sh fetches.
+clang_compiles_for_the_gpu() {
+    require "$NVCC"
+    for clang in "${XDG_CACHE_HOME:-$HOME/.cache}"/warpclock/clang-*/bin/clang++-*; do :; done
+    require "$clang"
+    toolkit=$(dirname "$(dirname "$(readlink -f "$(command -v "$NVCC")")")")
+    for switch in -fno-gpu-rdc -fgpu-rdc -DWCLK_LEAN -DWCLK_HISTOGRAM -DWCLK_FLIGHT -DWCLK_DISABLE; do
+        quietly "$clang" -x cuda -O2 -Wall -Wextra --cuda-gpu-arch=sm_90 --cuda-path="$toolkit" \
+            -Wno-unknown-cuda-version --target="$(gcc -dumpmachine)" --sysroot=/ \
+            --gcc-install-dir="$(dirname "$(gcc -print-libgcc-file-name)")" -isystem "$toolkit/include/cccl" \
+            -I"$INCLUDE" "$switch" --cuda-device-only -S "$source" -o code.ptx
+        quietly "$toolkit/bin/ptxas" -arch=sm_90 -c code.ptx
+        [ "$switch" = -DWCLK_DISABLE ] || names_its_control code.ptx
     done
 }
 
@@ -91,7 +145,7 @@ two_files_link_with_rdc() {
     for standard in 14 17; do
         nvcc -arch=sm_90 -std=c++$standard -rdc=true -shared -Xcompiler=-fPIC "$source" "$here/second_file.cu"
     done
-    nvcc -arch=sm_90 -DWCLK_DISABLE -rdc=true -c "$source"
+    nvcc -arch=sm_90 -DWCLK_DISABLE -rdc=true -c "$source" "$here/second_file.cu"
 }
 
 nvrtc_compiles_both_ways() {
