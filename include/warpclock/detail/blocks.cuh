@@ -86,6 +86,8 @@ WCLK_INLINE_ bool is_recorded(wclk_u32 kernel) {
     return is_on != 0;
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not compare the text of asm statements
+
 // None of these says that it changes memory: the arena is reached by asm alone, so the compiler need not fear that a
 // marker's store changes the kernel's data.
 template <bool IsLean>
@@ -117,6 +119,8 @@ WCLK_INLINE_ void leave_ring(const ring_state &ring, wclk_u32 kernel) {
     else
         WCLK_RUN_EXIT_(WCLK_PTX_EXIT(WCLK_AWAIT_BARRIER_, WCLK_KEEP_));
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 } // namespace wclk_detail
 

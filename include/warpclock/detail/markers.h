@@ -37,6 +37,7 @@
 #define WCLK_READ_(type, to, name) "mov." #type " " #to ", " WCLK_PTX_SIGN #name ";"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are pieces of text */
 
 /* A barrier blocks its warp only some cycles after it issues. ptxas lets a clock read slip into that gap, where it
  * misses the whole wait, but nothing that orders memory. So one of these comes before every marker's read: a wait for
@@ -258,13 +259,15 @@
     WCLK_SPLIT_ "lop3.b32 t, wclk_key, 15, low, 0xea; mov.b64 y, {wclk_key, t};" \
     guard " st.global.v2.u64 [at+" WCLK_AT_(parked) "], {wclk_cursor, y};"
 
+#define WCLK_NOT_WHOLE_IF_P_ "not.b32 t, " WCLK_N_(WCLK_WARP_WHOLE) "; @p and.b32 who, who, t;"
+
 /* On the usual path all 32 lanes leave together, in the epoch in which they came, and `is_usual` gives p in each. Then
  * one record says all, if `has_room` gives p too. If not, the owner goes to CLOSE; if the lanes differ, all go on to
  * what follows this. The record is worked out again, because a load from the slot costs more. */
 #define WCLK_BEGIN_EXIT_(table, await_barrier, keep, count, is_usual, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_first, parks; .reg .b32 kernel, whole;" WCLK_POLICY_ WCLK_FLAGS_ \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_first, parks; .reg .b32 kernel;" WCLK_POLICY_ WCLK_FLAGS_ \
     "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) WCLK_FIND_SLOT_(table) \
-    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "]; mov.b32 whole, 0;" WCLK_FIND_THREAD_ WCLK_IDENTIFY_ \
+    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_THREAD_ WCLK_IDENTIFY_ \
     is_usual "activemask.b32 lanes; vote.sync.ballot.b32 t, p, lanes; setp.ne.u32 p, t, -1; @p bra.uni APART;" \
     "@!owner bra DONE;" has_room \
     "lop3.b32 u, now, wclk_key, wclk_entry, 0x7e; and.b32 u, u, 0xffff0000; setp.eq.and.u32 p, u, 0, p;" \
@@ -273,9 +276,8 @@
     WCLK_APPEND_(keep, count) WCLK_PARK_("") "bra DONE;" \
     "APART:" WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
     WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
-    "popc.b32 u, lanes; setp.eq.u32 p, t, u; selp.b32 whole, 0, " WCLK_N_(WCLK_WARP_WHOLE) ", p;"
+    "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_
 
-/* `whole` is what has to be taken off the kernel's word. */
 #define WCLK_CLOSE_ \
     "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
     "sub.u32 t, now, wclk_entry; setp.ge.u32 is_long, t, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";"
@@ -304,8 +306,7 @@
     "mad.lo.u32 w1, u, 1 << " WCLK_N_(WCLK_SHAPE_Y_SHIFT) ", t;" \
     WCLK_READ_(u32, t, ntid.z) "mad.lo.u32 w3, t, 65536, " WCLK_N_(WCLK_KIND_SHAPE) ";" WCLK_APPEND_(keep, count) \
     "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
-    "not.b32 t, whole; and.b32 w3, who, t;" \
-    WCLK_APPEND_(keep, count) "bra PARK;" \
+    "mov.b32 w3, who;" WCLK_APPEND_(keep, count) "bra PARK;" \
     "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) "; mov.pred parks, owner;" \
     "selp.b64 y, 1, 0, owner; red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], y;" \
     "PARK:" find_row WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
@@ -320,7 +321,7 @@
                      WCLK_USE_POOL_(pool) WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_IS_FIRST_ \
                      "setp.ne.and.u32 p, t, 0, !is_first;") \
     "or.pred q, !q, owner; vote.sync.ballot.b32 v, q, lanes;" \
-    "popc.b32 t, v; setp.eq.u32 p, t, 1; selp.b32 whole, whole, " WCLK_N_(WCLK_WARP_WHOLE) ", p;" \
+    "popc.b32 t, v; setp.ne.u32 p, t, 1;" WCLK_NOT_WHOLE_IF_P_ \
     WCLK_FOLLOWS_ "setp.ne.or.u32 p, v, 0, p; and.pred p, p, !q; @p bra DONE;" \
     WCLK_CLOSE_ WCLK_USE_OWN_POOL_ \
     WCLK_CLAIM_ WCLK_MASK_(chunk_mask) "shr.u32 u, v, 1; xor.b32 u, u, v; and.b32 v, v, -128;" \
@@ -360,6 +361,7 @@
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
     "ROOMY:" WCLK_FINISH_EXIT_(keep, , )
 
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #endif

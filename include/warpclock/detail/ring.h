@@ -109,8 +109,7 @@ typedef struct wclk_record {
 
 #define WCLK_PAIR_NOW 0
 #define WCLK_PAIR_ENTRY 8       /* written at the exit of a warp that lived for longer than an epoch */
-#define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry, so only word 0 is known, and its ring is not parked   \
-                                 */
+#define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry: only word 0 is known, and its ring is not parked */
 #define WCLK_PAIR_MASK 56
 #define WCLK_PAIR_SM_SHIFT 6
 #define WCLK_LAG_MASK 31
