@@ -3,6 +3,9 @@
 #define WARPCLOCK_DETAIL_BLOCKS_CUH
 
 #define WCLK_PTX_SIGN "%%"
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1202
+#define WCLK_PTX_ANY_BIT(to, a, b, table, also) "lop3.and.b32 t|" #to ", " #a ", " #b ", 0, " #table ", " #also ";"
+#endif
 #include "markers.h"
 #include "state.cuh"
 
@@ -83,6 +86,8 @@ WCLK_INLINE_ bool is_recorded(wclk_u32 kernel) {
     return is_on != 0;
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not compare the text of asm statements
+
 // None of these says that it changes memory: the arena is reached by asm alone, so the compiler need not fear that a
 // marker's store changes the kernel's data.
 template <bool IsLean>
@@ -114,6 +119,8 @@ WCLK_INLINE_ void leave_ring(const ring_state &ring, wclk_u32 kernel) {
     else
         WCLK_RUN_EXIT_(WCLK_PTX_EXIT(WCLK_AWAIT_BARRIER_, WCLK_KEEP_));
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 } // namespace wclk_detail
 
