@@ -357,14 +357,14 @@ static void expect_warning(wclk_device device, const char *code, const char *tex
 START_TEST(losses_and_a_moving_clock_each_give_one_warning)
 {
     expect_warning((wclk_device){.losses = {.overwritten = 1204024, .needed_arena_bytes = (2U << 30) - 5}}, "dropped",
-                   "gemm: 1,204,024 of 1,204,024 spans were overwritten, so these histograms lean to each warp's last "
+                   "tiles: 1,204,024 of 1,204,024 spans were overwritten, so these histograms lean to each warp's last "
                    "iterations. Use --arena 2G");
     expect_warning((wclk_device){.losses = {.ringless = 9, .ringless_warps = 3, .needed_arena_bytes = (1U << 20) + 1}},
                    "dropped",
                    "3 warps found the arena full, so these histograms lean to the first warps. Use --arena 2M");
-    expect_warning((wclk_device){.losses = {.moved = 4, .backwards = 1}}, "set_aside", "gemm: 5 of 5 spans");
-    expect_warning((wclk_device){.losses.unbinned = 1500}, "unbinned", "gemm: 1,500 of 1,500 spans were dropped");
-    expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise", "gemm: 2 warps broke the promise");
+    expect_warning((wclk_device){.losses = {.moved = 4, .backwards = 1}}, "set_aside", "tiles: 5 of 5 spans");
+    expect_warning((wclk_device){.losses.unbinned = 1500}, "unbinned", "tiles: 1,500 of 1,500 spans were dropped");
+    expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise", "tiles: 2 warps broke the promise");
     expect_warning((wclk_device){.clock_min_hz = 1755000000, .clock_max_hz = 1980000000}, "clock_moved",
                    "1,755 and 1,980 MHz");
     expect_warning((wclk_device){.clock_min_hz = 1965000000, .clock_max_hz = 1980000000}, NULL, NULL);
