@@ -15,7 +15,7 @@ static wclk_status open_list(wclk_coverage *coverage, uint32_t key, wclk_covered
 wclk_status wclk_coverage_begin(wclk_coverage *coverage, const wclk_batch *batch) {
     coverage->warp = WCLK_UNKNOWN_32;
     coverage->has_warp = batch->track.kind == WCLK_TRACK_WARP && batch->track.warp != WCLK_UNKNOWN_32;
-    if (!coverage->has_warp || (batch->last && coverage->warps.open.count == 0))
+    if (!coverage->has_warp || wclk_coverage_is_whole(coverage, batch))
         return WCLK_OK;
     /* A writer must not fail for the number of open warps, so past the limit a batch stands alone. */
     wclk_batch of_warp = *batch;

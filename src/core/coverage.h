@@ -45,6 +45,11 @@ typedef struct wclk_coverage {
     bool has_warp;
 } wclk_coverage;
 
+/* Whether the batch is known to be all of its warp. Such a one may be left out. */
+static inline bool wclk_coverage_is_whole(const wclk_coverage *coverage, const wclk_batch *batch) {
+    return batch->last && coverage->warps.open.count == 0;
+}
+
 /* Call these two around the spans of every batch. */
 wclk_status wclk_coverage_begin(wclk_coverage *coverage, const wclk_batch *batch);
 wclk_status wclk_coverage_end(wclk_coverage *coverage);

@@ -10,10 +10,24 @@ static wclk_status place_section(wclk_summary_table *table, wclk_summary_key key
     return wclk_map_put(&table->section_places, &key, sizeof key, *place);
 }
 
+/* The batch's sections have their places, and its spans have been counted as checked. */
+static wclk_status add_overlaps(wclk_summary_table *table, const wclk_batch *batch) {
+    WCLK_TRY(wclk_coverage_begin(&table->coverage, batch));
+    for (const wclk_timed_span *span = batch->spans, *end = span + batch->span_count; span < end; span++) {
+        wclk_overlap *overlap = &table->sections.items[table->latest_places.items[span->section]].overlap;
+        overlap->checked--;
+        WCLK_TRY(wclk_coverage_add(&table->coverage, span->section, span, 0, overlap));
+    }
+    return wclk_coverage_end(&table->coverage);
+}
+
 wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_batch *batch, size_t section_count) {
     while (table->latest_places.count < section_count)
         WCLK_TRY(WCLK_PUSH(table->latest_places, WCLK_UNKNOWN_32));
-    WCLK_TRY(wclk_coverage_begin(&table->coverage, batch));
+    /* Most warps come whole, with each section's spans one after another. Seeing that is quicker than covering them. */
+    bool may_overlap = !wclk_coverage_is_whole(&table->coverage, batch);
+    const uint64_t serial = ++table->batches;
+    uint32_t flags = 0;
     uint32_t device = batch->track.device;
     uint32_t *places = table->latest_places.items;
     wclk_section_entry *sections = table->sections.items;
@@ -25,10 +39,15 @@ wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_b
             WCLK_TRY(place_section(table, (wclk_summary_key){device, span->section}, place));
             sections = table->sections.items;
         }
-        WCLK_TRY(wclk_section_summary_add(&sections[*place].summary, span));
-        WCLK_TRY(wclk_coverage_add(&table->coverage, span->section, span, 0, &sections[*place].overlap));
+        wclk_section_entry *entry = &sections[*place];
+        may_overlap |= (entry->latest_batch == serial) & (span->start_cycles < entry->latest_end_cycles);
+        entry->latest_batch = serial;
+        entry->latest_end_cycles = span->start_cycles + span->cycles;
+        entry->overlap.checked++;
+        flags |= span->flags;
+        WCLK_TRY(wclk_section_summary_add(&entry->summary, span));
     }
-    return wclk_coverage_end(&table->coverage);
+    return may_overlap || flags & WCLK_SPAN_SPLIT ? add_overlaps(table, batch) : WCLK_OK;
 }
 
 wclk_status wclk_summary_table_add_launch(wclk_summary_table *table, const wclk_launch *launch) {

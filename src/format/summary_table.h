@@ -17,6 +17,8 @@ typedef struct wclk_section_entry {
     wclk_summary_key key;
     wclk_section_summary summary;
     wclk_overlap overlap;
+    uint64_t latest_batch; /* of its latest span, and where that ended */
+    uint64_t latest_end_cycles;
 } wclk_section_entry;
 
 typedef struct wclk_kernel_entry {
@@ -31,6 +33,7 @@ typedef struct wclk_summary_table {
     wclk_map kernel_places;
     WCLK_ARRAY(uint32_t) latest_places; /* by section: spares each span a look-up while the device stays the same */
     wclk_coverage coverage;
+    uint64_t batches;
 } wclk_summary_table;
 
 /* Fails with WCLK_ERR_ARGUMENT at a span whose section is not below `section_count`. */
