@@ -1,6 +1,7 @@
 #include "query/short_names.h"
 
 #include "core/limits.h"
+#include "core/map.h"
 #include "core/order.h"
 
 #include <ctype.h>
@@ -254,4 +255,42 @@ void wclk_show_short_names(wclk_catalog *catalog) {
         swap(&catalog->kernels.items[i].name, &catalog->kernels.items[i].alias);
     for (size_t i = 0; i < catalog->section_aliases.count; i++)
         swap(&catalog->sections.items[i].name, &catalog->section_aliases.items[i]);
+}
+
+/* Kernels, then sections. */
+static size_t count_names(const wclk_catalog *catalog) {
+    return catalog->kernels.count + catalog->section_aliases.count;
+}
+
+static const char *name_at(const wclk_catalog *catalog, size_t index, bool alias) {
+    if (index < catalog->kernels.count)
+        return alias ? catalog->kernels.items[index].alias : catalog->kernels.items[index].name;
+    index -= catalog->kernels.count;
+    return alias ? catalog->section_aliases.items[index] : catalog->sections.items[index].name;
+}
+
+const char *wclk_whole_name(const wclk_catalog *catalog, const char *text) {
+    for (size_t i = 0; i < count_names(catalog); i++)
+        if (strcmp(name_at(catalog, i, true), text) == 0 && strcmp(name_at(catalog, i, false), text) != 0)
+            return name_at(catalog, i, false);
+    return text;
+}
+
+/* The catalog keeps one copy of equal names, so an address stands for one. */
+wclk_status wclk_show_short_names_in(wclk_catalog *catalog, const char **const *copies, size_t count) {
+    wclk_map places = {0};
+    wclk_status status = WCLK_OK;
+    for (uint32_t i = 0; i < count_names(catalog) && status == WCLK_OK; i++) {
+        const char *name = name_at(catalog, i, false);
+        if (name != name_at(catalog, i, true))
+            status = wclk_map_put(&places, &name, sizeof name, i);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t place = 0;
+        if (wclk_map_get(&places, copies[i], sizeof *copies[i], &place))
+            *copies[i] = name_at(catalog, place, true);
+    }
+    wclk_map_free(&places);
+    wclk_show_short_names(catalog);
+    return status;
 }

@@ -14,4 +14,10 @@ wclk_status wclk_shorten_names(wclk_catalog *const *catalogs, size_t count);
 /* Swaps names and aliases, so that all later output has the short ones. Call it once, after wclk_shorten_names. */
 void wclk_show_short_names(wclk_catalog *catalog);
 
+/* Before that swap: the whole name that a short one stands for, or `text` if it is none. */
+const char *wclk_whole_name(const wclk_catalog *catalog, const char *text);
+
+/* The same, for a caller that holds `count` copies of the catalog's names: it swaps those too. */
+wclk_status wclk_show_short_names_in(wclk_catalog *catalog, const char **const *copies, size_t count);
+
 #endif

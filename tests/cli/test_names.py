@@ -68,6 +68,16 @@ class Names(CliTest):
             self.assertIn("k<…5>", text)
             self.assertNotIn("k<…3>", text)
 
+    def test_diff_tells_the_kernels_of_both_runs_apart(self):
+        files = [self.recording(script(long_name(n)), f"{n}.wclk") for n in (3, 5)]
+        for form in ("text", "markdown", "csv"):
+            text = self.cli("diff", *files, "-f", form).stdout
+            self.assertRegex(text, "k<…3>.*k<…5>")
+            self.assertNotIn("a_policy", text)
+        self.assertIn(long_name(5), self.cli("diff", *files, "-f", "json").stdout)
+        both = self.recording(script(long_name(3), long_name(5), "third", labels=["", "", "label"]))
+        self.assertIn("k<…5> → label", self.cli("diff", both, "--pair", "k<…5>=label").stdout)
+
     def test_a_symbol_too_long_for_the_recorder_is_demangled(self):
         require(shutil.which("c++filt"), "c++filt")
         file = self.recording(timer_script("_Z1kIJ" + "6policy" * 200 + "EEvPi"))

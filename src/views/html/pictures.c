@@ -10,7 +10,7 @@ static wclk_status scan(wclk_pictures *pictures, wclk_status (*visit)(void *, co
         .filter = &query->filter, .progress = progress, .subtract_overhead = query->subtract_overhead && !raw};
     wclk_visitor visitor = {.context = pictures, .slice = visit};
     if (query->between.from)
-        return wclk_scan_between(report->recording, &options, &query->between, &visitor, &(wclk_pairing){0});
+        return wclk_scan_between(report->recording, &options, &query->between, &visitor, &(wclk_mark_pairing){0});
     return wclk_scan_stored(report->recording, &options, &visitor);
 }
 

@@ -146,7 +146,7 @@ static wclk_status visit_pair(const pairer *pairs, const mark *from, const mark 
     return pairs->visitor->slice(pairs->visitor->context, &slice);
 }
 
-static wclk_status pair_marks(pairer *pairs, wclk_pairing *pairing) {
+static wclk_status pair_marks(pairer *pairs, wclk_mark_pairing *pairing) {
     if (!pairs->by_cycles && !pairs->has_ns)
         return wclk_fail(WCLK_ERR_FORMAT, "these marks share no clock. Give the CSV a start_ns column or, to pair "
                                           "within blocks, start and block columns.");
@@ -175,7 +175,7 @@ static wclk_status pair_marks(pairer *pairs, wclk_pairing *pairing) {
 }
 
 static wclk_status run(pairer *pairs, const wclk_recording *recording, const wclk_scan_options *options,
-                       wclk_pairing *pairing) {
+                       wclk_mark_pairing *pairing) {
     WCLK_TRY(find_marks(pairs, &recording->catalog, pairs->between->from, FROM));
     WCLK_TRY(find_marks(pairs, &recording->catalog, pairs->between->to, TO));
     /* Only the marks are chosen, so other sections need not have their spans. */
@@ -189,7 +189,7 @@ static wclk_status run(pairer *pairs, const wclk_recording *recording, const wcl
 }
 
 wclk_status wclk_scan_between(const wclk_recording *recording, const wclk_scan_options *options,
-                              const wclk_between *between, const wclk_visitor *visitor, wclk_pairing *pairing) {
+                              const wclk_between *between, const wclk_visitor *visitor, wclk_mark_pairing *pairing) {
     pairer *pairs = calloc(1, sizeof *pairs);
     if (!pairs)
         return wclk_out_of_memory();
@@ -197,7 +197,7 @@ wclk_status wclk_scan_between(const wclk_recording *recording, const wclk_scan_o
     pairs->visitor = visitor;
     pairs->by_cycles = !between->across_blocks;
     pairs->has_ns = true;
-    *pairing = (wclk_pairing){0};
+    *pairing = (wclk_mark_pairing){0};
     wclk_status status = run(pairs, recording, options, pairing);
     free(pairs->marks.items);
     free(pairs->tracks.items);

@@ -13,14 +13,14 @@ typedef struct wclk_between {
     bool across_blocks; /* then latencies have no cycles, since SMs share no counter */
 } wclk_between;
 
-typedef struct wclk_pairing {
+typedef struct wclk_mark_pairing {
     uint64_t pairs;
     uint64_t unpaired_from;
     uint64_t unpaired_to;
-} wclk_pairing;
+} wclk_mark_pairing;
 
 /* As wclk_scan_spans, but each slice is one pair: a span with the track, section and value of its `to` mark. */
 wclk_status wclk_scan_between(const wclk_recording *recording, const wclk_scan_options *options,
-                              const wclk_between *between, const wclk_visitor *visitor, wclk_pairing *pairing);
+                              const wclk_between *between, const wclk_visitor *visitor, wclk_mark_pairing *pairing);
 
 #endif

@@ -234,7 +234,7 @@ bool wclk_has_snapshot(const wclk_recording *recording) {
 
 static wclk_status warn(wclk_report *report) {
     const wclk_query *query = report->query;
-    const wclk_pairing *pairing = &report->pairing;
+    const wclk_mark_pairing *pairing = &report->pairing;
     for (size_t i = 0; i < report->rows.count; i++)
         WCLK_TRY(warn_of_row(report, &report->rows.items[i]));
     WCLK_TRY(warn_of_untimed_calls(report));

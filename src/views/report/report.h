@@ -86,7 +86,7 @@ typedef struct wclk_report {
     uint64_t *origin_ns; /* for each device, its earliest start among the outliers' candidates */
     wclk_grids grids;    /* empty unless blocks are shown */
     wclk_sync_lines sync_lines;
-    wclk_pairing pairing;
+    wclk_mark_pairing pairing;
     char *between_name;
     bool self_was_skipped; /* the recording is large and the query did not ask, though it could */
     wclk_catalog warnings; /* its diagnostics: the recording's, then the report's own */
