@@ -135,10 +135,12 @@ static wclk_status add_open(snapshot *s, uint32_t alive) {
                      1);
 }
 
+/* With no `lanes` it has no value, which says that the warp's open sections are not known. */
 static wclk_status add_lifetime(snapshot *s, uint64_t entered_ns, uint32_t lanes) {
     wclk_catalog *catalog = s->decoder->sites.catalog;
     wclk_section lifetime = catalog->sections.items[s->kernel->lifetime];
     wclk_timed_span span = open_span(s, entered_ns, lanes);
+    span.flags = lanes != 0 ? span.flags : 0;
     lifetime.kind = WCLK_SECTION_OPEN;
     WCLK_TRY(wclk_catalog_add_section(catalog, &lifetime, &span.section));
     return WCLK_PUSH(s->spans, span);
@@ -201,7 +203,7 @@ static wclk_status send_running(snapshot *s, uint32_t sm, const wclk_warp_run *w
         WCLK_TRY(wclk_catalog_add_section(catalog, &section, &span.section));
         WCLK_TRY(WCLK_PUSH(s->spans, span));
     }
-    WCLK_TRY(add_lifetime(s, warp->start_ns, UINT32_MAX));
+    WCLK_TRY(add_lifetime(s, warp->start_ns, 0));
     const wclk_track track = {WCLK_UNKNOWN_64, WCLK_TRACK_SNAPSHOT, s->decoder->device, warp->kernel->kernel,
                               warp->role,      warp->id.block,      warp->id.warp,      sm,
                               warp->slot};

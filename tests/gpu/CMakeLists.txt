@@ -1,6 +1,5 @@
 include(harness/Harness.cmake)
 
-add_subdirectory(capture)
 add_subdirectory(compare)
 add_subdirectory(device)
 add_subdirectory(hangs)

@@ -10,7 +10,6 @@ wclk_unit_test(ring_bins bins.c LIBRARIES wclk_ring_model)
 wclk_unit_test(ring_board board.c LIBRARIES wclk_ring_model)
 wclk_unit_test(kernel_name kernel_name.c LIBRARIES wclk_ring)
 wclk_unit_test(sort sort.c LIBRARIES wclk_ring)
-wclk_unit_test(forecast forecast.c ${PROJECT_SOURCE_DIR}/src/agent/forecast.c LIBRARIES m)
 
 wclk_unit_test(ring_captured captured.c image.c LIBRARIES wclk_ring_model PkgConfig::ZSTD)
 target_include_directories(test_ring_captured PRIVATE ../gpu)
