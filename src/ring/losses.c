@@ -29,8 +29,7 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
             account->lean_warps += pool->counts.lean_warps - pool->accounted.lean_warps;
             account->is_pressed |= pool->tail - pool->head < pool->capacity - pool->capacity / 8;
             pool->accounted = pool->counts;
-            /* A warp's lanes add their counts apart, so once there have been any, they are read in every pass. */
-            if (pool->counts.lean_warps != 0)
+            if (kind == WCLK_LEAN_ARENA)
                 WCLK_TRY(read_lean_missed(account, arenas[kind], staging));
         }
     }

@@ -53,7 +53,7 @@ static inline bool record_is_valued(const wclk_record *r) {
 
 /* A marker's WCLK_SPAN_ flags. */
 static inline uint32_t record_value_flags(const wclk_record *r) {
-    return record_is_valued(r) ? WCLK_SPAN_HAS_VALUE : 0;
+    return !record_is_valued(r) ? 0 : r->word[1] & WCLK_VALUE_MIXED ? WCLK_SPAN_MIXED : WCLK_SPAN_HAS_VALUE;
 }
 
 /* `which` is a WCLK_PAIR_ constant. */

@@ -185,6 +185,18 @@ static void vote(ptx_warp *warp, const ptx_instruction *in, uint32_t lanes) {
     }
 }
 
+static void match_all(ptx_warp *warp, const ptx_instruction *in, uint32_t lanes) {
+    uint64_t any = 0;
+    uint64_t all = UINT64_MAX;
+    EACH_LANE(lanes) {
+        any |= GET(1);
+        all &= GET(1);
+    }
+    EACH_LANE(lanes) {
+        SET(0, any == all ? lanes : 0);
+    }
+}
+
 static void set_aside(ptx_warp *warp, uint32_t lanes, unsigned target) {
     EACH_LANE(lanes) warp->waits_at[lane] = target;
     warp->waiting |= lanes;
@@ -261,6 +273,9 @@ static inline void execute(ptx_warp *warp, const ptx_instruction *in, uint32_t l
     case PTX_VOTE_ALL:
     case PTX_BALLOT:
         vote(warp, in, lanes);
+        break;
+    case PTX_MATCH_ALL:
+        match_all(warp, in, lanes);
         break;
     case PTX_BRA:
     case PTX_BRA_UNI:

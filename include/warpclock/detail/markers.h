@@ -123,8 +123,9 @@
 
 /* Stores w0 to w3 at the cursor. The step comes before that, or ptxas would copy the cursor so as not to wait for the
  * store to read it. `count` is WCLK_COUNT_ or nothing. */
-#define WCLK_STORE_(keep, guard) "prmt.b32 w1, w1, wclk_key, 0x4210;" keep(guard, "[wclk_cursor], {w0, w1, w2, w3}")
-#define WCLK_APPEND_(keep, count) WCLK_STEP_("") WCLK_STORE_(keep, "") count
+#define WCLK_STORE_(keep, guard, flag) \
+    "prmt.b32 w1, w1, wclk_key, 0x4210;" flag keep(guard, "[wclk_cursor], {w0, w1, w2, w3}")
+#define WCLK_APPEND_(keep, count) WCLK_STEP_("") WCLK_STORE_(keep, "", ) count
 #define WCLK_COUNT_ "add.u32 wclk_key, wclk_key, 1 << " WCLK_N_(WCLK_TAG_BITS) ";"
 
 /* Goes to DONE unless the warp is recorded, and sets `kernel` to the word of its site. Each input bit reaches the
@@ -180,6 +181,12 @@
 #define WCLK_MEASURE_ \
     ".reg .b64 length; and.pred q, wclk_valued, wclk_is_span; sub.u64 x, wclk_b, wclk_a; selp.b64 length, x, 0, q;"
 
+/* `mixed`: WCLK_VALUE_MIXED if the lanes that are here hold different values. The second puts that into a record. */
+#define WCLK_COMPARE_VALUES_ \
+    ".reg .b32 mixed; mov.b32 mixed, 1; activemask.b32 lanes; @wclk_valued match.all.sync.b32 mixed, wclk_value, lanes;" \
+    "setp.eq.u32 p, mixed, 0; selp.b32 mixed, " WCLK_N_(WCLK_VALUE_MIXED) ", 0, p;"
+#define WCLK_FLAG_MIXED_ "@wclk_valued lop3.b32 w1, w1, mixed, " WCLK_N_(WCLK_VALUE_MIXED) ", 0xd8;"
+
 /* Packs a record into w0 to w3. The 48 bits that a value leaves for A would make a span of 2^`limit` cycles read short,
  * so that one is made to run backwards. */
 #define WCLK_PACK_(limit) \
@@ -230,7 +237,7 @@
 
 #define WCLK_PTX_PUT(await_barrier, keep) \
     "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" WCLK_POLICY_ \
-    WCLK_FLAGS_ WCLK_MEASURE_ "setp.lt.and.u64 is_plain, length, 1 << 24, wclk_wanted;" \
+    WCLK_COMPARE_VALUES_ WCLK_FLAGS_ WCLK_MEASURE_ "setp.lt.and.u64 is_plain, length, 1 << 24, wclk_wanted;" \
     "selp.b64 x, wclk_b, wclk_a, wclk_is_span; mov.b64 {now, t}, x; selp.b32 lost, 0, 1, wclk_is_role;" \
     WCLK_USE_POOL_(pool) WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_OTHER_EPOCH_ "mov.b32 stale, u;" \
     "and.pred p, is_plain, owner; setp.gt.and.u32 fits, t, stale, p;" \
@@ -240,18 +247,20 @@
     WCLK_USE_OWN_POOL_ WCLK_CLAIM_ WCLK_OTHER_EPOCH_ WCLK_MASK_(pair_mask) WCLK_ROOM_ \
     "and.pred p, is_plain, !q; setp.gt.and.u32 fits, t, u, p; @fits bra STORE;" \
     WCLK_MAKE_ROOM_(lost, STORE) WCLK_PAIR_(keep, WCLK_COUNT_) "mov.pred fits, 1;" \
-    "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(keep, "@fits") \
+    "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(keep, "@fits", WCLK_FLAG_MIXED_) \
     "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @fits add.u32 wclk_key, wclk_key, t; }"
 
 /* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing.
  * For a predicated step ptxas would copy the cursor just after the entry, and so wait there for the exchange. */
 #define WCLK_PTX_LEAN_PUT(keep) \
-    "{" WCLK_TEMPORARIES_ WCLK_POLICY_ WCLK_FLAGS_ WCLK_USE_POOL_(lean_pool) WCLK_MASK_(room_mask) WCLK_SPLIT_ \
+    "{" WCLK_TEMPORARIES_ WCLK_POLICY_ WCLK_COMPARE_VALUES_ \
+    WCLK_FLAGS_ WCLK_USE_POOL_(lean_pool) WCLK_MASK_(room_mask) WCLK_SPLIT_ \
     "activemask.b32 lanes;" WCLK_PTX_ANY_BIT(wclk_stores, low, v, 0x0c, wclk_stores) \
     "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, lanes, wclk_key, 0xc0, q) \
     "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, q, !p;" \
     "selp.b32 t, 16, 0, p; add.u32 low, low, t; mov.b64 wclk_cursor, {low, high};" \
-    WCLK_MEASURE_ WCLK_PACK_(24) "and.pred q, wclk_stores, wclk_wanted;" WCLK_STORE_(keep, "@q") "}"
+    WCLK_MEASURE_ WCLK_PACK_(24) "and.pred q, wclk_stores, wclk_wanted;" \
+    WCLK_STORE_(keep, "@q", WCLK_FLAG_MIXED_) "}"
 
 /* The exit. */
 

@@ -107,6 +107,8 @@ typedef struct wclk_record {
 #define WCLK_KIND_ROLE 7
 #define WCLK_KIND_MASK 7 /* sites are 8 bytes apart */
 
+#define WCLK_VALUE_MIXED 0x80000000 /* in word 1 of a VALUED record, above the tag: its lanes' values differed */
+
 #define WCLK_PAIR_NOW 0
 #define WCLK_PAIR_ENTRY 8       /* written at the exit of a warp that lived for longer than an epoch */
 #define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry: only word 0 is known, and its ring is not parked */

@@ -193,3 +193,12 @@ CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dpt
         *psize = found->bytes;
     return CUDA_SUCCESS;
 }
+
+CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr) {
+    SIM_LOCK();
+    const sim_place place = sim_place_of((const void *)ptr, 1);
+    if (attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE || place == SIM_PAGEABLE)
+        return CUDA_ERROR_INVALID_VALUE;
+    *(unsigned *)data = place == SIM_DEVICE ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+    return CUDA_SUCCESS;
+}

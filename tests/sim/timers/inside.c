@@ -23,9 +23,9 @@ static void time_both(int pairs) {
     }
 }
 
-static void *time_and_tie(void *unused) {
+static void *time_and_sync(void *unused) {
     for (int i = 0; i < 20; i++) {
-        rec->recorded->ties.due_host_ns = 0;
+        rec->recorded->drain.passes.syncer.due_host_ns = 0;
         time_both(1000);
     }
     return unused;
@@ -35,7 +35,7 @@ static void *time_and_tie(void *unused) {
 static void session_held(void) {
     pthread_t thread;
     (void)pthread_mutex_lock(&rec->recorded->session->lock);
-    EXPECT(pthread_create(&thread, NULL, time_and_tie, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    EXPECT(pthread_create(&thread, NULL, time_and_sync, NULL) == 0 && pthread_join(thread, NULL) == 0);
     (void)pthread_mutex_unlock(&rec->recorded->session->lock);
 }
 
@@ -57,7 +57,7 @@ static CUresult give_streams_stranger(CUstream stream, CUcontext *context) {
 static void other_context(void) {
     const wclk_driver real = wclk_cu;
     wclk_cu.cuStreamGetCtx = give_streams_stranger;
-    EXPECT(wclk_stream_begin(rec, rec->recorded->ties.stream, "theirs") == WCLK_ERR_ARGUMENT);
+    EXPECT(wclk_stream_begin(rec, rec->recorded->drain.passes.syncer.stream, "theirs") == WCLK_ERR_ARGUMENT);
     puts(wclk_error_message());
     wclk_cu = real;
     wclk_cu.cuCtxGetCurrent = give_stranger;
