@@ -1,5 +1,6 @@
 #include "agent/calls.h"
 
+#include "agent/code.h"
 #include "agent/diagnostics.h"
 #include "agent/graphs.h"
 #include "agent/idle.h"
@@ -221,6 +222,25 @@ static void shut_drain_out(const CUpti_CallbackData *call) {
     explain_failure(call);
 }
 
+/* These all begin with the handle's place. */
+static void load_module(const CUpti_CallbackData *call) {
+    shut_drain_out(call);
+    if (is_entry(call))
+        agent_code_await_load();
+    else if (has_succeeded(call))
+        agent_code_name_load(*((const cuModuleLoadData_params *)call->functionParams)->module);
+}
+
+static void load_function(const CUpti_CallbackData *call) {
+    const cuKernelGetFunction_params *p = call->functionParams;
+    CUmodule module = NULL;
+    if (is_entry(call))
+        agent_code_await_load();
+    else if (has_succeeded(call) && agent_code_was_loaded() &&
+             wclk_cu.cuFuncGetModule(&module, *p->pFunc) == CUDA_SUCCESS)
+        agent_code_name_load(module);
+}
+
 /* A program that is refused may try again, as PyTorch does, so a refusal frees the memory too. */
 static void allocate(const CUpti_CallbackData *call, uint64_t bytes, bool is_pooled) {
     if (is_entry(call) ? !is_pooled || bytes >= POOLED_BYTES : result_of(call) == CUDA_ERROR_OUT_OF_MEMORY)
@@ -324,7 +344,9 @@ agent_handler agent_handler_for(const char *name) {
         {"cuMemcpy@(DtoH|HtoD)?(Async)_v2?(_ptds|_ptsz)", copy},
         {"cuMemcpy@([23]D|2DUnaligned|AtoH|HtoA)_v2?(_ptds)", shut_drain_out},
         {"cu@(MemFree_v2|MemFreeHost|MemHostUnregister|ArrayDestroy|ModuleUnload|LibraryUnload)", shut_drain_out},
-        {"cu@(ModuleLoad*|LibraryGetModule|FuncLoad)", shut_drain_out},
+        {"cuFuncLoad", shut_drain_out},
+        {"cu@(ModuleLoad*|LibraryGetModule)", load_module},
+        {"cuKernelGetFunction", load_function},
         {"cuMem@(Alloc_v2|Create|AllocAsync?(_ptsz)|AllocFromPoolAsync?(_ptsz))", allocate_bytes},
         {"cuMemAllocPitch_v2", allocate_rows},
         {"cuCtxDestroy?(_v2)", destroy_context},

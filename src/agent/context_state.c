@@ -1,5 +1,6 @@
 #include "agent/context_state.h"
 
+#include "agent/code.h"
 #include "agent/diagnostics.h"
 #include "agent/idle.h"
 #include "agent/process.h"
@@ -120,10 +121,12 @@ wclk_status agent_context_open(agent_context *context, wclk_context **recorder) 
 static wclk_marking attach_entered(agent_context *context, CUfunction function) {
     CUmodule module = NULL;
     wclk_marking marking = WCLK_UNMARKED;
+    agent_code_await_load();
     if (wclk_cu.cuFuncGetModule(&module, function) != CUDA_SUCCESS &&
         (wclk_cu.cuKernelGetFunction(&function, (CUkernel)function) != CUDA_SUCCESS ||
          wclk_cu.cuFuncGetModule(&module, function) != CUDA_SUCCESS))
         return marking; /* the launch will fail too, and say why */
+    agent_code_name_load(module);
     if (!wclk_module_control_of(module) || open_entered(context) != WCLK_OK)
         return marking;
     const wclk_status status = wclk_context_attach_function(context->recorder, module, function, &marking);

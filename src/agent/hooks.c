@@ -1,6 +1,7 @@
 #include "agent/hooks.h"
 
 #include "agent/calls.h"
+#include "agent/code.h"
 #include "agent/context_state.h"
 #include "agent/endings.h"
 #include "agent/process.h"
@@ -37,15 +38,29 @@ void *agent_hooks_find(const char *name) {
     return dlsym(library, name);
 }
 
+/* The agent's own calls load modules too. */
+static void track_code(CUpti_CallbackId id, const CUpti_ResourceData *resource) {
+    const CUpti_ModuleResourceData *module = resource->resourceDescriptor;
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+        agent_code_forget(resource->context);
+    else if (module && id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
+        agent_code_unloading(module->moduleId);
+    else if (module)
+        agent_code_loaded(resource->context, module->moduleId,
+                          (wclk_bytes){(const unsigned char *)module->pCubin, module->cubinSize});
+}
+
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource) {
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         agent_context_forget(resource->context);
-    else
+    else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
         agent_context_forget_functions(resource->context);
 }
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     (void)unused;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && agent_process_is_recording())
+        track_code(id, data);
     if (wclk_is_working || !agent_process_is_recording())
         return;
     if (domain != CUPTI_CB_DOMAIN_RESOURCE && ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)
@@ -84,5 +99,6 @@ wclk_status agent_hooks_install(void) {
                                     CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
     (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                     CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
+    (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
     return WCLK_OK;
 }
