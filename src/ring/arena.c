@@ -56,7 +56,8 @@ static layout plan(wclk_arena_kind kind, uint64_t bytes, uint32_t slots) {
                            : power_of_two_within(bytes / 4 / slots, LANE_CHUNK_BYTES, WCLK_MOST_CHUNK_BYTES);
     const uint64_t lane_chunks = is_lean ? 0 : larger(bytes / 8 / LANE_CHUNK_BYTES, FEWEST_SPARE_CHUNKS);
     made.lane_chunk_count = lane_chunks < MOST_LANE_CHUNKS ? (uint32_t)lane_chunks : MOST_LANE_CHUNKS;
-    const uint64_t chunks = (bytes - (uint64_t)made.lane_chunk_count * LANE_CHUNK_BYTES) / made.chunk_bytes;
+    const uint64_t lane_bytes = (uint64_t)made.lane_chunk_count * LANE_CHUNK_BYTES;
+    const uint64_t chunks = (larger(bytes, lane_bytes) - lane_bytes) / made.chunk_bytes;
     const uint64_t fewest_spare = is_lean && chunks > slots ? slots + slots / 2 : chunks / 2;
     made.chunk_count = (uint32_t)larger(chunks, slots + larger(fewest_spare, FEWEST_SPARE_CHUNKS));
     return made;

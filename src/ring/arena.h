@@ -57,7 +57,8 @@ typedef struct wclk_slot_state {
     wclk_slot seen;   /* in the last pass */
     bool has_changed; /* since the pass before */
     bool has_new_entry;
-    bool is_steady; /* no warp came while the chunks were copied */
+    bool is_entering; /* its warp came while the slots were copied, so the rest of `seen` may be the last one's */
+    bool is_steady;   /* no warp came or left while the chunks were copied */
     bool was_scanned;
     bool is_active;               /* there may be something to read, even if it has not changed */
     uint64_t latest_entry_cycles; /* of the warps that have been taken in */

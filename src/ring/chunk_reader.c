@@ -97,7 +97,9 @@ static wclk_status begin_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk
     wclk_ring *ring = wclk_arena_add_ring(arena, pool, (uint32_t)(place % arena->slot_count), (uint32_t)row, chunk);
     if (!ring)
         return wclk_out_of_memory();
-    ring->born_cycles = record_a(&pool->chunks[chunk].copy[1]);
+    /* A ring that a warp began after it had moved has another SM's time, which orders it with nothing here. */
+    const bool is_moved = pair_sm(&pool->chunks[chunk].copy[1]) != ring->slot / WCLK_SLOTS_AN_SM;
+    ring->born_cycles = is_moved ? 1 : record_a(&pool->chunks[chunk].copy[1]);
     ring->read.pair_ns = pool->chunks[chunk].queued_ns;
     if (!is_lanes && arena->kind == WCLK_DEFAULT_ARENA)
         ring->predecessor = warp_id_of_holder(link->cursor, link->key);
@@ -138,9 +140,10 @@ static wclk_status link_taken(wclk_arena *arena, wclk_pool *pool, wclk_staging *
     return WCLK_OK;
 }
 
-static void take_in_slots(wclk_arena *arena, const wclk_slot *row) {
+static void take_in_slots(wclk_arena *arena, const wclk_slot *earlier, const wclk_slot *row) {
     for (uint32_t i = 0; i < arena->slot_count; i++) {
         wclk_slot_state *slot = &arena->slots[i];
+        slot->is_entering = earlier[i].warp.word[1] != row[i].warp.word[1];
         if (memcmp(&slot->seen, &row[i], offsetof(wclk_slot, unused)) == 0)
             continue;
         slot->has_new_entry |= slot->seen.warp.word[1] != row[i].warp.word[1];
@@ -186,7 +189,7 @@ static wclk_status read_tables(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_
         for (const wclk_slot *slot = copies[i].earlier; slot < copies[i].earlier + arena->slot_count; slot++)
             if (slot->ns > time->watermark_ns && slot->ns < time->near_ns + WCLK_FUTURE_SLACK_NS)
                 time->watermark_ns = slot->ns;
-        take_in_slots(arena, copies[i].row);
+        take_in_slots(arena, copies[i].earlier, copies[i].row);
         const uint32_t lane_rows = arena->lane_rows;
         for (wclk_pool *pool = arena->pools; pool < arena->pools + arena->pool_count; pool++) {
             WCLK_TRY(wclk_pool_finish_look(pool, staging));
@@ -244,7 +247,8 @@ static wclk_status check_slots_again(wclk_arena *arena, wclk_staging *staging) {
     const wclk_slot *row = arena ? wclk_staging_read(staging, arena->table, arena->slot_count * sizeof *row) : NULL;
     WCLK_TRY(wclk_staging_wait(staging));
     for (uint32_t i = 0; row && i < arena->slot_count; i++)
-        arena->slots[i].is_steady = arena->slots[i].seen.warp.word[1] == row[i].warp.word[1];
+        arena->slots[i].is_steady = arena->slots[i].seen.warp.word[1] == row[i].warp.word[1] &&
+                                    arena->slots[i].seen.parked.cursor == row[i].parked.cursor;
     return WCLK_OK;
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_STALLS = 2 };
+enum { MOST_STALLS = 2, LONGEST_COPY_CYCLES = 1 << 28 };
 
 typedef struct walk {
     const wclk_run_finder *finder;
@@ -97,10 +97,17 @@ static wclk_status take_pair(walk *w, const wclk_record *pair) {
     return WCLK_OK;
 }
 
+/* What follows a pair may not have been stored yet. It was timed just before the pair, unless its warp was kept waiting
+ * between the two, and then it has to wait until it is known to be there. */
+static bool fits_its_pair(const walk *w, uint64_t cycles) {
+    return w->finder->is_still || w->at.is_moved ||
+           (w->at.cycles - cycles < WCLK_EPOCH_CYCLES && cycles >= w->before_pair.cycles);
+}
+
 static bool fits_in_time(const walk *w, wclk_cycles_range cycles) {
     const wclk_ring_progress *at = &w->at;
     if (w->follows_pair && !w->is_lean)
-        return at->is_moved || at->cycles - cycles.end <= UINT32_MAX;
+        return fits_its_pair(w, cycles.end);
     if (cycles.end < at->cycles || (cycles.end > w->finder->latest_cycles && !at->is_moved))
         return false;
     return w->is_lean ? cycles.start <= cycles.end && cycles.start >= at->exit_cycles
@@ -131,10 +138,11 @@ static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exi
     const wclk_record *pair = w->run->entry_pair;
     const uint64_t low = closing->word[2] & 0xffff & ~(uint32_t)WCLK_ENTRY_FLAGS;
     if (!pair)
-        return time_until(exit_cycles, low, 16);
+        return time_until(exit_cycles, low | WCLK_ENTRY_FLAGS, 16) - WCLK_ENTRY_FLAGS; /* as the exit compared them */
     if (record_is_pair(pair, WCLK_PAIR_ENTRY))
         return time_from(record_a(pair) & ~(uint64_t)WCLK_ENTRY_FLAGS, low, 16);
-    uint64_t latest = w->finder->slot_entry_cycles;
+    uint64_t latest =
+        w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES; /* it may have come since the slots were copied */
     if (!w->at.is_moved && exit_cycles < latest)
         latest = exit_cycles;
     if (w->run->first_start_cycles < latest && !(w->is_lean && w->at.is_moved))
@@ -146,11 +154,17 @@ static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
     const wclk_warp_id id = warp_id_of(closing);
     const uint64_t exit_cycles = w->follows_pair ? time_until(w->at.cycles, closing->word[1], 24)
                                                  : time_near(w->at.cycles, closing->word[1], 24);
+    /* How far a ring is complete is forgotten once another is parked in its place. Then it may go on into any launch.
+     */
+    const bool may_be_its_launch = id.grid == w->at.grid || exit_cycles < w->finder->slot_entry_cycles;
     if (!is_known && !w->follows_pair &&
-        (id.grid != w->at.grid || !wclk_sites_has_number(w->finder->sites, id.kernel) ||
+        (!may_be_its_launch || !wclk_sites_has_number(w->finder->sites, id.kernel) ||
          !fits_in_time(w, (wclk_cycles_range){exit_cycles, exit_cycles})))
         return false;
     wclk_lane_run *run = w->run;
+    const bool is_given_up = run->entry_pair && record_is_pair(run->entry_pair, WCLK_PAIR_LOST_ENTRY);
+    if (!is_known && w->follows_pair && !is_given_up && !fits_its_pair(w, exit_cycles))
+        return false;
     run->closing = closing;
     run->entry_cycles = entry_of(w, closing, exit_cycles);
     /* Nothing says when a lean warp moved. */
@@ -204,7 +218,7 @@ static void forget_pair(walk *w) {
 static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
     wclk_ring *ring = w->run->ring;
     const uint32_t known_end = wclk_arena_known_end(w->finder->arena, ring, w->at.chunk, w->at.tag);
-    const bool gives_up = ring->stalls >= MOST_STALLS;
+    const bool gives_up = ring->stalls >= MOST_STALLS || w->finder->is_still;
     const wclk_record *record = copy_of(chunk, w->at.index);
     for (; record && w->at.index < chunk->copy_to && !w->run->closing; record++) {
         const wclk_status status = take_record(w, record, w->at.index < known_end);

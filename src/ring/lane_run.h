@@ -43,6 +43,7 @@ typedef struct wclk_run_finder {
     const wclk_arena *arena;
     const wclk_sites *sites;
     const wclk_pass_time *time;
+    bool is_still;                 /* no kernel ran during the copies */
     uint64_t slot_entry_cycles;    /* of the latest warp in the ring's slot */
     uint64_t latest_cycles;        /* no record is later than this */
     wclk_lane_segments *segments;  /* which it adds to */

@@ -48,7 +48,8 @@ static void read_shape(const wclk_record *shape, wclk_launch *launch) {
 
 static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
     wclk_launch *launch = &open->launch;
-    launch->start_ns = warp->start_ns < launch->start_ns ? warp->start_ns : launch->start_ns;
+    if (!open->is_sent && warp->start_ns < launch->start_ns)
+        launch->start_ns = warp->start_ns;
     launch->end_ns = warp->end_ns > launch->end_ns ? warp->end_ns : launch->end_ns;
     open->is_active |= !warp->launch || warp->first_segment != WCLK_NO_SEGMENT || warp->is_over;
     if (warp->shape)
@@ -213,6 +214,7 @@ static void count_running(wclk_sm *sm) {
         if (warp->is_over)
             continue;
         warp->is_over = warp->launch->is_replayed && warp->has_exit;
+        warp->has_exit &= !warp->is_over || (warp->has_owners_exit && !warp->may_lack_exit);
         warp->launch->running_warps += !warp->is_over;
     }
 }

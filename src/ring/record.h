@@ -100,8 +100,12 @@ static inline wclk_cycles_range record_cycles(const wclk_record *r, uint64_t nea
         return (wclk_cycles_range){start, start};
     if (!is_valued)
         return (wclk_cycles_range){start, time_near(near_cycles, record_b(r), 48)};
-    return (wclk_cycles_range){start, follows_pair ? time_until(near_cycles, valued_b(r), 24)
-                                                   : time_from(start, valued_b(r), 24)};
+    const uint64_t shortest_end = time_from(start, valued_b(r), 24);
+    const uint64_t end = follows_pair ? time_until(near_cycles, valued_b(r), 24) : shortest_end;
+    /* A warp that was kept from its pair for long may have ended the span at either. That one is made to run backwards.
+     */
+    const bool is_in_doubt = end != shortest_end && near_cycles - end >= WCLK_EPOCH_CYCLES;
+    return (wclk_cycles_range){is_in_doubt ? end + 1 : start, end};
 }
 
 /* Which warp of which launch. A grid id has only its low 16 bits. */

@@ -28,11 +28,16 @@ static bool is_last_look(const slot_scan *s) {
     return s->scan->is_still || s->scan->is_final;
 }
 
+static bool are_lanes_short(const slot_scan *s) {
+    return s->arena->kind == WCLK_DEFAULT_ARENA && s->arena->pools[WCLK_LANE_POOL].ran_dry;
+}
+
 /* A ring whose holder has gone without closing it was left by a PTX exit, or taken to another slot. */
 static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     if (warp->is_over)
         return;
     warp->is_over = true;
+    warp->has_exit &= warp->has_owners_exit && !warp->may_lack_exit;
     if (warp->is_lean && !warp->has_owners_exit && (s->scan->is_still || !s->scan->is_final))
         s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
     for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
@@ -80,6 +85,7 @@ static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *ke
                                                      .role = WCLK_UNKNOWN_32,
                                                      .first_segment = WCLK_NO_SEGMENT,
                                                      .slot = s->number,
+                                                     .may_lack_exit = are_lanes_short(s),
                                                      .is_lean = s->arena->kind == WCLK_LEAN_ARENA}));
     *added = open_warp(s, kept);
     if (start_cycles > s->slot->latest_entry_cycles)
@@ -211,10 +217,12 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     if (!warp)
         return WCLK_OK;
     warp->has_owners_exit |= ring->row == 0;
+    warp->may_lack_exit &= !(run->closing->word[3] & WCLK_WARP_WHOLE);
     warp->shape = run->shape ? run->shape : warp->shape;
     /* Nobody notes when the other lanes of a lean warp leave. */
     warp->has_exit &= !warp->is_lean || (run->closing->word[3] & WCLK_WARP_WHOLE);
-    if (run->entry_pair && !is_given_up)
+    /* An older pair's 48 bits of globaltimer may have come round. The slot has shown all 64. */
+    if (run->entry_pair && !is_given_up && run->last_cycles - run->entry_cycles < WCLK_LONGEST_SPAN_CYCLES / 4)
         WCLK_TRY(wclk_survey_pair(s->scan, run->entry_pair, &s->scanner->readings));
     if ((run->closing->word[3] & WCLK_WARP_WHOLE) || warp->is_lean)
         end_warp(s, warp);
@@ -234,23 +242,26 @@ static const wclk_ring *find_successor(const slot_scan *s, const wclk_lane_run *
     return first;
 }
 
-/* The latest warp to enter before the run's first record. A run that does not follow a WARP record of the owners' ring
- * may also be of a warp that entered after the slots were copied. */
+/* The latest warp to enter before the run's first record. The run may also be of a warp that entered after the
+ * slots were copied, or of one whose inner WCLK_KERNEL the slot shows. */
 static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run) {
     const wclk_ring *ring = run->ring;
     const uint64_t first_cycles = run->first_end_cycles;
-    const bool is_inherited =
-        ring->row == 0 && (ring->born_cycles == 0 || ring->read.exit_cycles != 0) && run->gap_to_cycles == 0;
     if (first_cycles >= s->finder.slot_entry_cycles &&
-        (s->slot->latest_entry_cycles < s->finder.slot_entry_cycles || !(is_inherited || s->slot->is_steady)))
+        (s->slot->latest_entry_cycles < s->finder.slot_entry_cycles || !s->slot->is_steady))
         return NULL;
+    wclk_warp_run *latest = NULL;
     for (size_t i = s->open_count; i-- > 0;) {
         wclk_warp_run *warp = open_warp(s, i);
-        if (!warp->is_over && warp->start_cycles <= first_cycles && warp->start_cycles >= ring->read.exit_cycles &&
-            !(ring->row == 0 && warp->has_owners_exit))
-            return warp;
+        /* Or else a warp that left no name may have come after it. */
+        const bool was_there =
+            first_cycles <= warp->end_cycles || is_same_hardware_warp(warp->id, warp_id_of(&s->slot->seen.warp));
+        if (!warp->is_over && was_there && warp->start_cycles <= first_cycles &&
+            warp->start_cycles >= ring->read.exit_cycles && !(ring->row == 0 && warp->has_owners_exit) &&
+            (!latest || warp->start_cycles > latest->start_cycles))
+            latest = warp;
     }
-    return NULL;
+    return latest;
 }
 
 /* A run without its WARP record. Gives WCLK_DONE if its warp is not known yet. */
@@ -373,12 +384,13 @@ static wclk_status read_slot(slot_scan *s) {
     const uint64_t late_ns = seen->ns > time->watermark_ns ? seen->ns - time->watermark_ns : 0;
     const uint64_t late_cycles = (uint64_t)((double)late_ns * 1e6 / (double)s->scan->timers.cycle_fs) + 1;
     s->limit_cycles = is_last_look(s) ? UINT64_MAX
-                      : late_ns == 0  ? entry_cycles
+                      : late_ns == 0  ? entry_cycles - s->slot->is_entering
                                       : cycles - (late_cycles < cycles ? late_cycles : cycles);
     const uint64_t age_ns = time->near_ns + WCLK_FUTURE_SLACK_NS - seen->ns;
     s->finder = (wclk_run_finder){.arena = s->arena,
                                   .sites = s->scan->sites,
                                   .time = time,
+                                  .is_still = s->scan->is_still,
                                   .slot_entry_cycles = entry_cycles,
                                   .latest_cycles = seen->ns == 0 || is_torn ? WCLK_CYCLES_MASK : cycles + 4 * age_ns,
                                   .segments = &s->sm->segments,
@@ -395,6 +407,8 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
         if (warp->slot == s->number && warp->is_lean == (s->arena->kind == WCLK_LEAN_ARENA))
             s->open[s->open_count++] = i;
     }
+    for (size_t i = 0; i < s->open_count; i++)
+        open_warp(s, i)->may_lack_exit |= are_lanes_short(s);
     WCLK_TRY(read_slot(s));
     WCLK_TRY(take_runs(s));
     for (size_t i = 0; i < s->open_count; i++) {

@@ -37,6 +37,7 @@ typedef struct wclk_warp_run {
     bool has_entry : 1;
     bool has_exit : 1; /* nothing is known to have come after an exit */
     bool has_owners_exit : 1;
+    bool may_lack_exit : 1;     /* of lanes that found no ring */
     bool has_several_lanes : 1; /* so its segments are in no order */
     bool is_moved : 1;
     bool has_lost : 1;

@@ -188,10 +188,10 @@
 #define WCLK_FLAG_MIXED_ "@wclk_valued lop3.b32 w1, w1, mixed, " WCLK_N_(WCLK_VALUE_MIXED) ", 0xd8;"
 
 /* Packs a record into w0 to w3. The 48 bits that a value leaves for A would make a span of 2^`limit` cycles read short,
- * so that one is made to run backwards. */
+ * so that one is made to start hours from now. */
 #define WCLK_PACK_(limit) \
     "mov.b64 {w0, w1}, wclk_a; mov.b64 {w2, w3}, wclk_b;" \
-    "setp.ge.u64 p, length, 1 << " #limit "; add.u32 t, w3, 1; selp.b32 w1, t, w1, p;" \
+    "setp.ge.u64 p, length, 1 << " #limit "; add.u32 t, w3, 0x4000; selp.b32 w1, t, w1, p;" \
     "prmt.b32 t, w1, w2, 0x3610; selp.b32 w1, t, w1, wclk_valued; selp.b32 w3, w2, w3, wclk_valued;" \
     "selp.b32 w2, wclk_value, w2, wclk_valued; mad.lo.u32 w3, w3, 65536, wclk_head;"
 
@@ -316,7 +316,8 @@
     WCLK_READ_(u32, t, ntid.z) "mad.lo.u32 w3, t, 65536, " WCLK_N_(WCLK_KIND_SHAPE) ";" WCLK_APPEND_(keep, count) \
     "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
     "mov.b32 w3, who;" WCLK_APPEND_(keep, count) "bra PARK;" \
-    "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) "; mov.pred parks, owner;" \
+    "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) ";" \
+    "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
     "selp.b64 y, 1, 0, owner; red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], y;" \
     "PARK:" find_row WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
