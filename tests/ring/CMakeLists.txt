@@ -1,16 +1,14 @@
-# The decoder, with no GPU: on images that a GPU wrote, and on a model of the device's writer.
-add_library(wclk_ring_model STATIC decoded.c model.c program.c)
-target_include_directories(wclk_ring_model PUBLIC . ../unit)
-target_link_libraries(wclk_ring_model PUBLIC wclk_ring PkgConfig::CHECK m)
+# The ring protocol, with no GPU: the markers' own text in an interpreter, and the real decoder beside it.
+add_library(wclk_ring_rig STATIC audit.c decoded.c drain.c gpu.c program.c)
+target_include_directories(wclk_ring_rig PUBLIC . ../unit)
+target_compile_options(wclk_ring_rig PRIVATE -O2)
+target_link_libraries(wclk_ring_rig PUBLIC wclk_ring wclk_ptx PkgConfig::CHECK m)
 
-wclk_unit_test(ring_modelled modelled.c LIBRARIES wclk_ring_model)
-wclk_unit_test(ring_live live.c LIBRARIES wclk_ring_model)
-wclk_unit_test(ring_followed followed.c LIBRARIES wclk_ring_model)
-wclk_unit_test(ring_bins bins.c LIBRARIES wclk_ring_model)
-wclk_unit_test(ring_board board.c LIBRARIES wclk_ring_model)
+add_library(wclk_ring_trial STATIC trial.c)
+target_link_libraries(wclk_ring_trial PUBLIC wclk_ring_rig)
+
+foreach(name random_programs scenes times bins snapshot)
+    wclk_unit_test(ring_${name} ${name}.c LIBRARIES wclk_ring_trial)
+endforeach()
 wclk_unit_test(kernel_name kernel_name.c LIBRARIES wclk_ring)
 wclk_unit_test(sort sort.c LIBRARIES wclk_ring)
-
-wclk_unit_test(ring_captured captured.c image.c LIBRARIES wclk_ring_model PkgConfig::ZSTD)
-target_include_directories(test_ring_captured PRIVATE ../gpu)
-target_compile_definitions(test_ring_captured PRIVATE IMAGES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/images")

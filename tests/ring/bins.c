@@ -9,25 +9,27 @@ enum { SPANS = 0, LIFETIMES = 1, CYCLE_PS = 800 };
 
 static wclk_bins_head head;
 static wclk_bin_row rows[2];
-static decoded *all;
+static gpu *device;
+static drain *host;
+static const decoded *all;
 
-/* The section's row comes first, although its time depends on the other's. The model's own clock is not CYCLE_PS. */
+/* The section's row comes first, although its time depends on the other's. The GPU's own clock is not CYCLE_PS. */
 static void reset(uint64_t launches) {
-    model *device = model_new(16, 0);
-    if (all)
-        decoded_free(all);
-    all = model_decoder(device);
-    model_free(device);
+    if (host)
+        drain_free(host);
+    device = device ? device : gpu_new(0);
+    host = drain_new(device);
+    all = &host->all;
     memset(rows, 0, sizeof rows);
-    head =
-        (wclk_bins_head){.keys = {[5] = tables_key(MODEL_SPAN + WCLK_KIND_SPAN), [900] = tables_key(WCLK_KIND_WARP)}};
+    head = (wclk_bins_head){
+        .keys = {[5] = tables_key(gpu_site_offset(GPU_SPAN) + WCLK_KIND_SPAN), [900] = tables_key(WCLK_KIND_WARP)}};
     tables_count(&rows[LIFETIMES], 1, 1000000, 4 * launches);
     rows[LIFETIMES].totals[1].sum_ns = 4 * launches * 1000 * CYCLE_PS;
     rows[LIFETIMES].totals[0].entries = rows[LIFETIMES].totals[3].entries = launches;
 }
 
 static wclk_status decode(void) {
-    return decoded_add_bins(all, &(wclk_bins_image){&head, rows});
+    return drain_bins(host, &(wclk_bins_image){&head, rows});
 }
 
 START_TEST(bins_equal_a_histogram_of_the_same_spans)
@@ -54,7 +56,7 @@ START_TEST(bins_equal_a_histogram_of_the_same_spans)
             EXPECT(wclk_histogram_percentile(&got->cycles, percent) == cycles);
             EXPECT(fabs(ps - (double)cycles * CYCLE_PS) <= 0.008 * ps);
         }
-        EXPECT(all->binned_kernels.calls == 3 && all->binned_kernels.warps == 12 && all->window.kept == 3);
+        EXPECT(all->binned_kernels.calls == 3 && all->binned_kernels.warps == 12 && host->window.kept == 3);
         wclk_histogram_free(&whole);
     }
 }
@@ -72,11 +74,11 @@ END_TEST
 START_TEST(a_drain_is_kept_if_any_of_its_launches_is_wanted)
 {
     reset(3);
-    all->window = (wclk_launch_count){.first_wanted = 4, .most_wanted = 2};
-    for (uint64_t drain = 0; drain < 3; drain++) {
+    host->window = (wclk_launch_count){.first_wanted = 4, .most_wanted = 2};
+    for (uint64_t pass = 0; pass < 3; pass++) {
         EXPECT_OK(decode());
-        ck_assert_uint_eq(all->binned_kernels.calls, drain == 0 ? 0 : 3);
-        ck_assert_uint_eq(all->window.seen, 3 * (drain + 1));
+        ck_assert_uint_eq(all->binned_kernels.calls, pass == 0 ? 0 : 3);
+        ck_assert_uint_eq(host->window.seen, 3 * (pass + 1));
     }
 }
 END_TEST
@@ -104,7 +106,7 @@ START_TEST(spans_are_kept_when_no_lifetime_has_a_row)
     tables_count(&rows[SPANS], 0, 30, 10);
     EXPECT_OK(decode());
     EXPECT(decoded_bins_of(all, "span") && decoded_bins_of(all, "span")->count == 10);
-    EXPECT(decoded_device(all)->losses.unbinned == 5 && all->window.kept == 1 && all->binned_kernels.calls == 1);
+    EXPECT(decoded_device(all)->losses.unbinned == 5 && host->window.kept == 1 && all->binned_kernels.calls == 1);
 }
 END_TEST
 
@@ -113,7 +115,7 @@ START_TEST(empty_tables_are_no_launch)
     reset(1);
     head = (wclk_bins_head){0};
     EXPECT_OK(decode());
-    EXPECT(all->window.seen == 0 && all->bins.count == 0);
+    EXPECT(host->window.seen == 0 && all->bins.count == 0);
 }
 END_TEST
 
@@ -134,7 +136,7 @@ START_TEST(damaged_tables_are_refused)
         tables_count(&rows[SPANS], 0, 30, 10);
         rows[SPANS].counts[7][4000] += damage == 0;
         rows[SPANS].totals[9].sum_cycles += damage == 1;
-        head.keys[5] += damage == 2 ? 0x1000 : damage == 3 ? UINT64_C(1) << 48 : 0;
+        head.keys[5] += damage == 2 ? 0x1000 : damage == 3 ? UINT64_C(1) << 24 : 0;
         ck_assert_int_eq(decode(), WCLK_ERR_FORMAT);
     }
 }

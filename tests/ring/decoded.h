@@ -1,10 +1,12 @@
-/* A decoder with a catalog of its own, and all that it has given out. Needs no test framework, so the fuzzer shares it.
- */
-#ifndef TESTS_RING_DECODED_H
-#define TESTS_RING_DECODED_H
+/* A catalog, and all that a decoder has given out. It aborts if that breaks a rule of core/span.h or core/summary.h. */
+#ifndef WCLK_TESTS_RING_DECODED_H
+#define WCLK_TESTS_RING_DECODED_H
 
-#include "ring/bins.h"
-#include "ring/live/follower.h"
+#include "core/catalog.h"
+#include "core/summary.h"
+#include "gpu.h"
+
+#include <pthread.h>
 
 typedef struct decoded_span {
     wclk_track track;
@@ -16,25 +18,24 @@ typedef struct decoded_bins {
     wclk_section_summary summary;
 } decoded_bins;
 
-typedef WCLK_ARRAY(decoded_span) decoded_spans;
-
 typedef struct decoded {
     wclk_catalog catalog;
-    wclk_decoder decoder;
-    wclk_launch_count window;
+    uint32_t device;
+    pthread_mutex_t lock;
     WCLK_ARRAY(wclk_launch) launches;
-    decoded_spans spans; /* by launch, block and warp, and within a warp as they came */
+    WCLK_ARRAY(decoded_span) spans; /* a warp's are in the order in which they came */
     WCLK_ARRAY(decoded_bins) bins;
     wclk_kernel_summary binned_kernels; /* all together */
 } decoded;
 
-decoded *decoded_new(wclk_timers timers);
+void decoded_init(decoded *all);
 void decoded_free(decoded *all);
 
-/* These abort if what the decoder gives out breaks a rule of core/span.h or core/summary.h. */
-wclk_status decoded_add_rings(decoded *all, const wclk_arena_image *image, size_t threads);
-wclk_status decoded_add_pass(decoded *all, wclk_follower *follower, const wclk_arena_image *image, bool is_quiet);
-wclk_status decoded_add_bins(decoded *all, const wclk_bins_image *image);
+/* For sinks whose context is a `decoded`. Threads may share one. */
+wclk_status decoded_take_launch(void *context, const wclk_launch *launch);
+wclk_status decoded_take_batch(void *context, const wclk_batch *batch);
+wclk_status decoded_take_section(void *context, uint32_t device, uint32_t section, const wclk_section_summary *summary);
+wclk_status decoded_take_kernel(void *context, uint32_t device, uint32_t kernel, const wclk_kernel_summary *summary);
 
 static inline const wclk_device *decoded_device(const decoded *all) {
     return all->catalog.devices.items;
@@ -49,17 +50,11 @@ static inline const char *decoded_role(const decoded *all, const decoded_span *o
     return one->track.role == WCLK_UNKNOWN_32 ? "" : all->catalog.roles.items[one->track.role];
 }
 
-static inline bool decoded_share_warp(const decoded_span *a, const decoded_span *b) {
-    return a->track.launch == b->track.launch && a->track.block == b->track.block && a->track.warp == b->track.warp;
-}
-
 uint64_t decoded_count(const decoded *all, const char *section);
 
-/* NULL if there are none. */
+/* These give NULL if there is none. */
+const decoded_span *decoded_last(const decoded *all, const char *section);
 const wclk_section_summary *decoded_bins_of(const decoded *all, const char *section);
-
-/* Ids may differ, since threads race for them. What they stand for may not. */
-bool decoded_agree(const decoded *a, const decoded *b);
 
 #define FOR_EACH_SPAN(one, all)                                                                                        \
     for (const decoded_span *(one) = (all)->spans.items; (one) < (all)->spans.items + (all)->spans.count; (one)++)

@@ -1,133 +1,223 @@
 #include "program.h"
 
-#include "unit.h"
-
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { BLOCK_WARPS = 3, PLACES = MODEL_SMS * MODEL_SLOTS, LAUNCH_GAP_CYCLES = 3000, PREEMPTION_CYCLES = 200000 };
+enum {
+    BLOCK_WARPS = 3,
+    PLACES = GPU_SMS * GPU_SLOTS,
+    MOST_RESIDENTS = PLACES - 2, /* so that a warp has somewhere to move to */
+    MOST_INNER_STEPS = 6,
+    LAUNCH_GAP_CYCLES = 6000,
+    PREEMPTION_CYCLES = 200000
+};
+
+/* A function with a WCLK_KERNEL, as far as it has come. */
+typedef struct frame {
+    gpu_warp warp;
+    uint32_t lanes;
+    int owner;
+    uint32_t steps_left;
+    bool has_begun;
+    gpu_start open[2]; /* spans, which so overlap */
+} frame;
 
 typedef struct resident {
-    model_warp warp;
-    bool is_running;
-    uint32_t steps_left;
-    model_instant open[2]; /* spans, which so overlap */
+    frame frames[2];
+    size_t depth; /* 0 if there is no warp */
+    uint32_t place;
 } resident;
 
-static bool happens(model *device, uint32_t one_in) {
-    return one_in != 0 && model_below(device, one_in) == 0;
+struct program {
+    gpu *device;
+    program_plan plan;
+    uint32_t launch, started, finished;
+    bool is_taken[PLACES];
+    resident residents[MOST_RESIDENTS];
+};
+
+program *program_new(gpu *device, const program_plan *plan) {
+    program *made = calloc(1, sizeof *made);
+    REQUIRE(made);
+    made->device = device;
+    made->plan = *plan;
+    return made;
 }
 
-static void start(resident *one, model *device, const program *plan, model_identity who) {
-    static const uint32_t roles[BLOCK_WARPS] = {MODEL_PRODUCER, MODEL_CONSUMER, 0};
-    who.role = roles[who.warp];
-    who.lean = plan->lean;
-    model_enter(&one->warp, device, who);
-    one->is_running = true;
-    one->steps_left = (uint32_t)model_below(device, plan->most_steps + 1);
-    one->open[0] = one->open[1] = model_begin(&one->warp);
+void program_free(program *running) {
+    free(running);
 }
 
-static void step(resident *one, model *device, const program *plan) {
-    model_warp *warp = &one->warp;
-    uint32_t lane = happens(device, plan->other_lane_one_in) ? 1 + 15 * (uint32_t)model_below(device, 3) : 0;
-    model_wait(device, model_below(device, happens(device, plan->sleep_one_in) ? 1 << 26 : 100));
-    if (!warp->who.has_moved && happens(device, plan->move_one_in)) {
-        warp->who.sm = (warp->who.sm + 1) % MODEL_SMS;
-        warp->who.has_moved = true;
-        model_wait(device, PREEMPTION_CYCLES);
-    }
-    if (one->steps_left-- == 0) {
-        if (!happens(device, plan->ptx_exit_one_in))
-            model_leave(warp, 1U | 1U << lane);
-        one->is_running = false;
-    } else if (happens(device, 4)) {
-        model_mark(warp, lane);
-    } else {
-        model_instant *open = &one->open[model_below(device, 2)];
-        if (happens(device, plan->backwards_one_in))
-            open->cycles = model_begin(warp).cycles + 1 + model_below(device, 1 << 30);
-        model_end(warp, lane, *open);
-        *open = model_begin(warp);
-    }
-}
-
-void program_run(model *device, const program *plan) {
-    static resident residents[PLACES];
-    for (uint32_t launch = 0; launch < plan->launches; launch++) {
-        for (uint32_t started = 0, finished = 0; finished < plan->warps;) {
-            uint32_t place = (uint32_t)model_below(device, PLACES);
-            resident *one = &residents[place];
-            if (one->is_running) {
-                step(one, device, plan);
-                finished += !one->is_running;
-            } else if (started < plan->warps) {
-                start(one, device, plan,
-                      (model_identity){.launch = launch,
-                                       .grid_id = 7 + (plan->replays ? launch % 2 : launch),
-                                       .block = started / BLOCK_WARPS,
-                                       .warp = started % BLOCK_WARPS,
-                                       .sm = place / MODEL_SLOTS,
-                                       .slot = place % MODEL_SLOTS});
-                started++;
-            }
+static uint32_t take_place(program *running, uint32_t other_than_sm) {
+    const uint32_t first = (uint32_t)gpu_below(running->device, PLACES);
+    for (uint32_t i = 0; i < 2 * PLACES; i++) {
+        const uint32_t place = (first + i) % PLACES;
+        if (!running->is_taken[place] && (i >= PLACES || place / GPU_SLOTS != other_than_sm)) {
+            running->is_taken[place] = true;
+            return place;
         }
-        model_wait(device, LAUNCH_GAP_CYCLES);
+    }
+    abort();
+}
+
+/* Not none. A few shapes recur, as in a kernel, so that the same lanes lead again. */
+static uint32_t some_of(gpu *device, uint32_t lanes) {
+    static const uint32_t shapes[] = {1, 0xfffffffe, 0xffff0000, 0x0000ffff, 0x80000000, 0xaaaaaaaa};
+    const uint32_t some = lanes & shapes[gpu_below(device, WCLK_COUNT(shapes))];
+    return some ? some : lanes;
+}
+
+static void call(program *running, resident *one, gpu_identity who, uint32_t lanes, uint32_t most_steps) {
+    frame *called = &one->frames[one->depth++];
+    who.sm = one->place / GPU_SLOTS;
+    who.slot = one->place % GPU_SLOTS;
+    called->warp.pauses = true;
+    called->lanes = lanes;
+    called->owner = __builtin_ctz(lanes);
+    called->steps_left = (uint32_t)gpu_below(running->device, most_steps + 1);
+    called->has_begun = false;
+    gpu_enter(&called->warp, running->device, who, lanes);
+}
+
+static void start_warp(program *running, resident *one) {
+    const program_plan *plan = &running->plan;
+    const gpu_identity who = {.kernel = plan->is_lean ? GPU_LEAN : GPU_PLAIN,
+                              .launch = running->launch,
+                              .grid_id = 65533 + (plan->replays ? running->launch % 2 : running->launch),
+                              .block = running->started / BLOCK_WARPS,
+                              .warp = running->started % BLOCK_WARPS};
+    running->started++;
+    one->place = take_place(running, GPU_SMS);
+    call(running, one, who, GPU_ALL_LANES, plan->most_steps);
+}
+
+static void move(program *running, resident *one) {
+    const uint32_t place = take_place(running, one->place / GPU_SLOTS);
+    running->is_taken[one->place] = false;
+    one->place = place;
+    for (size_t i = 0; i < one->depth; i++)
+        gpu_move(&one->frames[i].warp, place / GPU_SLOTS, place % GPU_SLOTS);
+    gpu_wait(running->device, PREEMPTION_CYCLES);
+}
+
+static void begin(frame *at) {
+    static const gpu_site roles[BLOCK_WARPS] = {GPU_PRODUCER, GPU_CONSUMER, GPU_NO_SITE};
+    const gpu_site role = roles[gpu_life_of(&at->warp)->who.warp];
+    at->has_begun = true;
+    at->open[0] = gpu_begin(&at->warp);
+    at->open[1] = gpu_begin(&at->warp);
+    if (role != GPU_NO_SITE)
+        gpu_name_role(&at->warp, at->lanes, role);
+}
+
+static void pass_marker(gpu *device, const program_plan *plan, frame *at) {
+    const uint32_t lanes = gpu_happens(device, plan->divergence_one_in) ? some_of(device, at->lanes) : at->lanes;
+    const bool has_value = gpu_happens(device, 2);
+    const size_t which = gpu_below(device, 2);
+    if (gpu_happens(device, 4)) {
+        gpu_mark(&at->warp, lanes, has_value);
+        return;
+    }
+    gpu_start start = at->open[which];
+    if (gpu_happens(device, plan->backwards_one_in)) {
+        const uint64_t ahead_cycles = 100 + gpu_below(device, 1 << 30);
+        start = gpu_begin(&at->warp);
+        start.instant.cycles += ahead_cycles;
+        start.counter += ahead_cycles;
+    }
+    at->open[which] = gpu_begin(&at->warp);
+    gpu_end(&at->warp, lanes, which ? GPU_OTHER_SPAN : GPU_SPAN, start, has_value);
+}
+
+static void leave(frame *at, uint32_t lanes) {
+    gpu_leave(&at->warp, lanes);
+    at->lanes &= ~lanes;
+}
+
+/* A warp that leaves by a PTX exit before it has a ring takes with it the name of the last warp that did so in its
+ * slot, whose spans then pass for its own. */
+static bool has_rings(const resident *one) {
+    for (const frame *at = one->frames; at < one->frames + one->depth; at++)
+        if (at->warp.lanes.registers[PTX_R_CURSOR][at->owner] & WCLK_NO_RING)
+            return false;
+    return true;
+}
+
+static void take_step(program *running, resident *one) {
+    gpu *device = running->device;
+    const program_plan *plan = &running->plan;
+    frame *at = &one->frames[one->depth - 1];
+    if (!gpu_life_of(&one->frames[0].warp)->has_moved && gpu_happens(device, plan->move_one_in))
+        move(running, one);
+    if (gpu_happens(device, plan->ptx_exit_one_in) && has_rings(one)) {
+        const uint32_t lanes = gpu_happens(device, 2) ? at->lanes : some_of(device, at->lanes);
+        for (size_t i = 0; i < one->depth; i++)
+            one->frames[i].lanes &= ~lanes;
+    } else if (at->steps_left == 0) {
+        leave(at, at->lanes);
+    } else if (gpu_happens(device, plan->early_exit_one_in)) {
+        leave(at, some_of(device, at->lanes));
+    } else if (one->depth == 1 && (at->lanes & 1) && gpu_happens(device, plan->nest_one_in)) {
+        /* With another first lane, it would count as the rest of the warp that came before. */
+        gpu_identity who = gpu_life_of(&at->warp)->who;
+        who.kernel = plan->is_lean ? GPU_LEAN_INNER : GPU_INNER;
+        call(running, one, who, at->lanes, MOST_INNER_STEPS);
+    } else {
+        at->steps_left--;
+        pass_marker(device, plan, at);
     }
 }
 
-static void expect_same_span(const decoded *all, const decoded_span *one, const model_span *truth) {
-    const model_identity *who = &truth->who;
-    const wclk_section *section = decoded_section(all, one);
-    EXPECT(one->track.block == who->block && one->track.warp == who->warp);
-    EXPECT(one->track.sm == who->sm && one->track.slot == who->slot);
-    EXPECT(strcmp(all->catalog.kernels.items[one->track.kernel].name, who->lean ? "lean" : "plain") == 0);
-    EXPECT(strcmp(decoded_role(all, one), who->role == 0                ? ""
-                                          : who->role == MODEL_PRODUCER ? "producer"
-                                                                        : "consumer") == 0);
-    EXPECT(strcmp(section->name, truth->site == MODEL_MARK ? "mark" : "span") == 0);
-    EXPECT(section->kind == (truth->site == MODEL_MARK ? WCLK_SECTION_MARK : WCLK_SECTION_SPAN));
-    EXPECT(((one->span.start_cycles ^ truth->start.cycles) & WCLK_TIME_MASK) == 0);
-    EXPECT(one->span.cycles == truth->end.cycles - truth->start.cycles);
+/* All warps come to the end of their markers first. */
+static void sleep_long(program *running) {
+    for (resident *one = running->residents; one < running->residents + MOST_RESIDENTS; one++)
+        if (one->depth > 0)
+            (void)gpu_continue(&one->frames[one->depth - 1].warp, SIZE_MAX);
+    gpu_wait(running->device, gpu_below(running->device, 1 << 26));
 }
 
-static void audit_times(audit *found, const model *device, const wclk_timed_span *span, const model_span *truth) {
-    double end_ns = (double)(int64_t)(span->start_ns - device->first_ns) + (double)span->ps / 1e3;
-    found->worst_end_ns = fmax(found->worst_end_ns, fabs(end_ns - (double)truth->end.fs / 1e6));
-    double true_ps = (double)(truth->end.fs - truth->start.fs) / 1e3;
-    found->worst_length = fmax(found->worst_length, (fabs((double)span->ps - true_ps) - 1) / (true_ps + 1));
+static void finish_frame(program *running, resident *one) {
+    if (--one->depth > 0)
+        return;
+    running->is_taken[one->place] = false;
+    if (++running->finished < running->plan.warps)
+        return;
+    running->launch++;
+    running->started = running->finished = 0;
+    gpu_wait(running->device, LAUNCH_GAP_CYCLES);
 }
 
-audit audit_spans(const model *device, const decoded *all) {
-    audit found = {0};
-    const decoded_span *before = NULL;
-    bool *is_seen = calloc(device->written.count + 1, sizeof *is_seen);
-    EXPECT(is_seen);
-    FOR_EACH_SPAN(one, all) {
-        uint32_t kind = decoded_section(all, one)->kind;
-        found.lifetimes += kind == WCLK_SECTION_LIFETIME;
-        found.partial_lifetimes += (one->span.flags & WCLK_SPAN_PARTIAL) != 0;
-        /* Nothing outlasts the run. */
-        EXPECT(one->span.cycles <= device->elapsed.cycles);
-        if (kind == WCLK_SECTION_LIFETIME || kind == WCLK_SECTION_OVERHEAD)
-            continue;
-        EXPECT(one->span.flags == WCLK_SPAN_HAS_VALUE && one->span.value < device->written.count);
-        const model_span *truth = &device->written.items[one->span.value];
-        expect_same_span(all, one, truth);
-        audit_times(&found, device, &one->span, truth);
-        EXPECT(!is_seen[one->span.value]);
-        is_seen[one->span.value] = true;
-        found.kept++;
-        found.misnumbered += one->track.launch != truth->who.launch;
-        found.disordered += before && decoded_share_warp(before, one) && before->span.value >= one->span.value;
-        before = one;
+bool program_step(program *running) {
+    gpu *device = running->device;
+    if (program_has_ended(running) || (program_is_between_launches(running) && device->hold))
+        return false;
+    resident *one = NULL;
+    do
+        one = &running->residents[gpu_below(device, MOST_RESIDENTS)];
+    while (one->depth == 0 && running->started == running->plan.warps);
+    frame *at = &one->frames[one->depth ? one->depth - 1 : 0];
+    if (one->depth == 0) {
+        start_warp(running, one);
+    } else if (!at->warp.is_in_block) {
+        if (gpu_happens(device, running->plan.sleep_one_in))
+            sleep_long(running);
+        gpu_wait(device, gpu_below(device, 100));
+        if (at->lanes == 0)
+            finish_frame(running, one);
+        else if (at->has_begun)
+            take_step(running, one);
+        else
+            begin(at);
     }
-    free(is_seen);
-    return found;
+    if (one->depth > 0)
+        (void)gpu_continue(&one->frames[one->depth - 1].warp,
+                           gpu_happens(device, 3) ? gpu_below(device, 100) : SIZE_MAX);
+    return true;
 }
 
-uint64_t audit_total(const audit *found, const decoded *all) {
-    const wclk_losses *losses = &decoded_device(all)->losses;
-    return found->kept + wclk_losses_dropped(losses) + losses->moved + losses->backwards;
+bool program_has_ended(const program *running) {
+    return running->launch == running->plan.launches;
+}
+
+bool program_is_between_launches(const program *running) {
+    return running->started == 0;
 }

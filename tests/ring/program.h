@@ -1,41 +1,35 @@
-/* Random programs for the model, and the audit of what a decoder made of them. */
-#ifndef TESTS_RING_PROGRAM_H
-#define TESTS_RING_PROGRAM_H
+/* Seeded random programs. Their warps take turns between any two instructions. */
+#ifndef WCLK_TESTS_RING_PROGRAM_H
+#define WCLK_TESTS_RING_PROGRAM_H
 
-#include "model.h"
+#include "gpu.h"
 
-/* Each `one_in` is a chance, and 0 is never. */
-typedef struct program {
+/* Each `one_in` is the chance at a step, and 0 is never. */
+typedef struct program_plan {
     uint32_t launches;
     uint32_t warps;      /* in each, three to a block */
-    uint32_t most_steps; /* a warp's spans and marks */
-    uint32_t lean;
-    bool replays; /* every second launch has the same grid id */
-    uint32_t other_lane_one_in;
-    uint32_t ptx_exit_one_in;
-    uint32_t sleep_one_in; /* for up to 2^26 cycles */
+    uint32_t most_steps; /* of a warp; nearly all are spans and marks */
+    bool is_lean;
+    bool replays;               /* every second launch has the same grid id */
+    uint32_t divergence_one_in; /* only some of the lanes pass the marker */
+    uint32_t early_exit_one_in; /* some lanes return */
+    uint32_t ptx_exit_one_in;   /* some or all leave and run no destructor */
+    uint32_t nest_one_in;       /* it calls a function with a WCLK_KERNEL of its own */
+    uint32_t sleep_one_in;      /* all wait for up to 2^26 cycles */
     uint32_t move_one_in;
     uint32_t backwards_one_in;
-} program;
+} program_plan;
 
-/* Warps take turns at random, in all the model's slots. */
-void program_run(model *device, const program *plan);
+typedef struct program program;
 
-typedef struct audit {
-    uint64_t kept;
-    uint64_t disordered;  /* spans that came before one that their warp wrote earlier */
-    uint64_t misnumbered; /* spans under another launch's number */
-    uint64_t lifetimes;
-    uint64_t partial_lifetimes;
-    double worst_end_ns; /* how far a span's end lies from the truth */
-    double worst_length; /* a span's error in time, as a share of it */
-} audit;
+program *program_new(gpu *device, const program_plan *plan);
+void program_free(program *running);
 
-/* Fails the test unless each span is one that was written, and comes once, with its warp, its section and its cycles.
+/* One warp gets a little further. Gives false if none can: the program has ended, or waits for the hold to be cleared.
  */
-audit audit_spans(const model *device, const decoded *all);
+bool program_step(program *running);
 
-/* Kept, dropped and set aside. */
-uint64_t audit_total(const audit *found, const decoded *all);
+bool program_has_ended(const program *running);
+bool program_is_between_launches(const program *running);
 
 #endif

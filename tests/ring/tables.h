@@ -1,11 +1,11 @@
-/* A CPU model of the tables that <warpclock/detail/histogram_cursor.cuh> counts in, for the model's binned kernel. */
+/* A CPU model of the tables that <warpclock/detail/histogram_cursor.cuh> counts in, for GPU_BINNED. */
 #ifndef TESTS_RING_TABLES_H
 #define TESTS_RING_TABLES_H
 
-#include "model.h"
+#include "drain.h"
 
 static inline uint64_t tables_key(uint32_t marker) {
-    return (uint64_t)(MODEL_MODULE << 16 | MODEL_CONTROL) << 32 | MODEL_BINNED_KERNEL << 16 | marker;
+    return (GPU_BINNED + 1) << 16 | marker;
 }
 
 /* At most 2^48 - 1 cycles. */

@@ -29,7 +29,7 @@ wclk_fuzz_test(recording recording_seeds recording.c LIBRARIES wclk_reader_api w
 
 foreach(decoder ring bins)
     add_executable(${decoder}_seeds ${decoder}_seeds.c)
-    target_link_libraries(${decoder}_seeds PRIVATE wclk_ring_model)
+    target_link_libraries(${decoder}_seeds PRIVATE wclk_ring_rig)
 endforeach()
-wclk_fuzz_test(ring ring_seeds ring.c LIBRARIES wclk_ring_model wclk_ring)
-wclk_fuzz_test(bins bins_seeds bins.c RUNS 600 LIBRARIES wclk_ring_model wclk_ring)
+wclk_fuzz_test(ring ring_seeds ring.c RUNS 300 LIBRARIES wclk_ring_rig wclk_ring)
+wclk_fuzz_test(bins bins_seeds bins.c RUNS 600 LIBRARIES wclk_ring_rig wclk_ring)

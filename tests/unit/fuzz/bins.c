@@ -16,7 +16,7 @@ static void apply(change one) {
         head.keys[row - rows] = one.value;
         break;
     case CHANGE_COUNT:
-        tables_count(row, one.sm, one.value & WCLK_TIME_MASK, one.times);
+        tables_count(row, one.sm, one.value % (UINT64_C(1) << WCLK_BIN_CYCLE_BITS), one.times);
         break;
     case CHANGE_NS:
         row->totals->sum_ns = one.value;
@@ -30,18 +30,18 @@ static void apply(change one) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static model *device;
-    device = device ? device : model_new(WCLK_CHUNK_UNIT, 0);
+    static gpu *device;
+    device = device ? device : gpu_new(0);
     memset(&head, 0, sizeof head);
     memset(rows, 0, sizeof rows);
     for (change one; size >= sizeof one; data += sizeof one, size -= sizeof one) {
         memcpy(&one, data, sizeof one);
         apply(one);
     }
-    decoded *all = model_decoder(device);
-    wclk_status status = decoded_add_bins(all, &(wclk_bins_image){&head, rows});
+    drain *host = drain_new(device);
+    wclk_status status = drain_bins(host, &(wclk_bins_image){&head, rows});
     if (status != WCLK_OK && status != WCLK_ERR_FORMAT)
         abort();
-    decoded_free(all);
+    drain_free(host);
     return 0;
 }

@@ -9,7 +9,7 @@ int main(void) {
                               {CHANGE_COUNT, 0, 1, 4, 1000000},
                               {CHANGE_NS, 0, 0, 0, 2000000},
                               {CHANGE_ENTRIES, 0, 0, 0, 2},
-                              {CHANGE_KEY, 1, 0, 0, tables_key(MODEL_SPAN + WCLK_KIND_SPAN)},
+                              {CHANGE_KEY, 1, 0, 0, tables_key(gpu_site_offset(GPU_SPAN) + WCLK_KIND_SPAN)},
                               {CHANGE_COUNT, 1, 2, 1, 30},
                               {CHANGE_COUNT, 1, 3, 7, 5000}};
     FILE *file = fopen("tables", "wb");

@@ -1,0 +1,274 @@
+/* Warps that are led by hand, for what random programs would seldom meet. */
+#include "trial.h"
+
+static gpu_warp warp;
+
+static uint64_t kept_spans(void) {
+    return decoded_count(all, "span");
+}
+
+START_TEST(an_empty_arena_gives_nothing)
+{
+    trial_begin(SMALL_BYTES, 0);
+    trial_finish();
+    expect_all_kept(0);
+}
+END_TEST
+
+/* Up to 200 laps, and a tag counts 64. */
+START_TEST(a_ring_keeps_its_newest_after_any_number_of_laps)
+{
+    for (uint32_t spans = 1; spans < 6500; spans += 211) {
+        trial_begin(TINY_BYTES, spans);
+        run_warp((gpu_identity){0}, spans, 50);
+        trial_finish();
+        expect_exact_count();
+        const gpu_span *newest = &device->spans.items[spans - 1];
+        EXPECT_THAT(found.disordered == 0 && found.kept >= (spans < 400 ? spans : 400));
+        EXPECT_THAT(found.lost > 0 ||
+                    decoded_last(all, "span")->span.start_cycles == device->first_cycles[0] + newest->start.cycles);
+    }
+}
+END_TEST
+
+START_TEST(the_suggested_arena_is_large_enough)
+{
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        const program_plan plan = {.launches = 2, .warps = seed ? 3000 : 20, .most_steps = seed ? 4 : 1000};
+        trial_begin(TINY_BYTES, seed);
+        trial_run(&plan, (drain_pace){0});
+        EXPECT_THAT(found.lost > 0);
+        trial_begin(losses->needed_arena_bytes, seed);
+        trial_run(&plan, (drain_pace){0});
+        expect_all_kept(plan.launches);
+    }
+}
+END_TEST
+
+/* Each chunk is used over a hundred times, so its tags come round. */
+START_TEST(a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing)
+{
+    trial_begin(TINY_BYTES, 0);
+    gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+    const gpu_start start = gpu_begin(&warp);
+    for (uint32_t i = 0; i < 150000; i++) {
+        run_span(&warp, 1, gpu_below(device, 200));
+        if (gpu_happens(device, 100) || i % 400 == 0)
+            drain_pass(host, DRAIN_RUNNING);
+    }
+    gpu_end(&warp, GPU_ALL_LANES, GPU_OTHER_SPAN, start, true);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    expect_all_kept(1);
+    EXPECT_THAT(found.partial_lifetimes == 0 && all->catalog.diagnostics.count == 0);
+}
+END_TEST
+
+START_TEST(the_last_spans_of_a_hung_warp_come_out)
+{
+    trial_begin(SMALL_BYTES, 0);
+    gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+    for (int i = 0; i < 5; i++)
+        run_span(&warp, GPU_ALL_LANES, 100);
+    drain_pass(host, DRAIN_RUNNING);
+    drain_pass(host, DRAIN_RUNNING);
+    EXPECT_THAT(kept_spans() == 5 && decoded_count(all, "(warp lifetime)") == 0);
+    EXPECT_THAT(all->launches.count == 1 && all->launches.items->stage == WCLK_LAUNCH_BEGUN);
+    drain_pass(host, DRAIN_FINAL);
+    found = audit_spans(device, all);
+    expect_exact_count();
+    EXPECT_THAT(found.kept == 5 && found.partial_lifetimes == 1);
+}
+END_TEST
+
+START_TEST(a_span_from_before_its_warp_is_set_aside)
+{
+    trial_begin(SMALL_BYTES, 0);
+    gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+    gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, (gpu_start){.counter = device->first_cycles[0]}, false);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    EXPECT_THAT(found.kept == 0 && losses->backwards == 1);
+}
+END_TEST
+
+START_TEST(a_span_past_the_limit_is_set_aside)
+{
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        const bool is_lean = seed / 4;
+        const bool has_value = seed / 2 % 2;
+        trial_new_gpu(seed);
+        trial_attach(is_lean ? WCLK_LEAN_ARENA : WCLK_DEFAULT_ARENA, SMALL_BYTES);
+        gpu_enter(&warp, device, (gpu_identity){.kernel = is_lean ? GPU_LEAN : GPU_PLAIN}, GPU_ALL_LANES);
+        const gpu_start start = gpu_begin(&warp);
+        gpu_wait(device, (is_lean && has_value ? UINT64_C(1) << 24 : WCLK_LONGEST_SPAN_CYCLES) + 1000);
+        gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, start, has_value);
+        gpu_wait(device, UINT64_C(1) << 34);
+        gpu_leave(&warp, GPU_ALL_LANES);
+        trial_finish();
+        EXPECT_THAT(kept_spans() == 0 && found.lost == 1 && all->catalog.kernels.items->lost_spans);
+    }
+}
+END_TEST
+
+/* The span's end has 24 bits, and the pair after it comes more than 2^24 cycles late. */
+START_TEST(a_valued_span_that_is_kept_from_its_pair_does_not_read_long)
+{
+    trial_begin(SMALL_BYTES, 0);
+    gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+    warp.pauses = true;
+    gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, gpu_begin(&warp), true);
+    gpu_wait(device, 20000000);
+    (void)gpu_continue(&warp, SIZE_MAX);
+    warp.pauses = false;
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    expect_exact_count();
+}
+END_TEST
+
+START_TEST(a_lifetime_of_about_an_epoch_is_exact)
+{
+    trial_begin(SMALL_BYTES, 0);
+    for (uint32_t i = 0; i < 400; i++) {
+        gpu_enter(&warp, device, (gpu_identity){.block = i}, GPU_ALL_LANES);
+        gpu_wait(device, EPOCH_CYCLES - i % 20);
+        gpu_leave(&warp, GPU_ALL_LANES);
+    }
+    trial_finish();
+    expect_all_kept(1);
+}
+END_TEST
+
+/* A slot's first ring starts with an epoch of 0, so there its first span comes with no pair. */
+START_TEST(a_first_span_needs_no_pair)
+{
+    trial_new_gpu(0);
+    device->first_cycles[0] = UINT64_C(5) << 32;
+    trial_attach(WCLK_DEFAULT_ARENA, SMALL_BYTES);
+    run_warp((gpu_identity){0}, 4, 100);
+    trial_finish();
+    expect_all_kept(1);
+}
+END_TEST
+
+/* The ring's last chunk holds warps of several launches, and no longer says how far it is complete. */
+START_TEST(a_ptx_exit_does_not_hide_the_warps_before_it)
+{
+    trial_begin(ROOMY_BYTES, 0);
+    for (uint32_t launch = 0; launch < 8; launch++) {
+        const gpu_identity who = {.launch = launch, .grid_id = launch, .block = 1};
+        if (launch == 6) {
+            gpu_enter(&warp, device, who, GPU_ALL_LANES);
+            run_span(&warp, GPU_ALL_LANES, 50);
+        } else {
+            run_warp(who, 2, 50);
+        }
+    }
+    trial_finish();
+    expect_all_kept(8);
+    EXPECT_THAT(found.partial_lifetimes == 1);
+}
+END_TEST
+
+START_TEST(only_launches_in_the_window_come_out)
+{
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        const program_plan plan = {.launches = 7, .warps = 20, .most_steps = 5, .replays = seed % 2};
+        const uint64_t first = seed % 8;
+        const uint64_t most = seed / 8;
+        trial_begin(SMALL_BYTES, seed);
+        host->window = (wclk_launch_count){.first_wanted = first, .most_wanted = most};
+        trial_run(&plan, trial_pace(seed));
+        const uint64_t end = most && first + most < plan.launches ? first + most : plan.launches;
+        uint64_t wanted = 0;
+        for (const gpu_life *life = device->lives.items; life < device->lives.items + device->lives.count; life++)
+            wanted += life->who.launch >= first && life->who.launch < end ? life->spans : 0;
+        expect_only_truth();
+        EXPECT_THAT(found.kept == wanted && found.misgrouped == 0 && found.lifetimes == (end - first) * plan.warps);
+        EXPECT_THAT(host->window.seen == plan.launches && host->window.kept == end - first);
+        for (size_t i = 0; i < all->launches.count; i++)
+            EXPECT_THAT(all->launches.items[i].number == first + i && all->launches.items[i].warps == plan.warps);
+    }
+}
+END_TEST
+
+START_TEST(the_window_hides_the_losses_outside_it)
+{
+    trial_begin(TINY_BYTES, 0);
+    host->window = (wclk_launch_count){.first_wanted = 1, .most_wanted = 1};
+    for (uint32_t launch = 0; launch < 3; launch++) {
+        run_warp((gpu_identity){.launch = launch, .grid_id = launch}, 4000, 50);
+        trial_finish();
+        EXPECT_THAT(kept_spans() + losses->overwritten == (launch == 0 ? 0 : 4000));
+    }
+    EXPECT_THAT(losses->overwritten > 0 && all->launches.count == 1 && host->window.seen == 3);
+}
+END_TEST
+
+/* As under --sample: the few warps that are recorded lie further apart than the replays do. */
+START_TEST(sparse_replays_are_told_apart)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        trial_begin(SMALL_BYTES, seed);
+        for (uint32_t launch = 0; launch < 6; launch++) {
+            for (uint32_t block = 0; block < 4; block++) {
+                run_warp((gpu_identity){.launch = launch, .block = 100 * block}, 2, 50);
+                gpu_wait(device, 4000 + gpu_below(device, 50000));
+            }
+        }
+        trial_finish();
+        expect_all_kept(6);
+    }
+}
+END_TEST
+
+START_TEST(only_the_kernel_that_lost_spans_is_flagged)
+{
+    trial_begin(TINY_BYTES, 0);
+    run_warp((gpu_identity){.kernel = GPU_INNER, .sm = 1}, 5, 50);
+    gpu_wait(device, 10000);
+    run_warp((gpu_identity){.launch = 1, .grid_id = 1}, 4000, 50);
+    trial_finish();
+    expect_exact_count();
+    EXPECT_THAT(all->launches.count == 2 && !all->catalog.kernels.items[all->launches.items[0].kernel].lost_spans);
+    EXPECT_THAT(all->catalog.kernels.items[all->launches.items[1].kernel].lost_spans);
+}
+END_TEST
+
+START_TEST(several_threads_decode_the_same)
+{
+    trial_begin(4 * ROOMY_BYTES, 0);
+    host->threads = WCLK_DECODER_THREADS;
+    for (uint32_t block = 0; block < 18; block++)
+        run_warp((gpu_identity){.block = block, .sm = block % GPU_SMS, .slot = block / GPU_SMS}, 9000, 50);
+    trial_finish();
+    expect_all_kept(1);
+    EXPECT_THAT(host->decoder.records * sizeof(wclk_record) > 2 << 20); /* enough for more than one */
+}
+END_TEST
+
+START_TEST(a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
+{
+    for (uint32_t at = 3; at < 20; at++) {
+        trial_begin(SMALL_BYTES, 0);
+        run_warp((gpu_identity){0}, 100, 50);
+        const uint64_t chunk = wclk_chunk_address(host->decoder.arenas[WCLK_DEFAULT_ARENA]->pools, 0);
+        *(wclk_record *)gpu_locate(device, chunk + at * sizeof(wclk_record), sizeof(wclk_record)) =
+            (wclk_record){{0x3f800000, 0x3f800000, 0x3f800000, 0x3f800000}};
+        trial_finish();
+        expect_only_truth();
+        EXPECT_THAT(found.kept >= 98 && found.lost > 0 && all->catalog.kernels.items->lost_spans);
+    }
+}
+END_TEST
+
+WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps,
+           the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
+           the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
+           a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
+           a_lifetime_of_about_an_epoch_is_exact, a_first_span_needs_no_pair,
+           a_ptx_exit_does_not_hide_the_warps_before_it, only_launches_in_the_window_come_out,
+           the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
+           only_the_kernel_that_lost_spans_is_flagged, several_threads_decode_the_same,
+           a_stray_store_into_a_full_chunk_is_counted_as_a_loss)

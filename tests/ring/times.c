@@ -1,0 +1,240 @@
+/* From cycles to time. Odd seeds have a globaltimer that steps by 1,024 ns. */
+#include "trial.h"
+
+#include <math.h>
+
+static gpu_warp warp;
+
+static void expect_clock(uint64_t measured_hz, uint64_t cycle_fs) {
+    ck_assert_double_eq_tol((double)measured_hz * (double)cycle_fs / 1e15, 1, 0.004);
+}
+
+START_TEST(both_timers_may_pass_48_bits)
+{
+    for (uint64_t seed = 0; seed < 16; seed++) {
+        const program_plan plan = {.launches = 4, .warps = 30, .most_steps = 40, .divergence_one_in = 10};
+        trial_new_gpu(seed);
+        for (size_t sm = 0; sm < GPU_SMS; sm++)
+            device->first_cycles[sm] = (UINT64_C(3) << 48) - gpu_below(device, 150000);
+        device->first_ns = (UINT64_C(6000) << 48) - 32 * gpu_below(device, 2000);
+        trial_attach(WCLK_DEFAULT_ARENA, ROOMY_BYTES);
+        trial_run(&plan, trial_pace(seed));
+        EXPECT_THAT(device->now.cycles > 150000);
+        expect_all_kept(plan.launches);
+        expect_true_times(0.01);
+    }
+}
+END_TEST
+
+/* In some of these the counter wraps between a marker's reading and its pair. */
+START_TEST(a_ptx_exit_at_the_wrap_does_not_stretch_its_launch)
+{
+    for (uint64_t early_cycles = 0; early_cycles < 100; early_cycles += 5) {
+        trial_begin(SMALL_BYTES, 0);
+        device->first_cycles[0] = (UINT64_C(1) << 48) - 2UL * EPOCH_CYCLES - early_cycles - device->now.cycles;
+        gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+        gpu_wait(device, 2UL * EPOCH_CYCLES);
+        gpu_mark(&warp, GPU_ALL_LANES, early_cycles % 2);
+        trial_finish();
+        expect_all_kept(1);
+        EXPECT_THAT(all->launches.items->end_ns <= gpu_ns(device) + device->tick_ns);
+    }
+}
+END_TEST
+
+START_TEST(a_span_may_last_for_an_hour)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        trial_begin(SMALL_BYTES, seed);
+        run_warp((gpu_identity){0}, 3, UINT64_C(7000000000000));
+        trial_finish();
+        expect_all_kept(1);
+        expect_true_times(1e-6);
+    }
+}
+END_TEST
+
+START_TEST(late_reads_of_globaltimer_bend_neither_rates_nor_lengths)
+{
+    for (uint64_t seed = 0; seed < 24; seed += 2) {
+        const program_plan plan = {.launches = 2, .warps = 30, .most_steps = seed % 4 ? 200 : 6};
+        trial_begin(ROOMY_BYTES, seed);
+        device->late_one_in = (uint32_t)(2 + seed % 7);
+        device->most_late_cycles = 500U << seed / 2 % 6;
+        trial_run(&plan, trial_pace(seed));
+        expect_all_kept(plan.launches);
+        expect_true_times(0.01);
+        expect_clock(decoded_device(all)->clock_min_hz, device->cycle_fs);
+        expect_clock(decoded_device(all)->clock_max_hz, device->cycle_fs);
+    }
+}
+END_TEST
+
+START_TEST(a_stale_calibration_is_corrected)
+{
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        trial_begin(ROOMY_BYTES, seed);
+        device->cycle_fs *= 2;
+        trial_run(&(program_plan){.launches = 40, .warps = 60, .most_steps = 4}, (drain_pace){0});
+        expect_true_times(0.004);
+        expect_clock(decoded_device(all)->clock_mean_hz, device->cycle_fs);
+    }
+}
+END_TEST
+
+/* No launch is long enough to give a rate by itself. */
+START_TEST(short_launches_follow_a_clock_that_is_15_percent_down)
+{
+    enum { LAUNCHES = 1000, CYCLES_IN_20_US = 33660 };
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        trial_begin(SMALL_BYTES, seed);
+        device->cycle_fs = device->cycle_fs * 100 / 85;
+        for (uint32_t launch = 0; launch < LAUNCHES; launch++) {
+            run_warp((gpu_identity){.launch = launch, .grid_id = launch, .sm = launch % GPU_SMS}, 1, CYCLES_IN_20_US);
+            gpu_wait(device, 4000 + gpu_below(device, 8000));
+            if (seed >= 2 && launch % 100 == 99)
+                drain_pass(host, DRAIN_RUNNING);
+        }
+        trial_finish();
+        expect_all_kept(LAUNCHES);
+        expect_true_times(0.004);
+        expect_clock(decoded_device(all)->clock_mean_hz, device->cycle_fs);
+    }
+}
+END_TEST
+
+/* A timeline draws a span from its start to the next one's. */
+START_TEST(spans_of_101_ns_keep_their_width_and_their_distance)
+{
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        trial_begin(SMALL_BYTES, seed);
+        run_warp((gpu_identity){0}, 3000, 200);
+        trial_finish();
+        expect_all_kept(1);
+        expect_true_times(0.004);
+        const wclk_timed_span *before = NULL;
+        FOR_EACH_SPAN(one, all) {
+            if (decoded_section(all, one)->kind != WCLK_SECTION_SPAN)
+                continue;
+            const wclk_timed_span *span = &one->span;
+            const double apart_ns = before ? (double)(span->start_cycles - before->start_cycles) * 0.505051 : 0;
+            EXPECT_THAT(span->ps >= 101000);
+            EXPECT_THAT(!before || fabs((double)(span->start_ns - before->start_ns) - apart_ns) < 5);
+            before = span;
+        }
+    }
+}
+END_TEST
+
+START_TEST(lengths_follow_a_clock_that_changes)
+{
+    enum { SPANS = 2000, CYCLES = 1000, NEAR_SPANS = 3 * EPOCH_CYCLES / CYCLES };
+    const uint64_t cycle_fs[] = {505051, 800000, 600000};
+    trial_begin(ROOMY_BYTES, 0);
+    gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+    for (uint32_t i = 0; i < 3 * SPANS; i++) {
+        device->cycle_fs = cycle_fs[i / SPANS];
+        run_span(&warp, 1, CYCLES);
+    }
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    expect_all_kept(1);
+    EXPECT_THAT(found.worst_end_ns <= (double)decoded_device(all)->timeline_error_ns);
+    expect_clock(decoded_device(all)->clock_max_hz, cycle_fs[0]);
+    expect_clock(decoded_device(all)->clock_min_hz, cycle_fs[1]);
+    uint32_t i = 0;
+    FOR_EACH_SPAN(one, all) {
+        if (decoded_section(all, one)->kind != WCLK_SECTION_SPAN)
+            continue;
+        const double true_ps = (double)(cycle_fs[i / SPANS] * one->span.cycles) / 1000;
+        if (i % SPANS > NEAR_SPANS && i % SPANS < SPANS - NEAR_SPANS)
+            EXPECT_THAT(fabs((double)one->span.ps / true_ps - 1) < 0.002);
+        i++;
+    }
+}
+END_TEST
+
+START_TEST(short_warps_follow_a_clock_that_changes_between_launches)
+{
+    const uint64_t cycle_fs[] = {505051, 600000};
+    trial_begin(ROOMY_BYTES, 0);
+    for (uint32_t launch = 0; launch < 2; launch++) {
+        device->cycle_fs = cycle_fs[launch];
+        for (uint32_t block = 0; block < 300; block++)
+            run_warp((gpu_identity){.launch = launch, .grid_id = launch, .block = block}, 2, 500);
+        gpu_wait(device, 10000);
+    }
+    trial_finish();
+    expect_all_kept(2);
+    expect_clock(decoded_device(all)->clock_max_hz, cycle_fs[0]);
+    expect_clock(decoded_device(all)->clock_min_hz, cycle_fs[1]);
+    /* The change is found to within an epoch on either side. */
+    uint64_t bent = 0;
+    FOR_EACH_SPAN(one, all) {
+        const double true_ps = (double)(cycle_fs[one->track.launch] * one->span.cycles) / 1000;
+        bent +=
+            decoded_section(all, one)->kind == WCLK_SECTION_SPAN && fabs((double)one->span.ps / true_ps - 1) > 0.004;
+    }
+    EXPECT_THAT(bent <= 2 * EPOCH_CYCLES / 500);
+}
+END_TEST
+
+START_TEST(a_long_span_keeps_its_place_when_the_clock_changes_under_it)
+{
+    trial_begin(SMALL_BYTES, 0);
+    gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+    gpu_start start = {0};
+    for (int i = 0; i < 40000; i++) {
+        device->cycle_fs = i / 10000 % 2 ? 600000 : 505051;
+        start = i == 15000 ? gpu_begin(&warp) : start;
+        gpu_wait(device, 1000);
+        gpu_mark(&warp, 1, true);
+        if (i % 500 == 0)
+            drain_pass(host, DRAIN_RUNNING);
+    }
+    gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, start, true);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    expect_all_kept(1);
+    const uint64_t start_ns = decoded_last(all, "span")->span.start_ns - device->first_ns;
+    EXPECT_THAT(fabs((double)start_ns - (double)start.instant.fs / 1e6) < 1000);
+}
+END_TEST
+
+/* A record's 48 bits come round after 39 and 78 hours. Lane 7 is silent from its first span to the exit, lane 9 for
+ * days, and so is the ring of another slot. */
+START_TEST(a_warp_may_run_for_weeks_and_be_silent_for_days)
+{
+    enum { HOURS = 600, HOURS_A_VISIT = 60 };
+    static const uint32_t hours_a_step[] = {1, 5, 8, 25, 45, 85};
+    for (uint64_t seed = 0; seed < WCLK_COUNT(hours_a_step); seed++) {
+        uint32_t launches = 1;
+        trial_begin(SMALL_BYTES, seed);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+        run_span(&warp, 1 << 7, 1000);
+        for (uint32_t hour = 0; hour < HOURS; hour += hours_a_step[seed]) {
+            if (hour % HOURS_A_VISIT < hours_a_step[seed]) {
+                run_span(&warp, 1 << 9, 1000);
+                run_warp((gpu_identity){.launch = launches, .grid_id = launches, .block = 1, .sm = 1}, 1, 1000);
+                launches++;
+            }
+            for (uint32_t i = 0; i < hours_a_step[seed]; i++) {
+                drain_pass(host, DRAIN_RUNNING);
+                gpu_wait(device, UINT64_C(7128000000000));
+            }
+            run_span(&warp, 1, 1000);
+        }
+        gpu_leave(&warp, GPU_ALL_LANES);
+        trial_finish();
+        expect_all_kept(launches);
+        EXPECT_THAT(found.partial_lifetimes == 0 && found.worst_length < 0.01 && found.worst_end_ns < 2048);
+    }
+}
+END_TEST
+
+WCLK_TESTS(both_timers_may_pass_48_bits, a_ptx_exit_at_the_wrap_does_not_stretch_its_launch,
+           a_span_may_last_for_an_hour, late_reads_of_globaltimer_bend_neither_rates_nor_lengths,
+           a_stale_calibration_is_corrected, short_launches_follow_a_clock_that_is_15_percent_down,
+           spans_of_101_ns_keep_their_width_and_their_distance, lengths_follow_a_clock_that_changes,
+           short_warps_follow_a_clock_that_changes_between_launches,
+           a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks_and_be_silent_for_days)
