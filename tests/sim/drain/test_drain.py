@@ -1,0 +1,46 @@
+"""The drain on several GPUs, behind a long queue, and on lesser machines."""
+
+from collections import Counter
+
+from simulated import SimTest, program, recorded
+
+WARPS_IN_THREE_LAUNCHES = 3 * 8
+
+
+class Drain(SimTest):
+    def assert_three_launches_on_each(self, recording, gpus):
+        report = self.report(recording)
+        self.assertEqual((len(report["devices"]), report["dropped"]), (gpus, 0))
+        steps = [span for span in self.spans(recording) if span["section"] == "step"]
+        wanted = {(gpu, 1000 * gpu + i): WARPS_IN_THREE_LAUNCHES for gpu in range(gpus) for i in range(50)}
+        self.assertEqual(Counter((int(span["device"]), int(span["value"])) for span in steps), wanted)
+        self.assertEqual(len({span["launch"] for span in steps}), 3 * gpus)
+
+    def test_record_keeps_each_gpus_spans_apart(self):
+        self.run_to_end(recorded(program("drain", "two_gpus")), WARPCLOCK_SIM_GPUS=2)
+        self.assert_three_launches_on_each("record.wclk", 2)
+
+    def test_capture_that_another_gpu_began_stays_valid_and_is_recorded(self):
+        self.run_to_end(recorded(program("drain", "graph_over_two_gpus")), WARPCLOCK_SIM_GPUS=2)
+        self.assert_three_launches_on_each("record.wclk", 2)
+
+    def test_kernels_in_a_child_graph_are_recorded(self):
+        self.run_to_end(recorded(program("drain", "child_graph")))
+        self.assert_three_launches_on_each("record.wclk", 1)
+
+    def test_recording_goes_on_where_memory_cannot_be_pinned(self):
+        self.run_to_end(recorded(program("drain", "three_launches")), WARPCLOCK_SIM_CANNOT_PIN=1)
+        self.assert_three_launches_on_each("record.wclk", 1)
+
+    def test_coarse_globaltimer_loses_nothing(self):
+        self.run_to_end(recorded(program("drain", "three_launches")), WARPCLOCK_SIM_TICK_NS=1024)
+        self.assert_three_launches_on_each("record.wclk", 1)
+
+    def test_queued_launches_are_held_and_not_lost(self):
+        self.run_to_end(recorded(program("drain", "long_queue"), "--arena", "1M"))
+        report = self.report("record.wclk")
+        self.assertEqual((report["spans"], report["dropped"]), (600 * 8 * 200, 0))
+
+    def test_arena_makes_way_for_the_programs_own_memory(self):
+        self.run_to_end(recorded(program("drain", "takes_nearly_all_memory"), "--arena", "128M"))
+        self.assert_three_launches_on_each("record.wclk", 1)
