@@ -256,10 +256,12 @@ static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run
         /* Or else a warp that left no name may have come after it. */
         const bool was_there =
             first_cycles <= warp->end_cycles || is_same_hardware_warp(warp->id, warp_id_of(&s->slot->seen.warp));
-        if (!warp->is_over && was_there && warp->start_cycles <= first_cycles &&
-            warp->start_cycles >= ring->read.exit_cycles && !(ring->row == 0 && warp->has_owners_exit) &&
-            (!latest || warp->start_cycles > latest->start_cycles))
-            latest = warp;
+        if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
+            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit))
+            continue;
+        if (latest && is_same_hardware_warp(latest->id, warp->id))
+            return NULL; /* only its WARP record will tell the inner WCLK_KERNEL from the outer */
+        latest = !latest || warp->start_cycles > latest->start_cycles ? warp : latest;
     }
     return latest;
 }
