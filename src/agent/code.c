@@ -24,7 +24,7 @@ static _Thread_local struct {
     uint32_t module_id;
 } recent;
 
-static const wclk_cubin *intern(wclk_bytes file) {
+static const wclk_cubin *intern(wclk_cubin_bytes file) {
     for (size_t i = 0; i < cubins.count; i++)
         if (cubins.items[i]->file.count == file.count &&
             memcmp(cubins.items[i]->file.start, file.start, file.count) == 0)
@@ -35,7 +35,7 @@ static const wclk_cubin *intern(wclk_bytes file) {
     return cubins.items[cubins.count++] = cubin;
 }
 
-void agent_code_loaded(CUcontext context, uint32_t module_id, wclk_bytes file) {
+void agent_code_loaded(CUcontext context, uint32_t module_id, wclk_cubin_bytes file) {
     static const char mark[] = "wclk_control";
     if (!file.start || !memmem(file.start, file.count, mark, sizeof mark))
         return;

@@ -6,7 +6,7 @@
 #include "core/cubin.h"
 
 /* From CUPTI's resource callbacks, which give a module's number and not its handle. They call no CUDA function. */
-void agent_code_loaded(CUcontext context, uint32_t module_id, wclk_bytes file);
+void agent_code_loaded(CUcontext context, uint32_t module_id, wclk_cubin_bytes file);
 void agent_code_unloading(uint32_t module_id);
 void agent_code_forget(CUcontext context);
 

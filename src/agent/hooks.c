@@ -47,7 +47,7 @@ static void track_code(CUpti_CallbackId id, const CUpti_ResourceData *resource) 
         agent_code_unloading(module->moduleId);
     else if (module)
         agent_code_loaded(resource->context, module->moduleId,
-                          (wclk_bytes){(const unsigned char *)module->pCubin, module->cubinSize});
+                          (wclk_cubin_bytes){(const unsigned char *)module->pCubin, module->cubinSize});
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource) {

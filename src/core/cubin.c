@@ -6,28 +6,28 @@
 
 enum { STO_CUDA_ENTRY = 0x10 };
 
-static wclk_bytes part_of(wclk_bytes whole, uint64_t offset, uint64_t count) {
+static wclk_cubin_bytes part_of(wclk_cubin_bytes whole, uint64_t offset, uint64_t count) {
     return whole.start && offset <= whole.count && count <= whole.count - offset
-               ? (wclk_bytes){whole.start + offset, count}
-               : (wclk_bytes){0};
+               ? (wclk_cubin_bytes){whole.start + offset, count}
+               : (wclk_cubin_bytes){0};
 }
 
 /* Entry `index` of a table, or zeros past its end. */
-static bool read_entry(wclk_bytes table, uint64_t index, void *entry, size_t entry_bytes) {
-    const wclk_bytes part = part_of(table, index * entry_bytes, entry_bytes);
+static bool read_entry(wclk_cubin_bytes table, uint64_t index, void *entry, size_t entry_bytes) {
+    const wclk_cubin_bytes part = part_of(table, index * entry_bytes, entry_bytes);
     memset(entry, 0, entry_bytes);
     if (part.start)
         memcpy(entry, part.start, entry_bytes);
     return part.start != NULL;
 }
 
-static const char *string_at(wclk_bytes table, uint32_t offset) {
+static const char *string_at(wclk_cubin_bytes table, uint32_t offset) {
     return offset < table.count && memchr(table.start + offset, 0, table.count - offset)
                ? (const char *)table.start + offset
                : "";
 }
 
-static Elf64_Ehdr header_of(wclk_bytes file) {
+static Elf64_Ehdr header_of(wclk_cubin_bytes file) {
     Elf64_Ehdr header;
     (void)read_entry(file, 0, &header, sizeof header);
     return header;
@@ -39,23 +39,23 @@ static bool read_section(const wclk_cubin *cubin, uint32_t index, Elf64_Shdr *se
                       sizeof *section);
 }
 
-wclk_bytes wclk_cubin_section_at(const wclk_cubin *cubin, uint32_t index) {
+wclk_cubin_bytes wclk_cubin_section_at(const wclk_cubin *cubin, uint32_t index) {
     Elf64_Shdr section;
     return read_section(cubin, index, &section) && section.sh_type != SHT_NOBITS
                ? part_of(cubin->file, section.sh_offset, section.sh_size)
-               : (wclk_bytes){0};
+               : (wclk_cubin_bytes){0};
 }
 
-wclk_bytes wclk_cubin_section(const wclk_cubin *cubin, const char *name) {
-    const wclk_bytes names = wclk_cubin_section_at(cubin, header_of(cubin->file).e_shstrndx);
+wclk_cubin_bytes wclk_cubin_section(const wclk_cubin *cubin, const char *name) {
+    const wclk_cubin_bytes names = wclk_cubin_section_at(cubin, header_of(cubin->file).e_shstrndx);
     Elf64_Shdr section;
     for (uint32_t i = 0; read_section(cubin, i, &section); i++)
         if (strcmp(string_at(names, section.sh_name), name) == 0)
             return wclk_cubin_section_at(cubin, i);
-    return (wclk_bytes){0};
+    return (wclk_cubin_bytes){0};
 }
 
-static wclk_status read_symbols(wclk_cubin *cubin, wclk_bytes table, wclk_bytes names) {
+static wclk_status read_symbols(wclk_cubin *cubin, wclk_cubin_bytes table, wclk_cubin_bytes names) {
     Elf64_Sym entry;
     for (uint64_t i = 0; read_entry(table, i, &entry, sizeof entry); i++) {
         const wclk_cubin_symbol symbol = {
@@ -82,11 +82,11 @@ static wclk_status read_tables(wclk_cubin *cubin) {
     return wclk_fail(WCLK_ERR_FORMAT, "a module's image is not a cubin with a table of symbols");
 }
 
-wclk_status wclk_cubin_open(wclk_cubin **cubin, wclk_bytes file) {
+wclk_status wclk_cubin_open(wclk_cubin **cubin, wclk_cubin_bytes file) {
     wclk_cubin *made = calloc(1, sizeof *made + file.count);
     if (!made)
         return wclk_out_of_memory();
-    made->file = (wclk_bytes){memcpy(made + 1, file.start, file.count), file.count};
+    made->file = (wclk_cubin_bytes){memcpy(made + 1, file.start, file.count), file.count};
     const wclk_status status = read_tables(made);
     if (status == WCLK_OK)
         *cubin = made;
@@ -108,9 +108,9 @@ const wclk_cubin_symbol *wclk_cubin_find(const wclk_cubin *cubin, const char *na
     return wclk_map_get(&cubin->symbol_by_name, name, strlen(name), &index) ? &cubin->symbols.items[index] : NULL;
 }
 
-wclk_bytes wclk_cubin_text(const wclk_cubin *cubin, const char *function) {
+wclk_cubin_bytes wclk_cubin_text(const wclk_cubin *cubin, const char *function) {
     const wclk_cubin_symbol *symbol = wclk_cubin_find(cubin, function);
-    return symbol ? wclk_cubin_section_at(cubin, symbol->section) : (wclk_bytes){0};
+    return symbol ? wclk_cubin_section_at(cubin, symbol->section) : (wclk_cubin_bytes){0};
 }
 
 bool wclk_is_kernel_site(const wclk_cubin_symbol *symbol) {

@@ -5,39 +5,39 @@
 #include "core/array.h"
 #include "core/map.h"
 
-typedef struct wclk_bytes {
+typedef struct wclk_cubin_bytes {
     const unsigned char *start;
     size_t count;
-} wclk_bytes;
+} wclk_cubin_bytes;
 
 /* A function or a variable that the cubin defines. */
 typedef struct wclk_cubin_symbol {
     const char *name;
     uint32_t section;
-    uint64_t offset;  /* in its section */
-    wclk_bytes bytes; /* its code, or its first value; empty if the file holds none */
+    uint64_t offset;        /* in its section */
+    wclk_cubin_bytes bytes; /* its code, or its first value; empty if the file holds none */
     bool is_kernel;
 } wclk_cubin_symbol;
 
 typedef struct wclk_cubin {
-    wclk_bytes file;
+    wclk_cubin_bytes file;
     WCLK_ARRAY(wclk_cubin_symbol) symbols;
     wclk_map symbol_by_name;
 } wclk_cubin;
 
 /* Copies the file. Fails with WCLK_ERR_FORMAT unless it is 64-bit ELF whose tables lie within it. */
-wclk_status wclk_cubin_open(wclk_cubin **cubin, wclk_bytes file);
+wclk_status wclk_cubin_open(wclk_cubin **cubin, wclk_cubin_bytes file);
 void wclk_cubin_close(wclk_cubin *cubin);
 
 /* NULL if there is none. */
 const wclk_cubin_symbol *wclk_cubin_find(const wclk_cubin *cubin, const char *name);
 
 /* A section's contents by its index or its name. Empty if there is none. */
-wclk_bytes wclk_cubin_section_at(const wclk_cubin *cubin, uint32_t index);
-wclk_bytes wclk_cubin_section(const wclk_cubin *cubin, const char *name);
+wclk_cubin_bytes wclk_cubin_section_at(const wclk_cubin *cubin, uint32_t index);
+wclk_cubin_bytes wclk_cubin_section(const wclk_cubin *cubin, const char *name);
 
 /* The .text section of the function with this symbol. Without -rdc it also holds what the function calls. */
-wclk_bytes wclk_cubin_text(const wclk_cubin *cubin, const char *function);
+wclk_cubin_bytes wclk_cubin_text(const wclk_cubin *cubin, const char *function);
 
 /* WCLK_KERNEL declares a static local, whose symbol the C++ ABI makes of "_ZZ", its function's symbol and this. */
 #define WCLK_KERNEL_SYMBOL_END "12wclk_kernel_"
