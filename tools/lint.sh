@@ -58,7 +58,7 @@ tidy_cuda_file() {
     case $1 in
     src/*) run_cuda_tidy "$1" '' || status=1 ;;
     tests/compile/every_macro.cu)
-        for mode in '' -DWCLK_LEAN=100 -DWCLK_HISTOGRAM -DWCLK_FLIGHT; do
+        for mode in '' -DWCLK_LEAN -DWCLK_HISTOGRAM -DWCLK_FLIGHT; do
             run_cuda_tidy "$1" '' ${mode:+"$mode"} || status=1
         done
         ;;

@@ -25,7 +25,7 @@ typedef struct wclk_recorder_options {
     size_t size;
     const char *path;       /* the recording, with %r, %h, %p and %% as in `record -o`; "warpclock.wclk" */
     uint64_t arena_bytes;   /* the smaller of 1 GiB and an eighth of the device's free memory */
-    uint32_t sample_one_in; /* records one warp in this many, chosen by a hash of its launch, block and index */
+    uint32_t sample_one_in; /* records one block, or cluster, in this many, chosen by a hash */
     uint32_t warp_mask;     /* records only the warps of each block whose bits are set */
     uint64_t flags;
 } wclk_recorder_options;
@@ -37,14 +37,14 @@ typedef struct wclk_recorder_options {
  * Under `warpclock record` the recorder shares the agent's arena and settings, and its spans reach both recordings. */
 WCLK_API wclk_status wclk_recorder_open(wclk_recorder **rec, const wclk_recorder_options *options);
 
-/* Records the kernels of a CUmodule too, such as one that NVRTC made. Call it before their first launch, and drain
- * before the module is unloaded. Fails with WCLK_ERR_ARGUMENT if the module has no markers. */
+/* Records the kernels of a CUmodule too, such as one that NVRTC made. Call it before their first launch.
+ * Fails with WCLK_ERR_ARGUMENT if the module has no markers. */
 WCLK_API wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *module);
 
-/* Waits for the device, then moves every finished span out of the arena. No other thread may launch an instrumented
- * kernel on this device meanwhile.
+/* Spans leave the device all the time. This waits for it, and returns once the file has them all. Other threads may
+ * launch meanwhile, but for kernels built with -DWCLK_HISTOGRAM.
  *
- * With WCLK_RECORD_LIVE it waits for no kernel, and any thread may launch: it returns once the file has the spans that
+ * With WCLK_RECORD_LIVE it waits for no kernel: it returns once the file has the spans that
  * had ended before the call.
  *
  * Fails with WCLK_ERR_CAPTURING, and changes nothing, while a stream is being captured. CUDA gives no way to see the
@@ -56,9 +56,8 @@ WCLK_API wclk_status wclk_recorder_drain(wclk_recorder *rec);
 WCLK_API wclk_status wclk_recorder_pause(wclk_recorder *rec);
 WCLK_API wclk_status wclk_recorder_resume(wclk_recorder *rec);
 
-/* Notes where each warp of the kernels built with -DWCLK_FLIGHT stands, for `warpclock where`. It calls no CUDA
- * function, so it works while a kernel hangs and after one has failed. Fails with WCLK_ERR_ARGUMENT if no such kernel
- * is attached. */
+/* Notes where each running warp stands, for `warpclock where`. It works while a kernel hangs and, for kernels built with
+ * -DWCLK_FLIGHT, after one has failed. */
 WCLK_API wclk_status wclk_recorder_snapshot(wclk_recorder *rec);
 
 /* Time all the work that is put on a cudaStream_t between the two. Neither waits. Timers nest on each stream, and an

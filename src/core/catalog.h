@@ -12,7 +12,7 @@ typedef struct wclk_capture_filter {
     const char *kernels; /* globs, one a line; "" for all */
     uint64_t skipped_launches;
     uint64_t most_launches; /* 0 for all */
-    uint32_t one_in;        /* one warp in this many; 0 or 1 for all */
+    uint32_t one_in;        /* one block in this many, or in release 0.1.0 one warp; 0 or 1 for all */
     uint32_t warps;         /* a bit for each warp of a block; 0 for all */
 } wclk_capture_filter;
 

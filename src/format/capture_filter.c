@@ -67,7 +67,7 @@ static void print_filter(FILE *out, const wclk_capture_filter *filter) {
         (void)fputs(" of each block", out);
     }
     if (filter->one_in > 1)
-        (void)fprintf(out, "%s1 warp in %u", next_part(&is_first), filter->one_in);
+        (void)fprintf(out, "%sa sample of 1 in %u", next_part(&is_first), filter->one_in);
 }
 
 void wclk_print_capture_filters(FILE *out, const wclk_catalog *catalog) {

@@ -11,7 +11,7 @@ bool wclk_capture_filter_picks_warps(const wclk_capture_filter *filter);
 
 bool wclk_capture_filter_is_all(const wclk_capture_filter *filter);
 
-/* "kernels gemm*; 1 warp in 16". Prints nothing if every process recorded everything. */
+/* "kernels gemm*; a sample of 1 in 16". Prints nothing if every process recorded everything. */
 void wclk_print_capture_filters(FILE *out, const wclk_catalog *catalog);
 
 #endif

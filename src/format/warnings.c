@@ -53,13 +53,6 @@ static void print_loss(FILE *out, const wclk_recording *recording, uint64_t lost
     (void)fputs(" spans ", out);
 }
 
-static bool has_lean_kernel(const wclk_catalog *catalog) {
-    for (size_t i = 0; i < catalog->kernels.count; i++)
-        if (catalog->kernels.items[i].is_lean)
-            return true;
-    return false;
-}
-
 static void describe_drops(FILE *out, const wclk_recording *recording) {
     const wclk_losses *losses = &recording->losses;
     uint64_t dropped = losses->overwritten + losses->ringless;
@@ -67,10 +60,8 @@ static void describe_drops(FILE *out, const wclk_recording *recording) {
         return;
     print_loss(out, recording, dropped);
     if (losses->ringless == 0 && losses->ringless_warps == 0) {
-        /* Only a live drain knows no size that would have done, and it does not lose the oldest. */
-        (void)fputs(losses->needed_arena_bytes
-                        ? "were overwritten, so these histograms lean to each warp's last iterations."
-                        : "were overwritten before they could be read.",
+        (void)fputs("were overwritten before they could be read, so these histograms lean to some of each warp's "
+                    "iterations.",
                     out);
     } else {
         (void)fputs("were dropped: ", out);
@@ -83,9 +74,7 @@ static void describe_drops(FILE *out, const wclk_recording *recording) {
             (void)fputs(" spans were overwritten", out);
         }
         (void)fprintf(out, ", so these histograms lean to the first warps%s.",
-                      losses->overwritten ? " and to their last iterations" : "");
-        if (has_lean_kernel(&recording->catalog))
-            (void)fputs(" A warp built with -DWCLK_LEAN does not count what it drops, so there may be more.", out);
+                      losses->overwritten ? " and to some of their iterations" : "");
     }
     (void)fputs(losses->needed_arena_bytes ? " Use --arena " : " Use a larger --arena", out);
     if (losses->needed_arena_bytes)
@@ -103,16 +92,20 @@ static void describe_unbinned(FILE *out, const wclk_recording *recording) {
 }
 
 static void describe_broken_promises(FILE *out, const wclk_recording *recording) {
-    uint64_t warps = recording->losses.broken_promises;
-    if (warps == 0)
+    const uint64_t warps = recording->losses.broken_promises + (recording->losses.broken_promises == 0);
+    if (recording->losses.broken_promises == 0 && recording->losses.lean_missed == 0)
         return;
     print_kernels(out, recording);
     print_count(out, warps);
-    (void)fprintf(out,
-                  " warp%s broke the promise of -DWCLK_LEAN=N, so an unknown number of spans is missing. A warp's "
-                  "first lane must reach every marker, and the warp must record at most N spans, live under 16 million "
-                  "cycles and not leave by a PTX exit. Raise N, or build without -DWCLK_LEAN.",
-                  warps == 1 ? "" : "s");
+    (void)fprintf(out, " warp%s built with -DWCLK_LEAN could not keep all spans", warps == 1 ? "" : "s");
+    if (recording->losses.lean_missed != 0) {
+        (void)fputs(", and at least ", out);
+        print_count(out, recording->losses.lean_missed);
+        (void)fputs(" were dropped", out);
+    }
+    (void)fputs(". Such a warp keeps only those at which its first lane is present, as many as its chunk of the arena "
+                "holds, and none if it leaves by a PTX exit. Use a larger --arena, or build without -DWCLK_LEAN.",
+                out);
 }
 
 static void describe_capture_filter(FILE *out, const wclk_recording *recording) {
@@ -123,13 +116,21 @@ static void describe_sample(FILE *out, const wclk_recording *recording) {
     if (!*recording->capture_filter_text)
         return;
     bool picks_warps = false;
-    for (size_t i = 0; i < recording->catalog.sources.count; i++)
-        picks_warps |= wclk_capture_filter_picks_warps(&recording->catalog.sources.items[i].capture_filter);
+    bool parts_blocks = false;
+    for (size_t i = 0; i < recording->catalog.sources.count; i++) {
+        const wclk_capture_filter *filter = &recording->catalog.sources.items[i].capture_filter;
+        picks_warps |= wclk_capture_filter_picks_warps(filter);
+        parts_blocks |= filter->warps != 0 && filter->warps != UINT32_MAX;
+    }
     (void)fprintf(
         out, "Only a part of the run was recorded: %s. Counts, sums and the table of kernels cover that part alone.",
         recording->capture_filter_text);
     if (picks_warps)
         (void)fputs(" A launch is timed by its recorded warps, and one with none is not seen.", out);
+    if (parts_blocks)
+        (void)fputs(" Waits are biased: a block's other warps do less in their markers and arrive early, so barriers "
+                    "read short. --sample takes whole blocks.",
+                    out);
 }
 
 static void describe_set_aside(FILE *out, const wclk_recording *recording) {
@@ -148,7 +149,8 @@ static void describe_set_aside(FILE *out, const wclk_recording *recording) {
     if (losses->backwards != 0) {
         (void)fputc(' ', out);
         print_count(out, losses->backwards);
-        (void)fputs(" ended before they began, or began before their warp; begin and end a span in the same warp.",
+        (void)fputs(" ended before they began, began before their warp, or were longer than a record holds; begin and "
+                    "end a span in the same warp, and keep one with a value under 16 million cycles with -DWCLK_LEAN.",
                     out);
     }
 }

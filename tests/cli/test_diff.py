@@ -278,7 +278,7 @@ class Diff(DiffTest):
                 "different_counts": "100 spans a launch before and 50 after"
             },
             "record 16 0\n" + script(levels): {
-                "different_sampling": "after, 1 warp in 16",
+                "different_sampling": "after, a sample of 1 in 16",
                 "sampled": "after: ",
             },
             "record 1 1\n" + script(levels): {"no_interval": "histograms"},

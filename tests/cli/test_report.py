@@ -289,7 +289,7 @@ class Fixture(CliTest):
 
     def test_text_and_csv_say_what_was_sampled_and_what_is_missing(self):
         sample = "kernels named ring* or bins; launches after the first 5; at most 100 launches; warps 0,4-7 of each "
-        sample += "block; 1 warp in 16"
+        sample += "block; a sample of 1 in 16"
         text = self.cli("report", FIXTURE).stdout
         for phrase in (sample, "kernel (in the sample)", "unknown number missing from 5 warps", "20 only in histo"):
             self.assertIn(phrase, text)

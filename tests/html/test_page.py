@@ -279,7 +279,7 @@ class Page(PageTest):
         self.assertRegex("".join(self.each("canvas", "node.ariaLabel")), "^Histogram of 100 spans: p50 50 cycles[^H]*$")
         self.assertIn("no maps and no timeline for 1 section", self.texts("#thinned")[0])
         self.assertIn("no part on scheduling: sched needs single spans", self.texts("#thinned")[0])
-        self.assertIn("1 warp in 16", self.texts("#warnings")[0])
+        self.assertIn("a sample of 1 in 16", self.texts("#warnings")[0])
         self.open("in.wclk", self.recording(script(), "spans.wclk"))
         self.assertEqual(self.each("canvas.warps", "node.ariaLabel"), ["4 spans of 2 warps on GPU 1 · SM 0"])
 

@@ -357,14 +357,14 @@ static void expect_warning(wclk_device device, const char *code, const char *tex
 START_TEST(losses_and_a_moving_clock_each_give_one_warning)
 {
     expect_warning((wclk_device){.losses = {.overwritten = 1204024, .needed_arena_bytes = (2U << 30) - 5}}, "dropped",
-                   "tiles: 1,204,024 of 1,204,024 spans were overwritten, so these histograms lean to each warp's last "
-                   "iterations. Use --arena 2G");
+                   "tiles: 1,204,024 of 1,204,024 spans were overwritten before they could be read, so these "
+                   "histograms lean to some of each warp's iterations. Use --arena 2G");
     expect_warning((wclk_device){.losses = {.ringless = 9, .ringless_warps = 3, .needed_arena_bytes = (1U << 20) + 1}},
                    "dropped",
                    "3 warps found the arena full, so these histograms lean to the first warps. Use --arena 2M");
     expect_warning((wclk_device){.losses = {.moved = 4, .backwards = 1}}, "set_aside", "tiles: 5 of 5 spans");
     expect_warning((wclk_device){.losses.unbinned = 1500}, "unbinned", "tiles: 1,500 of 1,500 spans were dropped");
-    expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise", "tiles: 2 warps broke the promise");
+    expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise", "tiles: 2 warps built with -DWCLK_LEAN");
     expect_warning((wclk_device){.clock_min_hz = 1755000000, .clock_max_hz = 1980000000}, "clock_moved",
                    "1,755 and 1,980 MHz");
     expect_warning((wclk_device){.clock_min_hz = 1965000000, .clock_max_hz = 1980000000}, NULL, NULL);
@@ -420,7 +420,7 @@ START_TEST(the_public_reader_tells_of_a_sample_and_will_not_walk_bins)
     const char *message = NULL;
     EXPECT_OK(wclk_reader_open(&reader, "a.wclk"));
     EXPECT(wclk_reader_info(reader, &info) == WCLK_OK && info.spans == want[1].spans && info.binned == info.spans);
-    ck_assert_str_eq(info.choice, "warps 0,31 of each block; 1 warp in 16");
+    ck_assert_str_eq(info.choice, "warps 0,31 of each block; a sample of 1 in 16");
     EXPECT(info.wall_ns == 5000000);
     EXPECT(wclk_reader_warning(reader, 0, &code, &message) == WCLK_OK && strcmp(code, "sampled") == 0);
     EXPECT(wclk_reader_section(reader, 0, &section) == WCLK_OK && section.count && section.binned == section.count);
