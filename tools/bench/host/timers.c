@@ -64,7 +64,7 @@ static wclk_status run(const char *path) {
     static wclk_session session;
     static wclk_context context = {.session = &session};
     WCLK_TRY(wclk_session_open(&session, path, &(wclk_settings){0}));
-    WCLK_TRY(wclk_catalog_add_device(&session.catalog, &(wclk_device){0}, &context.decoder.device));
+    WCLK_TRY(wclk_catalog_add_device(&session.catalog, &(wclk_device){0}, &context.device));
     wclk_timer_set_open(&timers, &context, false);
     printf("ns a pair, median of %d rounds\n%-28s %12s %12s %12s\n", ROUNDS, "", "elapsed", "caller's CPU", "all CPU");
     measure("two clock reads", read_two_clocks, BURST_PAIRS);
