@@ -1,5 +1,7 @@
 #include "agent/code.h"
 
+#include "agent/diagnostics.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +26,20 @@ static _Thread_local struct {
     uint32_t module_id;
 } recent;
 
+/* For `record` to disassemble once the program has ended. Without the file, only `explain` has less to say. */
+static void leave_copy(wclk_cubin_bytes file, size_t number) {
+    char ending[32];
+    char path[PATH_MAX];
+    (void)snprintf(ending, sizeof ending, ".%zu.cubin", number);
+    agent_part_path(path, ending);
+    FILE *copy = fopen(path, "we");
+    if (!copy)
+        return;
+    const bool is_whole = fwrite(file.start, 1, file.count, copy) == file.count;
+    if (fclose(copy) != 0 || !is_whole)
+        (void)remove(path);
+}
+
 static const wclk_cubin *intern(wclk_cubin_bytes file) {
     for (size_t i = 0; i < cubins.count; i++)
         if (cubins.items[i]->file.count == file.count &&
@@ -32,6 +48,7 @@ static const wclk_cubin *intern(wclk_cubin_bytes file) {
     wclk_cubin *cubin = NULL;
     if (WCLK_RESERVE(cubins, cubins.count + 1) != WCLK_OK || wclk_cubin_open(&cubin, file) != WCLK_OK)
         return NULL;
+    leave_copy(file, cubins.count);
     return cubins.items[cubins.count++] = cubin;
 }
 

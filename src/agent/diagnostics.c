@@ -14,7 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_CAUSES = 32, ENDING_BYTES = 8 };
+enum { MOST_CAUSES = 32, ENDING_BYTES = 24 };
 
 static char stem[PATH_MAX - ENDING_BYTES];
 static int held_folder = -1;

@@ -134,6 +134,15 @@ wclk_status wclk_catalog_add_section(wclk_catalog *catalog, const wclk_section *
     return *id < catalog->sections.count ? WCLK_OK : WCLK_PUSH(catalog->sections, row);
 }
 
+wclk_status wclk_catalog_add_listing_piece(wclk_catalog *catalog, const wclk_listing_piece *piece, uint32_t *id) {
+    wclk_listing_piece row = *piece;
+    identity key = {.table = "listings", .name = row.text, .line = row.hash, .kernel = row.kernel, .kind = row.number};
+    WCLK_TRY(WCLK_RESERVE(catalog->listings, catalog->listings.count + 1));
+    WCLK_TRY(identify(catalog, &key, catalog->listings.count, id));
+    row.text = key.name;
+    return *id < catalog->listings.count ? WCLK_OK : WCLK_PUSH(catalog->listings, row);
+}
+
 wclk_status wclk_catalog_add_role(wclk_catalog *catalog, const char *name, uint32_t *id) {
     identity key = {.table = "roles", .name = name};
     WCLK_TRY(WCLK_RESERVE(catalog->roles, catalog->roles.count + 1));
@@ -189,6 +198,7 @@ void wclk_catalog_free(wclk_catalog *catalog) {
     free(catalog->roles.items);
     free(catalog->diagnostics.items);
     free(catalog->clock_syncs.items);
+    free(catalog->listings.items);
     *catalog = (wclk_catalog){0};
 }
 

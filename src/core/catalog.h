@@ -109,6 +109,14 @@ typedef struct wclk_clock_sync {
     uint32_t device;
 } wclk_clock_sync;
 
+/* A listing is one function's machine code as text, in pieces that each fit a string. Its pieces follow each other. */
+typedef struct wclk_listing_piece {
+    uint32_t kernel;
+    uint32_t number; /* from 0 */
+    uint64_t hash;   /* of the whole listing */
+    const char *text;
+} wclk_listing_piece;
+
 typedef struct wclk_catalog {
     WCLK_ARRAY(wclk_source) sources;
     WCLK_ARRAY(wclk_device) devices;
@@ -117,6 +125,7 @@ typedef struct wclk_catalog {
     WCLK_ARRAY(const char *) roles;
     WCLK_ARRAY(wclk_diagnostic) diagnostics;
     WCLK_ARRAY(wclk_clock_sync) clock_syncs;
+    WCLK_ARRAY(wclk_listing_piece) listings;
     WCLK_ARRAY(const char *) section_aliases; /* as a kernel's alias; empty until they are set */
     struct wclk_catalog_index *index;
 } wclk_catalog;
@@ -135,6 +144,7 @@ wclk_status wclk_catalog_add_device(wclk_catalog *catalog, const wclk_device *de
 /* These give the id of an equal entry if there is one, in constant time. */
 wclk_status wclk_catalog_add_kernel(wclk_catalog *catalog, const wclk_kernel *kernel, uint32_t *id);
 wclk_status wclk_catalog_add_section(wclk_catalog *catalog, const wclk_section *section, uint32_t *id);
+wclk_status wclk_catalog_add_listing_piece(wclk_catalog *catalog, const wclk_listing_piece *piece, uint32_t *id);
 wclk_status wclk_catalog_add_role(wclk_catalog *catalog, const char *name, uint32_t *id);
 wclk_status wclk_catalog_add_diagnostic(wclk_catalog *catalog, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -1,4 +1,4 @@
-/* Adds to a recording whose writer died, without rewriting it. */
+/* Adds to a recording whose writer has ended or died, without rewriting it. */
 #ifndef WCLK_FORMAT_APPEND_H
 #define WCLK_FORMAT_APPEND_H
 
@@ -7,5 +7,9 @@
 /* Puts a warning after the last whole block, in place of any that is cut short. `recording` is open on that one file,
  * which nobody is writing, and does not gain the warning itself. A finished or damaged file is refused. */
 wclk_status wclk_append_warning(const wclk_recording *recording, const char *code, const char *message);
+
+/* Likewise for the listings that its catalog has gained since it was opened, which must fit one block. The file may be
+ * finished. Open it again to read it. */
+wclk_status wclk_append_listings(const wclk_recording *recording);
 
 #endif

@@ -32,6 +32,9 @@ static wclk_status add_row(const wclk_input *input, wclk_catalog *catalog, wclk_
     case WCLK_CATALOG_CLOCK_SYNCS:
         WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_DEVICES, row->clock_sync.device, &row->clock_sync.device));
         return wclk_catalog_add_clock_sync(catalog, &row->clock_sync);
+    case WCLK_CATALOG_LISTINGS:
+        WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_KERNELS, row->listing_piece.kernel, &row->listing_piece.kernel));
+        return wclk_catalog_add_listing_piece(catalog, &row->listing_piece, id);
     default:
         return wclk_catalog_add_diagnostic(catalog, row->diagnostic.code, "%s", row->diagnostic.message);
     }

@@ -73,6 +73,13 @@ static const wclk_field clock_sync_fields[] = {
     WCLK_FIELD(wclk_clock_sync, error_ns),
 };
 
+static const wclk_field listing_fields[] = {
+    WCLK_FIELD(wclk_listing_piece, kernel),
+    WCLK_FIELD(wclk_listing_piece, number),
+    WCLK_FIELD(wclk_listing_piece, hash),
+    WCLK_FIELD(wclk_listing_piece, text),
+};
+
 static const wclk_field launches_fields[] = {
     WCLK_FIELD(wclk_kernel_summary, calls),  WCLK_FIELD(wclk_kernel_summary, timed_calls),
     WCLK_FIELD(wclk_kernel_summary, sum_ns), WCLK_FIELD(wclk_kernel_summary, min_ns),
@@ -95,7 +102,7 @@ typedef struct layout {
 
 static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
     LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),    LAYOUT(section_fields),
-    LAYOUT(role_fields),   LAYOUT(diagnostic_fields), LAYOUT(clock_sync_fields)};
+    LAYOUT(role_fields),   LAYOUT(diagnostic_fields), LAYOUT(clock_sync_fields), LAYOUT(listing_fields)};
 static const layout launches_layout = LAYOUT(launches_fields);
 static const layout overlap_layout = LAYOUT(overlap_fields);
 
@@ -105,7 +112,7 @@ static const layout overlap_layout = LAYOUT(overlap_fields);
 wclk_catalog_view wclk_catalog_view_of(const wclk_catalog *catalog, wclk_catalog_table table) {
     const wclk_catalog_view views[WCLK_CATALOG_TABLE_COUNT] = {
         VIEW(catalog->sources), VIEW(catalog->devices),     VIEW(catalog->kernels),    VIEW(catalog->sections),
-        VIEW(catalog->roles),   VIEW(catalog->diagnostics), VIEW(catalog->clock_syncs)};
+        VIEW(catalog->roles),   VIEW(catalog->diagnostics), VIEW(catalog->clock_syncs), VIEW(catalog->listings)};
     return views[table];
 }
 

@@ -17,6 +17,7 @@ typedef enum wclk_catalog_table {
     WCLK_CATALOG_ROLES,
     WCLK_CATALOG_DIAGNOSTICS,
     WCLK_CATALOG_CLOCK_SYNCS,
+    WCLK_CATALOG_LISTINGS,
     WCLK_CATALOG_TABLE_COUNT
 } wclk_catalog_table;
 
@@ -38,6 +39,7 @@ typedef union wclk_catalog_row {
     const char *role;
     wclk_diagnostic diagnostic;
     wclk_clock_sync clock_sync;
+    wclk_listing_piece listing_piece;
 } wclk_catalog_row;
 
 typedef struct wclk_catalog_view {

@@ -9,7 +9,9 @@
 
 enum { NAMED_KERNELS = 4, KERNEL_NAME_BYTES = 200 };
 
-static const double clock_tolerance = 0.02;
+/* A GPU at its power limit loses up to a third of its clock, which the report's heading shows and no user can mend. One
+ * that loses more was idle or overheated. */
+static const double clock_tolerance = 0.4;
 
 /* With commas, whatever the host program's locale. */
 static void print_count(FILE *out, uint64_t count) {

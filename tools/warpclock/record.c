@@ -3,6 +3,7 @@
 #include "core/rank.h"
 #include "format/recording.h"
 #include "message.h"
+#include "record/listings.h"
 #include "record/missing.h"
 #include "record/parts.h"
 #include "record/settings_options.h"
@@ -114,6 +115,8 @@ static wclk_status gather(cli_parts *parts, const cli_output *output, bool *has_
     for (size_t i = 0; i < parts->recordings.count && !cli_parts_are_being_written(parts); i++)
         if (cli_note_missing_launches(parts->recordings.items[i]) != WCLK_OK)
             cli_warn("missing launches could not be counted: %s", wclk_error_message());
+    if (!cli_parts_are_being_written(parts))
+        cli_keep_listings(parts);
     if (parts->recordings.count > 0)
         WCLK_TRY(wclk_recording_open(recording, (const char *const *)parts->recordings.items, parts->recordings.count,
                                      NULL));

@@ -1,4 +1,5 @@
 /* Sections and timers: their rows of the report's table, with what only the page needs added. */
+#include "views/explain/tables.h"
 #include "views/html/data.h"
 
 #include <stdlib.h>
@@ -72,6 +73,13 @@ static json_t *row_json(const wclk_page *page, const wclk_section_row *row, cons
     return extend(object, failed ? NULL : histogram_json(page, &row->all, allowed->section_bins));
 }
 
+/* What its machine code holds, in the first function that has it, or JSON's null. */
+static json_t *code_json(const wclk_page *page, uint32_t section) {
+    const wclk_section_code *code = wclk_explanation_find(&page->explanation, section);
+    const wclk_table table = wclk_explain_sections(&page->explanation, false);
+    return code ? wclk_json_row(&table, (size_t)(code - page->explanation.sections.items)) : json_null();
+}
+
 static json_t *section_json(const wclk_page *page, const wclk_section_row *row, const budget *allowed) {
     const wclk_report *report = page->report;
     const wclk_section *section = &report->recording->catalog.sections.items[row->section];
@@ -79,11 +87,11 @@ static json_t *section_json(const wclk_page *page, const wclk_section_row *row, 
     wclk_section_row kept;
     json_t *object = keep_groups(&kept, row, allowed->groups) == WCLK_OK ? row_json(page, &kept, allowed) : NULL;
     free(kept.groups.items);
-    return extend(object, json_pack("{sI sI sI sb sI so so so}", "id", (json_int_t)row->section, "order",
+    return extend(object, json_pack("{sI sI sI sb sI so so so so}", "id", (json_int_t)row->section, "order",
                                     (json_int_t)(row - list), "kernel_id", (json_int_t)section->kernel, "is_binned",
                                     wclk_pictures_lack(&page->pictures, row->section), "depth", (json_int_t)row->depth,
                                     "group_count", wclk_json_count(row->groups.count), "slowest_ratio",
-                                    wclk_json_real(row->slowest_ratio), "source", wclk_page_source(section)));
+                                    wclk_json_real(row->slowest_ratio), "source", wclk_page_source(section), "code", code_json(page, row->section)));
 }
 
 static size_t count_groups(const wclk_page *page, size_t most_each) {

@@ -1,6 +1,7 @@
 #include "views/report/report.h"
 
 #include "core/map.h"
+#include "views/explain/explain.h"
 #include "views/report/gather.h"
 #include "views/report/order.h"
 
@@ -232,11 +233,29 @@ bool wclk_has_snapshot(const wclk_recording *recording) {
     return false;
 }
 
+static bool is_at_floor(const wclk_report *report, const wclk_section_row *row) {
+    const double empty = report->query->subtract_overhead ? 0 : wclk_span_stats_floor_cycles(&row->all);
+    return wclk_span_stats_cycles(&row->all) &&
+           (double)wclk_histogram_percentile(&row->all.summary.cycles, 50) <= empty + AT_FLOOR_CYCLES;
+}
+
+static wclk_status warn_of_code(wclk_report *report) {
+    wclk_explanation explanation;
+    wclk_status status = wclk_explain(&explanation, &report->recording->catalog);
+    for (size_t i = 0; i < report->rows.count && status == WCLK_OK; i++) {
+        const wclk_section_row *row = &report->rows.items[i];
+        status = wclk_warn_of_code(&explanation, row->section, is_at_floor(report, row), &report->warnings);
+    }
+    wclk_explanation_free(&explanation);
+    return status;
+}
+
 static wclk_status warn(wclk_report *report) {
     const wclk_query *query = report->query;
     const wclk_mark_pairing *pairing = &report->pairing;
     for (size_t i = 0; i < report->rows.count; i++)
         WCLK_TRY(warn_of_row(report, &report->rows.items[i]));
+    WCLK_TRY(warn_of_code(report));
     WCLK_TRY(warn_of_untimed_calls(report));
     if (wclk_has_snapshot(report->recording))
         WCLK_TRY(

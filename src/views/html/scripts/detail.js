@@ -1,5 +1,6 @@
 // The chosen section: its histogram, heat map, groups and source.
 
+import {machineCode} from './code.js';
 import {chip} from './colours.js';
 import {lossFlag, textColumn} from './columns.js';
 import {clipped, el, fill, heading, note} from './dom.js';
@@ -74,6 +75,7 @@ export function detailPart() {
             isTimed(section) && el('div.pair', histogram.node, hasHeat && heat.node),
             section.groups.length && groupTable(section, group => isTimed(section) && histogram.show(section, group)),
             sourceLines(section),
+            machineCode(section),
         );
     });
     return node;

@@ -1,5 +1,6 @@
 // The source lines around a section.
 
+import {instructionsOf} from './code.js';
 import {el, note} from './dom.js';
 
 const SOURCE_TOKENS = /(\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\* .*|"(?:[^"\\]|\\.)*"|\bWCLK_\w+)/;
@@ -24,6 +25,7 @@ export function sourceLines(section) {
                 first + index === section.line ? 'div.marked' : 'div',
                 el('span.number', `${first + index}`),
                 colouredLine(text),
+                instructionsOf(section, first + index),
             ),
         ),
     );

@@ -1,0 +1,103 @@
+/* make_explained CUBIN FILE: a recording with the cubin's machine code, and made-up spans of 500 cycles. A marker
+ * belongs to the WCLK_KERNEL above it in its file. The code is added to the finished file, as `record` does it. */
+#include "format/append.h"
+#include "format/writer.h"
+#include "views/explain/listing.h"
+#include "views/explain/module.h"
+#include "views/explain/nvdisasm.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <warpclock/detail/ring.h>
+
+static bool belongs(const wclk_marked_module *module, const wclk_bank_site *marker, const wclk_bank_site *kernel) {
+    for (size_t i = 0; i < module->sites.count; i++) {
+        const wclk_bank_site *other = &module->sites.items[i];
+        if (other->use != WCLK_SITE_MARKER && other->line > kernel->line && other->line < marker->line)
+            return false;
+    }
+    return marker->use == WCLK_SITE_MARKER && marker->line > kernel->line;
+}
+
+static wclk_status add_kernel(wclk_catalog *catalog, const wclk_marked_module *module, const wclk_bank_site *site) {
+    char *name = wclk_marked_module_kernel_name(module, site);
+    const wclk_kernel row = {.name = name, .file = site->file, .line = site->line, .label = site->label};
+    uint32_t kernel = 0;
+    const wclk_status status = wclk_catalog_add_kernel(catalog, &row, &kernel);
+    free(name);
+    WCLK_TRY(status);
+    for (size_t i = 0; i < module->sites.count; i++) {
+        const wclk_bank_site *it = &module->sites.items[i];
+        uint32_t id = 0;
+        if (belongs(module, it, site))
+            WCLK_TRY(wclk_catalog_add_section(
+                catalog, &(wclk_section){kernel, WCLK_SECTION_SPAN, it->name, it->file, it->line}, &id));
+    }
+    return WCLK_OK;
+}
+
+static wclk_status write_spans(wclk_writer *writer, const wclk_catalog *catalog) {
+    wclk_encoder *encoder = NULL;
+    WCLK_TRY(wclk_writer_sync(writer));
+    WCLK_TRY(wclk_writer_new_encoder(writer, &encoder));
+    for (uint32_t id = 0; id < catalog->sections.count; id++) {
+        const wclk_timed_span span = {.section = id, .cycles = 500, .start_ns = WCLK_UNKNOWN_64, .ps = WCLK_UNKNOWN_64};
+        const wclk_track track = {.device = WCLK_UNKNOWN_32,
+                                  .kernel = catalog->sections.items[id].kernel,
+                                  .role = WCLK_UNKNOWN_32,
+                                  .block = id};
+        WCLK_TRY(wclk_encoder_add(encoder, &(wclk_batch){.track = track, .spans = &span, .span_count = 1, .last = true}));
+    }
+    return WCLK_OK;
+}
+
+static wclk_status describe(wclk_catalog *catalog, const char *path) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return wclk_fail(WCLK_ERR_IO, "cannot open %s", path);
+    size_t bytes = 0;
+    char *contents = wclk_read_whole(file, &bytes);
+    (void)close(file);
+    wclk_cubin *cubin = NULL;
+    wclk_marked_module module = {0};
+    wclk_status status = wclk_cubin_open(&cubin, (wclk_cubin_bytes){(unsigned char *)contents, bytes});
+    if (status == WCLK_OK)
+        status = wclk_marked_module_read(&module, cubin);
+    for (size_t i = 0; i < module.sites.count && status == WCLK_OK; i++)
+        if (module.sites.items[i].use != WCLK_SITE_MARKER)
+            status = add_kernel(catalog, &module, &module.sites.items[i]);
+    wclk_marked_module_free(&module);
+    wclk_cubin_close(cubin);
+    free(contents);
+    return status;
+}
+
+static wclk_status make(wclk_catalog *catalog, const char *cubin, const char *path) {
+    wclk_writer *writer = NULL;
+    WCLK_TRY(describe(catalog, cubin));
+    WCLK_TRY(wclk_writer_open(&writer, path, catalog));
+    const wclk_status written = write_spans(writer, catalog);
+    WCLK_TRY(wclk_writer_close(writer));
+    WCLK_TRY(written);
+    wclk_recording *recording = NULL;
+    wclk_disassembler disassembler = {0};
+    WCLK_TRY(wclk_recording_open(&recording, &path, 1, NULL));
+    wclk_status status = wclk_add_listings(&disassembler, cubin, &recording->catalog);
+    if (status == WCLK_OK)
+        status = wclk_append_listings(recording);
+    wclk_disassembler_free(&disassembler);
+    wclk_recording_close(recording);
+    return status;
+}
+
+int main(int count, char **arguments) {
+    wclk_catalog catalog = {0};
+    const wclk_status status = count == 3 ? make(&catalog, arguments[1], arguments[2])
+                                          : wclk_fail(WCLK_ERR_ARGUMENT, "usage: make_explained CUBIN FILE");
+    if (status != WCLK_OK)
+        (void)fprintf(stderr, "%s\n", wclk_error_message());
+    wclk_catalog_free(&catalog);
+    return status != WCLK_OK;
+}
