@@ -8,7 +8,7 @@
 enum { LEAST_MOVED_WORK = 8, LEAST_MOVED_INTEGER = 64 };
 
 /* Depth 0 is the kernel's own line, and each inlined call is one deeper. */
-static wclk_frame frame_at(const wclk_sass *sass, const wclk_instruction *it, uint32_t depth) {
+static wclk_inline_frame frame_at(const wclk_sass *sass, const wclk_instruction *it, uint32_t depth) {
     return sass->frames.items[it->first_frame + it->frames - 1 - depth];
 }
 
@@ -21,7 +21,7 @@ static uint32_t depth_of(const wclk_analysis *analysis, const wclk_section_copy 
     const wclk_section *section = &analysis->catalog->sections.items[copy->code->section];
     const wclk_instruction *begin = &analysis->flow.code[copy->marker->begins.at[0]];
     for (uint32_t depth = 0; depth < begin->frames; depth++) {
-        const wclk_frame frame = frame_at(analysis->sass, begin, depth);
+        const wclk_inline_frame frame = frame_at(analysis->sass, begin, depth);
         if (frame.line == section->line &&
             strcmp(base_name(analysis->sass->files.items[frame.file]), base_name(section->file)) == 0)
             return depth;
@@ -57,7 +57,7 @@ wclk_status wclk_count_lines(const wclk_analysis *analysis, const wclk_section_c
         const wclk_instruction *it = &sass->code.items[copy->body.items[i]];
         if (it->kind == WCLK_OP_MARKER || it->frames == 0)
             continue;
-        const wclk_frame frame = frame_at(sass, it, shared_depth(sass, it, begin, depth));
+        const wclk_inline_frame frame = frame_at(sass, it, shared_depth(sass, it, begin, depth));
         WCLK_TRY(WCLK_PUSH(code->lines, (wclk_source_line){sass->files.items[frame.file], frame.line, 1}));
     }
     if (code->lines.count == 0)
@@ -80,7 +80,7 @@ static uint32_t line_beside(const wclk_sass *sass, const wclk_instruction *it, c
                             uint32_t depth) {
     if (it->frames == 0 || shared_depth(sass, it, begin, depth) != depth)
         return 0;
-    const wclk_frame frame = frame_at(sass, it, depth);
+    const wclk_inline_frame frame = frame_at(sass, it, depth);
     return frame.file == frame_at(sass, begin, depth).file ? frame.line : 0;
 }
 

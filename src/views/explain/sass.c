@@ -155,7 +155,7 @@ static wclk_status add_instruction(const parser *parse, char *line) {
 static wclk_status add_frames(parser *parse, char *line) {
     parse->first_frame = parse->sass->frames.count;
     for (char *end = line; isdigit((unsigned char)*line); line = end + strspn(end, " ")) {
-        wclk_frame frame = {.file = (uint32_t)strtoul(line, &end, 10)};
+        wclk_inline_frame frame = {.file = (uint32_t)strtoul(line, &end, 10)};
         frame.line = (uint32_t)strtoul(end, &end, 10);
         if (frame.file < parse->sass->files.count)
             WCLK_TRY(WCLK_PUSH(parse->sass->frames, frame));

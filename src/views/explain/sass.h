@@ -51,10 +51,10 @@ typedef struct wclk_instruction {
     wclk_operand inputs[WCLK_MOST_OPERANDS + 1]; /* the guard is last */
 } wclk_instruction;
 
-typedef struct wclk_frame {
+typedef struct wclk_inline_frame {
     uint32_t file;
     uint32_t line;
-} wclk_frame;
+} wclk_inline_frame;
 
 typedef struct wclk_sass_site {
     uint32_t offset;
@@ -71,7 +71,7 @@ typedef struct wclk_sass {
     const char *function;
     uint32_t zero_offset; /* of the constant that the markers know to be 0 */
     WCLK_ARRAY(wclk_instruction) code;
-    WCLK_ARRAY(wclk_frame) frames;
+    WCLK_ARRAY(wclk_inline_frame) frames;
     WCLK_ARRAY(const char *) files;
     WCLK_ARRAY(wclk_sass_site) sites;
     WCLK_ARRAY(wclk_edge) edges;
