@@ -118,7 +118,7 @@ contains
         call ok(wclk_host_begin(rec, "begun"))
         call refused(wclk_host_end(rec, "ended"), WCLK_ERR_ARGUMENT)
         call ok(wclk_host_end(rec, "begun"))
-        call refused(wclk_recorder_snapshot(rec), WCLK_ERR_ARGUMENT)
+        call ok(wclk_recorder_snapshot(rec))
         call while_capturing(new_stream(), c_funloc(close_too_early))
         call launch_and_close()
         call refused(wclk_host_begin(rec, "late"), WCLK_ERR_ARGUMENT)

@@ -49,11 +49,10 @@ class Fortran(SimTest):
 
     def test_mistakes_give_whole_messages_and_a_refused_close_keeps_the_recorder(self):
         messages = self.run_to_end(program("fortran", "mistakes")).stdout.splitlines()
-        unopened, mismatch, snapshot, capturing, closed = messages
+        unopened, mismatch, capturing, closed = messages
         self.assertEqual(unopened, "<wclk_recorder_drain needs a recorder>")
         self.assertIn("begun", mismatch)
         self.assertIn("ended", mismatch)
-        self.assertIn("WCLK_FLIGHT", snapshot)
         self.assertIn("being captured", capturing)
         self.assertIn("recorder", closed)
         self.assertEqual(self.counts("warpclock.wclk"), {"begun": 1, "step": WARPS})

@@ -59,8 +59,9 @@ static void hang() {
     is_released = true;
 }
 
-static void hang_in_the_exit() {
+static void hang_in_a_wait() {
     start_hanging();
+    sim::synchronize();
 }
 
 static void look_with_api() {
@@ -99,7 +100,7 @@ static void fault_with_api() {
 
 int main(int count, char **arguments) {
     return sim::play(count, arguments,
-                     {SIM_SCENE(hang), SIM_SCENE(hang_in_the_exit), SIM_SCENE(look_with_api),
+                     {SIM_SCENE(hang), SIM_SCENE(start_hanging), SIM_SCENE(hang_in_a_wait), SIM_SCENE(look_with_api),
                       SIM_SCENE(look_at_a_careless_warp), SIM_SCENE(fault), SIM_SCENE(fault_and_abort),
                       SIM_SCENE(fault_with_api)});
 }

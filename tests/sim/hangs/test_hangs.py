@@ -37,8 +37,8 @@ class Hangs(SimTest):
         self.assertEqual(process.stdout.readline(), "hanging\n")
         return process
 
-    def test_a_timeout_ends_a_program_that_hangs_in_its_exit(self):
-        command = ["sh", "-c", '"$@"; exec sleep 100', "sh", *program("hangs", "hang_in_the_exit")]
+    def test_a_timeout_ends_a_program_that_waits_for_a_hung_kernel(self):
+        command = ["sh", "-c", '"$@"; exec sleep 100', "sh", *program("hangs", "hang_in_a_wait")]
         done = self.run_to_end(recorded(command, "--timeout", "4s", "--arena", "1M"), TIMED_OUT)
         self.assertIn("warpclock where record.wclk", done.stderr)
         self.assert_culprit("record.wclk", "timeout")
@@ -46,15 +46,23 @@ class Hangs(SimTest):
         self.assertEqual(self.codes("record.wclk") & {"cut_short", "unfinished", "flight"}, {"cut_short", "flight"})
 
     def test_without_flight_a_timeout_keeps_the_spans_that_had_ended(self):
-        command = program("hangs_without_flight", "hang_in_the_exit")
+        command = program("hangs_without_flight", "hang_in_a_wait")
         self.run_to_end(recorded(command, "--timeout", "4s", "--arena", "1M"), TIMED_OUT)
         self.assertEqual(self.report("record.wclk")["spans"], SPANS_BEFORE_THE_HANG)
-        self.assertIn("-DWCLK_FLIGHT", self.cli("where", "record.wclk", status=2).stderr)
+        warps = [warp for group in self.where("record.wclk")["groups"] for warp in group["warps"]]
+        last = {(warp["block"], warp["warp"]): warp["recent"][-1]["section"] for warp in warps}
+        self.assertEqual(last.pop((2, 1)), "issue")
+        self.assertEqual(list(last.values()), ["wait full"] * 7)
 
-    def test_a_timeout_says_that_it_cannot_read_histograms(self):
-        command = program("hangs_with_histograms", "hang_in_the_exit")
+    def test_an_exit_leaves_a_hung_kernel_behind_and_keeps_its_spans(self):
+        self.run_to_end(recorded(program("hangs_without_flight", "start_hanging"), "--arena", "1M"))
+        self.assertEqual(self.report("record.wclk")["spans"], SPANS_BEFORE_THE_HANG)
+        self.assertIn("cut_short", self.codes("record.wclk"))
+
+    def test_a_timeout_says_that_histograms_may_be_incomplete(self):
+        command = program("hangs_with_histograms", "hang_in_a_wait")
         done = self.run_to_end(recorded(command, "--timeout", "4s", "--arena", "16M"), TIMED_OUT)
-        self.assertIn("-DWCLK_HISTOGRAM need an idle GPU", done.stderr)
+        self.assertIn("-DWCLK_HISTOGRAM had counted may be incomplete", done.stderr)
 
     def test_a_timeout_ends_a_program_that_ignores_sigterm_and_never_uses_a_gpu(self):
         self.run_to_end(recorded(["sh", "-c", "trap '' TERM; exec sleep 100"], "--timeout", "300 ms"), TIMED_OUT)
@@ -91,8 +99,9 @@ class Hangs(SimTest):
         self.run_to_end(program("hangs", "look_with_api"))
         self.assertGreater(self.assert_culprit("api.wclk", "request")["ns"], 0.29e9)
 
-    def test_the_host_api_says_that_it_needs_flight(self):
-        self.assertIn("-DWCLK_FLIGHT", self.run_to_end(program("hangs_without_flight", "look_at_a_careless_warp")).stdout)
+    def test_the_host_api_takes_one_without_flight(self):
+        self.run_to_end(program("hangs_without_flight", "look_at_a_careless_warp"))
+        self.assertEqual(self.where("api.wclk")["groups"][0]["warps"][0]["recent"][-1]["section"], "over")
 
     def test_the_newest_section_shows_however_many_are_open(self):
         self.run_to_end(program("hangs", "look_at_a_careless_warp"))

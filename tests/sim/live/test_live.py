@@ -74,7 +74,7 @@ class Record(LiveTest):
         process.wait(TIMEOUT_S)
         self.finish(process, 128 + signal.SIGTERM)
         self.assert_whole("record.wclk", WARPS, 2 * BURST)
-        self.assertEqual(self.codes("record.wclk"), {"cut_short"})
+        self.assertEqual(self.codes("record.wclk"), {"cut_short", "unended_calls", "snapshot"})
 
     def test_sigkill_keeps_what_had_been_drained(self):
         process = self.start_bursts(2)
@@ -112,7 +112,7 @@ class HostApi(LiveTest):
     def test_what_outruns_the_drain_is_counted_and_the_rest_is_in_order(self):
         self.run_to_end(program("live", "outrun_the_drain"))
         report = self.report("api.wclk")
-        self.assertEqual(report["spans"] + report["dropped"], WARPS * (200 * BURST + 1))
+        self.assertEqual(report["spans"] + report["dropped"] + report["set_aside"], WARPS * (200 * BURST + 1))
         self.assertIn("dropped", self.codes("api.wclk"))
         steps = self.steps("api.wclk")
         self.assertTrue(steps and all(values == sorted(set(values)) for values in steps.values()))
