@@ -2,6 +2,7 @@
 
 #include "agent/code.h"
 #include "agent/diagnostics.h"
+#include "agent/identity.h"
 #include "agent/idle.h"
 #include "agent/process.h"
 #include "capture/device.h"
@@ -129,7 +130,8 @@ static wclk_marking attach_entered(agent_context *context, CUfunction function) 
     agent_code_name_load(module);
     if (!wclk_module_control_of(module) || open_entered(context) != WCLK_OK)
         return marking;
-    const wclk_status status = wclk_context_attach_function(context->recorder, module, function, &marking);
+    const wclk_module_origin origin = agent_origin_of(agent_code_of(context->recorder, module));
+    const wclk_status status = wclk_context_attach_function(context->recorder, module, &origin, function, &marking);
     if (status != WCLK_OK && status != WCLK_ERR_FAULT) {
         agent_report(status == WCLK_ERR_MEMORY ? WCLK_DIAGNOSTIC_FAILURE : WCLK_DIAGNOSTIC_CAUSE);
         wclk_session_note_failure(context->recorder->session, "not_attached", "Some kernels were not recorded");

@@ -1,10 +1,10 @@
 #include "agent/kernel_log.h"
 
+#include "agent/demangle.h"
+#include "capture/timers/timer_batcher.h"
 #include "core/limits.h"
 #include "core/map.h"
-#include "capture/timers/timer_batcher.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 /* CUPTI promises no order, so the newest runs are held back for those that it delivers late. */
@@ -22,13 +22,6 @@ static WCLK_ARRAY(wclk_timer_name) names;
 static WCLK_ARRAY(named_run) runs;
 static wclk_timer_batcher batcher;
 
-static char *(*demangle)(const char *symbol, char *buffer, size_t *bytes, int *status);
-
-static void find_demangler(void) {
-    void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-    *(void **)&demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
-}
-
 /* The last device of this ordinal, since a reset gives a GPU another. */
 static bool find_device(const wclk_catalog *catalog, uint32_t ordinal, uint32_t *device) {
     for (*device = (uint32_t)catalog->devices.count; (*device)-- > 0;)
@@ -37,20 +30,17 @@ static bool find_device(const wclk_catalog *catalog, uint32_t ordinal, uint32_t 
     return false;
 }
 
-/* The demangler is loaded here, on a thread of the program's, and not within CUPTI's locks. */
 void agent_kernel_log_describe(const wclk_device *device) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint32_t id = 0;
-    (void)pthread_once(&once, find_demangler);
+    agent_demangler_load();
     (void)pthread_mutex_lock(&lock);
     if (!find_device(&descriptions, device->ordinal, &id))
         (void)wclk_catalog_add_device(&descriptions, device, &id);
     (void)pthread_mutex_unlock(&lock);
 }
 
-/* Without the test for _Z, a C kernel named `f` would come out as `float`. */
 static char *readable(const char *symbol) {
-    char *text = demangle && strncmp(symbol, "_Z", 2) == 0 ? demangle(symbol, NULL, NULL, &(int){0}) : NULL;
+    char *text = agent_demangle(symbol);
     text = text ? text : strdup(symbol);
     if (text && strlen(text) > WCLK_MAX_STRING_BYTES)
         text[WCLK_MAX_STRING_BYTES] = '\0';
@@ -113,7 +103,7 @@ static wclk_status put_oldest(wclk_session *session, size_t count) {
         uint32_t device = 0;
         batcher.failure = choose_device(&session->catalog, run->ordinal, &device);
         wclk_timer_batcher_add(&batcher, device, run->stream, &names.items[runs.items[i].name], run->start_unix_ns,
-                        run->end_unix_ns - run->start_unix_ns);
+                               run->end_unix_ns - run->start_unix_ns);
     }
     runs.count -= count;
     memmove(runs.items, runs.items + count, runs.count * sizeof *runs.items);

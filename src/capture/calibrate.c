@@ -120,7 +120,8 @@ static wclk_status attach(trial *t, const wclk_calibration *calibration, wclk_ar
     WCLK_TRY(WCLK_CU(cuMemAlloc, &t->arena, wclk_arena_footprint(kind, ARENA_BYTES, calibration->sm_ids)));
     WCLK_TRY(wclk_decoder_add_arena(&t->decoder, kind, ARENA_BYTES, t->arena, &control));
     t->modules = (wclk_modules){.copier = &t->copier, .sites = &t->decoder.sites, .sites_lock = &sites_lock};
-    if (wclk_modules_read(&t->modules, wclk_module_control_of(t->module), &id) != WCLK_OK || id == 0)
+    if (wclk_modules_read(&t->modules, wclk_module_control_of(t->module), &(wclk_module_origin){0}, &id) != WCLK_OK ||
+        id == 0)
         return wclk_fail(WCLK_ERR_CUDA, "the calibration kernel's markers cannot be read");
     return wclk_modules_publish(&t->modules, id, &control, UINT32_MAX, true);
 }

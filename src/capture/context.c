@@ -76,8 +76,9 @@ static wclk_status provide(wclk_context *context, const wclk_module *module) {
     return WCLK_OK;
 }
 
-static wclk_status attach_locked(wclk_context *context, CUdeviceptr control, uint32_t *number) {
-    const wclk_status status = wclk_modules_read(&context->modules, control, number);
+static wclk_status attach_locked(wclk_context *context, CUdeviceptr control, const wclk_module_origin *origin,
+                                 uint32_t *number) {
+    const wclk_status status = wclk_modules_read(&context->modules, control, origin, number);
     if (status != WCLK_OK || *number == 0)
         return status == WCLK_DONE ? WCLK_OK : status;
     const wclk_status provided = provide(context, &context->modules.read.items[*number - 1]);
@@ -90,9 +91,10 @@ static wclk_status unlock_with(wclk_context *context, wclk_status status) {
     return status;
 }
 
-wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, uint32_t *number) {
+wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, const wclk_module_origin *origin,
+                                uint32_t *number) {
     (void)pthread_mutex_lock(&context->lock);
-    return unlock_with(context, attach_locked(context, control, number));
+    return unlock_with(context, attach_locked(context, control, origin, number));
 }
 
 static wclk_marking marking_of(const wclk_context *context, wclk_module *module, CUmodule handle, CUfunction function) {
@@ -107,11 +109,11 @@ static wclk_marking marking_of(const wclk_context *context, wclk_module *module,
     return module->has_shared_kernels ? WCLK_MAYBE_MARKED : WCLK_BESIDE_MARKS;
 }
 
-wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, CUfunction function,
-                                         wclk_marking *marking) {
+wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, const wclk_module_origin *origin,
+                                         CUfunction function, wclk_marking *marking) {
     uint32_t number = 0;
     (void)pthread_mutex_lock(&context->lock);
-    const wclk_status status = attach_locked(context, wclk_module_control_of(module), &number);
+    const wclk_status status = attach_locked(context, wclk_module_control_of(module), origin, &number);
     *marking = number ? marking_of(context, &context->modules.read.items[number - 1], module, function) : WCLK_UNMARKED;
     return unlock_with(context, status);
 }

@@ -27,7 +27,8 @@ wclk_status wclk_context_open(wclk_context **context, wclk_session *session, con
                               bool sees_launches);
 
 /* *number is the module's, or 0 if it has no markers. Attaching it again changes nothing. */
-wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, uint32_t *number);
+wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, const wclk_module_origin *origin,
+                                uint32_t *number);
 
 /* What a launch of a function writes. */
 typedef enum wclk_marking {
@@ -38,8 +39,8 @@ typedef enum wclk_marking {
 } wclk_marking;
 
 /* Attaches the function's module, and notes its registers. */
-wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, CUfunction function,
-                                         wclk_marking *marking);
+wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, const wclk_module_origin *origin,
+                                         CUfunction function, wclk_marking *marking);
 
 /* Warps that start from now on are not recorded, or are again. The second is for good. */
 wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused);
@@ -52,8 +53,8 @@ wclk_status wclk_context_wait(wclk_context *context);
 wclk_status wclk_context_drain(wclk_context *context);
 wclk_status wclk_context_wait_and_drain(wclk_context *context);
 
-/* These need no context. The first is as wclk_pass_snapshot, after a pass if the driver allows one. The second drains for
- * the last time and waits for no kernel. */
+/* These need no context. The first is as wclk_pass_snapshot, after a pass if the driver allows one. The second drains
+ * for the last time and waits for no kernel. */
 wclk_status wclk_context_snapshot(wclk_context *context, const char *cause, bool is_wanted_anyway);
 wclk_status wclk_context_finish(wclk_context *context);
 

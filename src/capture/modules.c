@@ -1,6 +1,7 @@
 #include "capture/modules.h"
 
 #include "core/limits.h"
+#include "ring/kernel_name.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -27,7 +28,7 @@ static bool is_head(const wclk_site_head *head, size_t readable) {
            head->file_bytes > 0 && head->label_bytes > 0 && text_bytes(head) + sizeof *head <= readable;
 }
 
-static const char *next_string(char **text, uint32_t bytes) {
+static char *next_string(char **text, uint32_t bytes) {
     char *string = *text;
     string[bytes < WCLK_MAX_STRING_BYTES ? bytes - 1 : WCLK_MAX_STRING_BYTES / 2] = '\0';
     *text += bytes;
@@ -39,18 +40,36 @@ static bool matches(const char *glob, const char *name) {
     return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
 }
 
+/* With or without its build's suffix. A label may be followed by the kernel's template arguments, as reports show it.
+ */
+static wclk_status match_name(const char *glob, const char *name, const wclk_site *site, bool *is_wanted) {
+    const wclk_build_suffix suffix = wclk_build_suffix_of(site->build);
+    const char *spellings[][2] = {{name, ""}, {site->label, ""}, {site->label, name + strcspn(name, "<")}};
+    for (size_t i = 0; i < WCLK_COUNT(spellings) && *spellings[i][0]; i++) {
+        char *text = NULL;
+        const int bytes = asprintf(&text, "%s%s%s", spellings[i][0], spellings[i][1], suffix.text);
+        if (bytes < 0)
+            return wclk_out_of_memory();
+        *is_wanted |= matches(glob, text);
+        text[(size_t)bytes - strlen(suffix.text)] = '\0';
+        *is_wanted |= matches(glob, text);
+        free(text);
+    }
+    return WCLK_OK;
+}
+
 static wclk_status match_kernel(const wclk_modules *modules, const wclk_site *site, bool *is_wanted) {
     *is_wanted = !modules->wanted_kernels || !*modules->wanted_kernels;
     if (*is_wanted)
         return WCLK_OK;
     char *name = wclk_sites_kernel_name(modules->sites, site);
     char *lines = strdup(modules->wanted_kernels);
-    for (char *rest = name ? lines : NULL, *glob = NULL; (glob = strsep(&rest, "\n"));)
-        *is_wanted |= matches(glob, name) || (*site->label && matches(glob, site->label));
-    const wclk_status status = name && lines ? WCLK_OK : wclk_out_of_memory();
+    wclk_status status = name && lines ? WCLK_OK : WCLK_ERR_MEMORY;
+    for (char *rest = lines, *glob = NULL; status == WCLK_OK && (glob = strsep(&rest, "\n"));)
+        status = match_name(glob, name, site, is_wanted);
     free(name);
     free(lines);
-    return status;
+    return status == WCLK_OK ? status : wclk_out_of_memory();
 }
 
 static wclk_status describe(const wclk_modules *modules, wclk_module *module, const wclk_site *site, CUdeviceptr at) {
@@ -58,8 +77,12 @@ static wclk_status describe(const wclk_modules *modules, wclk_module *module, co
     (void)pthread_mutex_lock(modules->sites_lock);
     wclk_status status = wclk_sites_describe(modules->sites, site);
     kernel.number = (uint32_t)modules->sites->numbered.count;
-    if (status == WCLK_OK && site->use != WCLK_SITE_MARKER)
-        status = match_kernel(modules, site, &kernel.is_wanted);
+    if (status == WCLK_OK && site->use != WCLK_SITE_MARKER) {
+        wclk_site *kept = wclk_sites_find(modules->sites, site->module, site->offset);
+        if (module->origin.may_be_rebuilt && kept->build == 0)
+            wclk_sites_number_build(modules->sites, kept);
+        status = match_kernel(modules, kept, &kernel.is_wanted);
+    }
     (void)pthread_mutex_unlock(modules->sites_lock);
     return status == WCLK_OK && site->use != WCLK_SITE_MARKER ? WCLK_PUSH(module->kernels, kernel) : status;
 }
@@ -81,10 +104,15 @@ static wclk_status read_site(const wclk_modules *modules, wclk_module *module, C
                       .line = head.line};
     char *rest = text;
     site.name = next_string(&rest, head.name_bytes);
-    site.file = next_string(&rest, head.file_bytes);
+    site.file = wclk_tidy_path(next_string(&rest, head.file_bytes));
     site.label = next_string(&rest, head.label_bytes);
+    char *own_name = NULL;
+    if (status == WCLK_OK && site.use != WCLK_SITE_MARKER && module->origin.identify)
+        status = module->origin.identify(module->origin.context, &site, &own_name);
+    site.own_name = own_name;
     if (status == WCLK_OK)
         status = describe(modules, module, &site, at);
+    free(own_name);
     free(text);
     return status;
 }
@@ -113,7 +141,8 @@ static uint64_t attachment_of(const wclk_modules *modules, uint32_t number) {
     return (uint64_t)modules->recorder << 32 | number;
 }
 
-wclk_status wclk_modules_read(wclk_modules *modules, CUdeviceptr control, uint32_t *number) {
+wclk_status wclk_modules_read(wclk_modules *modules, CUdeviceptr control, const wclk_module_origin *origin,
+                              uint32_t *number) {
     wclk_module_control found = {0};
     *number = 0;
     WCLK_TRY(wclk_copier_read(modules->copier, &found.version, control, sizeof found.version));
@@ -127,7 +156,7 @@ wclk_status wclk_modules_read(wclk_modules *modules, CUdeviceptr control, uint32
         *number = found.attachment >> 32 == modules->recorder ? (uint32_t)found.attachment : 0;
         return WCLK_DONE;
     }
-    WCLK_TRY(WCLK_PUSH(modules->read, (wclk_module){.control = control}));
+    WCLK_TRY(WCLK_PUSH(modules->read, (wclk_module){.control = control, .origin = *origin}));
     wclk_module *module = &modules->read.items[modules->read.count - 1];
     WCLK_TRY(read_sites(modules, module));
     *number = module->kernels.count > 0 ? (uint32_t)modules->read.count : 0;
@@ -158,7 +187,8 @@ wclk_status wclk_modules_publish(const wclk_modules *modules, uint32_t number, c
         const bool is_on = kernel->is_wanted && (uses >> kernel->use & 1);
         const uint32_t word = wclk_kernel_word(kernel->number) | (is_on ? 0 : WCLK_KERNEL_OFF) |
                               (is_on && !is_filtered ? 0 : WCLK_KERNEL_FILTERED);
-        WCLK_TRY(wclk_copier_write(modules->copier, kernel->site + offsetof(wclk_kernel_site, word), &word, sizeof word));
+        WCLK_TRY(
+            wclk_copier_write(modules->copier, kernel->site + offsetof(wclk_kernel_site, word), &word, sizeof word));
     }
     return WCLK_OK;
 }

@@ -16,8 +16,18 @@ typedef struct wclk_kernel_switch {
     bool is_wanted;
 } wclk_kernel_switch;
 
+/* What is known of a module besides its markers. A zeroed one is for a file of the program's, where C++ makes one name
+ * mean one kernel. */
+typedef struct wclk_module_origin {
+    /* Sets a WCLK_KERNEL's build if it can, and may give a better name, which the caller frees. May be NULL. */
+    wclk_status (*identify)(const void *context, wclk_site *site, char **name);
+    const void *context;
+    bool may_be_rebuilt; /* a kernel whose code is not known is taken to differ from its namesakes in other modules */
+} wclk_module_origin;
+
 typedef struct wclk_module {
     CUdeviceptr control;
+    wclk_module_origin origin;
     WCLK_ARRAY(wclk_kernel_switch) kernels;
     bool was_searched; /* by wclk_module_has_shared_kernels, which gave: */
     bool has_shared_kernels;
@@ -34,7 +44,8 @@ typedef struct wclk_modules {
 
 /* Reads the descriptions of all the module's markers, so that neither an unload nor a fault can lose them. *number is 0
  * if it has none, or is another recorder's. Gives WCLK_DONE for one that has been published before. */
-wclk_status wclk_modules_read(wclk_modules *modules, CUdeviceptr control, uint32_t *number);
+wclk_status wclk_modules_read(wclk_modules *modules, CUdeviceptr control, const wclk_module_origin *origin,
+                              uint32_t *number);
 
 /* Gives a module `control`, and turns on those of its wanted kernels whose use has a bit in `uses`. Warps that start
  * from then on follow it. One that has been unloaded is passed over, unless it `is_new`. */

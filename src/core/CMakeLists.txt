@@ -1,6 +1,6 @@
 add_library(wclk_core STATIC
-    array.c catalog.c clock.c coverage.c cubin.c file.c histogram.c map.c rank.c status.c summary.c sync_lines.c
-    warps.c)
+    array.c catalog.c clock.c coverage.c cubin.c file.c histogram.c kernel_code.c map.c rank.c status.c summary.c
+    sync_lines.c warps.c)
 target_link_libraries(wclk_core PUBLIC wclk_private m)
 
 # Apart, so that the libraries that users link do not need utf8proc.

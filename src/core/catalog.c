@@ -23,6 +23,7 @@ typedef struct identity {
     const char *detail;
     const char *label;
     uint64_t line;
+    uint64_t build;
     uint32_t kernel;
     uint32_t kind;
 } identity;
@@ -116,17 +117,18 @@ wclk_status wclk_catalog_add_device(wclk_catalog *catalog, const wclk_device *de
 wclk_status wclk_catalog_add_kernel(wclk_catalog *catalog, const wclk_kernel *kernel, uint32_t *id) {
     wclk_kernel row = *kernel;
     WCLK_TRY(wclk_catalog_intern(catalog, &row.label));
-    identity key = {"kernels", row.name, row.file, row.label, row.line, 0, 0};
+    WCLK_TRY(wclk_catalog_intern(catalog, &row.file));
+    const bool has_code = wclk_build_signature(row.build) != 0;
+    identity key = {"kernels", row.name, has_code ? "" : row.file, row.label, has_code ? 0 : row.line, row.build, 0, 0};
     WCLK_TRY(WCLK_RESERVE(catalog->kernels, catalog->kernels.count + 1));
     WCLK_TRY(identify(catalog, &key, catalog->kernels.count, id));
     row.name = row.alias = key.name;
-    row.file = key.detail;
     return *id < catalog->kernels.count ? WCLK_OK : WCLK_PUSH(catalog->kernels, row);
 }
 
 wclk_status wclk_catalog_add_section(wclk_catalog *catalog, const wclk_section *section, uint32_t *id) {
     wclk_section row = *section;
-    identity key = {"sections", row.name, row.file, NULL, row.line, row.kernel, row.kind};
+    identity key = {"sections", row.name, row.file, NULL, row.line, 0, row.kernel, row.kind};
     WCLK_TRY(WCLK_RESERVE(catalog->sections, catalog->sections.count + 1));
     WCLK_TRY(identify(catalog, &key, catalog->sections.count, id));
     row.name = key.name;

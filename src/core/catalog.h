@@ -5,6 +5,7 @@
 #define WCLK_CORE_CATALOG_H
 
 #include "core/array.h"
+#include "core/build.h"
 #include "core/span.h"
 
 /* Which warps were to be recorded. A zeroed one chooses all. */
@@ -78,6 +79,7 @@ typedef struct wclk_kernel {
     const char *file;
     uint32_t line;
     const char *label; /* from WCLK_KERNEL("label"), to be shown in place of the name; "" if none */
+    uint64_t build;    /* as core/build.h has it. Where that gives its code, the file and line do not tell it apart */
     /* The rest is not part of its identity, and may be learned later. */
     uint32_t registers;
     uint32_t local_bytes; /* a thread's local memory: spills and stack */

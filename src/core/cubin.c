@@ -59,8 +59,11 @@ static wclk_status read_symbols(wclk_cubin *cubin, wclk_cubin_bytes table, wclk_
     Elf64_Sym entry;
     for (uint64_t i = 0; read_entry(table, i, &entry, sizeof entry); i++) {
         const wclk_cubin_symbol symbol = {
-            string_at(names, entry.st_name), entry.st_shndx, entry.st_value,
+            string_at(names, entry.st_name),
+            entry.st_shndx,
+            entry.st_value,
             part_of(wclk_cubin_section_at(cubin, entry.st_shndx), entry.st_value, entry.st_size),
+            ELF64_ST_TYPE(entry.st_info) == STT_FUNC,
             ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & STO_CUDA_ENTRY)};
         if (entry.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(entry.st_info) == STT_SECTION || !*symbol.name)
             continue;

@@ -16,6 +16,7 @@ typedef struct wclk_cubin_symbol {
     uint32_t section;
     uint64_t offset;        /* in its section */
     wclk_cubin_bytes bytes; /* its code, or its first value; empty if the file holds none */
+    bool is_function;
     bool is_kernel;
 } wclk_cubin_symbol;
 

@@ -1,9 +1,12 @@
 #include "format/input.h"
 
+#include "format/builds.h"
+
 #include <stdlib.h>
 
 /* A kernel may have been compiled differently in each file; the worst case is the one to show. */
-static wclk_status add_kernel(wclk_catalog *catalog, const wclk_kernel *row, uint32_t *id) {
+static wclk_status add_kernel(wclk_catalog *catalog, wclk_kernel *row, uint32_t *id) {
+    WCLK_TRY(wclk_take_off_suffix(catalog, row));
     WCLK_TRY(wclk_catalog_add_kernel(catalog, row, id));
     wclk_kernel *kernel = &catalog->kernels.items[*id];
     /* Adding one wraps an unknown figure to 0, so that any known one beats it. */

@@ -1,5 +1,6 @@
 #include "format/recording.h"
 
+#include "format/builds.h"
 #include "format/load.h"
 #include "format/warnings.h"
 
@@ -68,6 +69,7 @@ static wclk_status load_all(wclk_recording *recording, const char *const *paths,
         WCLK_TRY(wclk_load(recording, input, unfinished_is_expected, progress ? &within_file : NULL));
     }
     add_up(recording);
+    WCLK_TRY(wclk_put_on_suffixes(&recording->catalog));
     return wclk_derive_warnings(recording);
 }
 

@@ -51,7 +51,7 @@ static const wclk_field device_fields[] = {
 static const wclk_field kernel_fields[] = {
     WCLK_FIELD(wclk_kernel, name),      WCLK_FIELD(wclk_kernel, file),        WCLK_FIELD(wclk_kernel, line),
     WCLK_FIELD(wclk_kernel, registers), WCLK_FIELD(wclk_kernel, local_bytes), WCLK_FIELD(wclk_kernel, lost_spans),
-    WCLK_FIELD(wclk_kernel, is_lean),   WCLK_FIELD(wclk_kernel, label),
+    WCLK_FIELD(wclk_kernel, is_lean),   WCLK_FIELD(wclk_kernel, label),       WCLK_FIELD(wclk_kernel, build),
 };
 
 static const wclk_field section_fields[] = {

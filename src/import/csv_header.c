@@ -21,7 +21,7 @@ typedef struct column_name {
 static const column_name own_names[] = {
     OWN("kernel", KERNEL), OWN("section", SECTION), OWN("file", FILE), OWN("line", LINE), OWN("kind", KIND),
     OWN("rank", RANK), OWN("device", DEVICE), OWN("launch", LAUNCH), OWN("block", BLOCK), OWN("warp", WARP),
-    OWN("sm", SM), OWN("slot", SLOT), OWN("role", ROLE), OWN("value", VALUE),
+    OWN("sm", SM), OWN("slot", SLOT), OWN("role", ROLE), OWN("value", VALUE), OWN("mixed", MIXED),
     OWN("start", START), OWN("startcycles", START), OWN("end", END), OWN("endcycles", END), OWN("cycles", CYCLES),
     OWN("startns", START_NS), OWN("endns", END_NS), OWN("ns", NS)};
 // clang-format on

@@ -21,6 +21,7 @@ typedef enum wclk_csv_column {
     WCLK_CSV_COLUMN_SLOT,
     WCLK_CSV_COLUMN_ROLE,
     WCLK_CSV_COLUMN_VALUE,
+    WCLK_CSV_COLUMN_MIXED,
     WCLK_CSV_COLUMN_START, /* these three are in cycles */
     WCLK_CSV_COLUMN_END,
     WCLK_CSV_COLUMN_CYCLES,

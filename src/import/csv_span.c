@@ -144,6 +144,12 @@ static bool is_all_zeros(const wclk_csv_row *row, const wclk_timed_span *span) {
            strcasecmp(row->cells[WCLK_CSV_COLUMN_KIND], "mark") != 0;
 }
 
+/* As `export` writes it, or as pandas and spreadsheets save that. A column of this name may also be the user's own. */
+static bool is_mixed(const wclk_csv_row *row) {
+    const char *cell = row->cells[WCLK_CSV_COLUMN_MIXED];
+    return *cell && (strcmp(cell, "1") == 0 || strcmp(cell, "1.0") == 0 || strcasecmp(cell, "true") == 0);
+}
+
 wclk_status wclk_csv_read_span(wclk_csv_number_style *style, const wclk_csv_row *row, wclk_timed_span *span) {
     WCLK_TRY(read_cycles(style, row, span));
     WCLK_TRY(read_time(style, row, span));
@@ -151,8 +157,8 @@ wclk_status wclk_csv_read_span(wclk_csv_number_style *style, const wclk_csv_row 
         return refuse_timeless(row);
     if (is_all_zeros(row, span))
         return WCLK_DONE;
-    span->flags = row->lengths[WCLK_CSV_COLUMN_VALUE] ? WCLK_SPAN_HAS_VALUE : 0;
-    return span->flags ? read_id(style, row, WCLK_CSV_COLUMN_VALUE, &span->value) : WCLK_OK;
+    span->flags = row->lengths[WCLK_CSV_COLUMN_VALUE] ? WCLK_SPAN_HAS_VALUE : is_mixed(row) ? WCLK_SPAN_MIXED : 0;
+    return span->flags == WCLK_SPAN_HAS_VALUE ? read_id(style, row, WCLK_CSV_COLUMN_VALUE, &span->value) : WCLK_OK;
 }
 
 wclk_status wclk_csv_read_track(wclk_csv_number_style *style, const wclk_csv_row *row, wclk_track *track) {

@@ -1,5 +1,6 @@
 #include "query/short_names.h"
 
+#include "core/hash.h"
 #include "core/limits.h"
 #include "core/map.h"
 #include "core/order.h"
@@ -191,11 +192,8 @@ static wclk_status add_arguments(entry *it) {
     return status;
 }
 
-/* FNV-1a, so that the same name gets the same suffix in every run. */
 static wclk_status add_hash(entry *it) {
-    uint32_t hash = 2166136261U;
-    for (const char *at = it->name; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 16777619U;
+    const uint32_t hash = wclk_hash_more(WCLK_HASH_START, it->name, strlen(it->name));
     char text[WCLK_SHORT_NAME_BYTES + HASH_BYTES + 1];
     (void)snprintf(text, sizeof text, "%s ~%08x", it->text, hash);
     return set_text(it, text);

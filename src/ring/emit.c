@@ -116,11 +116,29 @@ static uint64_t end_key(const void *item) {
     return ((const wclk_timed_span *)item)->start_cycles + ((const wclk_timed_span *)item)->cycles;
 }
 
+/* Of the spans from `first` on. Roles and pauses are never split. */
+static void tag_with_ring(const emission *e, size_t first, uint32_t ring) {
+    wclk_timed_span *spans = e->emitter->spans.items;
+    for (size_t i = first; i < e->emitter->spans.count; i++)
+        if (!(spans[i].flags & is_role) && spans[i].section != e->warp->kernel->overhead)
+            spans[i].flags |= (ring & WCLK_RING_TAG_MASK) << WCLK_RING_TAG_SHIFT;
+}
+
+static wclk_status join_rings(wclk_emitter *emitter) {
+    WCLK_TRY(wclk_count_rings(&emitter->split_counts, emitter->spans.items, emitter->spans.count));
+    WCLK_TRY(
+        wclk_sort(emitter->spans.items, emitter->spans.count, sizeof(wclk_timed_span), (wclk_sort_key[]){end_key}, 1));
+    wclk_mark_splits(&emitter->split_counts, emitter->spans.items, emitter->spans.count);
+    return WCLK_OK;
+}
+
 static wclk_status take_segments(emission *e) {
     wclk_warp_run *warp = e->warp;
     const bool is_too_old = warp->is_lean && warp->end_cycles - warp->start_cycles >= longest_lean_life_cycles;
+    uint32_t ring = 0;
     for (uint32_t i = warp->first_segment; i != WCLK_NO_SEGMENT; i = e->sm->segments.items[i].next) {
         const wclk_lane_segment *segment = &e->sm->segments.items[i];
+        ring += segment->starts_run;
         if (segment->is_moved || is_too_old) {
             *(segment->is_moved ? &e->sm->losses.moved : &e->sm->losses.backwards) += segment->spans;
             warp->has_lost |= segment->spans != 0;
@@ -128,12 +146,12 @@ static wclk_status take_segments(emission *e) {
         }
         if (!warp->has_several_lanes && e->emitter->spans.count + segment->count > WCLK_BATCH_SPANS)
             WCLK_TRY(flush(e, false));
+        const size_t first = e->emitter->spans.count;
         WCLK_TRY(take_segment(e, segment));
+        if (warp->has_several_lanes)
+            tag_with_ring(e, first, ring);
     }
-    if (!warp->has_several_lanes)
-        return WCLK_OK;
-    return wclk_sort(e->emitter->spans.items, e->emitter->spans.count, sizeof(wclk_timed_span),
-                     (wclk_sort_key[]){end_key}, 1);
+    return warp->has_several_lanes ? join_rings(e->emitter) : WCLK_OK;
 }
 
 static wclk_status emit_warp(emission *e) {
@@ -168,5 +186,6 @@ wclk_status wclk_emit_sm(wclk_emitter *emitter, wclk_sm *sm, uint32_t device, ui
 
 void wclk_emitter_free(wclk_emitter *emitter) {
     free(emitter->spans.items);
+    free(emitter->split_counts.items);
     free(emitter->chosen_pairs.items);
 }

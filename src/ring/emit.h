@@ -3,11 +3,13 @@
 #define WCLK_RING_EMIT_H
 
 #include "ring/launches.h"
+#include "ring/splits.h"
 
 /* One thread's. Zeroed at first, then used for one SM after another. */
 typedef struct wclk_emitter {
     WCLK_ARRAY(wclk_timed_span) spans;
     wclk_pair_list chosen_pairs;
+    wclk_split_counts split_counts;
 } wclk_emitter;
 
 /* Adds what it sets aside to the SM's losses, and flags those warps. */

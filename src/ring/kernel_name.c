@@ -142,3 +142,44 @@ char *wclk_kernel_name(const char *signature, uint32_t namesakes) {
     free(made);
     return NULL;
 }
+
+static text without_end(text part, const char *end) {
+    const size_t bytes = strlen(end);
+    if ((size_t)(part.end - part.start) > bytes && memcmp(part.end - bytes, end, bytes) == 0)
+        part.end -= bytes;
+    return part;
+}
+
+char *wclk_kernel_name_around(const char *variable) {
+    static const char returned[] = "void ";
+    static const char unnamed[] = "(anonymous namespace)::";
+    const char *closing = strrchr(variable, ')');
+    const char *parameters = closing ? back_to((text){variable, closing}, '(') : variable;
+    text name = {variable, parameters > variable ? parameters - 1 : variable + strlen(variable)};
+    name = without_end(name, "::operator()");
+    name.start += strncmp(name.start, returned, strlen(returned)) == 0 ? strlen(returned) : 0;
+    char *made = strndup(name.start, (size_t)(name.end - name.start));
+    for (char *at = made; at && (at = strstr(at, unnamed));)
+        memmove(at, at + strlen(unnamed), strlen(at + strlen(unnamed)) + 1);
+    return made;
+}
+
+char *wclk_tidy_path(char *path) {
+    char *root = path; /* nothing before this can be taken out */
+    char *to = path;
+    for (const char *at = path; *at;) {
+        const size_t bytes = strcspn(at, "/") + (strchr(at, '/') != NULL);
+        const bool goes_up = strncmp(at, "../", 3) == 0;
+        const bool is_root = at == path && *at == '/';
+        if (goes_up && to > root) {
+            for (to--; to > root && to[-1] != '/';)
+                to--;
+        } else if (is_root || (*at != '/' && strncmp(at, "./", 2) != 0)) {
+            to = (char *)memmove(to, at, bytes) + bytes;
+            root = goes_up || is_root ? to : root;
+        }
+        at += bytes;
+    }
+    *to = '\0';
+    return path;
+}

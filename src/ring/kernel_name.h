@@ -9,4 +9,10 @@
  * out. */
 char *wclk_kernel_name(const char *signature, uint32_t namesakes);
 
+/* The same from a demangled static local, "each<f()::{lambda(int)#1}>(f()::{lambda(int)#1})::wclk_kernel_". */
+char *wclk_kernel_name_around(const char *variable);
+
+/* Takes "./" and "folder/../" out of a path, in place: __FILE__ spells a header as each file reached it. */
+char *wclk_tidy_path(char *path);
+
 #endif

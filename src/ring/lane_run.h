@@ -15,6 +15,7 @@ typedef struct wclk_lane_segment {
     uint32_t next;
     uint32_t spans; /* and marks */
     bool is_moved;
+    bool starts_run;   /* among its warp's segments */
     bool precedes_gap; /* so it may be of an earlier warp than what follows */
 } wclk_lane_segment;
 

@@ -11,6 +11,7 @@ wclk_status wclk_sites_describe(wclk_sites *sites, const wclk_site *site) {
     WCLK_TRY(wclk_catalog_intern(sites->catalog, &copy.name));
     WCLK_TRY(wclk_catalog_intern(sites->catalog, &copy.file));
     WCLK_TRY(wclk_catalog_intern(sites->catalog, &copy.label));
+    WCLK_TRY(wclk_catalog_intern(sites->catalog, &copy.own_name));
     WCLK_TRY(WCLK_RESERVE(sites->described, sites->described.count + 1));
     const uint32_t index = (uint32_t)sites->described.count;
     if (copy.use != WCLK_SITE_MARKER) {
@@ -48,8 +49,17 @@ static uint32_t earlier_namesakes(const wclk_sites *sites, const wclk_site *site
     return count;
 }
 
+void wclk_sites_number_build(const wclk_sites *sites, wclk_site *site) {
+    for (const wclk_site *other = sites->described.items; other < site; other++)
+        if (other->module != site->module && other->use != WCLK_SITE_MARKER && other->name == site->name &&
+            (other->file == site->file || other->line == site->line) && !wclk_build_signature(other->build))
+            site->build = other->build ? other->build + 1 : 2;
+}
+
 char *wclk_sites_kernel_name(const wclk_sites *sites, const wclk_site *site) {
-    return wclk_kernel_name(site->name, earlier_namesakes(sites, site));
+    if (*site->own_name)
+        return strdup(site->own_name);
+    return wclk_kernel_name(site->name, wclk_build_signature(site->build) ? 0 : earlier_namesakes(sites, site));
 }
 
 static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, const wclk_site *site) {
@@ -58,7 +68,9 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
     if (!name)
         return wclk_out_of_memory();
     wclk_status status = wclk_catalog_add_kernel(
-        sites->catalog, &(wclk_kernel){.name = name, .label = site->label, .file = site->file, .line = site->line},
+        sites->catalog,
+        &(wclk_kernel){
+            .name = name, .label = site->label, .file = site->file, .line = site->line, .build = site->build},
         &kernel->kernel);
     free(name);
     WCLK_TRY(status);
@@ -72,7 +84,8 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
         sites->catalog->kernels.items[kernel->kernel].registers = site->registers;
         sites->catalog->kernels.items[kernel->kernel].local_bytes = site->local_bytes;
     }
-    wclk_section section = {kernel->kernel, WCLK_SECTION_LIFETIME, "(warp lifetime)", site->file, site->line};
+    const wclk_kernel *row = &sites->catalog->kernels.items[kernel->kernel]; /* its place may be in another module */
+    wclk_section section = {kernel->kernel, WCLK_SECTION_LIFETIME, "(warp lifetime)", row->file, row->line};
     WCLK_TRY(wclk_catalog_add_section(sites->catalog, &section, &kernel->lifetime));
     section.kind = WCLK_SECTION_OVERHEAD;
     section.name = "(marker pause)";
@@ -83,13 +96,13 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
  * share a signature without being one function. */
 static const wclk_site *first_guard(const wclk_sites *sites, const wclk_site *site) {
     const wclk_site *first = site;
-    if (strncmp(site->name, "lambda ", strlen("lambda ")) == 0)
+    if (!*site->own_name && strncmp(site->name, "lambda ", strlen("lambda ")) == 0)
         return site;
     for (const wclk_site *other = sites->described.items; other < sites->described.items + sites->described.count;
          other++)
         if (other->module == site->module && other->use == site->use && other->name == site->name &&
-            other->file == site->file && other->line < first->line &&
-            earlier_namesakes(sites, other) == earlier_namesakes(sites, site))
+            other->file == site->file && other->line < first->line && other->build == site->build &&
+            (wclk_build_signature(site->build) || earlier_namesakes(sites, other) == earlier_namesakes(sites, site)))
             first = other;
     return first;
 }

@@ -15,7 +15,9 @@ typedef struct wclk_site {
     const char *name; /* for WCLK_KERNEL, the function's signature */
     const char *file;
     /* For WCLK_KERNEL: */
-    const char *label; /* its own name for the kernel; NULL or "" for none */
+    const char *label;    /* its own name for the kernel; NULL or "" for none */
+    const char *own_name; /* in place of the one that its signature gives; NULL or "" for none */
+    uint64_t build;       /* as core/build.h has it */
     uint32_t number;
     uint32_t registers; /* of the kernel that it is in; 0 if unknown */
     uint32_t local_bytes;
@@ -53,6 +55,9 @@ wclk_status wclk_sites_describe(wclk_sites *sites, const wclk_site *site);
 
 /* NULL if nothing is described there. Valid until the next description. */
 wclk_site *wclk_sites_find(const wclk_sites *sites, uint32_t module, uint32_t offset);
+
+/* Gives a described WCLK_KERNEL, whose code is not known, a build unlike that of its namesakes in earlier modules. */
+void wclk_sites_number_build(const wclk_sites *sites, wclk_site *site);
 
 /* A WCLK_KERNEL's name in the catalog. The caller frees it. NULL if memory ran out. */
 char *wclk_sites_kernel_name(const wclk_sites *sites, const wclk_site *site);

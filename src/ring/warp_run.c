@@ -155,6 +155,7 @@ static wclk_status give_segments(slot_scan *s, const wclk_lane_run *run, wclk_wa
         s->sm->spans += segments[i].spans;
         WCLK_TRY(wclk_survey_segment(s->scan, warp->kernel, &segments[i], &s->scanner->readings));
     }
+    segments[first].starts_run = true;
     warp->has_several_lanes |= warp->first_segment != WCLK_NO_SEGMENT;
     *(warp->first_segment == WCLK_NO_SEGMENT ? &warp->first_segment : &segments[warp->last_segment].next) = first;
     warp->last_segment = run->last_segment;

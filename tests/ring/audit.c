@@ -52,7 +52,8 @@ static bool is_same_span(const auditor *a, const decoded_span *one, const gpu_sp
     return !truth->is_moved && truth->start.cycles <= truth->end.cycles && start_of(a, one) == truth->start.cycles &&
            strcmp(section->name, gpu_site_names[truth->site]) == 0 &&
            section->kind == (truth->site == GPU_MARK ? WCLK_SECTION_MARK : WCLK_SECTION_SPAN) &&
-           one->span.flags == (truth->has_value ? WCLK_SPAN_HAS_VALUE : 0) && one->span.value == truth->value;
+           (one->span.flags & ~(uint32_t)WCLK_SPAN_SPLIT) == (truth->has_value ? WCLK_SPAN_HAS_VALUE : 0) &&
+           one->span.value == truth->value;
 }
 
 static bool is_same_warp(const auditor *a, const wclk_track *track, const gpu_identity *who) {
