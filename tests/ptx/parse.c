@@ -71,10 +71,7 @@ void ptx_fail(const char *text, const char *cause) {
     abort();
 }
 
-static void require(const parser *p, bool holds, const char *cause) {
-    if (!holds)
-        ptx_fail(p->statement, cause);
-}
+#define REQUIRE(p, holds, cause) ((holds) ? (void)0 : ptx_fail((p)->statement, cause))
 
 /* Text */
 
@@ -92,7 +89,7 @@ static bool accept(parser *p, const char *token) {
 }
 
 static void expect(parser *p, const char *token) {
-    require(p, accept(p, token), "bad syntax");
+    REQUIRE(p, accept(p, token), "bad syntax");
 }
 
 static word read_word(parser *p) {
@@ -102,7 +99,7 @@ static word read_word(parser *p) {
     while (isalnum((unsigned char)p->at[length]) || p->at[length] == '_' || p->at[length] == '.' ||
            strncmp(p->at + length, "::", 2) == 0)
         length += p->at[length] == ':' ? 2 : 1;
-    require(p, length > 0 && length < WORD_BYTES, "a name was expected");
+    REQUIRE(p, length > 0 && length < WORD_BYTES, "a name was expected");
     memcpy(read.text, p->at, length);
     p->at += length;
     return read;
@@ -138,7 +135,7 @@ static uint64_t read_factor(parser *p) {
         expect(p, ")");
         return inner;
     }
-    require(p, isdigit((unsigned char)peek(p)), "a number was expected");
+    REQUIRE(p, isdigit((unsigned char)peek(p)), "a number was expected");
     char *end = NULL;
     const uint64_t number = strtoull(p->at, &end, 0);
     p->at = end;
@@ -186,7 +183,7 @@ static ptx_operand read_register(parser *p) {
     const bool is_negated = accept(p, "!");
     const word name = read_word(p);
     const symbol *found = find(p->registers, p->register_count, &name);
-    require(p, found, "a register is not declared");
+    REQUIRE(p, found, "a register is not declared");
     return (ptx_operand){(unsigned)(found - p->registers), is_negated, mask_of(found->value)};
 }
 
@@ -206,8 +203,8 @@ static void read_special(parser *p, ptx_instruction *made) {
     word name = read_word(p);
     const int axis = cut_suffix(&name, ".x") ? 0 : cut_suffix(&name, ".y") ? 1 : cut_suffix(&name, ".z") ? 2 : -1;
     const symbol *found = find(specials, COUNT_OF(specials), &name);
-    require(p, found && (axis >= 0) == (found->value < PTX_LANEID), "an unknown special register");
-    require(p, made->operation == PTX_MOV, "only mov reads a special register");
+    REQUIRE(p, found && (axis >= 0) == (found->value < PTX_LANEID), "an unknown special register");
+    REQUIRE(p, made->operation == PTX_MOV, "only mov reads a special register");
     made->operation = PTX_SPECIAL;
     made->detail = found->value + (axis > 0 ? (unsigned)axis : 0);
 }
@@ -228,14 +225,14 @@ static void read_operands(parser *p, ptx_instruction *made, unsigned wanted) {
             made->elements = 2;
         }
         do {
-            require(p, count < PTX_OPERANDS, "too many operands");
+            REQUIRE(p, count < PTX_OPERANDS, "too many operands");
             const bool is_lane_mask = made->operation == PTX_VOTE_ANY || made->operation == PTX_VOTE_ALL;
             made->operands[count++] = read_scalar(p, is_lane_mask ? 32 : made->bits);
         } while (is_vector && accept(p, ","));
         if (is_vector)
             expect(p, "}");
     }
-    require(p, count == wanted + made->elements - 1, "a vector of the wrong length");
+    REQUIRE(p, count == wanted + made->elements - 1, "a vector of the wrong length");
 }
 
 /* Statements */
@@ -247,13 +244,13 @@ static mnemonic look_up(const parser *p, word name, ptx_instruction *made) {
     made->join = cut_suffix(&name, ".and") ? PTX_AND : cut_suffix(&name, ".or") ? PTX_OR : PTX_XOR;
     const bool is_joined = made->join != PTX_XOR || cut_suffix(&name, ".xor");
     const symbol *comparison = find(comparisons, COUNT_OF(comparisons), &name);
-    require(p, comparison, "an unknown instruction");
+    REQUIRE(p, comparison, "an unknown instruction");
     made->detail = comparison->value;
     return (mnemonic){"setp", PTX_SETP, is_joined ? 4 : 3, true};
 }
 
 static void read_instruction(parser *p, word name, ptx_operand guard) {
-    require(p, p->program.count < MOST_INSTRUCTIONS, "too many instructions");
+    REQUIRE(p, p->program.count < MOST_INSTRUCTIONS, "too many instructions");
     ptx_instruction made = {.guard = guard, .bits = 32, .text = p->statement};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (cut_suffix(&name, types[i].name.text)) {
@@ -266,8 +263,8 @@ static void read_instruction(parser *p, word name, ptx_operand guard) {
     const mnemonic known = look_up(p, name, &made);
     made.operation = known.operation;
     const bool takes_vector = made.operation == PTX_LD_CONST || made.operation == PTX_LD || made.operation == PTX_ST;
-    require(p, known.may_be_signed || !made.sign, "an unknown instruction");
-    require(p, made.elements == 1 || (takes_vector && made.elements * made.bits <= 128), "an unknown instruction");
+    REQUIRE(p, known.may_be_signed || !made.sign, "an unknown instruction");
+    REQUIRE(p, made.elements == 1 || (takes_vector && made.elements * made.bits <= 128), "an unknown instruction");
     if (made.operation == PTX_BRA || made.operation == PTX_BRA_UNI)
         p->targets[p->program.count] = read_word(p);
     else
@@ -279,19 +276,19 @@ static void read_instruction(parser *p, word name, ptx_operand guard) {
 static void declare_registers(parser *p, unsigned first_of_scope) {
     const word type_name = read_word(p);
     const symbol *type = find(types, COUNT_OF(types), &type_name);
-    require(p, type, "an unknown type");
+    REQUIRE(p, type, "an unknown type");
     do {
         const word name = read_word(p);
-        require(p, p->register_count < PTX_REGISTERS, "too many registers");
-        require(p, !find(p->registers + first_of_scope, p->register_count - first_of_scope, &name), "declared twice");
+        REQUIRE(p, p->register_count < PTX_REGISTERS, "too many registers");
+        REQUIRE(p, !find(p->registers + first_of_scope, p->register_count - first_of_scope, &name), "declared twice");
         p->registers[p->register_count++] = (symbol){name, type->value};
     } while (accept(p, ","));
     expect(p, ";");
 }
 
 static void declare_label(parser *p, word name, unsigned first_of_scope) {
-    require(p, p->label_count < MOST_LABELS, "too many labels");
-    require(p, !find(p->labels + first_of_scope, p->label_count - first_of_scope, &name), "declared twice");
+    REQUIRE(p, p->label_count < MOST_LABELS, "too many labels");
+    REQUIRE(p, !find(p->labels + first_of_scope, p->label_count - first_of_scope, &name), "declared twice");
     p->labels[p->label_count++] = (symbol){name, p->program.count};
 }
 
@@ -343,7 +340,7 @@ ptx_program *ptx_parse(const char *text) {
     p->register_count = 1;
     p->program.instructions = allocate(MOST_INSTRUCTIONS, sizeof(ptx_instruction));
     read_scope(p);
-    require(p, !peek(p), "a brace too many");
+    REQUIRE(p, !peek(p), "a brace too many");
     for (unsigned i = 0; i < p->program.count; i++)
         if (p->targets[i].text[0])
             ptx_fail(p->program.instructions[i].text, "no such label is in scope");

@@ -238,7 +238,7 @@ END_TEST
 
 START_TEST(several_threads_decode_the_same)
 {
-    trial_begin(4 * ROOMY_BYTES, 0);
+    trial_begin(4UL * ROOMY_BYTES, 0);
     host->threads = WCLK_DECODER_THREADS;
     for (uint32_t block = 0; block < 18; block++)
         run_warp((gpu_identity){.block = block, .sm = block % GPU_SMS, .slot = block / GPU_SMS}, 9000, 50);

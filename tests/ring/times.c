@@ -146,7 +146,8 @@ START_TEST(lengths_follow_a_clock_that_changes)
     FOR_EACH_SPAN(one, all) {
         if (decoded_section(all, one)->kind != WCLK_SECTION_SPAN)
             continue;
-        const double true_ps = (double)(cycle_fs[i / SPANS] * one->span.cycles) / 1000;
+        const uint64_t true_fs = cycle_fs[i / SPANS] * one->span.cycles;
+        const double true_ps = (double)true_fs / 1000;
         if (i % SPANS > NEAR_SPANS && i % SPANS < SPANS - NEAR_SPANS)
             EXPECT_THAT(fabs((double)one->span.ps / true_ps - 1) < 0.002);
         i++;
