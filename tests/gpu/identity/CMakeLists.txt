@@ -1,0 +1,20 @@
+# What is one kernel, one call, and a split warp.
+warpclock_gpu_suite(identity WORKLOADS identity.cu second_file.cu CHECKS identity_check.c)
+target_compile_options(gpu_identity_workloads PRIVATE --extended-lambda)
+
+file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/warpclock/*)
+foreach(cycles SHORT_CYCLES LONG_CYCLES)
+    add_custom_command(OUTPUT ${cycles}.ptx
+        COMMAND nvrtc_compile ${CMAKE_CURRENT_SOURCE_DIR}/tuned.cu ${cycles}.ptx -arch=compute_75 -DOWN_CYCLES=${cycles}
+                -I${PROJECT_SOURCE_DIR}/include -I${CMAKE_CURRENT_SOURCE_DIR}
+        DEPENDS nvrtc_compile tuned.cu wait.cuh sizes.h ${device_headers})
+endforeach()
+add_custom_target(gpu_identity_ptx ALL DEPENDS SHORT_CYCLES.ptx LONG_CYCLES.ptx)
+add_dependencies(gpu_identity_all gpu_identity_ptx)
+
+warpclock_gpu_test(identity identity.builds CASES the_same_code_in_two_files_is_one_kernel
+                   two_modules_builds_are_two_kernels only_the_spans_of_a_split_warp_are_flagged)
+warpclock_gpu_test(identity identity.calls CASES calls_are_launches)
+# The host API sees no machine code.
+warpclock_gpu_test(identity identity.code MODES record CASES two_files_builds_are_two_kernels
+                   a_build_that_is_loaded_again_is_the_same_kernel lambdas_are_named_after_their_functions)
