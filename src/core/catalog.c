@@ -138,7 +138,7 @@ wclk_status wclk_catalog_add_section(wclk_catalog *catalog, const wclk_section *
 
 wclk_status wclk_catalog_add_listing_piece(wclk_catalog *catalog, const wclk_listing_piece *piece, uint32_t *id) {
     wclk_listing_piece row = *piece;
-    identity key = {.table = "listings", .name = row.text, .line = row.hash, .kernel = row.kernel, .kind = row.number};
+    identity key = {.table = "listings", .name = row.text, .build = row.hash, .kernel = row.kernel, .kind = row.number};
     WCLK_TRY(WCLK_RESERVE(catalog->listings, catalog->listings.count + 1));
     WCLK_TRY(identify(catalog, &key, catalog->listings.count, id));
     row.text = key.name;

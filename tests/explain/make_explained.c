@@ -22,12 +22,14 @@ static bool belongs(const wclk_marked_module *module, const wclk_bank_site *mark
 }
 
 static wclk_status add_kernel(wclk_catalog *catalog, const wclk_marked_module *module, const wclk_bank_site *site) {
-    char *name = wclk_marked_module_kernel_name(module, site);
-    const wclk_kernel row = {.name = name, .file = site->file, .line = site->line, .label = site->label};
+    const wclk_kernel_code *code = wclk_kernel_code_at(&module->codes, site->offset);
+    const wclk_kernel row = {.name = code->kernels.items[0]->name,
+                             .file = site->file,
+                             .line = site->line,
+                             .label = site->label,
+                             .build = wclk_build_of(0, wclk_kernel_code_hash(code))};
     uint32_t kernel = 0;
-    const wclk_status status = wclk_catalog_add_kernel(catalog, &row, &kernel);
-    free(name);
-    WCLK_TRY(status);
+    WCLK_TRY(wclk_catalog_add_kernel(catalog, &row, &kernel));
     for (size_t i = 0; i < module->sites.count; i++) {
         const wclk_bank_site *it = &module->sites.items[i];
         uint32_t id = 0;

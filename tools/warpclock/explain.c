@@ -53,7 +53,7 @@ static wclk_status explain(FILE *out, const wclk_recording *recording) {
     const wclk_catalog *catalog = &recording->catalog;
     if (catalog->listings.count == 0)
         return wclk_fail(WCLK_ERR_EMPTY, "the input holds no machine code. `warpclock record` keeps it if it finds "
-                                         "nvdisasm, except for builds with -G or -DWCLK_HISTOGRAM");
+                                         "nvdisasm, except for builds with -G, -DWCLK_HISTOGRAM or -DWCLK_FLIGHT");
     WCLK_TRY(wclk_filter_check(&settings.filter, catalog));
     wclk_explanation explanation;
     wclk_status status = wclk_explain(&explanation, catalog);

@@ -86,6 +86,21 @@ static int longest_first(const void *left, const void *right) {
     return ascending(&a->marker->end, &b->marker->end);
 }
 
+/* Code that ptxas has put out of line also branches backwards. */
+static bool closes_loop(wclk_analysis *analysis, uint32_t branch) {
+    wclk_flow *flow = &analysis->flow;
+    uint32_t at = 0;
+    if (!wclk_flow_jumps_back(flow, branch))
+        return false;
+    for (wclk_walk_start(flow, branch, WCLK_FORWARD); wclk_walk_next(flow, &at);) {
+        if (at == branch)
+            return true;
+        if (analysis->is_inside[at])
+            wclk_walk_pass(flow, at);
+    }
+    return false;
+}
+
 static wclk_status describe(wclk_analysis *analysis, const wclk_section_copy *copy) {
     const wclk_flow *flow = &analysis->flow;
     wclk_section_code *code = copy->code;
@@ -93,9 +108,7 @@ static wclk_status describe(wclk_analysis *analysis, const wclk_section_copy *co
     for (size_t i = 0; i < copy->body.count; i++) {
         const uint32_t at = copy->body.items[i];
         code->kinds[flow->code[at].kind]++;
-        for (uint32_t j = flow->first_neighbour[WCLK_FORWARD][at]; j < flow->first_neighbour[WCLK_FORWARD][at + 1]; j++)
-            code->has_loop |=
-                flow->neighbours[WCLK_FORWARD][j] <= at && analysis->is_inside[flow->neighbours[WCLK_FORWARD][j]];
+        code->has_loop = code->has_loop || closes_loop(analysis, at);
     }
     wclk_set_inside(analysis, &copy->body, false);
     wclk_follow_loads(analysis, copy);

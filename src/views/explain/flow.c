@@ -40,6 +40,13 @@ void wclk_flow_close(wclk_flow *flow) {
     free(flow->queue);
 }
 
+bool wclk_flow_jumps_back(const wclk_flow *flow, uint32_t at) {
+    for (uint32_t i = flow->first_neighbour[WCLK_FORWARD][at]; i < flow->first_neighbour[WCLK_FORWARD][at + 1]; i++)
+        if (flow->neighbours[WCLK_FORWARD][i] <= at)
+            return true;
+    return false;
+}
+
 bool wclk_flow_is_spent(const wclk_flow *flow) {
     return flow->steps > MOST_STEPS;
 }

@@ -35,6 +35,8 @@ void wclk_walk_start(wclk_flow *flow, uint32_t from, wclk_direction direction);
 bool wclk_walk_next(wclk_flow *flow, uint32_t *at);
 void wclk_walk_pass(wclk_flow *flow, uint32_t at);
 
+bool wclk_flow_jumps_back(const wclk_flow *flow, uint32_t at);
+
 /* Whether the walks have taken more steps than any real kernel needs. They then end at once, and mean nothing. */
 bool wclk_flow_is_spent(const wclk_flow *flow);
 

@@ -12,10 +12,6 @@ static wclk_inline_frame frame_at(const wclk_sass *sass, const wclk_instruction 
     return sass->frames.items[it->first_frame + it->frames - 1 - depth];
 }
 
-static const char *base_name(const char *path) {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 /* That of the marker's own line, or WCLK_NOWHERE. */
 static uint32_t depth_of(const wclk_analysis *analysis, const wclk_section_copy *copy) {
     const wclk_section *section = &analysis->catalog->sections.items[copy->code->section];
@@ -23,7 +19,7 @@ static uint32_t depth_of(const wclk_analysis *analysis, const wclk_section_copy 
     for (uint32_t depth = 0; depth < begin->frames; depth++) {
         const wclk_inline_frame frame = frame_at(analysis->sass, begin, depth);
         if (frame.line == section->line &&
-            strcmp(base_name(analysis->sass->files.items[frame.file]), base_name(section->file)) == 0)
+            strcmp(wclk_base_name(analysis->sass->files.items[frame.file]), wclk_base_name(section->file)) == 0)
             return depth;
     }
     return WCLK_NOWHERE;

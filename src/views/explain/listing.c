@@ -16,7 +16,7 @@
 enum { MOST_LISTING_BYTES = WCLK_MAX_BLOCK_BYTES - (1 << 20) };
 
 typedef struct wanted_function {
-    const wclk_cubin_function *function;
+    const wclk_cubin_symbol *function;
     uint32_t kernel;
 } wanted_function;
 
@@ -29,24 +29,32 @@ static uint64_t hash_of(const void *bytes, size_t count) {
     return hash;
 }
 
-static wclk_status want_kernel(const wclk_marked_module *module, const wclk_bank_site *site, const wclk_catalog *catalog,
-                               wanted_functions *wanted) {
-    char *name = wclk_marked_module_kernel_name(module, site);
-    wclk_status status = name ? WCLK_OK : wclk_out_of_memory();
-    for (uint32_t id = 0; name && id < catalog->kernels.count; id++) {
-        const wclk_kernel *kernel = &catalog->kernels.items[id];
-        if (kernel->line != site->line || strcmp(kernel->file, site->file) != 0 || strcmp(kernel->name, name) != 0 ||
-            strcmp(kernel->label, site->label) != 0)
-            continue;
-        for (size_t i = 0; i < module->functions.count && status == WCLK_OK; i++)
-            if (wclk_function_enters(&module->functions.items[i], site))
-                status = WCLK_PUSH(*wanted, (wanted_function){&module->functions.items[i], id});
-    }
-    free(name);
-    return status;
+static wclk_status want_function(wanted_functions *wanted, wanted_function function) {
+    for (size_t i = 0; i < wanted->count; i++)
+        if (wanted->items[i].function == function.function && wanted->items[i].kernel == function.kernel)
+            return WCLK_OK;
+    return WCLK_PUSH(*wanted, function);
 }
 
-static wclk_status disassemble(wclk_disassembler *disassembler, const char *path, wclk_cubin_bytes file,
+/* A kernel of the catalog is known by the hash of its code. Only ring markers can be found in that. */
+static wclk_status want_kernel(const wclk_marked_module *module, const wclk_bank_site *site,
+                               const wclk_catalog *catalog, wanted_functions *wanted) {
+    const wclk_kernel_code *code = wclk_kernel_code_at(&module->codes, site->offset);
+    if (!code || (site->use != WCLK_SITE_KERNEL && site->use != WCLK_SITE_LEAN_KERNEL))
+        return WCLK_OK;
+    const uint32_t hash = wclk_kernel_code_hash(code);
+    for (uint32_t id = 0; id < catalog->kernels.count; id++) {
+        const wclk_kernel *kernel = &catalog->kernels.items[id];
+        if (!wclk_build_signature(kernel->build) || (uint32_t)kernel->build != hash ||
+            strcmp(kernel->label, site->label) != 0)
+            continue;
+        for (size_t i = 0; i < code->kernels.count; i++)
+            WCLK_TRY(want_function(wanted, (wanted_function){code->kernels.items[i], id}));
+    }
+    return WCLK_OK;
+}
+
+static wclk_status disassemble(wclk_disassembler *disassembler, const char *path, const wclk_cubin *cubin,
                                const wanted_functions *wanted, const char **printed) {
     WCLK_TRY(WCLK_RESERVE(disassembler->answers, disassembler->answers.count + 1));
     char *symbols = calloc(wanted->count + 1, sizeof "4294967295,");
@@ -55,8 +63,8 @@ static wclk_status disassemble(wclk_disassembler *disassembler, const char *path
     size_t bytes = 0;
     for (size_t i = 0; i < wanted->count; i++)
         bytes += (size_t)snprintf(symbols + bytes, sizeof "4294967295,", "%s%u", i ? "," : "",
-                                  wanted->items[i].function->symbol);
-    const uint64_t question[] = {hash_of(file.start, file.count), hash_of(symbols, bytes)};
+                                  wclk_function_index(cubin, wanted->items[i].function));
+    const uint64_t question[] = {hash_of(cubin->file.start, cubin->file.count), hash_of(symbols, bytes)};
     uint32_t answer = (uint32_t)disassembler->answers.count;
     wclk_status status = WCLK_OK;
     if (!wclk_map_get(&disassembler->answer_by_question, question, sizeof question, &answer)) {
@@ -70,26 +78,29 @@ static wclk_status disassemble(wclk_disassembler *disassembler, const char *path
     return status;
 }
 
-static bool has_section(const wclk_catalog *catalog, uint32_t kernel, const wclk_bank_site *site) {
-    for (size_t i = 0; i < catalog->sections.count; i++) {
+/* The recorder tidies a path, so only the file's own name is compared. */
+static const wclk_section *section_of(const wclk_catalog *catalog, uint32_t kernel, const wclk_bank_site *site) {
+    for (size_t i = 0; i < catalog->sections.count && site->use == WCLK_SITE_MARKER; i++) {
         const wclk_section *section = &catalog->sections.items[i];
-        if (section->kernel == kernel && section->line == site->line && strcmp(section->name, site->name) == 0)
-            return true;
+        if (section->kernel == kernel && section->line == site->line && strcmp(section->name, site->name) == 0 &&
+            strcmp(wclk_base_name(section->file), wclk_base_name(site->file)) == 0)
+            return section;
     }
-    return false;
+    return NULL;
 }
 
 static wclk_status write_heading(FILE *out, const wclk_marked_module *module, const wclk_catalog *catalog,
                                  wanted_function wanted) {
-    (void)fprintf(out, "N %s\nZ %x\n", wanted.function->name, module->control_offset + WCLK_OFFSET_OF_zero);
+    (void)fprintf(out, "N %s\nZ %x\n", wanted.function->name, (uint32_t)module->codes.control_offset + WCLK_OFFSET_OF_zero);
     for (size_t i = 0; i < module->sites.count; i++) {
         const wclk_bank_site *site = &module->sites.items[i];
-        if (site->use != WCLK_SITE_MARKER || !has_section(catalog, wanted.kernel, site))
+        const wclk_section *section = section_of(catalog, wanted.kernel, site);
+        if (!section)
             continue;
-        char *key = wclk_site_key(site->name, site->file, site->line);
+        char *key = wclk_site_key(section->name, section->file, section->line);
         if (!key)
             return wclk_out_of_memory();
-        (void)fprintf(out, "S %x %s\n", (site->offset - module->control_offset) & 0xffff, key);
+        (void)fprintf(out, "S %x %s\n", site->offset, key);
         free(key);
     }
     return WCLK_OK;
@@ -141,10 +152,9 @@ static wclk_status add_module(wclk_disassembler *disassembler, const char *path,
     const char *printed = NULL;
     wclk_status status = wclk_marked_module_read(&module, cubin);
     for (size_t i = 0; i < module.sites.count && status == WCLK_OK; i++)
-        if (module.sites.items[i].use != WCLK_SITE_MARKER && module.sites.items[i].use != WCLK_SITE_HISTOGRAM_KERNEL)
-            status = want_kernel(&module, &module.sites.items[i], catalog, &wanted);
+        status = want_kernel(&module, &module.sites.items[i], catalog, &wanted);
     if (status == WCLK_OK && wanted.count > 0)
-        status = disassemble(disassembler, path, cubin->file, &wanted, &printed);
+        status = disassemble(disassembler, path, cubin, &wanted, &printed);
     for (size_t i = 0; i < wanted.count && status == WCLK_OK; i++)
         status = add_listing(&module, wanted.items[i], printed, catalog);
     free(wanted.items);
@@ -162,7 +172,8 @@ wclk_status wclk_add_listings(wclk_disassembler *disassembler, const char *path,
     if (file >= 0)
         (void)close(file);
     free(contents);
-    if (status == WCLK_OK && cubin)
+    /* Under -G each marker is a call. */
+    if (status == WCLK_OK && cubin && !wclk_cubin_section(cubin, ".debug_info").start)
         status = add_module(disassembler, path, cubin, catalog);
     wclk_cubin_close(cubin);
     return status;

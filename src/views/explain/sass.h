@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { WCLK_MOST_INSTRUCTIONS = 1 << 17, WCLK_NO_SCOREBOARD = 7, WCLK_MOST_OPERANDS = 8 };
 
@@ -88,6 +89,10 @@ bool wclk_op_reads_clock(const wclk_instruction *instruction);
 
 static inline bool wclk_operand_covers(wclk_operand operand, uint32_t reg) {
     return operand.type == WCLK_OPERAND_REGISTER && reg - operand.value < operand.width;
+}
+
+static inline const char *wclk_base_name(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
 /* How a listing names a site. The caller frees it. NULL if memory ran out. */

@@ -3,12 +3,6 @@
 #include "table/grid.h"
 #include "views/explain/tables.h"
 
-#include <string.h>
-
-static const char *base_name(const char *path) {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static const char *plural(uint32_t count) {
     return count == 1 ? "" : "s";
 }
@@ -39,12 +33,12 @@ static void print_counts(FILE *out, const wclk_section_code *code) {
 
 static void print_section(FILE *out, const wclk_section *section, const wclk_section_code *code, bool colour) {
     wclk_print_styled(out, colour, WCLK_ACCENT, "  %s", section->name);
-    wclk_print_styled(out, colour, WCLK_DIM, "  %s:%u", base_name(section->file), section->line);
+    wclk_print_styled(out, colour, WCLK_DIM, "  %s:%u", wclk_base_name(section->file), section->line);
     (void)fputc('\n', out);
     print_counts(out, code);
     for (size_t i = 0; i < code->lines.count; i++) {
         const wclk_source_line *line = &code->lines.items[i];
-        wclk_print_styled(out, colour, WCLK_DIM, "    %6u from %s:%u", line->instructions, base_name(line->file),
+        wclk_print_styled(out, colour, WCLK_DIM, "    %6u from %s:%u", line->instructions, wclk_base_name(line->file),
                           line->line);
         (void)fputc('\n', out);
     }

@@ -42,9 +42,7 @@ static bool is_needed_at_once(wclk_analysis *analysis, uint32_t load) {
         const wclk_instruction *it = &flow->code[at];
         if (analysis->is_inside[at] || it->kind == WCLK_OP_MARKER || it->kind == WCLK_OP_GLOBAL_LOAD)
             continue;
-        const bool ends_loop = flow->first_neighbour[WCLK_FORWARD][at + 1] > flow->first_neighbour[WCLK_FORWARD][at] &&
-                               flow->neighbours[WCLK_FORWARD][flow->first_neighbour[WCLK_FORWARD][at]] <= at;
-        work += it->kind == WCLK_OP_TENSOR || ends_loop ? HASTY_INSTRUCTIONS : 1;
+        work += it->kind == WCLK_OP_TENSOR || wclk_flow_jumps_back(flow, at) ? HASTY_INSTRUCTIONS : 1;
     }
     if (work >= HASTY_INSTRUCTIONS)
         return false;
