@@ -64,34 +64,32 @@ static wclk_status describe(const wclk_modules *modules, wclk_module *module, co
     return status == WCLK_OK && site->use != WCLK_SITE_MARKER ? WCLK_PUSH(module->kernels, kernel) : status;
 }
 
-/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
-static wclk_status read_site(const wclk_modules *modules, wclk_module *module, CUdeviceptr at, CUdeviceptr address) {
+/* A module's descriptions are kept as these, each followed by its text. They say nothing of where it was loaded. */
+typedef struct listed_site {
+    int64_t from_control; /* of its __constant__ pointer */
     wclk_site_head head;
-    const size_t readable = address % sizeof head.magic == 0 ? readable_bytes(address) : 0;
-    if (readable < sizeof head || wclk_copier_read(modules->copier, &head, address, sizeof head) != WCLK_OK ||
-        !is_head(&head, readable))
+} listed_site;
+
+typedef WCLK_ARRAY(char) site_list;
+
+_Static_assert(sizeof(listed_site) == sizeof(int64_t) + sizeof(wclk_site_head), "a map's key has no padding");
+
+/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
+static wclk_status list_site(const wclk_modules *modules, site_list *list, int64_t from_control, CUdeviceptr address) {
+    listed_site site = {.from_control = from_control};
+    const size_t readable = address % sizeof site.head.magic == 0 ? readable_bytes(address) : 0;
+    if (readable < sizeof site.head ||
+        wclk_copier_read(modules->copier, &site.head, address, sizeof site.head) != WCLK_OK ||
+        !is_head(&site.head, readable))
         return WCLK_OK;
-    char *text = malloc(text_bytes(&head));
-    if (!text)
-        return wclk_out_of_memory();
-    wclk_status status = wclk_copier_read(modules->copier, text, address + sizeof head, text_bytes(&head));
-    wclk_site site = {.module = (uint32_t)modules->read.count,
-                      .offset = (uint32_t)(at - module->control) % BANK_BYTES,
-                      .use = head.use,
-                      .line = head.line};
-    char *rest = text;
-    site.name = next_string(&rest, head.name_bytes);
-    site.file = next_string(&rest, head.file_bytes);
-    site.label = next_string(&rest, head.label_bytes);
-    if (status == WCLK_OK)
-        status = describe(modules, module, &site, at);
-    free(text);
-    return status;
+    WCLK_TRY(WCLK_RESERVE(*list, list->count + sizeof site + text_bytes(&site.head)));
+    char *end = memcpy(list->items + list->count, &site, sizeof site);
+    list->count += sizeof site + text_bytes(&site.head);
+    return wclk_copier_read(modules->copier, end + sizeof site, address + sizeof site.head, text_bytes(&site.head));
 }
 
 /* The constant bank is one allocation, so the control symbol leads to all of it. */
-static wclk_status read_sites(const wclk_modules *modules, wclk_module *module) {
-    const CUdeviceptr control = module->control;
+static wclk_status list_sites(const wclk_modules *modules, CUdeviceptr control, site_list *list) {
     CUdeviceptr base = 0;
     size_t bytes = 0;
     WCLK_TRY(WCLK_CU(cuMemGetAddressRange, &base, &bytes, control));
@@ -104,8 +102,52 @@ static wclk_status read_sites(const wclk_modules *modules, wclk_module *module) 
     wclk_status status = wclk_copier_read(modules->copier, bank, first, words * sizeof *bank);
     for (size_t i = 0; i < words && status == WCLK_OK; i++)
         if (first + i * sizeof *bank - control >= sizeof(wclk_module_control))
-            status = read_site(modules, module, first + i * sizeof *bank, bank[i]);
+            status = list_site(modules, list, (int64_t)(first + i * sizeof *bank - control), bank[i]);
     free(bank);
+    return status;
+}
+
+static wclk_status describe_all(const wclk_modules *modules, wclk_module *module, const site_list *list) {
+    for (size_t done = 0; done < list->count;) {
+        listed_site listed;
+        memcpy(&listed, list->items + done, sizeof listed);
+        char *rest = list->items + done + sizeof listed;
+        wclk_site site = {.module = (uint32_t)modules->read.count,
+                          .offset = (uint32_t)listed.from_control % BANK_BYTES,
+                          .use = listed.head.use,
+                          .line = listed.head.line};
+        site.name = next_string(&rest, listed.head.name_bytes);
+        site.file = next_string(&rest, listed.head.file_bytes);
+        site.label = next_string(&rest, listed.head.label_bytes);
+        WCLK_TRY(describe(modules, module, &site, module->control + (uint64_t)listed.from_control));
+        done = (size_t)(rest - list->items);
+    }
+    return WCLK_OK;
+}
+
+/* A module whose descriptions are those of an earlier one takes its kernels' numbers, so that loading it again and
+ * again uses up none. */
+static wclk_status number_kernels(wclk_modules *modules, wclk_module *module, const site_list *list) {
+    uint32_t index = 0;
+    if (!wclk_map_get(&modules->by_descriptions, list->items, list->count, &index)) {
+        WCLK_TRY(describe_all(modules, module, list));
+        return wclk_map_put(&modules->by_descriptions, list->items, list->count, (uint32_t)modules->read.count - 1);
+    }
+    const wclk_module *earlier = &modules->read.items[index];
+    for (size_t i = 0; i < earlier->kernels.count; i++) {
+        wclk_kernel_switch kernel = earlier->kernels.items[i];
+        kernel.site += module->control - earlier->control;
+        WCLK_TRY(WCLK_PUSH(module->kernels, kernel));
+    }
+    return WCLK_OK;
+}
+
+static wclk_status read_sites(wclk_modules *modules, wclk_module *module) {
+    site_list list = {0};
+    wclk_status status = list_sites(modules, module->control, &list);
+    if (status == WCLK_OK && list.count > 0)
+        status = number_kernels(modules, module, &list);
+    free(list.items);
     return status;
 }
 
@@ -158,7 +200,8 @@ wclk_status wclk_modules_publish(const wclk_modules *modules, uint32_t number, c
         const bool is_on = kernel->is_wanted && (uses >> kernel->use & 1);
         const uint32_t word = wclk_kernel_word(kernel->number) | (is_on ? 0 : WCLK_KERNEL_OFF) |
                               (is_on && !is_filtered ? 0 : WCLK_KERNEL_FILTERED);
-        WCLK_TRY(wclk_copier_write(modules->copier, kernel->site + offsetof(wclk_kernel_site, word), &word, sizeof word));
+        WCLK_TRY(
+            wclk_copier_write(modules->copier, kernel->site + offsetof(wclk_kernel_site, word), &word, sizeof word));
     }
     return WCLK_OK;
 }
@@ -175,6 +218,7 @@ void wclk_modules_free(wclk_modules *modules) {
     for (size_t i = 0; i < modules->read.count; i++)
         free(modules->read.items[i].kernels.items);
     free(modules->read.items);
+    wclk_map_free(&modules->by_descriptions);
     *modules = (wclk_modules){0};
 }
 

@@ -30,6 +30,7 @@ typedef struct wclk_modules {
     const char *wanted_kernels;   /* as in wclk_capture_filter; NULL for all */
     uint32_t recorder;            /* unlike any other's in this context */
     WCLK_ARRAY(wclk_module) read; /* by number less one */
+    wclk_map by_descriptions;     /* the first of those to have had them */
 } wclk_modules;
 
 /* Reads the descriptions of all the module's markers, so that neither an unload nor a fault can lose them. *number is 0

@@ -70,6 +70,7 @@ typedef struct wclk_device {
     uint64_t clock_mean_hz;
     uint64_t clock_max_hz;
     uint64_t timeline_error_ns; /* how far a span's end may lie from its place on the timeline */
+    uint64_t typical_error_ns;  /* how far it lies on average; 0 if unknown */
     wclk_losses losses;
 } wclk_device;
 

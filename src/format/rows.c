@@ -46,6 +46,7 @@ static const wclk_field device_fields[] = {
     WCLK_FIELD(wclk_device, lean_span_cost_cycles),
     WCLK_FIELD(wclk_device, lean_mark_cost_cycles),
     WCLK_FIELD(wclk_device, losses.lean_missed),
+    WCLK_FIELD(wclk_device, typical_error_ns),
 };
 
 static const wclk_field kernel_fields[] = {

@@ -121,7 +121,7 @@ static wclk_status for_each_sm(shared_work *work, wclk_status (*job)(void *), si
 void wclk_decoder_measure(wclk_decoder *decoder, double cycles, double ns) {
     const uint64_t cycle_fs = (uint64_t)fmin(fmax(ns * 1e6 / cycles, 1), 1e12);
     decoder->timers.cycle_fs = cycle_fs;
-    wclk_clock_range_join(&decoder->range, &(wclk_clock_range){cycle_fs, cycle_fs, cycles, ns, 0, 0, 0});
+    wclk_clock_range_join(&decoder->range, &(wclk_clock_range){cycle_fs, cycle_fs, cycles, ns, 0, 0, 0, 0});
 }
 
 static uint64_t hz_of(double cycle_fs) {
@@ -136,8 +136,8 @@ void wclk_decoder_account_for_clock(const wclk_decoder *decoder) {
     const bool has_range = range->shortest_cycle_fs != 0;
     device->clock_min_hz = has_range ? hz_of((double)range->longest_cycle_fs) : device->clock_mean_hz;
     device->clock_max_hz = has_range ? hz_of((double)range->shortest_cycle_fs) : device->clock_mean_hz;
-    device->timeline_error_ns = decoder->timers.tick_ns + range->misfit_ns +
-                                (uint64_t)ceil((double)range->lag_cycles * (double)decoder->timers.cycle_fs / 1e6);
+    device->timeline_error_ns = decoder->timers.tick_ns + (uint64_t)ceil(range->worst_error_ns);
+    device->typical_error_ns = (uint64_t)llround(range->weighted_error_ns / fmax(range->error_weight, 1));
 }
 
 static wclk_status take_in_rates(wclk_decoder *decoder) {

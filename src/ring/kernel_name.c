@@ -58,14 +58,29 @@ static text qualified_name(text function) {
     return name;
 }
 
-/* Takes the next "int N = 4" off `list`. */
+static const char *find(text part, const char *wanted) {
+    return memmem(part.start, (size_t)(part.end - part.start), wanted, strlen(wanted));
+}
+
+/* clang gives a pack one value, in angle brackets. */
+static text unpacked(text value) {
+    const bool is_pack = value.end - value.start >= 2 && *value.start == '<' && value.end[-1] == '>' &&
+                         find(value, "<unnamed>::") != value.start;
+    return is_pack ? (text){value.start + 1, value.end - 1} : value;
+}
+
+/* Takes the next of nvcc's "int N = 4; T = float", or of clang's "N = 4, T = float", off `list`. */
 static bool next_argument(text *list, text *parameter, text *value) {
-    const char *equals = memmem(list->start, (size_t)(list->end - list->start), " = ", 3);
+    const char *equals = find(*list, " = ");
     if (!equals)
         return false;
+    const text rest = {equals + 3, list->end};
+    const char *separator = find(rest, "; ");
+    const char *next_equals = find(rest, " = ");
+    if (!separator && next_equals)
+        separator = memrchr(rest.start, ',', (size_t)(next_equals - rest.start));
     *parameter = (text){back_to((text){list->start, equals}, ' '), equals};
-    const char *separator = memmem(equals, (size_t)(list->end - equals), "; ", 2);
-    *value = (text){equals + 3, separator ? separator : list->end};
+    *value = unpacked((text){rest.start, separator ? separator : list->end});
     list->start = separator ? separator + 2 : list->end;
     return true;
 }
@@ -113,13 +128,29 @@ static void print_own_arguments(FILE *out, text name, text arguments) {
     (void)fputs(values ? ">" : "", out);
 }
 
+/* The " [" before the template's arguments, or the end. clang's has no "with". */
+static const char *argument_list(text signature) {
+    const char *with = find(signature, " [with ");
+    const char *equals = find(signature, " = ");
+    if (with || !equals)
+        return with ? with : signature.end;
+    const char *bracket = memrchr(signature.start, '[', (size_t)(equals - signature.start));
+    return bracket && bracket > signature.start ? bracket - 1 : signature.end;
+}
+
+static size_t unnamed_namespace_bytes(const char *at) {
+    static const char *const spellings[] = {"<unnamed>::", "(anonymous namespace)::"};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        if (strncmp(at, spellings[i], strlen(spellings[i])) == 0)
+            return strlen(spellings[i]);
+    return 0;
+}
+
 char *wclk_kernel_name(const char *signature, uint32_t namesakes) {
-    static const char with[] = " [with ";
-    static const char unnamed[] = "<unnamed>::";
     const char *end = signature + strlen(signature);
-    const char *list = strstr(signature, with);
-    const text arguments = list && end[-1] == ']' ? (text){list + strlen(with), end - 1} : (text){end, end};
-    const text name = qualified_name((text){signature, list ? list : end});
+    const char *list = argument_list((text){signature, end});
+    const text arguments = list < end && end[-1] == ']' ? (text){list + strlen(" ["), end - 1} : (text){end, end};
+    const text name = qualified_name((text){signature, list});
 
     char *made = NULL;
     size_t bytes = 0;
@@ -127,8 +158,8 @@ char *wclk_kernel_name(const char *signature, uint32_t namesakes) {
     if (!out)
         return NULL;
     for (const char *at = name.start; at < name.end;) {
-        if (strncmp(at, unnamed, strlen(unnamed)) == 0) {
-            at += strlen(unnamed);
+        if (unnamed_namespace_bytes(at)) {
+            at += unnamed_namespace_bytes(at);
         } else {
             print_token(out, token_at(at, name.end), arguments);
             at = token_at(at, name.end).end;

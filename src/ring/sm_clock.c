@@ -12,6 +12,7 @@ enum {
     BIN_SHIFT = 15,     /* half an epoch */
     IDLE_NS = 10000000, /* after this long without a warp, the clock may have been turned down */
     CLOSEST_TICKS = 8,  /* a shorter piece of the line would have the slope of globaltimer's steps */
+    CLOSE_LIVES_CYCLES = 8192,
     MOST_CORNERS = 4096,
     KEPT = 1,      /* a corner already */
     AFTER_IDLE = 2 /* the piece before it says nothing of the rate */
@@ -21,14 +22,19 @@ static uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
 void wclk_clock_range_join(wclk_clock_range *range, const wclk_clock_range *other) {
     if (other->shortest_cycle_fs && (!range->shortest_cycle_fs || other->shortest_cycle_fs < range->shortest_cycle_fs))
         range->shortest_cycle_fs = other->shortest_cycle_fs;
     range->longest_cycle_fs = larger(range->longest_cycle_fs, other->longest_cycle_fs);
     range->cycles += other->cycles;
     range->ns += other->ns;
-    range->misfit_ns = larger(range->misfit_ns, other->misfit_ns);
-    range->lag_cycles = larger(range->lag_cycles, other->lag_cycles);
+    range->worst_error_ns = fmax(range->worst_error_ns, other->worst_error_ns);
+    range->weighted_error_ns += other->weighted_error_ns;
+    range->error_weight += other->error_weight;
     range->unconfirmed += other->unconfirmed;
 }
 
@@ -51,12 +57,18 @@ wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t
     return WCLK_OK;
 }
 
-void wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles, uint64_t to_cycles) {
-    if (to_cycles - from_cycles < IDLE_NS / 2)
-        return;
-    if (readings->busy_to_cycles == 0 || from_cycles < readings->busy_from_cycles)
-        readings->busy_from_cycles = from_cycles;
-    readings->busy_to_cycles = larger(readings->busy_to_cycles, to_cycles);
+/* A slot's warps come in order, so short ones that follow closely make one life. */
+wclk_status wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles, uint64_t to_cycles) {
+    if (to_cycles - from_cycles >= IDLE_NS / 2) {
+        if (readings->busy_to_cycles == 0 || from_cycles < readings->busy_from_cycles)
+            readings->busy_from_cycles = from_cycles;
+        readings->busy_to_cycles = larger(readings->busy_to_cycles, to_cycles);
+    }
+    wclk_life *last = readings->lives.count ? &readings->lives.items[readings->lives.count - 1] : NULL;
+    if (!last || from_cycles < last->from_cycles || from_cycles > last->to_cycles + CLOSE_LIVES_CYCLES)
+        return WCLK_PUSH(readings->lives, ((wclk_life){from_cycles, to_cycles}));
+    last->to_cycles = larger(last->to_cycles, to_cycles);
+    return WCLK_OK;
 }
 
 static double ns_between(const wclk_clock_reading *from, const wclk_clock_reading *to) {
@@ -71,8 +83,20 @@ static double slope(const wclk_clock_reading *from, const wclk_clock_reading *to
     return (ns_between(from, to) + extra_ns) / cycles_between(from, to);
 }
 
+static double lag_ns(const wclk_clock_reading *reading, const wclk_timers *timers) {
+    return (double)reading->lag_cycles * (double)timers->cycle_fs / 1e6;
+}
+
 static double uncertainty_ns(const wclk_clock_reading *reading, const wclk_timers *timers) {
-    return (double)timers->tick_ns + (double)reading->lag_cycles * (double)timers->cycle_fs / 1e6;
+    return (double)timers->tick_ns + lag_ns(reading, timers);
+}
+
+/* A reading is half a step behind on average, and so is any line through readings. */
+static void count_error(wclk_clock_range *range, double likely_ns, double worst_ns, double cycles,
+                        const wclk_timers *timers) {
+    range->worst_error_ns = fmax(range->worst_error_ns, worst_ns);
+    range->weighted_error_ns += fmax(likely_ns, (double)timers->tick_ns / 2) * (cycles + 1);
+    range->error_weight += cycles + 1;
 }
 
 /* Whether `near` places the instant of `reading` better than that does itself. */
@@ -105,8 +129,30 @@ static void find_idle_times(wclk_clock_reading *all, size_t count, const wclk_re
                                 all[i].cycles <= readings->busy_to_cycles + WCLK_EPOCH_CYCLES;
         const bool is_idle = all[i].ns - all[i - 1].ns > IDLE_NS && !was_busy && !is_in_life;
         all[i].flags = (all[i].flags & KEPT) | (is_idle ? AFTER_IDLE : 0);
+    }
+}
+
+static uint64_t life_key(const void *item) {
+    return ((const wclk_life *)item)->from_cycles;
+}
+
+/* A change of rate between two readings bends the line most half way, as far as a quarter of their distance at the
+ * other rate. An end is off by less if it lies nearer to one than that: within an epoch, and where a warp lived. */
+static void find_sparse_times(wclk_clock_reading *all, size_t count, const wclk_readings *readings) {
+    size_t next = 0;
+    uint64_t lived_to = 0; /* by the lives that began before the gap */
+    for (size_t i = 1; i < count; i++) {
+        const uint64_t from = all[i - 1].cycles;
+        const uint64_t to = all[i].cycles;
+        uint64_t furthest = lived_to > from ? lived_to - from : 0;
+        for (; next < readings->lives.count && readings->lives.items[next].from_cycles < to; next++) {
+            const wclk_life *life = &readings->lives.items[next];
+            if (life->to_cycles > from)
+                furthest = larger(furthest, smaller(life->to_cycles - from, to - life->from_cycles));
+            lived_to = larger(lived_to, life->to_cycles);
+        }
         if (!(all[i].flags & KEPT))
-            all[i].sparse_cycles = (uint32_t)fmin(cycles_between(&all[i - 1], &all[i]) / 4, WCLK_EPOCH_CYCLES);
+            all[i].sparse_cycles = (uint32_t)smaller(smaller((to - from) / 4, WCLK_EPOCH_CYCLES), furthest);
     }
 }
 
@@ -138,7 +184,7 @@ static size_t simplify(wclk_clock_reading *all, size_t count, uint32_t stop_at, 
             const double misfit_ns =
                 fabs(ns_between(&start, passed) - cycles_between(&start, passed) * slope(&start, &all[to], 0));
             if (passed->lag_cycles <= TIGHT_CYCLES)
-                range->misfit_ns = larger(range->misfit_ns, (uint64_t)ceil(misfit_ns));
+                count_error(range, misfit_ns, misfit_ns + lag_ns(passed, timers), passed->sparse_cycles, timers);
             all[to].sparse_cycles = (uint32_t)larger(all[to].sparse_cycles, passed->sparse_cycles);
         }
         if (all[to].ns - all[kept - 1].ns >= CLOSEST_TICKS * timers->tick_ns || (all[to].flags & KEPT))
@@ -198,7 +244,7 @@ static uint64_t rate_at(const wclk_clock_reading *corner, stretch all, const wcl
         ns_per_cycle = slope(wide.from, wide.to, 0);
         const uint64_t fs = (uint64_t)fmin(ns_per_cycle * 1e6, 1e12);
         const double cycles = has_next ? cycles_between(own.from, own.to) : 0;
-        wclk_clock_range_join(range, &(wclk_clock_range){fs, fs, cycles, cycles * ns_per_cycle, 0, 0, 0});
+        wclk_clock_range_join(range, &(wclk_clock_range){fs, fs, cycles, cycles * ns_per_cycle, 0, 0, 0, 0});
     } else {
         range->unconfirmed += !is_confirmed(ns_per_cycle, wide, all, timers);
     }
@@ -227,15 +273,19 @@ static wclk_status give_rates(wclk_sm_clock *clock, size_t from, const wclk_time
     while (pairs->count > 0 && (from == 0 || pairs->items[pairs->count - 1].cycles > corners[from - 1].cycles))
         pairs->count--;
     for (wclk_clock_reading *corner = corners + from; corner <= all.to; corner++) {
-        wclk_clock_range seen = {.lag_cycles = corner->lag_cycles};
+        wclk_clock_range seen = {0};
+        const uint32_t sparse_after = corner < all.to ? corner[1].sparse_cycles : 0;
+        const double mean_sparse = ((double)corner->sparse_cycles + sparse_after) / 2;
+        double change_ns = 0;
         const wclk_clock_pair pair = {corner->cycles, corner->ns, rate_at(corner, all, timers, &seen)};
         if (pairs->count > 0 && (corner->flags & AFTER_IDLE)) {
             WCLK_TRY(add_guards(pairs, &pair));
         } else if (pairs->count > 0 && corner < all.to) {
-            const double change_fs = fabs((double)pair.cycle_fs - (double)pairs->items[pairs->count - 1].cycle_fs);
-            seen.misfit_ns =
-                (uint64_t)(change_fs * (double)larger(corner->sparse_cycles, corner[1].sparse_cycles) / 1e6);
+            change_ns = fabs((double)pair.cycle_fs - (double)pairs->items[pairs->count - 1].cycle_fs) / 1e6;
         }
+        count_error(&seen, lag_ns(corner, timers) / 2 + change_ns * mean_sparse,
+                    lag_ns(corner, timers) + change_ns * (double)larger(corner->sparse_cycles, sparse_after),
+                    mean_sparse, timers);
         if (!(corner->flags & KEPT) || (corner < all.to && !(corner[1].flags & KEPT)))
             wclk_clock_range_join(range, &seen);
         WCLK_TRY(WCLK_PUSH(*pairs, pair));
@@ -282,22 +332,32 @@ static wclk_status reopen(wclk_sm_clock *clock, wclk_readings *readings, size_t 
     return WCLK_OK;
 }
 
+static void forget_lives(wclk_readings *readings) {
+    readings->lives.count = 0;
+    readings->busy_from_cycles = readings->busy_to_cycles = 0;
+}
+
 wclk_status wclk_sm_clock_update(wclk_sm_clock *clock, wclk_readings *readings, const wclk_timers *timers,
                                  wclk_clock_range *range) {
     size_t staying = 0;
-    if (readings->all.count == 0)
+    if (readings->all.count == 0) {
+        forget_lives(readings);
         return WCLK_OK;
+    }
     WCLK_TRY(reopen(clock, readings, &staying));
     wclk_clock_reading *all = readings->all.items;
     WCLK_TRY(wclk_sort(all, readings->all.count, sizeof *all, (wclk_sort_key[]){cycles_key}, 1));
     size_t count = keep_good(all, readings->all.count);
     find_idle_times(all, count, readings);
+    WCLK_TRY(
+        wclk_sort(readings->lives.items, readings->lives.count, sizeof(wclk_life), (wclk_sort_key[]){life_key}, 1));
+    find_sparse_times(all, count, readings);
     count = simplify(all, count, KEPT | AFTER_IDLE, 1, timers, range);
     WCLK_TRY(WCLK_RESERVE(clock->corners, staying + count));
     for (clock->corners.count = staying; clock->corners.count < staying + count; all++)
         clock->corners.items[clock->corners.count++] = *all;
     readings->all.count = 0;
-    readings->busy_from_cycles = readings->busy_to_cycles = 0;
+    forget_lives(readings);
     if (staying > MOST_CORNERS) {
         thin_out(clock, timers);
         staying = 0;

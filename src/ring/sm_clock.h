@@ -23,8 +23,9 @@ typedef struct wclk_clock_range {
     uint64_t longest_cycle_fs;
     double cycles; /* the stretches whose rate was measured, in all */
     double ns;
-    uint64_t misfit_ns;  /* the most by which a pair lies off the line, or a change of rate may have misplaced an end */
-    uint64_t lag_cycles; /* the most by which a pair on the line read globaltimer late */
+    double worst_error_ns;    /* the most by which an end may be misplaced, beyond globaltimer's step */
+    double weighted_error_ns; /* how far ends are likely to be off, summed with these weights: */
+    double error_weight;
     uint64_t unconfirmed; /* stretches that took an earlier rate which nothing bore out */
 } wclk_clock_range;
 
@@ -34,8 +35,8 @@ typedef struct wclk_clock_reading {
     uint64_t cycles;
     uint64_t ns;
     uint64_t lag_cycles;
-    uint32_t flags; /* private */
-    uint32_t sparse_cycles;
+    uint32_t flags;         /* private */
+    uint32_t sparse_cycles; /* an end since the reading before is off by at most this times a change of rate */
 } wclk_clock_reading;
 
 typedef WCLK_ARRAY(wclk_clock_pair) wclk_pair_list;
@@ -46,19 +47,25 @@ typedef struct wclk_sm_clock {
     wclk_pair_list pairs;                   /* the same with their rates, for wclk_clock_apply */
 } wclk_sm_clock;
 
+typedef struct wclk_life {
+    uint64_t from_cycles;
+    uint64_t to_cycles;
+} wclk_life;
+
 enum { WCLK_READING_BINS = 4096 };
 
 /* One pass's new readings of one SM. It keeps the first and the last of those that lie close together. Zero it once. */
 typedef struct wclk_readings {
     WCLK_ARRAY(wclk_clock_reading) all;
     uint32_t bins[WCLK_READING_BINS];
+    WCLK_ARRAY(wclk_life) lives; /* no span ends outside these */
     /* While a warp lives its SM is not idle, however far apart the readings are. */
     uint64_t busy_from_cycles;
     uint64_t busy_to_cycles;
 } wclk_readings;
 
 wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t ns, uint64_t lag_cycles);
-void wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles, uint64_t to_cycles);
+wclk_status wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles, uint64_t to_cycles);
 
 /* Takes the readings in, and leaves them empty. */
 wclk_status wclk_sm_clock_update(wclk_sm_clock *clock, wclk_readings *readings, const wclk_timers *timers,

@@ -428,7 +428,7 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
 static wclk_status place_warps(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm) {
     wclk_warp_run *end = sm->warps.items + sm->warps.count;
     for (const wclk_warp_run *warp = sm->warps.items; warp < end; warp++)
-        wclk_readings_add_life(&scanner->readings, warp->start_cycles, warp->end_cycles);
+        WCLK_TRY(wclk_readings_add_life(&scanner->readings, warp->start_cycles, warp->end_cycles));
     WCLK_TRY(wclk_sm_clock_update(&sm->clock, &scanner->readings, &scan->timers, &scanner->range));
     if (sm->clock.pairs.count == 0)
         return wclk_fail(WCLK_ERR_FORMAT, "the rings are damaged. A kernel wrote outside its own memory");
@@ -484,5 +484,6 @@ void wclk_sm_free(wclk_sm *sm) {
 
 void wclk_scanner_free(wclk_scanner *scanner) {
     free(scanner->readings.all.items);
+    free(scanner->readings.lives.items);
     free(scanner->runs.items);
 }

@@ -108,12 +108,9 @@ names_its_control() {
     grep -q '\.const .* wclk_control\[' "$1" || fail "expected wclk_control, got: $(grep -m 1 wclk_control "$1")"
 }
 
-# Each file is a module of its own, and the host must not merge their symbols.
-two_files_link_with_ewp() {
+ewp_keeps_the_controls_name() {
     nvcc -arch=sm_90 -ewp -ptx "$source" -o code.ptx
     names_its_control code.ptx
-    nvcc -arch=sm_90 -ewp -shared -Xcompiler=-fPIC "$source" "$here/second_file.cu" -o both.so
-    [ "$(nm both.so | grep -c ' b .*wclk_control')" = 2 ] || fail "expected a local wclk_control for each file"
 }
 
 # A distribution's clang is often too old for the toolkit's headers, so this takes the one that tools/lint.sh fetches.

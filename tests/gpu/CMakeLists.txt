@@ -1,6 +1,7 @@
 include(harness/Harness.cmake)
 
 add_subdirectory(compare)
+add_subdirectory(compilers)
 add_subdirectory(device)
 add_subdirectory(hangs)
 add_subdirectory(launch)

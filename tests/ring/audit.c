@@ -74,6 +74,7 @@ static void audit_times(auditor *a, const wclk_timed_span *span, const gpu_span 
     const uint64_t true_end_ns = a->device->first_ns + (uint64_t)(truth->end.fs / 1000000);
     const double true_ps = (double)(truth->end.fs - truth->start.fs) / 1e3;
     const double end_error_ns = (double)(int64_t)(span->start_ns - true_end_ns) + (double)span->ps / 1e3;
+    a->found.summed_end_ns += fabs(end_error_ns);
     a->found.worst_end_ns = fmax(a->found.worst_end_ns, fabs(end_error_ns));
     a->found.worst_length = fmax(a->found.worst_length, (fabs((double)span->ps - true_ps) - 1) / (true_ps + 1));
 }

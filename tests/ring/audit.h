@@ -20,6 +20,7 @@ typedef struct audit {
     uint64_t
         false_lifetimes; /* of no warp; or whole, and not from its entry to its exit; or partial, and outside those */
 
+    double summed_end_ns;  /* over all that were kept: */
     double worst_end_ns;   /* how far a span's end lies from the truth */
     double worst_length;   /* a span's error in time, as a share of it */
     char first_fault[256]; /* in words */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The signatures are nvcc 13's. */
+/* The signatures are nvcc 13's, and then clang 22's. */
 static const char *const names[][2] = {
     {"void plain()", "plain"},
     {"void a::<unnamed>::scan(T *, void (*)(int)) [with T = float; int N = 4]", "a::scan<float, 4>"},
@@ -23,6 +23,10 @@ static const char *const names[][2] = {
     {"void cooperator(int)", "cooperator"},
     {"auto trail(T)->decltype((<expression>)) [with T = int]", "trail<int>"},
     {"lambda [](int)->auto::operator()(int)->auto", "lambda"},
+    {"void add(float *) [Addend = 1]", "add<1>"},
+    {"void a::(anonymous namespace)::scan(T *, void (*)(int)) [T = float, N = 4]", "a::scan<float, 4>"},
+    {"void pack(A...) [A = <int, float>]", "pack<int, float>"},
+    {"void two(int (&)[4]) [T = P<int, char>, U = int[4]]", "two<P<int, char>, int[4]>"},
 };
 
 static void expect_name(const char *signature, uint32_t namesakes, const char *expected) {

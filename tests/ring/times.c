@@ -2,6 +2,7 @@
 #include "trial.h"
 
 #include <math.h>
+#include <string.h>
 
 static gpu_warp warp;
 
@@ -155,6 +156,56 @@ START_TEST(lengths_follow_a_clock_that_changes)
 }
 END_TEST
 
+/* As under a GEMM at the power limit: the rate is 15% down in each launch, and wanders by a hundredth. */
+START_TEST(stated_errors_describe_a_throttled_gpu)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        trial_begin(ROOMY_BYTES, seed);
+        for (uint32_t launch = 0; launch < 4; launch++) {
+            gpu_enter(&warp, device, (gpu_identity){.launch = launch, .grid_id = launch}, GPU_ALL_LANES);
+            for (uint32_t i = 0; i < 1000; i++) {
+                device->cycle_fs = i % 20 == 0 ? 590000 + gpu_below(device, 20000) : device->cycle_fs;
+                run_span(&warp, 1, 1500);
+            }
+            gpu_leave(&warp, GPU_ALL_LANES);
+            device->cycle_fs = 505051;
+            gpu_wait(device, 250000);
+            if (seed >= 2)
+                drain_pass(host, DRAIN_RUNNING);
+        }
+        trial_finish();
+        expect_all_kept(4);
+        const double bound_ns = (double)decoded_device(all)->timeline_error_ns;
+        const double typical_ns = (double)decoded_device(all)->typical_error_ns;
+        const double mean_ns = found.summed_end_ns / (double)found.kept;
+        /* The time between launches holds no end. Counting it would give 6,000 ns. */
+        EXPECT_THAT(found.worst_end_ns <= bound_ns && bound_ns <= 2000 + (double)device->tick_ns);
+        EXPECT_THAT(mean_ns <= 2 * typical_ns && typical_ns <= 2 * mean_ns);
+    }
+}
+END_TEST
+
+static bool warns_of_an_unmeasured_clock(uint64_t cycle_fs) {
+    trial_begin(SMALL_BYTES, 1);
+    device->cycle_fs = cycle_fs;
+    for (uint32_t launch = 0; launch < 30; launch++) {
+        run_warp((gpu_identity){.launch = launch, .grid_id = launch}, 1, 33660);
+        gpu_wait(device, 200000000);
+        drain_pass(host, DRAIN_RUNNING);
+    }
+    trial_finish();
+    expect_all_kept(30);
+    return all->catalog.diagnostics.count == 1 && strcmp(all->catalog.diagnostics.items->code, "clock_unmeasured") == 0;
+}
+
+/* Launches of 20 µs, a tenth of a second apart. */
+START_TEST(a_rate_that_nothing_bears_out_is_reported)
+{
+    EXPECT_THAT(warns_of_an_unmeasured_clock(505051 * 100 / 85));
+    EXPECT_THAT(!warns_of_an_unmeasured_clock(505051));
+}
+END_TEST
+
 START_TEST(short_warps_follow_a_clock_that_changes_between_launches)
 {
     const uint64_t cycle_fs[] = {505051, 600000};
@@ -237,5 +288,6 @@ WCLK_TESTS(both_timers_may_pass_48_bits, a_ptx_exit_at_the_wrap_does_not_stretch
            a_span_may_last_for_an_hour, late_reads_of_globaltimer_bend_neither_rates_nor_lengths,
            a_stale_calibration_is_corrected, short_launches_follow_a_clock_that_is_15_percent_down,
            spans_of_101_ns_keep_their_width_and_their_distance, lengths_follow_a_clock_that_changes,
+           stated_errors_describe_a_throttled_gpu, a_rate_that_nothing_bears_out_is_reported,
            short_warps_follow_a_clock_that_changes_between_launches,
            a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks_and_be_silent_for_days)

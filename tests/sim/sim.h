@@ -20,6 +20,8 @@
 //     GPUS                              1 or 2
 //     MEMORY_MIB                        of each; 512
 //     CANNOT_PIN                        1 makes cuMemHostRegister fail
+//     DRIVER                            12000 for CUDA 12.0; one older than the toolkit cannot compile its PTX
+//     MAJOR                             of the compute capability; 9
 //     TICK_NS                           globaltimer's step; 32
 //     OFFSET_NS, DRIFT_PPM, ORIGIN_NS   globaltimer against the host's time, as driver/device.h says
 #ifndef WCLK_TESTS_SIM_H

@@ -13,7 +13,8 @@ enum { FMA_CYCLES = 4 }; /* between dependent FMAs, on every GPU from sm_75 on *
 static bool print_gpu(const wclk_checkup *checkup) {
     const wclk_device *gpu = &checkup->device;
     uint64_t expected = (uint64_t)FMA_CYCLES * checkup->chain_fmas + gpu->floor_cycles;
-    bool is_right = (uint64_t)llabs((long long)(checkup->chain_cycles - expected)) * 50 <= expected;
+    /* The markers' own instructions add up to 2%, on Turing. One cycle more for each FMA would add 25%. */
+    bool is_right = (uint64_t)llabs((long long)(checkup->chain_cycles - expected)) * 20 <= expected;
     (void)printf("\nGPU %u: %s, sm_%u, %u SMs, %.1f GiB free\n", gpu->ordinal, gpu->name, gpu->compute_capability,
                  gpu->sm_count, (double)checkup->free_bytes / (1 << 30));
     (void)printf("  driver         for CUDA %u.%u\n", gpu->driver_version / 1000, gpu->driver_version % 1000 / 10);

@@ -37,6 +37,7 @@ static void put_device(wclk_row *row, const void *item) {
     WCLK_PUT(row, "clock_max_hz", NULL, WCLK_TYPE_COUNT, wclk_nonzero(device->clock_max_hz));
     WCLK_PUT(row, "tick_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_nonzero(device->tick_ns));
     WCLK_PUT(row, "timeline_error_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_nonzero(device->timeline_error_ns));
+    WCLK_PUT(row, "timeline_typical_error_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_nonzero(device->typical_error_ns));
     WCLK_PUT(row, "floor_cycles", "empty section, cycles", WCLK_TYPE_COUNT, wclk_nonzero(device->floor_cycles));
     WCLK_PUT(row, "span_cost_cycles", NULL, WCLK_TYPE_COUNT, wclk_nonzero(device->span_cost_cycles));
     WCLK_PUT(row, "mark_cost_cycles", NULL, WCLK_TYPE_COUNT, wclk_nonzero(device->mark_cost_cycles));

@@ -26,6 +26,8 @@ static void print_timers(FILE *out, const wclk_device *device, bool colour) {
     }
     if (device->timeline_error_ns)
         (void)fprintf(out, "%stimeline within ±%s ns", separator, wclk_figure_count(device->timeline_error_ns).text);
+    if (device->timeline_error_ns && device->typical_error_ns)
+        (void)fprintf(out, ", typically %s", wclk_figure_count(device->typical_error_ns).text);
     (void)fputc('\n', out);
 }
 

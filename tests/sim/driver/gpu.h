@@ -37,6 +37,8 @@ typedef struct sim_setup {
     int gpus;
     size_t memory_bytes;
     bool cannot_pin;
+    int driver_version;
+    int major;
     uint64_t tick_ns;
     uint64_t origin_ns; /* 0 for the program's start */
     int64_t offset_ns;

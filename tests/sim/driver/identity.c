@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 CUresult cuDriverGetVersion(int *driverVersion) {
-    *driverVersion = CUDA_VERSION;
+    *driverVersion = sim_settings()->driver_version;
     return CUDA_SUCCESS;
 }
 
@@ -55,7 +55,7 @@ CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev) {
 CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
     switch (attrib) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-        *pi = 9;
+        *pi = sim_settings()->major;
         break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
         *pi = 0;

@@ -86,6 +86,24 @@ static const char *library_for(const void *image) {
     return memmem(image, bytes, kernel, strlen(kernel)) ? SIM_CALIBRATION : NULL;
 }
 
+static bool has_machine_code(const char *fatbin) {
+    enum { HEAD_BYTES = 16, BYTES_AT = 8, CUBIN = 2 };
+    uint64_t bytes = 0;
+    struct {
+        uint16_t kind, version;
+        uint32_t head_bytes;
+        uint64_t bytes;
+        uint32_t others[3], sm;
+    } entry;
+    memcpy(&bytes, fatbin + BYTES_AT, sizeof bytes);
+    for (uint64_t at = 0; at < bytes; at += entry.head_bytes + entry.bytes) {
+        memcpy(&entry, fatbin + HEAD_BYTES + at, sizeof entry);
+        if (entry.kind == CUBIN && entry.sm / 10 == (uint32_t)sim_settings()->major)
+            return true;
+    }
+    return false;
+}
+
 static CUresult check_context(void) {
     SIM_LOCK();
     return sim_check_context();
@@ -94,6 +112,8 @@ static CUresult check_context(void) {
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     SIM_TRY(check_context());
     const char *path = library_for(image);
+    if (path && sim_settings()->driver_version < CUDA_VERSION && !has_machine_code(image))
+        return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
     CUmodule (*load)(void) = NULL;
     if (!library || !(*(void **)&load = dlsym(library, "sim_load_kernels")))

@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+#define TEXT(value) #value
+#define TEXT_OF(macro) TEXT(macro)
+
 static sim_setup setup;
 
 static const char *setting(const char *name, const char *otherwise) {
@@ -14,6 +17,8 @@ static void read_settings(void) {
     setup = (sim_setup){.gpus = (int)strtol(setting("WARPCLOCK_SIM_GPUS", "1"), NULL, 10),
                         .memory_bytes = strtoull(setting("WARPCLOCK_SIM_MEMORY_MIB", "512"), NULL, 10) << 20,
                         .cannot_pin = *setting("WARPCLOCK_SIM_CANNOT_PIN", "0") != '0',
+                        .driver_version = (int)strtol(setting("WARPCLOCK_SIM_DRIVER", TEXT_OF(CUDA_VERSION)), NULL, 10),
+                        .major = (int)strtol(setting("WARPCLOCK_SIM_MAJOR", "9"), NULL, 10),
                         .tick_ns = strtoull(setting("WARPCLOCK_SIM_TICK_NS", "32"), NULL, 10),
                         .origin_ns = strtoull(setting("WARPCLOCK_SIM_ORIGIN_NS", "0"), NULL, 10),
                         /* Not 0, so that code which takes one clock for the other fails. */

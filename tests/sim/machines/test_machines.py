@@ -1,0 +1,30 @@
+"""Older drivers, and modules that come and go."""
+
+from simulated import TIMEOUT_S, SimTest, program, recorded
+
+OLD_DRIVER = 11080
+
+
+class Machines(SimTest):
+    def steps(self):
+        spans = self.spans("record.wclk")
+        return sorted((int(span["value"]), span["kernel"]) for span in spans if span["section"] == "step")
+
+    def test_driver_older_than_the_toolkit_records_on_each_architecture(self):
+        for major in 8, 9:
+            with self.subTest(major=major):
+                command = recorded(program("machines", "once"))
+                self.run_to_end(command, WARPCLOCK_SIM_DRIVER=OLD_DRIVER, WARPCLOCK_SIM_MAJOR=major)
+                self.assertEqual(self.steps(), [(0, "work<0>")])
+                (device,) = self.report("record.wclk")["devices"]
+                self.assertEqual((device["driver_version"], device["compute_capability"]), (OLD_DRIVER, 10 * major))
+
+    def test_refusal_for_want_of_machine_code_names_both_versions(self):
+        command = recorded(program("machines", "once"))
+        process = self.start(command, WARPCLOCK_SIM_DRIVER=OLD_DRIVER, WARPCLOCK_SIM_MAJOR=99)
+        _, stderr = process.communicate(timeout=TIMEOUT_S)
+        self.assertRegex(stderr, r"built with CUDA 1\d\.\d.*the driver is for CUDA 11\.8")
+
+    def test_module_that_is_loaded_again_and_again_uses_up_no_kernel_numbers(self):
+        self.run_to_end(recorded(program("machines", "past_the_limit_of_kernels")))
+        self.assertEqual(self.steps(), [(load, f"work<{load % 32}>") for load in range(1040)])
