@@ -64,9 +64,12 @@ wclk_status wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles
             readings->busy_from_cycles = from_cycles;
         readings->busy_to_cycles = larger(readings->busy_to_cycles, to_cycles);
     }
-    wclk_life *last = readings->lives.count ? &readings->lives.items[readings->lives.count - 1] : NULL;
-    if (!last || from_cycles < last->from_cycles || from_cycles > last->to_cycles + CLOSE_LIVES_CYCLES)
-        return WCLK_PUSH(readings->lives, ((wclk_life){from_cycles, to_cycles}));
+    const wclk_life life = {from_cycles, to_cycles};
+    if (readings->lives.count == 0)
+        return WCLK_PUSH(readings->lives, life);
+    wclk_life *last = &readings->lives.items[readings->lives.count - 1];
+    if (from_cycles < last->from_cycles || from_cycles > last->to_cycles + CLOSE_LIVES_CYCLES)
+        return WCLK_PUSH(readings->lives, life);
     last->to_cycles = larger(last->to_cycles, to_cycles);
     return WCLK_OK;
 }
