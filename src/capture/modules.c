@@ -87,39 +87,82 @@ static wclk_status describe(const wclk_modules *modules, wclk_module *module, co
     return status == WCLK_OK && site->use != WCLK_SITE_MARKER ? WCLK_PUSH(module->kernels, kernel) : status;
 }
 
-/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
-static wclk_status read_site(const wclk_modules *modules, wclk_module *module, CUdeviceptr at, CUdeviceptr address) {
+/* A module's descriptions are kept as these, each followed by its text and its own name. They say nothing of where it
+ * was loaded. */
+typedef struct listed_site {
+    int64_t from_control; /* of its __constant__ pointer */
+    uint64_t build;
+    uint64_t own_name_bytes;
     wclk_site_head head;
-    const size_t readable = address % sizeof head.magic == 0 ? readable_bytes(address) : 0;
-    if (readable < sizeof head || wclk_copier_read(modules->copier, &head, address, sizeof head) != WCLK_OK ||
-        !is_head(&head, readable))
+} listed_site;
+
+typedef struct site_list {
+    WCLK_ARRAY(char) bytes;
+    bool has_unknown_code;
+} site_list;
+
+_Static_assert(sizeof(listed_site) == 3 * sizeof(int64_t) + sizeof(wclk_site_head), "a map's key has no padding");
+
+static wclk_site site_of(const wclk_modules *modules, const listed_site *listed, char **text) {
+    wclk_site site = {.module = (uint32_t)modules->read.count,
+                      .offset = (uint32_t)listed->from_control % BANK_BYTES,
+                      .use = listed->head.use,
+                      .line = listed->head.line,
+                      .build = listed->build};
+    site.name = next_string(text, listed->head.name_bytes);
+    site.file = wclk_tidy_path(next_string(text, listed->head.file_bytes));
+    site.label = next_string(text, listed->head.label_bytes);
+    site.own_name = listed->own_name_bytes ? next_string(text, (uint32_t)listed->own_name_bytes) : NULL;
+    return site;
+}
+
+static wclk_status append(site_list *list, const void *bytes, size_t count) {
+    WCLK_TRY(WCLK_RESERVE(list->bytes, list->bytes.count + count));
+    if (count > 0)
+        memcpy(list->bytes.items + list->bytes.count, bytes, count);
+    list->bytes.count += count;
+    return WCLK_OK;
+}
+
+static wclk_status list_identified(const wclk_modules *modules, site_list *list, listed_site *listed, char *text) {
+    const wclk_module_origin *origin = &modules->read.items[modules->read.count - 1].origin;
+    char *rest = text;
+    char *own_name = NULL;
+    wclk_site site = site_of(modules, listed, &rest);
+    if (site.use != WCLK_SITE_MARKER && origin->identify)
+        WCLK_TRY(origin->identify(origin->context, &site, &own_name));
+    list->has_unknown_code |= site.use != WCLK_SITE_MARKER && origin->may_be_rebuilt && site.build == 0;
+    listed->build = site.build;
+    listed->own_name_bytes = own_name ? strlen(own_name) + 1 : 0;
+    wclk_status status = append(list, listed, sizeof *listed);
+    if (status == WCLK_OK)
+        status = append(list, text, text_bytes(&listed->head));
+    if (status == WCLK_OK)
+        status = append(list, own_name, listed->own_name_bytes);
+    free(own_name);
+    return status;
+}
+
+/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
+static wclk_status list_site(const wclk_modules *modules, site_list *list, int64_t from_control, CUdeviceptr address) {
+    listed_site site = {.from_control = from_control};
+    const size_t readable = address % sizeof site.head.magic == 0 ? readable_bytes(address) : 0;
+    if (readable < sizeof site.head ||
+        wclk_copier_read(modules->copier, &site.head, address, sizeof site.head) != WCLK_OK ||
+        !is_head(&site.head, readable))
         return WCLK_OK;
-    char *text = malloc(text_bytes(&head));
+    char *text = malloc(text_bytes(&site.head));
     if (!text)
         return wclk_out_of_memory();
-    wclk_status status = wclk_copier_read(modules->copier, text, address + sizeof head, text_bytes(&head));
-    wclk_site site = {.module = (uint32_t)modules->read.count,
-                      .offset = (uint32_t)(at - module->control) % BANK_BYTES,
-                      .use = head.use,
-                      .line = head.line};
-    char *rest = text;
-    site.name = next_string(&rest, head.name_bytes);
-    site.file = wclk_tidy_path(next_string(&rest, head.file_bytes));
-    site.label = next_string(&rest, head.label_bytes);
-    char *own_name = NULL;
-    if (status == WCLK_OK && site.use != WCLK_SITE_MARKER && module->origin.identify)
-        status = module->origin.identify(module->origin.context, &site, &own_name);
-    site.own_name = own_name;
+    wclk_status status = wclk_copier_read(modules->copier, text, address + sizeof site.head, text_bytes(&site.head));
     if (status == WCLK_OK)
-        status = describe(modules, module, &site, at);
-    free(own_name);
+        status = list_identified(modules, list, &site, text);
     free(text);
     return status;
 }
 
 /* The constant bank is one allocation, so the control symbol leads to all of it. */
-static wclk_status read_sites(const wclk_modules *modules, wclk_module *module) {
-    const CUdeviceptr control = module->control;
+static wclk_status list_sites(const wclk_modules *modules, CUdeviceptr control, site_list *list) {
     CUdeviceptr base = 0;
     size_t bytes = 0;
     WCLK_TRY(WCLK_CU(cuMemGetAddressRange, &base, &bytes, control));
@@ -132,8 +175,48 @@ static wclk_status read_sites(const wclk_modules *modules, wclk_module *module) 
     wclk_status status = wclk_copier_read(modules->copier, bank, first, words * sizeof *bank);
     for (size_t i = 0; i < words && status == WCLK_OK; i++)
         if (first + i * sizeof *bank - control >= sizeof(wclk_module_control))
-            status = read_site(modules, module, first + i * sizeof *bank, bank[i]);
+            status = list_site(modules, list, (int64_t)(first + i * sizeof *bank - control), bank[i]);
     free(bank);
+    return status;
+}
+
+static wclk_status describe_all(const wclk_modules *modules, wclk_module *module, const site_list *list) {
+    for (char *rest = list->bytes.items; rest < list->bytes.items + list->bytes.count;) {
+        listed_site listed;
+        memcpy(&listed, rest, sizeof listed);
+        rest += sizeof listed;
+        const wclk_site site = site_of(modules, &listed, &rest);
+        WCLK_TRY(describe(modules, module, &site, module->control + (uint64_t)listed.from_control));
+    }
+    return WCLK_OK;
+}
+
+/* A module with the descriptions and the code of an earlier one takes its kernels' numbers, so that loading it again
+ * and again uses up none. */
+static wclk_status number_kernels(wclk_modules *modules, wclk_module *module, const site_list *list) {
+    uint32_t index = 0;
+    if (list->has_unknown_code)
+        return describe_all(modules, module, list);
+    if (!wclk_map_get(&modules->by_descriptions, list->bytes.items, list->bytes.count, &index)) {
+        WCLK_TRY(describe_all(modules, module, list));
+        return wclk_map_put(&modules->by_descriptions, list->bytes.items, list->bytes.count,
+                            (uint32_t)modules->read.count - 1);
+    }
+    const wclk_module *earlier = &modules->read.items[index];
+    for (size_t i = 0; i < earlier->kernels.count; i++) {
+        wclk_kernel_switch kernel = earlier->kernels.items[i];
+        kernel.site += module->control - earlier->control;
+        WCLK_TRY(WCLK_PUSH(module->kernels, kernel));
+    }
+    return WCLK_OK;
+}
+
+static wclk_status read_sites(wclk_modules *modules, wclk_module *module) {
+    site_list list = {0};
+    wclk_status status = list_sites(modules, module->control, &list);
+    if (status == WCLK_OK && list.bytes.count > 0)
+        status = number_kernels(modules, module, &list);
+    free(list.bytes.items);
     return status;
 }
 
@@ -205,6 +288,7 @@ void wclk_modules_free(wclk_modules *modules) {
     for (size_t i = 0; i < modules->read.count; i++)
         free(modules->read.items[i].kernels.items);
     free(modules->read.items);
+    wclk_map_free(&modules->by_descriptions);
     *modules = (wclk_modules){0};
 }
 
