@@ -1,4 +1,5 @@
 /* The library that `warpclock record` has the CUDA driver load into a program. */
+#include "agent/baseline.h"
 #include "agent/checkup.h"
 #include "agent/diagnostics.h"
 #include "agent/hooks.h"
@@ -24,7 +25,7 @@ int InitializeInjection(void) {
         agent_report(WCLK_DIAGNOSTIC_CAUSE);
         return 1;
     }
-    if (wclk_settings_import().all_kernels && agent_kernel_times_start() != WCLK_OK)
+    if ((wclk_settings_import().all_kernels || agent_baseline_is_on()) && agent_kernel_times_start() != WCLK_OK)
         agent_report(WCLK_DIAGNOSTIC_FAILURE);
     agent_process_start();
     return 1;

@@ -2,6 +2,7 @@
 
 #include "agent/code.h"
 #include "agent/diagnostics.h"
+#include "agent/failed_launches.h"
 #include "agent/graphs.h"
 #include "agent/idle.h"
 #include "agent/kernel_times.h"
@@ -56,18 +57,33 @@ static agent_stream stream_of(const CUpti_CallbackData *call, CUstream stream) {
     return (agent_stream){stream, call->context};
 }
 
-static void around_kernel(const CUpti_CallbackData *call, CUfunction function, CUstream stream, bool overlaps) {
+static _Thread_local bool has_reached_driver; /* the runtime's launch that this thread is in */
+
+static void launch_in_runtime(const CUpti_CallbackData *call) {
     if (is_entry(call))
-        agent_launch_kernel(stream_of(call, stream), function, overlaps);
+        has_reached_driver = false;
+    else if (!has_reached_driver && !has_succeeded(call))
+        agent_note_failed_launch(result_of(call), call->symbolName, NULL, (wclk_block_size){0});
+    explain_failure(call);
+}
+
+static void around_kernel(const CUpti_CallbackData *call, CUfunction function, CUstream stream, wclk_block_size block,
+                          bool overlaps) {
+    has_reached_driver = true;
+    if (is_entry(call))
+        agent_launch_kernel(stream_of(call, stream), function, block, overlaps);
     else
         agent_launch_returned(has_succeeded(call));
+    if (!is_entry(call) && !has_succeeded(call))
+        agent_note_failed_launch(result_of(call), call->symbolName, function, block);
     explain_failure(call);
 }
 
 /* A cooperative launch's parameters begin as a plain one's do. */
 static void launch_kernel(const CUpti_CallbackData *call) {
     const cuLaunchCooperativeKernel_params *p = call->functionParams;
-    around_kernel(call, p->f, p->hStream, false);
+    const wclk_block_size block = {p->blockDimX * p->blockDimY * p->blockDimZ, p->sharedMemBytes};
+    around_kernel(call, p->f, p->hStream, block, false);
 }
 
 static void launch_kernel_ex(const CUpti_CallbackData *call) {
@@ -77,13 +93,14 @@ static void launch_kernel_ex(const CUpti_CallbackData *call) {
     for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
         overlaps |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
                     config->attrs[i].value.programmaticStreamSerializationAllowed;
-    around_kernel(call, p->f, config->hStream, overlaps);
+    const wclk_block_size block = {config->blockDimX * config->blockDimY * config->blockDimZ, config->sharedMemBytes};
+    around_kernel(call, p->f, config->hStream, block, overlaps);
 }
 
 /* cuLaunch, cuLaunchGrid and cuLaunchGridAsync all begin with the function. */
 static void launch_of_old(const CUpti_CallbackData *call) {
     const cuLaunchGridAsync_params *p = call->functionParams;
-    around_kernel(call, p->f, strstr(call->functionName, "Async") ? p->hStream : NULL, false);
+    around_kernel(call, p->f, strstr(call->functionName, "Async") ? p->hStream : NULL, (wclk_block_size){0}, false);
 }
 
 static void launch_graph(const CUpti_CallbackData *call) {
@@ -132,15 +149,17 @@ static void set_exec_child(const CUpti_CallbackData *call) {
 /* The first version of these parameters has a function and ends before `kern`. */
 static void attach_kernel_node(const CUpti_CallbackData *call, const CUDA_KERNEL_NODE_PARAMS *node) {
     agent_context *context = NULL;
-    if (has_succeeded(call))
-        (void)agent_graph_attach_node(node->func ? &(CUDA_KERNEL_NODE_PARAMS){.func = node->func} : node, call->context,
-                                      &context);
+    CUDA_KERNEL_NODE_PARAMS whole = {0};
+    if (!has_succeeded(call))
+        return;
+    memcpy(&whole, node, node->func ? offsetof(CUDA_KERNEL_NODE_PARAMS, kern) : sizeof whole);
+    (void)agent_graph_attach_node(&whole, call->context, &context);
 }
 
 static void attach_any_node(const CUpti_CallbackData *call, const CUgraphNodeParams *node) {
     if (has_succeeded(call) && node->type == CU_GRAPH_NODE_TYPE_KERNEL)
         attach_kernel_node(call, &(CUDA_KERNEL_NODE_PARAMS){
-                                     .func = node->kernel.func, .kern = node->kernel.kern, .ctx = node->kernel.ctx});
+                                     .func = node->kernel.func, .kern = node->kernel.kern, .ctx = node->kernel.ctx, .blockDimX = node->kernel.blockDimX, .blockDimY = node->kernel.blockDimY, .blockDimZ = node->kernel.blockDimZ, .sharedMemBytes = node->kernel.sharedMemBytes});
 }
 
 /* No walk sees what is added to the body of a conditional node, or put into an executable. */
@@ -352,7 +371,7 @@ agent_handler agent_handler_for(const char *name) {
         {"cuCtxDestroy?(_v2)", destroy_context},
         {"@(cuDevicePrimaryCtxReset|cudaDeviceReset)*", reset_device},
         {"cuDevicePrimaryCtxRelease?(_v2)", release_device},
-        {"@(cudaLaunchKernel|cudaLaunchCooperativeKernel|__cudaLaunchKernel)*", explain_failure},
+        {"@(cudaLaunchKernel|cudaLaunchCooperativeKernel|__cudaLaunchKernel)*", launch_in_runtime},
     };
     for (size_t i = 0; i < WCLK_COUNT(handlers); i++)
         if (fnmatch(handlers[i].pattern, name, FNM_EXTMATCH) == 0)

@@ -1,6 +1,7 @@
 #include "agent/context_state.h"
 
 #include "agent/code.h"
+#include "agent/baseline.h"
 #include "agent/diagnostics.h"
 #include "agent/idle.h"
 #include "agent/process.h"
@@ -118,7 +119,17 @@ wclk_status agent_context_open(agent_context *context, wclk_context **recorder) 
     return status;
 }
 
-static wclk_marking attach_entered(agent_context *context, CUfunction function) {
+static void describe_unmarked(CUfunction function, wclk_block_size block) {
+    wclk_session *session = NULL;
+    const wclk_function described = wclk_function_describe(function, block);
+    if (agent_process_session(&session) != WCLK_OK)
+        return;
+    (void)pthread_mutex_lock(&session->lock);
+    (void)wclk_functions_add(&session->functions, &session->catalog, described);
+    (void)pthread_mutex_unlock(&session->lock);
+}
+
+static wclk_marking attach_entered(agent_context *context, CUfunction function, wclk_block_size block) {
     CUmodule module = NULL;
     wclk_marking marking = WCLK_UNMARKED;
     agent_code_await_load();
@@ -127,9 +138,11 @@ static wclk_marking attach_entered(agent_context *context, CUfunction function) 
          wclk_cu.cuFuncGetModule(&module, function) != CUDA_SUCCESS))
         return marking; /* the launch will fail too, and say why */
     agent_code_name_load(module);
+    if (agent_baseline_is_unmarked_run())
+        describe_unmarked(function, block);
     if (!wclk_module_control_of(module) || open_entered(context) != WCLK_OK)
         return marking;
-    const wclk_status status = wclk_context_attach_function(context->recorder, module, function, &marking);
+    const wclk_status status = wclk_context_attach_function(context->recorder, module, function, block, &marking);
     if (status != WCLK_OK && status != WCLK_ERR_FAULT) {
         agent_report(status == WCLK_ERR_MEMORY ? WCLK_DIAGNOSTIC_FAILURE : WCLK_DIAGNOSTIC_CAUSE);
         wclk_session_note_failure(context->recorder->session, "not_attached", "Some kernels were not recorded");
@@ -143,7 +156,7 @@ static bool recall(agent_context *context, uintptr_t function, uint32_t *marking
     return wclk_map_get(&context->markings, &function, sizeof function, marking);
 }
 
-wclk_marking agent_context_attach(agent_context *context, CUfunction function) {
+wclk_marking agent_context_attach(agent_context *context, CUfunction function, wclk_block_size block) {
     const uintptr_t key = (uintptr_t)function;
     uint32_t marking = WCLK_UNMARKED;
     wclk_driver_guard guard;
@@ -154,7 +167,7 @@ wclk_marking agent_context_attach(agent_context *context, CUfunction function) {
         return (wclk_marking)marking;
     agent_let_launches_through(context); /* a function is loaded at its first use */
     (void)pthread_mutex_lock(&context->lock);
-    marking = attach_entered(context, function);
+    marking = attach_entered(context, function, block);
     (void)wclk_map_put(&context->markings, &key, sizeof key, marking);
     (void)pthread_mutex_unlock(&context->lock);
     wclk_driver_leave(&guard);

@@ -42,7 +42,7 @@ agent_context *agent_context_of_stream(CUstream stream, CUcontext current);
 agent_context *agent_first_context(void);
 
 /* Attaches the function's module if it has markers. `function` may be a CUkernel. */
-wclk_marking agent_context_attach(agent_context *context, CUfunction function);
+wclk_marking agent_context_attach(agent_context *context, CUfunction function, wclk_block_size block);
 
 /* Calibrates unless that has been done. Loading a module waits for the device, so this comes before the context's first
  * kernel, which may be one that never ends. */

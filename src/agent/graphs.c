@@ -12,7 +12,8 @@ wclk_marking agent_graph_attach_node(const CUDA_KERNEL_NODE_PARAMS *node, CUcont
     if (!*context || (!node->func && !node->kern))
         return WCLK_UNMARKED;
     agent_context_prepare(*context);
-    return agent_context_attach(*context, node->func ? node->func : (CUfunction)node->kern);
+    const wclk_block_size block = {node->blockDimX * node->blockDimY * node->blockDimZ, node->sharedMemBytes};
+    return agent_context_attach(*context, node->func ? node->func : (CUfunction)node->kern, block);
 }
 
 typedef struct walk {

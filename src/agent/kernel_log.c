@@ -22,6 +22,7 @@ static WCLK_ARRAY(wclk_timer_name) names;
 static WCLK_ARRAY(named_run) runs;
 static wclk_timer_batcher batcher;
 
+static pthread_once_t demangler_once = PTHREAD_ONCE_INIT;
 static char *(*demangle)(const char *symbol, char *buffer, size_t *bytes, int *status);
 
 static void find_demangler(void) {
@@ -39,9 +40,8 @@ static bool find_device(const wclk_catalog *catalog, uint32_t ordinal, uint32_t 
 
 /* The demangler is loaded here, on a thread of the program's, and not within CUPTI's locks. */
 void agent_kernel_log_describe(const wclk_device *device) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint32_t id = 0;
-    (void)pthread_once(&once, find_demangler);
+    (void)pthread_once(&demangler_once, find_demangler);
     (void)pthread_mutex_lock(&lock);
     if (!find_device(&descriptions, device->ordinal, &id))
         (void)wclk_catalog_add_device(&descriptions, device, &id);
@@ -55,6 +55,11 @@ static char *readable(const char *symbol) {
     if (text && strlen(text) > WCLK_MAX_STRING_BYTES)
         text[WCLK_MAX_STRING_BYTES] = '\0';
     return text;
+}
+
+char *agent_readable_name(const char *symbol) {
+    (void)pthread_once(&demangler_once, find_demangler);
+    return readable(symbol);
 }
 
 static wclk_status add_locked(const char *symbol, const agent_kernel_run *run) {

@@ -15,6 +15,9 @@ typedef struct agent_kernel_run {
 /* How to describe a GPU that has no markers, and so is not in the catalog. It copies the strings. */
 void agent_kernel_log_describe(const wclk_device *device);
 
+/* The symbol, demangled. The caller frees it. NULL if memory ran out. */
+char *agent_readable_name(const char *symbol);
+
 /* `symbol` may be mangled. Gives false if memory ran out. */
 bool agent_kernel_log_add(const char *symbol, const agent_kernel_run *run);
 

@@ -1,5 +1,7 @@
 #include "agent/kernel_times.h"
 
+#include "agent/baseline.h"
+#include "agent/diagnostics.h"
 #include "agent/hooks.h"
 #include "agent/kernel_log.h"
 #include "agent/process.h"
@@ -22,6 +24,8 @@ typedef CUpti_ActivityKernel9 kernel_record;
 static struct { ACTIVITY_CALLS(WCLK_CUPTI_FIELD) } cupti;
 
 static atomic_bool is_on;
+static bool logs_kernels; /* these two are set before it is on */
+static bool has_baseline;
 static _Atomic(wclk_session *) session; /* from the first launch */
 static _Atomic uint64_t unix_ahead_ns;  /* of CUPTI's clock */
 static _Atomic uint64_t dropped;
@@ -49,7 +53,8 @@ static void take_kernel(const kernel_record *kernel) {
     unreported -= kernel->graphId == 0;
     if (kernel->start == 0 || kernel->end < kernel->start)
         untimed++;
-    else if (!agent_kernel_log_add(symbol, &run))
+    else if ((logs_kernels && !agent_kernel_log_add(symbol, &run)) ||
+             (has_baseline && !agent_baseline_add(symbol, kernel->start, kernel->end - kernel->start)))
         dropped++;
 }
 
@@ -88,13 +93,15 @@ wclk_status agent_kernel_times_start(void) {
     ACTIVITY_CALLS(FIND)
 #undef FIND
     if (!is_whole)
-        return wclk_fail(WCLK_ERR_CUDA, "--all-kernels needs CUPTI's activity API, which this CUPTI lacks");
+        return wclk_fail(WCLK_ERR_CUDA, "--all-kernels and --baseline need CUPTI's activity API, which this CUPTI lacks");
+    logs_kernels = wclk_settings_import().all_kernels;
+    has_baseline = agent_baseline_is_on();
     share_buffers();
     CUptiResult result = cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
     if (result == CUPTI_SUCCESS) /* the plain kernel kind would run them one at a time */
         result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     if (result != CUPTI_SUCCESS)
-        return wclk_fail(WCLK_ERR_CUDA, "CUPTI refused --all-kernels with error %d. Markers are recorded without it",
+        return wclk_fail(WCLK_ERR_CUDA, "CUPTI refused to time kernels, with error %d. Markers are still recorded",
                          (int)result);
     is_on = true;
     return WCLK_OK;
@@ -170,6 +177,8 @@ void agent_kernel_times_finish(void) {
     if (!session)
         return;
     write_times(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    if (agent_baseline_finish(session) != WCLK_OK)
+        agent_report(WCLK_DIAGNOSTIC_FAILURE);
     count_dropped();
     note_missing(dropped, "dropped for want of host memory");
     note_missing(untimed, "without a time from CUPTI, which gives none if a kernel fails, has not ended, or device "

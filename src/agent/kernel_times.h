@@ -1,4 +1,4 @@
-/* `record --all-kernels`: the duration of every kernel, from CUPTI's activity records. Until it has been started, the
+/* `record --all-kernels` and `--baseline`: the duration of every kernel, from CUPTI's activity records. Until it has been started, the
  * other calls do nothing. Any thread may call them, with wclk_is_working set. */
 #ifndef WCLK_AGENT_KERNEL_TIMES_H
 #define WCLK_AGENT_KERNEL_TIMES_H

@@ -119,9 +119,9 @@ static agent_context *begin_call(agent_stream stream) {
 }
 
 /* A launch into a capture is attached too, since the body of a conditional node cannot be walked. */
-void agent_launch_kernel(agent_stream stream, CUfunction function, bool overlaps) {
+void agent_launch_kernel(agent_stream stream, CUfunction function, wclk_block_size block, bool overlaps) {
     agent_context *context = begin_call(stream);
-    const wclk_marking marking = context ? agent_context_attach(context, function) : WCLK_UNMARKED;
+    const wclk_marking marking = context ? agent_context_attach(context, function, block) : WCLK_UNMARKED;
     if ((marking == WCLK_UNMARKED && !agent_kernel_times_are_on()) || agent_stream_is_capturing(stream))
         return;
     call.is_timed = true;

@@ -17,7 +17,7 @@ bool agent_stream_is_capturing(agent_stream stream);
 
 /* `overlaps` says that it may begin before the kernel ahead of it has ended. Each of these is followed by
  * agent_launch_returned on the same thread. */
-void agent_launch_kernel(agent_stream stream, CUfunction function, bool overlaps);
+void agent_launch_kernel(agent_stream stream, CUfunction function, wclk_block_size block, bool overlaps);
 void agent_launch_graph(agent_stream stream, CUgraphExec graph);
 void agent_launch_returned(bool has_succeeded);
 

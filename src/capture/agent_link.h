@@ -8,6 +8,9 @@
  * each after a WCLK_DIAGNOSTIC letter. TIME-PID.count is a uint64_t: the launches that the part should hold, or 0.
  * A process that has a recording holds a shared flock on the folder. */
 #define WCLK_PARTS_VARIABLE "WARPCLOCK_PARTS"
+/* Under --baseline, the unmarked run's folder, in which each of its processes also leaves a file with this ending. */
+#define WCLK_BASELINE_VARIABLE "WARPCLOCK_BASELINE"
+#define WCLK_BASELINE_ENDING ".times"
 #define WCLK_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
 enum {

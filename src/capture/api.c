@@ -166,6 +166,8 @@ wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *mod
     WCLK_TRY(wclk_driver_enter(rec->context, &guard));
     const CUdeviceptr control = wclk_module_control_of(module);
     const wclk_status status = control ? wclk_context_attach(rec->recorded, control, &number) : WCLK_OK;
+    if (number != 0)
+        (void)wclk_context_describe_module(rec->recorded, module, false);
     wclk_driver_leave(&guard);
     if (status == WCLK_OK && number == 0)
         return wclk_fail(WCLK_ERR_ARGUMENT, "the module has no markers, or belongs to another context");

@@ -4,6 +4,7 @@
 #include "capture/host_clock.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PATIENCE_NS = 1000000000, /* with a driver that shuts the drain out, when a program ends or hangs */
@@ -95,10 +96,7 @@ wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, uint
     return unlock_with(context, attach_locked(context, control, number));
 }
 
-static wclk_marking marking_of(const wclk_context *context, wclk_module *module, CUmodule handle, CUfunction function) {
-    const wclk_kernel_switch *kernel = wclk_module_kernel_of(module, handle, function);
-    if (kernel)
-        wclk_modules_describe_function(&context->modules, kernel, function);
+static wclk_marking marking_of(wclk_module *module, CUmodule handle, const wclk_kernel_switch *kernel) {
     if (kernel && kernel->is_wanted)
         return WCLK_MARKED;
     if (!module->was_searched)
@@ -107,12 +105,69 @@ static wclk_marking marking_of(const wclk_context *context, wclk_module *module,
     return module->has_shared_kernels ? WCLK_MAYBE_MARKED : WCLK_BESIDE_MARKS;
 }
 
+/* Its `module` is 0 if it can reach no marker. */
+static wclk_function describe(wclk_context *context, uint32_t number, CUmodule handle, CUfunction function,
+                              wclk_block_size block, wclk_marking *marking) {
+    wclk_module *module = &context->modules.read.items[number - 1];
+    const wclk_kernel_switch *kernel = wclk_module_kernel_of(module, handle, function);
+    wclk_function made = wclk_function_describe(function, block);
+    *marking = marking_of(module, handle, kernel);
+    made.device = context->device;
+    made.module = *marking >= WCLK_MAYBE_MARKED && !strstr(made.symbol, "6anchorEv") ? number : 0;
+    made.number = kernel ? kernel->number : 0;
+    return made;
+}
+
+/* All at once, since a kernel is matched with the only function that it can have run in. */
+static wclk_status add_functions(wclk_context *context, const wclk_function *functions, size_t count) {
+    wclk_session *session = context->session;
+    wclk_status status = WCLK_OK;
+    (void)pthread_mutex_lock(&session->lock);
+    for (size_t i = 0; i < count && status == WCLK_OK; i++)
+        if (functions[i].module != 0)
+            status = wclk_functions_add(&session->functions, &session->catalog, functions[i]);
+    (void)pthread_mutex_unlock(&session->lock);
+    return status;
+}
+
+static wclk_status describe_module_locked(wclk_context *context, CUmodule module, bool has_run) {
+    uint32_t number = 0;
+    unsigned count = 0;
+    WCLK_TRY(attach_locked(context, wclk_module_control_of(module), &number));
+    if (number == 0 || !wclk_cu.cuFuncIsLoaded || wclk_cu.cuModuleGetFunctionCount(&count, module) != CUDA_SUCCESS)
+        return WCLK_OK;
+    CUfunction *handles = (CUfunction *)calloc(count + 1, sizeof *handles);
+    wclk_function *functions = calloc(count + 1, sizeof *functions);
+    wclk_status status =
+        handles && functions ? WCLK_CU(cuModuleEnumerateFunctions, handles, count, module) : wclk_out_of_memory();
+    for (unsigned i = 0; handles && functions && i < count && status == WCLK_OK; i++) {
+        int is_loaded = 1;
+        wclk_marking marking = WCLK_UNMARKED;
+        if (!has_run || wclk_cu.cuFuncIsLoaded(&is_loaded, handles[i]) != CUDA_SUCCESS || is_loaded)
+            functions[i] = describe(context, number, module, handles[i], (wclk_block_size){0}, &marking);
+    }
+    if (functions && status == WCLK_OK)
+        status = add_functions(context, functions, count);
+    free((void *)handles);
+    free(functions);
+    return status;
+}
+
+wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module, bool has_run) {
+    (void)pthread_mutex_lock(&context->lock);
+    return unlock_with(context, describe_module_locked(context, module, has_run));
+}
+
 wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, CUfunction function,
-                                         wclk_marking *marking) {
+                                         wclk_block_size block, wclk_marking *marking) {
     uint32_t number = 0;
     (void)pthread_mutex_lock(&context->lock);
     const wclk_status status = attach_locked(context, wclk_module_control_of(module), &number);
-    *marking = number ? marking_of(context, &context->modules.read.items[number - 1], module, function) : WCLK_UNMARKED;
+    *marking = WCLK_UNMARKED;
+    if (number != 0) {
+        const wclk_function described = describe(context, number, module, function, block, marking);
+        (void)add_functions(context, &described, 1);
+    }
     return unlock_with(context, status);
 }
 
@@ -208,6 +263,7 @@ wclk_status wclk_context_finish(wclk_context *context) {
         status = wclk_drain_finish(&context->drain, PATIENCE_NS);
     wclk_gate_abandon(&context->drain.passes.gate);
     (void)pthread_mutex_lock(&context->session->lock);
+    (void)wclk_functions_match(&context->session->functions, context->modules.sites, context->device);
     note_holds(context);
     if (status == WCLK_ERR_BUSY)
         note_cut(context, "A CUDA call of the program's kept the drain from reading the spans that came after it.");

@@ -39,7 +39,11 @@ typedef enum wclk_marking {
 
 /* Attaches the function's module, and notes its registers. */
 wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, CUfunction function,
-                                         wclk_marking *marking);
+                                         wclk_block_size block, wclk_marking *marking);
+
+/* For an owner that sees no launches: notes the registers of the module's functions. `has_run` leaves out those that
+ * CUDA has not loaded. */
+wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module, bool has_run);
 
 /* Warps that start from now on are not recorded, or are again. The second is for good. */
 wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused);

@@ -39,6 +39,7 @@ static void load(void) {
     FIND(cuFuncGetName);
     FIND(cuModuleGetFunctionCount);
     FIND(cuModuleEnumerateFunctions);
+    FIND(cuFuncIsLoaded);
     FIND(cuStreamGetGreenCtx);
     FIND(cuCtxRecordEvent);
 #undef FIND

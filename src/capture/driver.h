@@ -21,6 +21,7 @@
     X(cuEventCreate) X(cuEventQuery) X(cuEventRecord) X(cuEventDestroy) X(cuEventElapsedTime)                          \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction)                                  \
     X(cuFuncGetModule) X(cuFuncGetAttribute) X(cuKernelGetFunction) X(cuLaunchKernel)                                  \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                                     \
     X(cuGraphGetNodes) X(cuGraphNodeGetType) X(cuGraphKernelNodeGetParams) X(cuGraphChildGraphNodeGetGraph)
 /* clang-format on */
 
@@ -29,10 +30,11 @@ typedef struct wclk_driver {
 #define WCLK_DRIVER_FIELD(name) __typeof__(name) *(name);
     WCLK_DRIVER_CALLS(WCLK_DRIVER_FIELD)
 #undef WCLK_DRIVER_FIELD
-    /* NULL in drivers older than CUDA 12.3, 12.4 (three) and 12.5. */
+    /* NULL in drivers older than CUDA 12.3, 12.4 (four) and 12.5. */
     CUresult (*cuFuncGetName)(const char **name, CUfunction function);
     CUresult (*cuModuleGetFunctionCount)(unsigned *count, CUmodule module);
     CUresult (*cuModuleEnumerateFunctions)(CUfunction *functions, unsigned count, CUmodule module);
+    CUresult (*cuFuncIsLoaded)(int *is_loaded, CUfunction function);
     CUresult (*cuStreamGetGreenCtx)(CUstream stream, void **green);
     CUresult (*cuCtxRecordEvent)(CUcontext context, CUevent event);
 } wclk_driver;

@@ -78,7 +78,8 @@ static wclk_status read_site(const wclk_modules *modules, wclk_module *module, C
     wclk_site site = {.module = (uint32_t)modules->read.count,
                       .offset = (uint32_t)(at - module->control) % BANK_BYTES,
                       .use = head.use,
-                      .line = head.line};
+                      .line = head.line,
+                      .is_debug = head.is_debug != 0};
     char *rest = text;
     site.name = next_string(&rest, head.name_bytes);
     site.file = next_string(&rest, head.file_bytes);
@@ -220,18 +221,4 @@ bool wclk_module_has_shared_kernels(const wclk_module *module, CUmodule handle) 
     }
     free((void *)functions);
     return unplaced > 0;
-}
-
-void wclk_modules_describe_function(const wclk_modules *modules, const wclk_kernel_switch *kernel,
-                                    CUfunction function) {
-    int registers = 0;
-    int local_bytes = 0;
-    if (wclk_cu.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function) != CUDA_SUCCESS ||
-        wclk_cu.cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) != CUDA_SUCCESS)
-        return;
-    (void)pthread_mutex_lock(modules->sites_lock);
-    wclk_site *site = &modules->sites->described.items[modules->sites->numbered.items[kernel->number - 1].site];
-    site->registers = (uint32_t)registers;
-    site->local_bytes = (uint32_t)local_bytes;
-    (void)pthread_mutex_unlock(modules->sites_lock);
 }

@@ -55,7 +55,4 @@ const wclk_kernel_switch *wclk_module_kernel_of(const wclk_module *module, CUmod
 /* Whether some WCLK_KERNEL that is wanted may be in a device function, where any kernel may reach it. */
 bool wclk_module_has_shared_kernels(const wclk_module *module, CUmodule handle);
 
-/* Notes a function's registers and local memory with its WCLK_KERNEL. */
-void wclk_modules_describe_function(const wclk_modules *modules, const wclk_kernel_switch *kernel, CUfunction function);
-
 #endif

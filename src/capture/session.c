@@ -38,12 +38,17 @@ static wclk_status describe_process(wclk_catalog *catalog, const wclk_capture_fi
 }
 
 typedef struct sink_state {
-    wclk_writer *writer;
+    wclk_session *session;
     wclk_encoder *encoder;
 } sink_state;
 
 static wclk_status write_launch(void *context, const wclk_launch *launch) {
-    return wclk_writer_launch(((sink_state *)context)->writer, launch);
+    wclk_session *session = ((sink_state *)context)->session;
+    WCLK_TRY(wclk_writer_launch(session->writer, launch));
+    while (session->calls_of_kernel.count <= launch->kernel)
+        WCLK_TRY(WCLK_PUSH(session->calls_of_kernel, 0));
+    session->calls_of_kernel.items[launch->kernel] += launch->stage != WCLK_LAUNCH_ENDED;
+    return WCLK_OK;
 }
 
 static wclk_status write_batch(void *context, const wclk_batch *batch) {
@@ -126,12 +131,13 @@ wclk_status wclk_session_decode(wclk_session *session, wclk_decoder *decoder, co
     if (!session->writer)
         return wclk_fail(WCLK_ERR_IO, "the recording has been closed");
     for (size_t i = 0; i < session->encoder_count; i++) {
-        states[i] = (sink_state){session->writer, session->encoders[i]};
+        states[i] = (sink_state){session, session->encoders[i]};
         sinks[i] = (wclk_sink){&states[i], write_launch, write_batch};
     }
     WCLK_TRY(wclk_decoder_decode(
         decoder, pass,
         &(wclk_decoder_output){sync_catalog, session, sinks, session->encoder_count, &session->launches, flush}));
+    WCLK_TRY(wclk_functions_match(&session->functions, &decoder->sites, decoder->device));
     return wclk_session_flush(session);
 }
 
@@ -146,6 +152,7 @@ static wclk_status write_kernel(void *writer, uint32_t device, uint32_t kernel, 
 static wclk_status add_bins_locked(wclk_session *session, wclk_decoder *decoder, const wclk_bins_image *image) {
     WCLK_TRY(wclk_decode_bins(decoder, image,
                               &(wclk_bins_output){session->writer, write_section, write_kernel, &session->launches}));
+    WCLK_TRY(wclk_functions_match(&session->functions, &decoder->sites, decoder->device));
     return wclk_writer_sync(session->writer);
 }
 
@@ -208,6 +215,9 @@ void wclk_session_free(wclk_session *session) {
     wclk_writer_abandon(session->writer);
     session->writer = NULL;
     wclk_catalog_free(&session->catalog);
+    wclk_functions_free(&session->functions);
+    free(session->calls_of_kernel.items);
+    session->calls_of_kernel.items = NULL;
     free(session->path);
     session->path = NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "format/merge.h"
 #include "format/writer.h"
+#include "capture/functions.h"
 #include "capture/settings.h"
 #include "ring/bins.h"
 
@@ -16,6 +17,8 @@ typedef struct wclk_session {
     wclk_encoder *encoders[WCLK_DECODER_THREADS];
     size_t encoder_count;
     wclk_launch_count launches;
+    wclk_functions functions;
+    WCLK_ARRAY(uint64_t) calls_of_kernel; /* those that were stored one by one */
     uint64_t other_batches; /* as in wclk_stream_position */
     wclk_settings settings; /* these do not change, and need no lock */
     char *path;

@@ -165,11 +165,22 @@ static wclk_status put_in_place(wclk_standalone *own, wclk_status status) {
     return status;
 }
 
+/* Only now, since CUDA loads a function at its first launch. */
+static void describe_unit(void *context, const wclk_unit *unit) {
+    const wclk_standalone *own = context;
+    void *anchor = &anchor;
+    CUmodule module = NULL;
+    if (own->refusal == WCLK_OK && unit->locate(&anchor) == cudaSuccess && anchor &&
+        wclk_cu.cuFuncGetModule(&module, anchor) == CUDA_SUCCESS)
+        (void)wclk_context_describe_module(own->context, module, true);
+}
+
 /* What is queued is still recorded. What other threads launch from then on is not, and so cannot disturb the drain. */
 static wclk_status drain_for_good(wclk_standalone *own) {
     wclk_standalone_attach_late(own);
     WCLK_TRY(wclk_context_wait(own->context));
     WCLK_TRY(wclk_context_end_markers(own->context));
+    wclk_units_visit(describe_unit, own);
     return wclk_context_wait_and_drain(own->context);
 }
 

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* Gives the unit's control symbol in the current context, and a cudaError_t. With NULL it gives the last error of the
- * unit's runtime, and leaves it. */
+ * unit's runtime, and leaves it. If *address is not NULL it gives a CUfunction of the unit's module, or NULL. */
 typedef int (*wclk_locator)(void **address);
 
 /* <warpclock/device.cuh> calls these from static constructors and destructors. */

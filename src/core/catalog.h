@@ -73,6 +73,21 @@ typedef struct wclk_device {
     wclk_losses losses;
 } wclk_device;
 
+/* A kernel's unmarked build, from `record --baseline`. Zeroed if it was not measured. */
+typedef struct wclk_baseline {
+    uint64_t ns;        /* its median call, as CUPTI times it */
+    uint64_t marked_ns; /* the same of the marked build */
+    uint64_t calls;     /* of each, that these are the medians of */
+    uint32_t registers; /* these three as in wclk_kernel */
+    uint32_t local_bytes;
+    uint32_t blocks_per_sm;
+} wclk_baseline;
+
+/* Marked time over unmarked time, or NaN. */
+static inline double wclk_slowdown(const wclk_baseline *baseline) {
+    return baseline->ns ? (double)baseline->marked_ns / (double)baseline->ns : NAN;
+}
+
 typedef struct wclk_kernel {
     const char *name; /* with its template arguments; "" if unknown */
     const char *file;
@@ -84,6 +99,10 @@ typedef struct wclk_kernel {
     bool lost_spans;      /* it ran while spans were dropped or set aside, so its statistics may be skewed */
     bool is_lean;
     const char *alias; /* a reader's other name for it, short or whole; `name` until one is set. No file holds it. */
+    uint32_t blocks_per_sm; /* that fit, at its first launch's block size; 0 if unknown */
+    bool is_debug;          /* built with -G, so that neither its device's floor nor its costs hold */
+    bool has_slow_markers;  /* built with -DWCLK_HISTOGRAM or -DWCLK_FLIGHT, whose costs are not measured */
+    wclk_baseline baseline;
 } wclk_kernel;
 
 typedef struct wclk_section {
@@ -138,6 +157,12 @@ wclk_status wclk_catalog_add_section(wclk_catalog *catalog, const wclk_section *
 wclk_status wclk_catalog_add_role(wclk_catalog *catalog, const char *name, uint32_t *id);
 wclk_status wclk_catalog_add_diagnostic(wclk_catalog *catalog, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* What an empty section of this kernel reads on this device; 0 if that is not known. Either id may be unknown. */
+static inline uint32_t wclk_floor_cycles(const wclk_catalog *catalog, uint32_t device, uint32_t kernel) {
+    const bool is_debug = kernel < catalog->kernels.count && catalog->kernels.items[kernel].is_debug;
+    return device < catalog->devices.count && !is_debug ? catalog->devices.items[device].floor_cycles : 0;
+}
 
 /* That of the longest process, or 0 if none is known. */
 uint64_t wclk_wall_ns(const wclk_catalog *catalog);

@@ -11,6 +11,12 @@ static wclk_status add_kernel(wclk_catalog *catalog, const wclk_kernel *row, uin
     kernel->local_bytes = row->local_bytes + 1 > kernel->local_bytes + 1 ? row->local_bytes : kernel->local_bytes;
     kernel->lost_spans |= row->lost_spans;
     kernel->is_lean |= row->is_lean;
+    kernel->is_debug |= row->is_debug;
+    kernel->has_slow_markers |= row->has_slow_markers;
+    if (row->blocks_per_sm - 1 < kernel->blocks_per_sm - 1)
+        kernel->blocks_per_sm = row->blocks_per_sm;
+    if (kernel->baseline.ns == 0 || wclk_slowdown(&row->baseline) > wclk_slowdown(&kernel->baseline))
+        kernel->baseline = row->baseline;
     return WCLK_OK;
 }
 

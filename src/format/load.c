@@ -93,7 +93,7 @@ static wclk_status sum_block(summarizer *sum, uint32_t kind, wclk_bytes payload)
 static wclk_status send_summaries(summarizer *sum) {
     for (size_t i = 0; i < sum->summaries.sections.count; i++) {
         wclk_section_entry *row = &sum->summaries.sections.items[i];
-        wclk_summary_set_floor(&row->summary, sum->catalog, row->key.device);
+        wclk_summary_set_floor(&row->summary, sum->catalog, row->key.device, row->key.id);
         WCLK_TRY(sum->sink->section(sum->sink->context, row->key.device, row->key.id, &row->summary, &row->overlap));
     }
     for (size_t i = 0; sum->sink->kernel && i < sum->summaries.kernels.count; i++) {

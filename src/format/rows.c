@@ -52,6 +52,15 @@ static const wclk_field kernel_fields[] = {
     WCLK_FIELD(wclk_kernel, name),      WCLK_FIELD(wclk_kernel, file),        WCLK_FIELD(wclk_kernel, line),
     WCLK_FIELD(wclk_kernel, registers), WCLK_FIELD(wclk_kernel, local_bytes), WCLK_FIELD(wclk_kernel, lost_spans),
     WCLK_FIELD(wclk_kernel, is_lean),   WCLK_FIELD(wclk_kernel, label),
+    WCLK_FIELD(wclk_kernel, blocks_per_sm),
+    WCLK_FIELD(wclk_kernel, is_debug),
+    WCLK_FIELD(wclk_kernel, has_slow_markers),
+    WCLK_FIELD(wclk_kernel, baseline.ns),
+    WCLK_FIELD(wclk_kernel, baseline.marked_ns),
+    WCLK_FIELD(wclk_kernel, baseline.calls),
+    WCLK_FIELD(wclk_kernel, baseline.registers),
+    WCLK_FIELD(wclk_kernel, baseline.local_bytes),
+    WCLK_FIELD(wclk_kernel, baseline.blocks_per_sm),
 };
 
 static const wclk_field section_fields[] = {

@@ -1,7 +1,8 @@
 #include "format/summaries.h"
 
-void wclk_summary_set_floor(wclk_section_summary *summary, const wclk_catalog *catalog, uint32_t device) {
-    uint32_t floor = device == WCLK_UNKNOWN_32 ? 0 : catalog->devices.items[device].floor_cycles;
+void wclk_summary_set_floor(wclk_section_summary *summary, const wclk_catalog *catalog, uint32_t device,
+                            uint32_t section) {
+    uint32_t floor = wclk_floor_cycles(catalog, device, catalog->sections.items[section].kernel);
     if (floor != 0 && floor != WCLK_UNKNOWN_32 && summary->cycles.count != 0) {
         summary->floor_count = summary->count;
         summary->floor_cycles = (wclk_sum)floor * summary->count;
@@ -23,7 +24,7 @@ static wclk_status take_section(const wclk_catalog *catalog, const wclk_input *i
     WCLK_TRY(wclk_input_optional_id(input, WCLK_CATALOG_DEVICES, &device));
     WCLK_TRY(wclk_input_id(input, WCLK_CATALOG_SECTIONS, row.id, &section));
     summary->binned = row.table == WCLK_SUMMARY_BINNED_SECTIONS ? summary->count : 0;
-    wclk_summary_set_floor(summary, catalog, device);
+    wclk_summary_set_floor(summary, catalog, device, section);
     return sink->section(sink->context, device, section, summary, &overlap);
 }
 

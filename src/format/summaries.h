@@ -9,6 +9,7 @@ wclk_status wclk_summaries_take(const wclk_catalog *catalog, const wclk_input *i
                                 const wclk_summary_sink *sink);
 
 /* Gives a summary of one device's spans that device's floor. */
-void wclk_summary_set_floor(wclk_section_summary *summary, const wclk_catalog *catalog, uint32_t device);
+void wclk_summary_set_floor(wclk_section_summary *summary, const wclk_catalog *catalog, uint32_t device,
+                            uint32_t section);
 
 #endif

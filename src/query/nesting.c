@@ -245,7 +245,8 @@ typedef struct marker_costs {
 } marker_costs;
 
 static marker_costs costs_on(const wclk_catalog *catalog, const wclk_track *track) {
-    if (track->device >= catalog->devices.count)
+    if (track->device >= catalog->devices.count ||
+        (track->kernel < catalog->kernels.count && catalog->kernels.items[track->kernel].is_debug))
         return (marker_costs){0};
     const wclk_device *device = &catalog->devices.items[track->device];
     if (track->kernel < catalog->kernels.count && catalog->kernels.items[track->kernel].is_lean)

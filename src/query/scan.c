@@ -31,6 +31,7 @@ typedef struct scanner {
     bool role_passes[WCLK_MAX_TABLE_ROWS];
     wclk_timed_span shown[WCLK_BATCH_SPANS];
     wclk_timed_span spans[WCLK_BATCH_SPANS];
+    wclk_timed_span upper[WCLK_BATCH_SPANS];
     wclk_nested nested[WCLK_BATCH_SPANS];
     uint64_t iterations[WCLK_BATCH_SPANS];
 } scanner;
@@ -82,10 +83,18 @@ static uint64_t less(uint64_t cycles, uint64_t cost_cycles) {
     return cycles > cost_cycles ? cycles - cost_cycles : 0;
 }
 
-static void subtract_overhead(wclk_timed_span *span, wclk_nested *nested) {
-    uint64_t cycles = less(span->cycles, nested->cost_cycles);
+static void shorten(wclk_timed_span *span, uint64_t cost_cycles) {
+    const uint64_t cycles = less(span->cycles, cost_cycles);
     span->ps = wclk_part_ps(span->ps, cycles, span->cycles);
     span->cycles = cycles;
+}
+
+static void subtract_overhead(wclk_timed_span *span, wclk_nested *nested, uint32_t floor_cycles,
+                              wclk_timed_span *upper) {
+    *upper = *span;
+    shorten(upper, floor_cycles < nested->cost_cycles ? floor_cycles : nested->cost_cycles);
+    shorten(span, nested->cost_cycles);
+    const uint64_t cycles = span->cycles;
     nested->self_cycles = less(nested->self_cycles, nested->self_cost_cycles);
     if (nested->self_cycles != WCLK_UNKNOWN_64 && nested->self_cycles > cycles)
         nested->self_cycles = cycles;
@@ -154,7 +163,8 @@ static size_t keep_spans(scanner *scan, const wclk_slice *slice) {
         if (scan->nesting)
             scan->nested[kept] = scan->nested[i];
         if (scan->options->subtract_overhead)
-            subtract_overhead(&scan->spans[kept], &scan->nested[kept]);
+            subtract_overhead(&scan->spans[kept], &scan->nested[kept],
+                              wclk_floor_cycles(scan->catalog, batch->track.device, batch->track.kernel), &scan->upper[kept]);
         kept++;
     }
     return kept;
@@ -183,6 +193,7 @@ static wclk_status visit_batch(void *context, const wclk_batch *batch) {
     if (options->subtract_overhead || filter->sections.count || filter->kernels.count || filter->roles.count) {
         slice.batch.span_count = keep_spans(scan, &slice);
         slice.batch.spans = scan->spans;
+        slice.upper = options->subtract_overhead ? scan->upper : NULL;
     }
     return scan->visitor->slice(scan->visitor->context, &slice);
 }
@@ -191,6 +202,11 @@ static wclk_status check_floors(const scanner *scan, const wclk_recording *recor
     for (size_t i = 0; i < recording->sections.count; i++) {
         const wclk_section_summary *summary = &recording->sections.items[i];
         const wclk_section *section = &recording->catalog.sections.items[i];
+        if (scan->section_passes[i] && summary->count > 0 && recording->catalog.kernels.items[section->kernel].is_debug)
+            return wclk_fail(WCLK_ERR_ARGUMENT,
+                             "overhead cannot be subtracted from %.200s: it was built with -G, and the markers' cost is "
+                             "known only for optimised code. Build it with -lineinfo in place of -G.",
+                             recording->catalog.kernels.items[section->kernel].name);
         if (scan->section_passes[i] && section->kind == WCLK_SECTION_SPAN && summary->floor_count < summary->count)
             return wclk_fail(WCLK_ERR_ARGUMENT,
                              "overhead cannot be subtracted from '%s': its input does not say what "

@@ -30,6 +30,8 @@ typedef struct wclk_slice {
     const uint64_t *iterations;  /* one a span, or NULL: how many of its section its warp had ended before */
     const uint32_t *roles;       /* with `lists_roles`: each that passes, of those that its warp has had so far */
     size_t role_count;
+    /* With `subtract_overhead`: each span less only its floor, as it is if work in flight hid all markers inside it. */
+    const wclk_timed_span *upper;
 } wclk_slice;
 
 /* `launch` may be NULL. It gets the launches that pass the kernel and launch filters, once for each stage. */

@@ -68,10 +68,9 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
             sites->catalog, "flight",
             "Markers built with -DWCLK_FLIGHT wait for microseconds. That is in every "
             "lifetime, enclosing section and wait for another warp, and --subtract-overhead does not take it off."));
-    if (site->registers) {
-        sites->catalog->kernels.items[kernel->kernel].registers = site->registers;
-        sites->catalog->kernels.items[kernel->kernel].local_bytes = site->local_bytes;
-    }
+    sites->catalog->kernels.items[kernel->kernel].is_debug = site->is_debug;
+    sites->catalog->kernels.items[kernel->kernel].has_slow_markers =
+        site->use == WCLK_SITE_HISTOGRAM_KERNEL || site->use == WCLK_SITE_FLIGHT_KERNEL;
     wclk_section section = {kernel->kernel, WCLK_SECTION_LIFETIME, "(warp lifetime)", site->file, site->line};
     WCLK_TRY(wclk_catalog_add_section(sites->catalog, &section, &kernel->lifetime));
     section.kind = WCLK_SECTION_OVERHEAD;

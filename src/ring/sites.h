@@ -17,8 +17,7 @@ typedef struct wclk_site {
     /* For WCLK_KERNEL: */
     const char *label; /* its own name for the kernel; NULL or "" for none */
     uint32_t number;
-    uint32_t registers; /* of the kernel that it is in; 0 if unknown */
-    uint32_t local_bytes;
+    bool is_debug;
 } wclk_site;
 
 /* One function of one module that has a WCLK_KERNEL, and what its markers have been found to be. */

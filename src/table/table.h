@@ -55,7 +55,7 @@ enum {
     WCLK_FAINT = 1 << 10 /* dim in a terminal */
 };
 
-enum { WCLK_MAX_COLUMNS = 128, WCLK_MAX_ITEM_BYTES = 2048 };
+enum { WCLK_MAX_COLUMNS = 192, WCLK_MAX_ITEM_BYTES = 2048 };
 
 typedef struct wclk_row wclk_row;
 

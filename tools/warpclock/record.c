@@ -3,6 +3,7 @@
 #include "core/rank.h"
 #include "format/recording.h"
 #include "message.h"
+#include "record/baseline.h"
 #include "record/missing.h"
 #include "record/parts.h"
 #include "record/settings_options.h"
@@ -11,7 +12,7 @@
 #include "capture/settings.h"
 #include "table/figure.h"
 #include "verbs.h"
-#include "views/report/report.h"
+#include "views/report/disturbance.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,6 +22,7 @@
 
 static const char *out_path = "warpclock.wclk";
 static wclk_settings settings;
+static const char *baseline_program;
 static char older_path[PATH_MAX + 8]; /* "" if no file was moved */
 
 /* Before the run and not after it, so that neither a reader meanwhile nor any ending finds a stale recording. An empty
@@ -90,7 +92,17 @@ static uint64_t count_of(const wclk_recording *recording, uint32_t first_kind, u
     return count;
 }
 
+static void tell_of_disturbance(const wclk_recording *recording) {
+    wclk_catalog warnings = {0};
+    for (size_t i = 0; i < recording->catalog.kernels.count; i++)
+        (void)wclk_warn_of_disturbance(&warnings, &recording->catalog.kernels.items[i], false);
+    for (size_t i = 0; i < warnings.diagnostics.count; i++)
+        cli_warn("%s", warnings.diagnostics.items[i].message);
+    wclk_catalog_free(&warnings);
+}
+
 static void summarise(const wclk_recording *recording) {
+    tell_of_disturbance(recording);
     for (size_t i = 0; i < recording->warnings.count; i++)
         cli_warn("%s", recording->warnings.items[i].message);
     char timed[96] = "";
@@ -143,6 +155,16 @@ static int finish(cli_parts *parts, cli_output *output, bool was_shown, int prog
     return program_status != 0 ? program_status : has_failed || is_lost ? CLI_EXIT_UNUSABLE : CLI_EXIT_DONE;
 }
 
+/* Its folder has to last until the marked run has ended. */
+static wclk_status run_baseline(char **command, cli_parts *parts, const cli_output *output, int *exit_status) {
+    (void)unsetenv(WCLK_BASELINE_VARIABLE);
+    if (!baseline_program)
+        return WCLK_OK;
+    WCLK_TRY(cli_parts_open(parts, output));
+    WCLK_TRY(prepare_environment(parts));
+    return cli_run_baseline(baseline_program, command, &settings, parts, output, exit_status);
+}
+
 static int record(int count, char **command) {
     if (strcmp(out_path, "-") == 0)
         return cli_exit_status(wclk_fail(WCLK_ERR_ARGUMENT, "standard output is the program's. Give -o a file's name"));
@@ -152,7 +174,10 @@ static int record(int count, char **command) {
         return cli_exit_status(status);
     cli_parts parts = {0};
     int exit_status = CLI_EXIT_UNUSABLE;
-    status = move_older_file(&output);
+    cli_parts baseline = {0};
+    status = run_baseline(command, &baseline, &output, &exit_status);
+    if (status == WCLK_OK)
+        status = move_older_file(&output);
     if (status == WCLK_OK)
         status = cli_parts_open(&parts, &output);
     if (status == WCLK_OK)
@@ -160,6 +185,7 @@ static int record(int count, char **command) {
     cli_supervisor supervisor = {.settings = &settings, .parts = &parts, .output = &output};
     if (status == WCLK_OK)
         status = cli_supervise(&supervisor, command, &exit_status);
+    cli_parts_close(&baseline, false);
     if (status == WCLK_OK)
         return finish(&parts, &output, supervisor.has_shown, exit_status);
     (void)cli_exit_status(cli_output_close(&output, status));
@@ -202,6 +228,8 @@ const cli_verb cli_record = {
                               cli_take_switch, &settings.histograms_only},
                              {"all-kernels", 0, NULL, "also time every kernel as a whole, with markers or without",
                               cli_take_switch, &settings.all_kernels},
+                             {"baseline", 0, "PROGRAM", "first run this unmarked build, to measure the disturbance",
+                              cli_take_text, &baseline_program},
                              {"live", 0, NULL, "let FILE be read while it grows", cli_take_switch, &settings.is_live},
                              {"timeout", 0, "TIME", "end the program after 5s or 2m, and keep what it has recorded",
                               cli_take_timeout, &settings},

@@ -33,13 +33,28 @@ __attribute__((weak, visibility("default"))) void wclk_unit_unloading(int (*loca
 namespace wclk_detail {
 namespace {
 
+#ifdef __NVCC__
+// Never launched. The runtime tells a kernel's module and not a variable's, and the module lists its kernels' registers.
+__global__ void anchor() {}
+
+cudaError_t locate_anchor(void **function) {
+    return cudaGetFuncBySymbol((cudaFunction_t *)function, (const void *)anchor);
+}
+#else
+cudaError_t locate_anchor(void **function) {
+    *function = nullptr;
+    return cudaSuccess;
+}
+#endif
+
 // Only the runtime that this file was linked with knows the symbol, and a program may hold several. With no
-// `address` it gives that runtime's last error, which may explain an empty run.
+// `address` it gives that runtime's last error, which may explain an empty run. If *address is not null it gives
+// the anchor in place of the symbol.
 int locate_control(void **address) {
     const cudaError_t earlier = cudaPeekAtLastError();
     if (!address)
         return earlier;
-    const cudaError_t error = cudaGetSymbolAddress(address, wclk_control);
+    const cudaError_t error = *address ? locate_anchor(address) : cudaGetSymbolAddress(address, wclk_control);
     if (earlier == cudaSuccess)
         (void)cudaGetLastError();
     return error;

@@ -52,6 +52,7 @@ typedef struct wclk_site_head {
     wclk_u32 name_bytes;
     wclk_u32 file_bytes;
     wclk_u32 label_bytes; /* WCLK_KERNEL's argument, or else empty */
+    wclk_u32 is_debug;    /* built with -G */
 } wclk_site_head;
 
 /* What a WCLK_KERNEL has in place of that pointer. */

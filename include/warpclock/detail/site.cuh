@@ -6,6 +6,12 @@
 
 namespace wclk_detail {
 
+#ifdef __CUDACC_DEBUG__
+enum { is_debug_build = 1 };
+#else
+enum { is_debug_build = 0 };
+#endif
+
 template <wclk_u32 TextBytes>
 struct site {
     wclk_site_head head;
@@ -27,8 +33,8 @@ __host__ __device__ constexpr const char *text_or_empty(const char *text = "") {
 template <wclk_u32 NameBytes, wclk_u32 FileBytes, wclk_u32 LabelBytes>
 __host__ __device__ constexpr site<NameBytes + FileBytes + LabelBytes>
 describe(wclk_u32 use, const char *name, const char *file, wclk_u32 line, const char *label) {
-    site<NameBytes + FileBytes + LabelBytes> made = {{WCLK_SITE_MAGIC, use, line, NameBytes, FileBytes, LabelBytes},
-                                                     {}};
+    site<NameBytes + FileBytes + LabelBytes> made = {
+        {WCLK_SITE_MAGIC, use, line, NameBytes, FileBytes, LabelBytes, is_debug_build}, {}};
     for (wclk_u32 i = 0; i < NameBytes; i++)
         made.text[i] = name[i];
     for (wclk_u32 i = 0; i < FileBytes; i++)

@@ -123,9 +123,7 @@ static inline wclk_span_stats *stats_of(wclk_section_row *row, const uint32_t *g
 }
 
 static wclk_status bin_spans(const gatherer *gather, const wclk_batch *batch, const uint32_t *groups) {
-    const wclk_catalog *catalog = gather->catalog;
-    uint32_t device = batch->track.device;
-    uint32_t floor_cycles = device < catalog->devices.count ? catalog->devices.items[device].floor_cycles : 0;
+    uint32_t floor_cycles = wclk_floor_cycles(gather->catalog, batch->track.device, batch->track.kernel);
     wclk_section_row *rows = gather->report->rows.items;
     const wclk_timed_span *spans = batch->spans;
     for (size_t i = 0, count = batch->span_count; i < count; i++) {
@@ -137,12 +135,31 @@ static wclk_status bin_spans(const gatherer *gather, const wclk_batch *batch, co
     return WCLK_OK;
 }
 
+static wclk_status bin_upper_ends(const gatherer *gather, const wclk_slice *slice, const uint32_t *groups) {
+    for (size_t i = 0; i < slice->batch.span_count; i++) {
+        wclk_section_row *row = &gather->report->rows.items[slice->upper[i].section];
+        WCLK_TRY(wclk_section_summary_add(&row->all.upper, &slice->upper[i]));
+        if (stats_of(row, groups, i) != &row->all)
+            WCLK_TRY(wclk_section_summary_add(&stats_of(row, groups, i)->upper, &slice->upper[i]));
+    }
+    return WCLK_OK;
+}
+
+static void note_lifetime(wclk_kernel_row *kernel, const wclk_nested *lifetime) {
+    const uint64_t cost_cycles = lifetime->self_cost_cycles;
+    kernel->outer_marker_cycles += (double)(cost_cycles < lifetime->self_cycles ? cost_cycles : lifetime->self_cycles);
+    kernel->most_spans = lifetime->order > kernel->most_spans ? lifetime->order : kernel->most_spans;
+}
+
 static void add_self_times(const gatherer *gather, const wclk_slice *slice, const uint32_t *groups) {
     for (size_t i = 0; i < slice->batch.span_count; i++) {
         const wclk_timed_span *span = &slice->batch.spans[i];
         wclk_section_row *row = &gather->report->rows.items[span->section];
         if (slice->nested[i].self_cycles == WCLK_UNKNOWN_64)
             continue;
+        const wclk_section *section = &gather->catalog->sections.items[span->section];
+        if (section->kind == WCLK_SECTION_LIFETIME)
+            note_lifetime(&gather->report->kernels.items[section->kernel], &slice->nested[i]);
         note_parent(row, slice->nesting, slice->nested[i].path);
         add_self(&row->all, span, &slice->nested[i]);
         if (stats_of(row, groups, i) != &row->all)
@@ -179,6 +196,8 @@ static wclk_status gather_slice(void *context, const wclk_slice *slice) {
         WCLK_TRY(find_groups(gather, slice));
     if (gather->bins)
         WCLK_TRY(bin_spans(gather, &slice->batch, groups));
+    if (slice->upper && gather->bins)
+        WCLK_TRY(bin_upper_ends(gather, slice, groups));
     if (gather->checks_overlap)
         WCLK_TRY(add_overlaps(gather, slice, groups));
     if (slice->nested)

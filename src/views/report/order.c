@@ -232,8 +232,11 @@ wclk_status wclk_report_order(wclk_report *report) {
 }
 
 void wclk_row_free(wclk_section_row *row) {
-    for (size_t i = 0; i < row->groups.count; i++)
+    for (size_t i = 0; i < row->groups.count; i++) {
         wclk_section_summary_free(&row->groups.items[i].summary);
+        wclk_section_summary_free(&row->groups.items[i].upper);
+    }
+    wclk_section_summary_free(&row->all.upper);
     free(row->groups.items);
     wclk_section_summary_free(&row->all.summary);
 }

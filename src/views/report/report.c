@@ -1,6 +1,7 @@
 #include "views/report/report.h"
 
 #include "core/map.h"
+#include "views/report/disturbance.h"
 #include "views/report/gather.h"
 #include "views/report/order.h"
 
@@ -235,6 +236,11 @@ bool wclk_has_snapshot(const wclk_recording *recording) {
 static wclk_status warn(wclk_report *report) {
     const wclk_query *query = report->query;
     const wclk_mark_pairing *pairing = &report->pairing;
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        const wclk_kernel_row *row = &report->kernels.items[i];
+        WCLK_TRY(wclk_warn_of_disturbance(&report->warnings, &report->recording->catalog.kernels.items[row->kernel],
+                                          row->fits_lean));
+    }
     for (size_t i = 0; i < report->rows.count; i++)
         WCLK_TRY(warn_of_row(report, &report->rows.items[i]));
     WCLK_TRY(warn_of_untimed_calls(report));
@@ -294,6 +300,7 @@ wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recordi
     WCLK_TRY(wclk_sync_lines_build(&report->sync_lines, &recording->catalog));
     WCLK_TRY(wclk_report_gather(report, progress));
     WCLK_TRY(work_out_shares(report));
+    WCLK_TRY(wclk_report_weigh_markers(report));
     WCLK_TRY(wclk_report_order(report));
     share_out_kernel_time(report);
     return warn(report);

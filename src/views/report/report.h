@@ -45,6 +45,7 @@ typedef struct wclk_span_stats {
     wclk_group group;
     uint32_t group_id; /* dense, among those of all sections */
     wclk_section_summary summary;
+    wclk_section_summary upper; /* with overhead subtracted, the most that its spans can have taken without markers */
     wclk_overlap overlap;
     double other_roles_cycles; /* of lifetimes by role: those of warps that had this role, and ended in another */
     double share;              /* of the summed lifetimes of the same warps, with each cycle counted once */
@@ -71,6 +72,11 @@ typedef struct wclk_kernel_row {
     double share;                 /* of the listed kernels' summed durations */
     double warp_cycles;           /* summed lifetimes */
     double uncovered_share;       /* of those, outside every section */
+    double marker_share;          /* of warp time; no filter applies to it */
+    double outer_marker_cycles;   /* the markers' part of the time outside every section */
+    double outer_marker_share;
+    uint64_t most_spans;          /* of one warp; 0 if no scan counted them */
+    bool fits_lean;
     size_t first_row;
     size_t row_count;
 } wclk_kernel_row;
@@ -122,6 +128,11 @@ static inline const wclk_histogram *wclk_span_stats_cycles(const wclk_span_stats
 
 static inline const wclk_histogram *wclk_span_stats_ps(const wclk_span_stats *stats) {
     return stats->summary.ps.count == stats->summary.count ? &stats->summary.ps : NULL;
+}
+
+/* Whether, with overhead subtracted, its summary is only the lower end of a range. */
+static inline bool wclk_span_stats_is_range(const wclk_span_stats *stats) {
+    return wclk_span_stats_cycles(stats) && stats->upper.cycles.sum > stats->summary.cycles.sum;
 }
 
 /* The share of its spans whose warps were split, or NaN. */

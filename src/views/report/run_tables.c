@@ -1,5 +1,6 @@
 /* The tables that describe the run: its totals, GPUs and kernels. */
 #include "format/capture_filter.h"
+#include "views/report/disturbance.h"
 #include "views/report/tables.h"
 
 enum { SCHEMA = 1, SHOWN_DEVICES = 8 };
@@ -37,7 +38,8 @@ static void put_device(wclk_row *row, const void *item) {
     WCLK_PUT(row, "clock_max_hz", NULL, WCLK_TYPE_COUNT, wclk_nonzero(device->clock_max_hz));
     WCLK_PUT(row, "tick_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_nonzero(device->tick_ns));
     WCLK_PUT(row, "timeline_error_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_nonzero(device->timeline_error_ns));
-    WCLK_PUT(row, "floor_cycles", "empty section, cycles", WCLK_TYPE_COUNT, wclk_nonzero(device->floor_cycles));
+    WCLK_PUT(row, "floor_cycles", "empty section, cycles", WCLK_TYPE_COUNT,
+             wclk_nonzero(wclk_is_all_debug(catalog) ? 0 : device->floor_cycles));
     WCLK_PUT(row, "span_cost_cycles", NULL, WCLK_TYPE_COUNT, wclk_nonzero(device->span_cost_cycles));
     WCLK_PUT(row, "mark_cost_cycles", NULL, WCLK_TYPE_COUNT, wclk_nonzero(device->mark_cost_cycles));
     WCLK_PUT(row, "wall_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_nonzero(source->wall_ns));
@@ -68,15 +70,12 @@ static void put_kernel(wclk_row *row, const void *item) {
     const wclk_kernel_row *it = item;
     const wclk_kernel *kernels = report->recording->catalog.kernels.items;
     const wclk_kernel_summary *launches = &it->launches;
+    static const wclk_kernel blank;
+    const bool is_wide = !row->table->parent; /* a terminal has these under each kernel's title */
     WCLK_PUT(row, "kernel", kernel_heading(report), WCLK_TYPE_KERNEL, kernels[it->kernel].name);
     WCLK_PUT(row, "label", NULL, WCLK_TYPE_TEXT, wclk_nonempty(kernels[it->kernel].label));
     WCLK_PUT(row, "file", NULL, WCLK_TYPE_TEXT, kernels[it->kernel].file);
     WCLK_PUT(row, "line", NULL, WCLK_TYPE_ID, wclk_nonzero(wclk_widen(kernels[it->kernel].line)));
-    WCLK_PUT(row, "registers", NULL, WCLK_TYPE_COUNT, wclk_nonzero(wclk_widen(kernels[it->kernel].registers)));
-    WCLK_PUT(row, "local_bytes", NULL, WCLK_TYPE_COUNT,
-             wclk_known_32(kernels[it->kernel].registers || kernels[it->kernel].local_bytes
-                               ? kernels[it->kernel].local_bytes
-                               : WCLK_UNKNOWN_32));
     WCLK_PUT(row, "lost_spans", NULL, WCLK_TYPE_BOOL, kernels[it->kernel].lost_spans);
     WCLK_PUT(row, "calls", "calls", WCLK_TYPE_COUNT, wclk_nonzero(launches->calls));
     WCLK_PUT(row, "timed_calls", NULL, WCLK_TYPE_COUNT,
@@ -91,6 +90,10 @@ static void put_kernel(wclk_row *row, const void *item) {
     wclk_close_struct(row);
     WCLK_PUT(row, "warp_cycles", NULL, WCLK_TYPE_COUNT, it->warp_cycles);
     WCLK_PUT(row, "uncovered_share", NULL, WCLK_TYPE_SHARE, it->uncovered_share);
+    WCLK_PUT(row, "marker_share", is_wide ? "markers" : NULL, WCLK_TYPE_SHARE, it->marker_share);
+    WCLK_PUT(row, "uncovered_marker_share", NULL, WCLK_TYPE_SHARE, it->outer_marker_share);
+    WCLK_PUT(row, "fits_lean", is_wide ? "fits -DWCLK_LEAN" : NULL, WCLK_TYPE_BOOL, it->fits_lean);
+    wclk_put_resources(row, row->is_blank ? &blank : &kernels[it->kernel], is_wide);
 }
 
 wclk_table wclk_report_kernels(const wclk_report_tables *tables) {

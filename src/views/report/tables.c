@@ -2,6 +2,7 @@
 #include "views/report/tables.h"
 
 #include "views/report/block_idx.h"
+#include "views/report/disturbance.h"
 
 wclk_report_tables wclk_report_tables_make(const wclk_report *report, const wclk_view *view, bool for_programs) {
     wclk_report_tables tables = {.report = report,
@@ -15,6 +16,8 @@ wclk_report_tables wclk_report_tables_make(const wclk_report *report, const wclk
         tables.shows_split |= report->rows.items[i].all.overlap.split != 0;
         tables.shows_time |= !wclk_span_stats_cycles(&report->rows.items[i].all);
     }
+    for (size_t i = 0; i < report->recording->catalog.kernels.count; i++)
+        tables.has_baseline |= report->recording->catalog.kernels.items[i].baseline.ns != 0;
     return tables;
 }
 
@@ -87,6 +90,12 @@ static void put_section_stats(wclk_row *row, const wclk_span_stats *stats) {
     WCLK_PUT(row, "ns", NULL, WCLK_TYPE_NS, stats->self_ns);
     wclk_close_struct(row);
     wclk_put_buckets(row, wclk_span_stats_cycles(stats), false);
+    if (!tables_of(row)->report->query->subtract_overhead)
+        return;
+    wclk_open_struct(row, "upper", "at most", WCLK_TYPE_STRUCT, wclk_span_stats_is_range(stats) ? stats : NULL);
+    put_cycles(row, &stats->upper.cycles, tables_of(row)->shows_cycles);
+    put_ns(row, wclk_span_stats_ps(stats) ? &stats->upper.ps : NULL, tables_of(row)->shows_time, NULL);
+    wclk_close_struct(row);
 }
 
 static void put_timer_stats(wclk_row *row, const wclk_span_stats *stats) {
@@ -141,6 +150,17 @@ static void put_groups(wclk_row *row, const wclk_section_row *whole, void (*put)
         wclk_put_table(row, "groups", NULL, WCLK_TYPE_GROUPS, &groups);
 }
 
+/* A CSV has no table of kernels, so each row repeats what --baseline found for its own. */
+static void put_disturbance(wclk_row *row, uint32_t section) {
+    static const wclk_kernel blank;
+    if (!tables_of(row)->has_baseline)
+        return;
+    const wclk_kernel *kernel = row->is_blank ? &blank : kernel_of(tables_of(row)->report, section);
+    wclk_open_struct(row, "build", NULL, WCLK_TYPE_STRUCT | WCLK_NO_JSON, kernel);
+    wclk_put_resources(row, kernel, false);
+    wclk_close_struct(row);
+}
+
 static void put_section(wclk_row *row, const void *item) {
     const wclk_report *report = tables_of(row)->report;
     const wclk_section_row *it = item;
@@ -155,6 +175,7 @@ static void put_section(wclk_row *row, const void *item) {
     put_section_stats(row, &it->all);
     put_groups(row, it, put_section_group);
     put_run(row);
+    put_disturbance(row, it->section);
 }
 
 wclk_table wclk_report_sections(const wclk_report_tables *tables) {

@@ -13,6 +13,7 @@ typedef struct wclk_report_tables {
     bool shows_cycles; /* to people; programs always get both units */
     bool shows_split;
     bool shows_time;
+    bool has_baseline;
 } wclk_report_tables;
 
 /* `for_programs` is as in wclk_statistics_of. */

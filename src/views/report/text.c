@@ -2,6 +2,7 @@
 
 #include "table/write.h"
 #include "views/report/tables.h"
+#include "views/report/text_disturbance.h"
 #include "views/report/text_histogram.h"
 #include "views/report/text_run.h"
 #include "views/report/text_timers.h"
@@ -43,8 +44,8 @@ static void add_heads(printer *print) {
     wclk_grid_end_row(grid);
 }
 
-static void add_statistics(printer *print, const wclk_histogram *histogram, bool is_ps, int style) {
-    wclk_grid_cell(&print->grid, WCLK_DIM, "%s", is_ps ? "time" : "cycles");
+static void add_statistics(printer *print, const wclk_histogram *histogram, bool is_ps, int style, const char *bound) {
+    wclk_grid_cell(&print->grid, WCLK_DIM, "%s%s", is_ps ? "time" : "cycles", bound);
     for (size_t i = 0; i < print->statistics.count; i++) {
         const wclk_statistic *statistic = &print->statistics.items[i];
         double value = wclk_statistic_value(statistic, histogram);
@@ -52,6 +53,18 @@ static void add_statistics(printer *print, const wclk_histogram *histogram, bool
                                    : wclk_figure_decimal(value, isnan(statistic->percent) && value < 1e5);
         wclk_grid_cell(&print->grid, style, "%s", figure.text);
     }
+}
+
+static const char *lower_bound(const wclk_span_stats *stats) {
+    return wclk_span_stats_is_range(stats) ? " ≥" : "";
+}
+
+static void add_upper_end(printer *print, const wclk_span_stats *stats, bool is_ps, int style) {
+    if (!wclk_span_stats_is_range(stats))
+        return;
+    wclk_grid_skip(&print->grid, 5);
+    add_statistics(print, is_ps ? &stats->upper.ps : &stats->upper.cycles, is_ps, style, " ≤");
+    wclk_grid_end_row(&print->grid);
 }
 
 /* Without lifetimes there is no warp time to share out, so self time is given as a share of the section's own. */
@@ -74,10 +87,11 @@ static const wclk_histogram *add_stats(printer *print, const wclk_section_row *r
         is_timed && (print->view->unit <= WCLK_UNIT_CYCLES || !ps) ? wclk_span_stats_cycles(stats) : NULL;
     add_shares(print, stats, is_timed);
     if (cycles || ps)
-        add_statistics(print, cycles ? cycles : ps, !cycles, WCLK_PLAIN);
+        add_statistics(print, cycles ? cycles : ps, !cycles, WCLK_PLAIN, lower_bound(stats));
     else if (!is_timed)
         wclk_grid_cell(&print->grid, WCLK_DIM, "mark");
     wclk_grid_end_row(&print->grid);
+    add_upper_end(print, stats, !cycles, WCLK_PLAIN);
     return cycles && print->view->unit == WCLK_UNIT_BOTH ? ps : NULL;
 }
 
@@ -92,8 +106,10 @@ static void add_row(printer *print, const wclk_section_row *row) {
         wclk_grid_cell(grid, WCLK_LEFT | WCLK_DIM, "%*s%s", indent, "", where.text);
         wclk_grid_skip(grid, 4);
         if (ps)
-            add_statistics(print, ps, true, WCLK_DIM);
+            add_statistics(print, ps, true, WCLK_DIM, lower_bound(&row->all));
         wclk_grid_end_row(grid);
+        if (ps)
+            add_upper_end(print, &row->all, true, WCLK_DIM);
     }
     for (size_t i = 0; i < row->groups.count; i++) {
         const wclk_span_stats *group = &row->groups.items[i];
@@ -103,8 +119,9 @@ static void add_row(printer *print, const wclk_section_row *row) {
         if (group_ps && wclk_report_compares_gpus(print->report)) {
             wclk_grid_cell(grid, WCLK_LEFT, "%*s%s", indent, "", i + 1 < row->groups.count ? "│" : "");
             wclk_grid_skip(grid, 4);
-            add_statistics(print, group_ps, true, WCLK_DIM);
+            add_statistics(print, group_ps, true, WCLK_DIM, lower_bound(group));
             wclk_grid_end_row(grid);
+            add_upper_end(print, group, true, WCLK_DIM);
         }
     }
 }
@@ -131,7 +148,12 @@ static void print_kernel_title(const printer *print, const wclk_kernel_row *row)
     if (kernel->local_bytes && kernel->local_bytes != WCLK_UNKNOWN_32)
         wclk_print_styled(print->out, colour, WCLK_ALERT, " · %s bytes of local memory a thread (spills or stack)",
                           wclk_figure_count(kernel->local_bytes).text);
-    (void)fputs("\n\n", print->out);
+    if (kernel->blocks_per_sm)
+        wclk_print_styled(print->out, colour, WCLK_DIM, " · %s an SM",
+                          wclk_figure_quantity(kernel->blocks_per_sm, "block").text);
+    (void)fputc('\n', print->out);
+    wclk_print_disturbance(print->out, kernel, row, print->view);
+    (void)fputc('\n', print->out);
 }
 
 static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_section_row *rows) {
@@ -145,9 +167,15 @@ static wclk_status print_section_table(printer *print, const wclk_kernel_row *ke
     add_heads(print);
     for (size_t i = 0; i < kernel->row_count; i++)
         add_row(print, &rows[i]);
+    const double marker_share = isnan(kernel->outer_marker_share) ? 0 : kernel->outer_marker_share;
+    if (marker_share > 0) {
+        wclk_grid_cell(&print->grid, WCLK_LEFT | WCLK_DIM, "(markers)");
+        wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", wclk_figure_share(marker_share).text);
+        wclk_grid_end_row(&print->grid);
+    }
     if (!isnan(kernel->uncovered_share)) {
         wclk_grid_cell(&print->grid, WCLK_LEFT | WCLK_DIM, "(in no section)");
-        wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", wclk_figure_share(kernel->uncovered_share).text);
+        wclk_grid_cell(&print->grid, WCLK_PLAIN, "%s", wclk_figure_share(kernel->uncovered_share - marker_share).text);
         wclk_grid_end_row(&print->grid);
     }
     WCLK_TRY(wclk_grid_print(&print->grid, print->out, 2));
@@ -245,7 +273,8 @@ static void print_scope(const printer *print) {
     else if (filter->kernels.count || filter->sections.count || wclk_filter_picks_tracks(filter))
         (void)fprintf(print->out, "%9s%s pass the filters\n", "", wclk_figure_count(shown).text);
     if (report->query->subtract_overhead)
-        (void)fprintf(print->out, "%9sthe markers' own cost is subtracted from sections and from warp time\n", "");
+        (void)fprintf(print->out, "%9sthe markers' own cost is subtracted from sections and from warp time\n"
+            "%9swork in flight may have hidden it, so a section with markers inside has a range, from ≥ to ≤\n", "", "");
     if (report->self_was_skipped)
         (void)fprintf(print->out, "%9sadd --self for self time and the share in no section\n", "");
 }

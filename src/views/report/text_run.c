@@ -1,5 +1,7 @@
 #include "views/report/text_run.h"
 
+#include "views/report/disturbance.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -13,10 +15,13 @@ static void print_label(FILE *out, bool colour, const char *label) {
     wclk_print_styled(out, colour, WCLK_DIM, "%-9s", label);
 }
 
-static void print_timers(FILE *out, const wclk_device *device, bool colour) {
+static void print_timers(FILE *out, const wclk_device *device, bool is_debug, bool colour) {
     const char *separator = "";
     print_label(out, colour, "timers");
-    if (device->floor_cycles) {
+    if (is_debug) {
+        (void)fputs("no floor is known for a build with -G", out);
+        separator = " · ";
+    } else if (device->floor_cycles) {
         (void)fprintf(out, "an empty section reads %u cycles", device->floor_cycles);
         separator = " · ";
     }
@@ -52,7 +57,7 @@ static void print_device(FILE *out, const wclk_catalog *catalog, const wclk_sync
         (void)fprintf(out, " · rank %u", catalog->sources.items[device->source].rank);
     (void)fputc('\n', out);
     if (device->floor_cycles || device->tick_ns || device->timeline_error_ns)
-        print_timers(out, device, colour);
+        print_timers(out, device, wclk_is_all_debug(catalog), colour);
     if (syncs)
         print_syncs(out, syncs, colour);
 }

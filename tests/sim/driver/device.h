@@ -80,6 +80,7 @@ typedef struct sim_kernel {
 
 /* Each loads into the current context, or else GPU 0's, on first use and again after a reset. */
 CUmodule sim_module_of(const sim_image *image);
+void sim_set_resources(CUfunction function, int registers, int local_bytes);
 CUfunction sim_function_of(const sim_image *image, const sim_kernel *kernel);
 void *sim_control_of(const sim_image *image);
 

@@ -97,11 +97,15 @@ struct CUmod_st {
     CUmodule next;
 };
 
+enum { SIM_REGISTERS = 1 << 16 }; /* of an SM */
+
 struct CUfunc_st {
     sim_kernel kernel;
     const char *name;
     CUmodule module;
     CUfunction next;
+    int registers; /* 0 until a program sets them */
+    int local_bytes;
 };
 void sim_unload_modules(CUcontext context);
 

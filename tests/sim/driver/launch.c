@@ -37,6 +37,8 @@ static CUresult launch(const cuLaunchKernel_params *p, uint32_t correlation_id) 
         return CUDA_ERROR_INVALID_HANDLE;
     if (threads == 0 || (threads + 31) / 32 > SIM_SLOTS || !p->gridDimX || !p->gridDimY || !p->gridDimZ || p->extra)
         return CUDA_ERROR_INVALID_VALUE;
+    if (threads * (uint64_t)p->f->registers > SIM_REGISTERS)
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     sim_work work = {.run = run_launch,
                      .grid = {.function = p->f,
                               .grid_size = {p->gridDimX, p->gridDimY, p->gridDimZ},

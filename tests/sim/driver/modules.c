@@ -45,7 +45,7 @@ CUfunction sim_function_of(const sim_image *image, const sim_kernel *kernel) {
         if (function->module == module && function->kernel.address == kernel->address)
             return function;
     CUfunction function = sim_allocate(sizeof *function);
-    *function = (struct CUfunc_st){*kernel, name_of(kernel), module, functions};
+    *function = (struct CUfunc_st){*kernel, name_of(kernel), module, functions, 0, 0};
     return functions = function;
 }
 
@@ -147,12 +147,22 @@ CUresult cuFuncGetName(const char **name, CUfunction hfunc) {
     return hfunc ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-/* A host function has no registers to count. */
+void sim_set_resources(CUfunction function, int registers, int local_bytes) {
+    function->registers = registers;
+    function->local_bytes = local_bytes;
+}
+
+/* A host function has no registers to count, so only those that a program has set are known. */
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc) {
-    (void)attrib;
-    (void)hfunc;
-    *pi = 0;
-    return CUDA_ERROR_NOT_SUPPORTED;
+    *pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS ? hfunc->registers : hfunc->local_bytes;
+    return hfunc->registers ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
+                                                     size_t dynamicSMemSize) {
+    (void)dynamicSMemSize;
+    *numBlocks = func->registers ? SIM_REGISTERS / (func->registers * blockSize) : 0;
+    return CUDA_SUCCESS;
 }
 
 /* There are no libraries of the cuLibrary kind, so nothing is a CUkernel. */

@@ -42,7 +42,7 @@ static void show(cli_supervisor *supervisor) {
 
 static int poll_command(void *context) {
     cli_supervisor *supervisor = context;
-    if (supervisor->settings->is_live || supervisor->was_asked_to_look)
+    if (!supervisor->is_hidden && (supervisor->settings->is_live || supervisor->was_asked_to_look))
         show(supervisor);
     if (supervisor->terminated_ns != 0)
         return wclk_host_ns() - supervisor->terminated_ns > 2 * second_ns ? SIGKILL : 0;

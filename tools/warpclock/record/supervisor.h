@@ -21,6 +21,7 @@ typedef struct cli_supervisor {
     bool was_asked_to_look;
     bool has_told_of_orphans;
     bool has_told_of_parts;
+    bool is_hidden; /* its parts are never to be shown as the output */
     bool has_shown; /* the output is a link to a part */
 } cli_supervisor;
 

@@ -2,7 +2,7 @@
 
 import {ifKnown, lossFlag, meter, numberColumn} from './columns.js';
 import {clipped, el, heading} from './dom.js';
-import {counted, identifier, share, time} from './format.js';
+import {counted, identifier, share, time, UNKNOWN} from './format.js';
 import {kernelName, query, run, sourceLocation, timers} from './model.js';
 import {Table} from './table.js';
 
@@ -10,6 +10,21 @@ function localMemory(bytes) {
     return bytes
         ? el('span.alert', {title: 'Spills or stack, for each thread'}, counted(bytes, 'byte'))
         : identifier(bytes);
+}
+
+function change(slowdown) {
+    if (slowdown === null) return UNKNOWN;
+    const text = `${slowdown < 1 ? '−' : '+'}${share(Math.abs(slowdown - 1))}`;
+    return slowdown > 1.1 ? el('span.alert', text) : text;
+}
+
+// A figure of the marked build, with the unmarked one's beneath it.
+function resourceColumn(head, key, format = identifier) {
+    const unmarked = kernel => kernel.baseline?.[key] ?? null;
+    return {
+        ...numberColumn(head, kernel => kernel[key]),
+        cell: kernel => [format(kernel[key]), unmarked(kernel) !== null && el('span.under', `was ${unmarked(kernel)}`)],
+    };
 }
 
 export function kernelsPart() {
@@ -39,13 +54,21 @@ export function kernelsPart() {
                     elapsed('min', 'min'),
                     elapsed('max', 'max'),
                     numberColumn('warps', kernel => kernel.warps),
-                    numberColumn('registers', kernel => kernel.registers),
-                    numberColumn('local memory', kernel => kernel.local_bytes, localMemory),
+                    numberColumn('slowdown', kernel => kernel.slowdown, change, 'Against the unmarked build'),
+                    resourceColumn('registers', 'registers'),
+                    resourceColumn('local memory', 'local_bytes', localMemory),
+                    resourceColumn('blocks an SM', 'blocks_per_sm'),
+                    numberColumn(
+                        'markers',
+                        kernel => kernel.marker_share,
+                        share,
+                        'Their share of warp time, at an idle SM’s cost. record --baseline measures the rest.',
+                    ),
                     numberColumn(
                         'in no section',
-                        kernel => kernel.uncovered_share,
+                        kernel => kernel.uncovered_share && kernel.uncovered_share - kernel.uncovered_marker_share,
                         share,
-                        'The share of warp time outside every section',
+                        'The share of warp time outside every section, less the markers’',
                     ),
                 ].map(column => ifKnown(kernels, column)),
             ]).node,

@@ -37,9 +37,13 @@ function statisticColumn({key, label}, statsOf, byCycles) {
     const cell = item => {
         const stats = statsOf(item);
         if (!stats) return null;
-        const inTime = stats.ns && time(stats.ns[key]);
+        const inTime = stats.ns && time(stats.ns[key]) + (stats.upper?.ns ? ` to ${time(stats.upper.ns[key])}` : '');
         if (!stats.in_cycles) return inTime ?? UNKNOWN;
-        return [cycles(stats.cycles[key]), unit === 'both' && el('span.under', inTime)];
+        const inCycles = cycles(stats.cycles[key]);
+        return [
+            stats.upper ? `${inCycles} to ${cycles(stats.upper.cycles[key])}` : inCycles,
+            unit === 'both' && el('span.under', inTime),
+        ];
     };
     return {head: label, cell, key: item => statsOf(item)?.[byCycles ? 'cycles' : 'ns']?.[key] ?? null};
 }

@@ -1,0 +1,119 @@
+#include "capture/functions.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD_BYTES = 128 };
+
+wclk_function wclk_function_describe(CUfunction function, wclk_block_size block) {
+    wclk_function made = {.symbol = ""};
+    CUmodule module = NULL;
+    const char *symbol = NULL;
+    int registers = 0;
+    int local_bytes = 0;
+    int blocks = 0;
+    if (wclk_cu.cuFuncGetModule(&module, function) != CUDA_SUCCESS &&
+        wclk_cu.cuKernelGetFunction(&function, (CUkernel)function) != CUDA_SUCCESS)
+        return made;
+    if (wclk_cu.cuFuncGetName && wclk_cu.cuFuncGetName(&symbol, function) == CUDA_SUCCESS)
+        made.symbol = symbol;
+    if (wclk_cu.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function) != CUDA_SUCCESS ||
+        wclk_cu.cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) != CUDA_SUCCESS)
+        return made;
+    made.registers = (uint32_t)registers;
+    made.local_bytes = (uint32_t)local_bytes;
+    if (block.threads != 0 && wclk_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, (int)block.threads,
+                                                                                  block.shared_bytes) == CUDA_SUCCESS)
+        made.blocks_per_sm = (uint32_t)blocks;
+    return made;
+}
+
+wclk_status wclk_functions_add(wclk_functions *functions, wclk_catalog *catalog, wclk_function function) {
+    WCLK_TRY(wclk_catalog_intern(catalog, &function.symbol));
+    return WCLK_PUSH(functions->launched, function);
+}
+
+/* From "ns::op<float>::operator()" makes "2op", as a symbol would spell it; from "body<4>", "4body". */
+static void mangle_owner(const char *name, char word[WORD_BYTES]) {
+    const char *owner = name;
+    const char *last = name;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (depth == 0 && strncmp(at, "::", 2) == 0) {
+            owner = last;
+            last = at + 2;
+        }
+    }
+    const int length = (int)strcspn(owner, "<: ");
+    (void)snprintf(word, WORD_BYTES, "%d%.*s", length, length, owner);
+}
+
+/* 0 if the kernel cannot have run in this function, and more for better evidence that it did. A wrapper that calls a
+ * functor has the functor's class among its template arguments. */
+static int evidence(const wclk_function *function, const wclk_sites *sites, const wclk_kernel_sites *kernel,
+                    const char *owner) {
+    enum { MAY_CALL_IT = 1, NAMES_IT, NAMES_IT_AND_IS_FREE, HOLDS_IT };
+    if (function->module != kernel->module)
+        return 0;
+    if (function->number != 0)
+        return sites->numbered.items[function->number - 1].sites == kernel || function->number == kernel->number
+                   ? HOLDS_IT
+                   : 0;
+    if (!strstr(function->symbol, owner))
+        return MAY_CALL_IT;
+    return function->is_taken ? NAMES_IT : NAMES_IT_AND_IS_FREE;
+}
+
+static void match_kernel(wclk_functions *functions, const wclk_sites *sites, const wclk_kernel_sites *kernel,
+                         uint32_t device) {
+    wclk_kernel *row = &sites->catalog->kernels.items[kernel->kernel];
+    char owner[WORD_BYTES];
+    mangle_owner(row->name, owner);
+    wclk_function *best = NULL;
+    int most = 0;
+    bool is_tied = false;
+    for (size_t i = 0; i < functions->launched.count; i++) {
+        wclk_function *function = &functions->launched.items[i];
+        const int found = function->device == device ? evidence(function, sites, kernel, owner) : 0;
+        if (found > most) {
+            best = function;
+            most = found;
+            is_tied = false;
+        } else if (best && found == most) {
+            is_tied |= function->symbol != best->symbol || !*function->symbol;
+        }
+    }
+    if (!best || is_tied)
+        return;
+    best->is_taken = true;
+    functions->of_kernel.items[kernel->kernel] = (uint32_t)(best - functions->launched.items);
+    row->registers = best->registers;
+    row->local_bytes = best->local_bytes;
+    row->blocks_per_sm = best->blocks_per_sm;
+}
+
+wclk_status wclk_functions_match(wclk_functions *functions, const wclk_sites *sites, uint32_t device) {
+    const size_t first = functions->matched_functions == functions->launched.count ? functions->of_kernel.count : 0;
+    functions->matched_functions = functions->launched.count;
+    while (functions->of_kernel.count < sites->catalog->kernels.count)
+        WCLK_TRY(WCLK_PUSH(functions->of_kernel, WCLK_UNKNOWN_32));
+    for (size_t i = 0; i < sites->kernels.count; i++) {
+        const wclk_kernel_sites *kernel = sites->kernels.items[i];
+        if (kernel->kernel >= first && !wclk_function_of_kernel(functions, kernel->kernel))
+            match_kernel(functions, sites, kernel, device);
+    }
+    return WCLK_OK;
+}
+
+const wclk_function *wclk_function_of_kernel(const wclk_functions *functions, uint32_t kernel) {
+    const uint32_t index = kernel < functions->of_kernel.count ? functions->of_kernel.items[kernel] : WCLK_UNKNOWN_32;
+    return index < functions->launched.count ? &functions->launched.items[index] : NULL;
+}
+
+void wclk_functions_free(wclk_functions *functions) {
+    free(functions->launched.items);
+    free(functions->of_kernel.items);
+    *functions = (wclk_functions){0};
+}

@@ -1,0 +1,46 @@
+/* The __global__ functions that have been launched, and which of them each of the catalog's kernels ran in. A
+ * WCLK_KERNEL in a device function does not say that itself. A zeroed table is empty; its session's lock guards it. */
+#ifndef WCLK_CAPTURE_FUNCTIONS_H
+#define WCLK_CAPTURE_FUNCTIONS_H
+
+#include "capture/driver.h"
+#include "ring/sites.h"
+
+/* Zeroed where it is not known. */
+typedef struct wclk_block_size {
+    uint32_t threads;
+    uint32_t shared_bytes; /* dynamic */
+} wclk_block_size;
+
+typedef struct wclk_function {
+    const char *symbol;
+    uint32_t registers; /* 0 if unknown, and so is the next */
+    uint32_t local_bytes;
+    uint32_t blocks_per_sm; /* 0 if unknown */
+    uint32_t device;
+    uint32_t module; /* 0 if it can reach no marker */
+    uint32_t number; /* of the WCLK_KERNEL in its own body, or 0 */
+    bool is_taken;   /* by some kernel */
+} wclk_function;
+
+typedef struct wclk_functions {
+    WCLK_ARRAY(wclk_function) launched;
+    WCLK_ARRAY(uint32_t) of_kernel; /* an index in `launched`, or WCLK_UNKNOWN_32 */
+    size_t matched_functions;       /* how many there were at the last match */
+} wclk_functions;
+
+/* Asks the driver, in the current context. `function` may be a CUkernel. The symbol is the driver's, or "". */
+wclk_function wclk_function_describe(CUfunction function, wclk_block_size block);
+
+/* The catalog keeps the symbol. */
+wclk_status wclk_functions_add(wclk_functions *functions, wclk_catalog *catalog, wclk_function function);
+
+/* Gives each of the device's kernels the figures of its function, where only one can be that. */
+wclk_status wclk_functions_match(wclk_functions *functions, const wclk_sites *sites, uint32_t device);
+
+/* NULL if it is not known. */
+const wclk_function *wclk_function_of_kernel(const wclk_functions *functions, uint32_t kernel);
+
+void wclk_functions_free(wclk_functions *functions);
+
+#endif

@@ -1,0 +1,159 @@
+#include "views/report/disturbance.h"
+
+#include "table/figure.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LEAN_SPANS = 2000 }; /* that a lean warp keeps, with the default arena */
+
+static const double tolerated_slowdown = 1.1;
+
+typedef struct marker_sums {
+    double marker_cycles;
+    double warp_cycles;
+    bool is_split;
+} marker_sums;
+
+/* The mean of the GPUs whose costs were measured, or NaN. */
+static double cost_cycles(const wclk_catalog *catalog, bool is_lean, bool is_mark) {
+    double sum = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < catalog->devices.count; i++) {
+        const wclk_device *device = &catalog->devices.items[i];
+        const uint32_t span_cycles = is_lean ? device->lean_span_cost_cycles : device->span_cost_cycles;
+        const uint32_t mark_cycles = is_lean ? device->lean_mark_cost_cycles : device->mark_cost_cycles;
+        if (span_cycles == 0)
+            continue;
+        sum += is_mark ? mark_cycles : (double)span_cycles + device->floor_cycles;
+        count++;
+    }
+    return count ? sum / (double)count : NAN;
+}
+
+static void add_sections(const wclk_recording *recording, marker_sums *sums) {
+    const wclk_catalog *catalog = &recording->catalog;
+    const double span_cycles[] = {cost_cycles(catalog, false, false), cost_cycles(catalog, true, false)};
+    const double mark_cycles[] = {cost_cycles(catalog, false, true), cost_cycles(catalog, true, true)};
+    for (size_t i = 0; i < recording->sections.count; i++) {
+        const wclk_section *section = &catalog->sections.items[i];
+        const wclk_section_summary *summary = &recording->sections.items[i];
+        const bool is_lean = catalog->kernels.items[section->kernel].is_lean;
+        marker_sums *into = &sums[section->kernel];
+        into->is_split |= recording->overlaps.items[i].split != 0;
+        if (section->kind == WCLK_SECTION_LIFETIME)
+            into->warp_cycles += (double)summary->cycles.sum;
+        else if (section->kind == WCLK_SECTION_OVERHEAD)
+            into->marker_cycles += (double)summary->cycles.sum;
+        else if (wclk_section_is_marked(section))
+            into->marker_cycles +=
+                (double)summary->count * (section->kind == WCLK_SECTION_MARK ? mark_cycles : span_cycles)[is_lean];
+    }
+}
+
+wclk_status wclk_report_weigh_markers(wclk_report *report) {
+    marker_sums *sums = calloc(report->kernels.count + 1, sizeof *sums);
+    if (!sums)
+        return wclk_out_of_memory();
+    add_sections(report->recording, sums);
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        wclk_kernel_row *row = &report->kernels.items[i];
+        const wclk_kernel *kernel = &report->recording->catalog.kernels.items[i];
+        const bool has_costs = !kernel->is_debug && !kernel->has_slow_markers && row->warp_cycles > 0 &&
+                               sums[i].warp_cycles > 0 && !isnan(sums[i].marker_cycles);
+        const bool is_whole = !kernel->lost_spans && !wclk_filter_picks_tracks(&report->query->filter);
+        row->marker_share = has_costs && !kernel->lost_spans ? fmin(1, sums[i].marker_cycles / sums[i].warp_cycles) : NAN;
+        row->outer_marker_share = has_costs && !isnan(row->uncovered_share) && !report->query->subtract_overhead
+                                      ? row->outer_marker_cycles / row->warp_cycles
+                                      : NAN;
+        row->fits_lean = has_costs && is_whole && !kernel->is_lean && !sums[i].is_split && row->most_spans > 0 &&
+                         row->most_spans <= LEAN_SPANS;
+    }
+    free(sums);
+    return WCLK_OK;
+}
+
+static bool spills_more(const wclk_kernel *kernel) {
+    return kernel->baseline.registers != 0 && kernel->local_bytes != WCLK_UNKNOWN_32 &&
+           kernel->local_bytes > kernel->baseline.local_bytes;
+}
+
+static bool has_lost_occupancy(const wclk_kernel *kernel) {
+    return kernel->blocks_per_sm != 0 && kernel->blocks_per_sm < kernel->baseline.blocks_per_sm;
+}
+
+bool wclk_is_disturbed(const wclk_kernel *kernel) {
+    return wclk_slowdown(&kernel->baseline) > tolerated_slowdown || spills_more(kernel) || has_lost_occupancy(kernel);
+}
+
+bool wclk_is_all_debug(const wclk_catalog *catalog) {
+    bool has_any = false;
+    for (size_t i = 0; i < catalog->sections.count; i++) {
+        if (catalog->sections.items[i].kind != WCLK_SECTION_LIFETIME)
+            continue;
+        if (!catalog->kernels.items[catalog->sections.items[i].kernel].is_debug)
+            return false;
+        has_any = true;
+    }
+    return has_any;
+}
+
+wclk_change wclk_change_in_time(const wclk_baseline *baseline) {
+    wclk_change change;
+    const double slowdown = wclk_slowdown(baseline);
+    const double percent = 100 * fabs(slowdown - 1);
+    (void)snprintf(change.text, sizeof change.text, "%.32s%s (%.32s to %.32s)",
+                   wclk_figure_decimal(slowdown >= 2 ? slowdown : percent, slowdown >= 2 || percent < 20).text,
+                   slowdown >= 2   ? " times as slow"
+                   : slowdown >= 1 ? "% slower"
+                                   : "% faster",
+                   wclk_figure_time((double)baseline->ns, WCLK_UNIT_TIME).text,
+                   wclk_figure_time((double)baseline->marked_ns, WCLK_UNIT_TIME).text);
+    return change;
+}
+
+wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_kernel *kernel, bool fits_lean) {
+    const char *name = *kernel->label ? kernel->label : kernel->name;
+    char spills[80] = "";
+    char occupancy[80] = "";
+    if (kernel->is_debug)
+        WCLK_TRY(wclk_catalog_add_diagnostic(
+            warnings, "debug_build",
+            "%.200s was built with -G, where an empty section can read thousands of cycles, so no floor and no cost of "
+            "markers is given. To time it, build with -lineinfo in place of -G.",
+            name));
+    if (!wclk_is_disturbed(kernel))
+        return WCLK_OK;
+    if (spills_more(kernel))
+        (void)snprintf(spills, sizeof spills, ", and added %u bytes of spills a thread",
+                       kernel->local_bytes - kernel->baseline.local_bytes);
+    if (has_lost_occupancy(kernel))
+        (void)snprintf(occupancy, sizeof occupancy, ", and cut its blocks an SM from %u to %u",
+                       kernel->baseline.blocks_per_sm, kernel->blocks_per_sm);
+    return wclk_catalog_add_diagnostic(
+        warnings, "disturbed",
+        "%.200s: the markers made this kernel %s%s%s. Its sections describe the changed kernel. Mark fewer and longer "
+        "sections, outside its inner loops.%s",
+        name, wclk_change_in_time(&kernel->baseline).text, spills, occupancy,
+        fits_lean ? " This run fits -DWCLK_LEAN, which disturbs less." : "");
+}
+
+void wclk_put_resources(wclk_row *row, const wclk_kernel *kernel, bool is_shown) {
+    const wclk_baseline *baseline = &kernel->baseline;
+    const char *registers = is_shown ? "registers" : NULL;
+    const char *local_bytes = is_shown ? "local bytes" : NULL;
+    const char *blocks = is_shown ? "blocks an SM" : NULL;
+    WCLK_PUT(row, "registers", registers, WCLK_TYPE_COUNT, wclk_nonzero(wclk_widen(kernel->registers)));
+    WCLK_PUT(row, "local_bytes", local_bytes, WCLK_TYPE_COUNT,
+             wclk_known_32(kernel->registers || kernel->local_bytes ? kernel->local_bytes : WCLK_UNKNOWN_32));
+    WCLK_PUT(row, "blocks_per_sm", blocks, WCLK_TYPE_COUNT, wclk_nonzero(kernel->blocks_per_sm));
+    WCLK_PUT(row, "slowdown", is_shown ? "slowdown" : NULL, WCLK_TYPE_FINE, wclk_slowdown(baseline));
+    wclk_open_struct(row, "baseline", "unmarked", WCLK_TYPE_STRUCT, baseline->ns ? baseline : NULL);
+    WCLK_PUT(row, "ns", is_shown ? "median" : NULL, WCLK_TYPE_WHOLE_NS, baseline->ns);
+    WCLK_PUT(row, "calls", NULL, WCLK_TYPE_COUNT, baseline->calls);
+    WCLK_PUT(row, "registers", registers, WCLK_TYPE_COUNT, wclk_nonzero(baseline->registers));
+    WCLK_PUT(row, "local_bytes", local_bytes, WCLK_TYPE_COUNT,
+             wclk_known_32(baseline->registers ? baseline->local_bytes : WCLK_UNKNOWN_32));
+    WCLK_PUT(row, "blocks_per_sm", blocks, WCLK_TYPE_COUNT, wclk_nonzero(baseline->blocks_per_sm));
+    wclk_close_struct(row);
+}
