@@ -2,6 +2,7 @@ include(harness/Harness.cmake)
 
 add_subdirectory(compare)
 add_subdirectory(device)
+add_subdirectory(disturbance)
 add_subdirectory(hangs)
 add_subdirectory(launch)
 add_subdirectory(live)

@@ -1,0 +1,4 @@
+wclk_sim_test(disturbance disturbance.cpp SCRIPT test_disturbance.py)
+wclk_sim_test(undisturbed disturbance.cpp DEFINITIONS UNMARKED)
+wclk_sim_test(debug_disturbance disturbance.cpp DEFINITIONS __CUDACC_DEBUG__)
+add_dependencies(sim_disturbance sim_undisturbed sim_debug_disturbance)
