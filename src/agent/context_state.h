@@ -13,10 +13,10 @@ typedef struct agent_context {
     atomic_int device;                       /* and from then on */
     _Atomic(wclk_context *) recorder;        /* from its first function with markers */
     atomic_bool functions_are_stale;         /* a handle may have come to mean another function */
-    _Atomic uintptr_t stream; /* of all launches since the recorder was idle, or AGENT_SEVERAL_STREAMS */
-    _Atomic uint64_t asked_at;     /* the launches that had begun when a wait last asked for a pass */
-    _Atomic uint64_t asked_pass;   /* and that request */
-    _Atomic uint64_t tables_host_ns; /* when the histogram tables were last read */
+    _Atomic uintptr_t stream;                /* of all launches since the recorder was idle, or AGENT_SEVERAL_STREAMS */
+    _Atomic uint64_t asked_at;               /* the launches that had begun when a wait last asked for a pass */
+    _Atomic uint64_t asked_pass;             /* and that request */
+    _Atomic uint64_t tables_host_ns;         /* when the histogram tables were last read */
 
     pthread_mutex_t lock; /* guards the rest, and admits one launch at a time; never held without a deadline */
     wclk_map markings;    /* of the functions seen so far */
@@ -42,7 +42,7 @@ agent_context *agent_context_of_stream(CUstream stream, CUcontext current);
 agent_context *agent_first_context(void);
 
 /* Attaches the function's module if it has markers. `function` may be a CUkernel. */
-wclk_marking agent_context_attach(agent_context *context, CUfunction function);
+wclk_marking agent_context_attach(agent_context *context, CUfunction function, wclk_block_size block);
 
 /* Calibrates unless that has been done. Loading a module waits for the device, so this comes before the context's first
  * kernel, which may be one that never ends. */

@@ -47,6 +47,11 @@ static char *readable(const char *symbol) {
     return text;
 }
 
+char *agent_readable_name(const char *symbol) {
+    (void)pthread_once(&demangler_once, find_demangler);
+    return readable(symbol);
+}
+
 static wclk_status add_locked(const char *symbol, const agent_kernel_run *run) {
     uint32_t name = (uint32_t)names.count;
     if (!wclk_map_get(&name_of_symbol, symbol, strlen(symbol), &name)) {

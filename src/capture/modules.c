@@ -108,7 +108,8 @@ static wclk_site site_of(const wclk_modules *modules, const listed_site *listed,
                       .offset = (uint32_t)listed->from_control % BANK_BYTES,
                       .use = listed->head.use,
                       .line = listed->head.line,
-                      .build = listed->build};
+                      .build = listed->build,
+                      .is_debug = listed->head.is_debug != 0};
     site.name = next_string(text, listed->head.name_bytes);
     site.file = wclk_tidy_path(next_string(text, listed->head.file_bytes));
     site.label = next_string(text, listed->head.label_bytes);
@@ -334,18 +335,4 @@ bool wclk_module_has_shared_kernels(const wclk_module *module, CUmodule handle) 
     }
     free((void *)functions);
     return unplaced > 0;
-}
-
-void wclk_modules_describe_function(const wclk_modules *modules, const wclk_kernel_switch *kernel,
-                                    CUfunction function) {
-    int registers = 0;
-    int local_bytes = 0;
-    if (wclk_cu.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function) != CUDA_SUCCESS ||
-        wclk_cu.cuFuncGetAttribute(&local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) != CUDA_SUCCESS)
-        return;
-    (void)pthread_mutex_lock(modules->sites_lock);
-    wclk_site *site = &modules->sites->described.items[modules->sites->numbered.items[kernel->number - 1].site];
-    site->registers = (uint32_t)registers;
-    site->local_bytes = (uint32_t)local_bytes;
-    (void)pthread_mutex_unlock(modules->sites_lock);
 }

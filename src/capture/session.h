@@ -2,9 +2,10 @@
 #ifndef WCLK_CAPTURE_SESSION_H
 #define WCLK_CAPTURE_SESSION_H
 
+#include "capture/functions.h"
+#include "capture/settings.h"
 #include "format/merge.h"
 #include "format/writer.h"
-#include "capture/settings.h"
 #include "ring/bins.h"
 
 #include <pthread.h>
@@ -16,8 +17,10 @@ typedef struct wclk_session {
     wclk_encoder *encoders[WCLK_DECODER_THREADS];
     size_t encoder_count;
     wclk_launch_count launches;
-    uint64_t other_batches; /* as in wclk_stream_position */
-    wclk_settings settings; /* these do not change, and need no lock */
+    wclk_functions functions;
+    WCLK_ARRAY(uint64_t) calls_of_kernel; /* those that were stored one by one */
+    uint64_t other_batches;               /* as in wclk_stream_position */
+    wclk_settings settings;               /* these do not change, and need no lock */
     char *path;
 } wclk_session;
 

@@ -50,9 +50,24 @@ static const wclk_field device_fields[] = {
 };
 
 static const wclk_field kernel_fields[] = {
-    WCLK_FIELD(wclk_kernel, name),      WCLK_FIELD(wclk_kernel, file),        WCLK_FIELD(wclk_kernel, line),
-    WCLK_FIELD(wclk_kernel, registers), WCLK_FIELD(wclk_kernel, local_bytes), WCLK_FIELD(wclk_kernel, lost_spans),
-    WCLK_FIELD(wclk_kernel, is_lean),   WCLK_FIELD(wclk_kernel, label),       WCLK_FIELD(wclk_kernel, build),
+    WCLK_FIELD(wclk_kernel, name),
+    WCLK_FIELD(wclk_kernel, file),
+    WCLK_FIELD(wclk_kernel, line),
+    WCLK_FIELD(wclk_kernel, registers),
+    WCLK_FIELD(wclk_kernel, local_bytes),
+    WCLK_FIELD(wclk_kernel, lost_spans),
+    WCLK_FIELD(wclk_kernel, is_lean),
+    WCLK_FIELD(wclk_kernel, label),
+    WCLK_FIELD(wclk_kernel, build),
+    WCLK_FIELD(wclk_kernel, blocks_per_sm),
+    WCLK_FIELD(wclk_kernel, is_debug),
+    WCLK_FIELD(wclk_kernel, has_slow_markers),
+    WCLK_FIELD(wclk_kernel, baseline.ns),
+    WCLK_FIELD(wclk_kernel, baseline.marked_ns),
+    WCLK_FIELD(wclk_kernel, baseline.calls),
+    WCLK_FIELD(wclk_kernel, baseline.registers),
+    WCLK_FIELD(wclk_kernel, baseline.local_bytes),
+    WCLK_FIELD(wclk_kernel, baseline.blocks_per_sm),
 };
 
 static const wclk_field section_fields[] = {
@@ -102,7 +117,7 @@ typedef struct layout {
     { fields, WCLK_COUNT(fields) }
 
 static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
-    LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),    LAYOUT(section_fields),
+    LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),     LAYOUT(section_fields),
     LAYOUT(role_fields),   LAYOUT(diagnostic_fields), LAYOUT(clock_sync_fields), LAYOUT(listing_fields)};
 static const layout launches_layout = LAYOUT(launches_fields);
 static const layout overlap_layout = LAYOUT(overlap_fields);
@@ -112,7 +127,7 @@ static const layout overlap_layout = LAYOUT(overlap_fields);
 
 wclk_catalog_view wclk_catalog_view_of(const wclk_catalog *catalog, wclk_catalog_table table) {
     const wclk_catalog_view views[WCLK_CATALOG_TABLE_COUNT] = {
-        VIEW(catalog->sources), VIEW(catalog->devices),     VIEW(catalog->kernels),    VIEW(catalog->sections),
+        VIEW(catalog->sources), VIEW(catalog->devices),     VIEW(catalog->kernels),     VIEW(catalog->sections),
         VIEW(catalog->roles),   VIEW(catalog->diagnostics), VIEW(catalog->clock_syncs), VIEW(catalog->listings)};
     return views[table];
 }

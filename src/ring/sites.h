@@ -19,8 +19,7 @@ typedef struct wclk_site {
     const char *own_name; /* in place of the one that its signature gives; NULL or "" for none */
     uint64_t build;       /* as core/build.h has it */
     uint32_t number;
-    uint32_t registers; /* of the kernel that it is in; 0 if unknown */
-    uint32_t local_bytes;
+    bool is_debug;
 } wclk_site;
 
 /* One function of one module that has a WCLK_KERNEL, and what its markers have been found to be. */

@@ -50,7 +50,8 @@ static wclk_status write_spans(wclk_writer *writer, const wclk_catalog *catalog)
                                   .kernel = catalog->sections.items[id].kernel,
                                   .role = WCLK_UNKNOWN_32,
                                   .block = id};
-        WCLK_TRY(wclk_encoder_add(encoder, &(wclk_batch){.track = track, .spans = &span, .span_count = 1, .last = true}));
+        WCLK_TRY(
+            wclk_encoder_add(encoder, &(wclk_batch){.track = track, .spans = &span, .span_count = 1, .last = true}));
     }
     return WCLK_OK;
 }

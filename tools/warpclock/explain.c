@@ -85,8 +85,9 @@ const cli_verb cli_explain = {
     .name = "explain",
     .operands = "FILE...",
     .summary = "show what each section's machine code holds",
-    .description = "Counts the instructions between each section's two clock reads by kind, and says which loads cross\n"
-                   "its ends. In a build with -lineinfo it also gives their source lines.",
+    .description =
+        "Counts the instructions between each section's two clock reads by kind, and says which loads cross\n"
+        "its ends. In a build with -lineinfo it also gives their source lines.",
     .example = "warpclock explain run.wclk\n"
                "warpclock explain run.wclk --section load --sass",
     .options = options,

@@ -25,11 +25,11 @@ typedef struct wclk_section_code {
     uint32_t earlier_loads;             /* those from before its start that it waits for */
     uint32_t hasty_loads;               /* those in flight that are needed at once, so not on purpose */
     uint32_t awaited_in;
-    bool has_line_range;  /* the next three are known */
-    uint32_t moved_out;   /* instructions from its source lines that lie outside it, for each copy */
-    bool has_lost_work;   /* they are most of its work */
+    bool has_line_range; /* the next three are known */
+    uint32_t moved_out;  /* instructions from its source lines that lie outside it, for each copy */
+    bool has_lost_work;  /* they are most of its work */
     uint32_t moved_to;
-    bool splits_wgmma;    /* one of its markers stands between a wgmma and its commit */
+    bool splits_wgmma; /* one of its markers stands between a wgmma and its commit */
 } wclk_section_code;
 
 typedef struct wclk_explanation {

@@ -91,7 +91,8 @@ static const wclk_section *section_of(const wclk_catalog *catalog, uint32_t kern
 
 static wclk_status write_heading(FILE *out, const wclk_marked_module *module, const wclk_catalog *catalog,
                                  wanted_function wanted) {
-    (void)fprintf(out, "N %s\nZ %x\n", wanted.function->name, (uint32_t)module->codes.control_offset + WCLK_OFFSET_OF_zero);
+    (void)fprintf(out, "N %s\nZ %x\n", wanted.function->name,
+                  (uint32_t)module->codes.control_offset + WCLK_OFFSET_OF_zero);
     for (size_t i = 0; i < module->sites.count; i++) {
         const wclk_bank_site *site = &module->sites.items[i];
         const wclk_section *section = section_of(catalog, wanted.kernel, site);

@@ -24,7 +24,8 @@ static wclk_status add_site(wclk_marked_module *module, uint64_t offset, wclk_cu
         return WCLK_OK;
     memcpy(&head, data.start + at, sizeof head);
     at += sizeof head;
-    wclk_bank_site site = {.offset = (offset - module->codes.control_offset) & 0xffff, .use = head.use, .line = head.line};
+    wclk_bank_site site = {
+        .offset = (offset - module->codes.control_offset) & 0xffff, .use = head.use, .line = head.line};
     site.name = take_string(data, &at, head.name_bytes);
     site.file = take_string(data, &at, head.file_bytes);
     site.label = take_string(data, &at, head.label_bytes);
@@ -33,7 +34,8 @@ static wclk_status add_site(wclk_marked_module *module, uint64_t offset, wclk_cu
 }
 
 /* A site is a pointer to its description, so the bank has a relocation for each. */
-static wclk_status read_sites(wclk_marked_module *module, const wclk_cubin *cubin, const char *section, size_t entry_bytes) {
+static wclk_status read_sites(wclk_marked_module *module, const wclk_cubin *cubin, const char *section,
+                              size_t entry_bytes) {
     const wclk_cubin_bytes symbols = wclk_cubin_section(cubin, ".symtab");
     const wclk_cubin_bytes table = wclk_cubin_section(cubin, section);
     for (size_t at = 0; at + entry_bytes <= table.count; at += entry_bytes) {

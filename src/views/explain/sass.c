@@ -31,8 +31,7 @@ bool wclk_op_reads_clock(const wclk_instruction *instruction) {
 
 /* The wait that keeps a clock read behind a barrier, and the vote that never runs, which is a pin. */
 static bool is_marker(const wclk_instruction *it) {
-    return wclk_op_reads_clock(it) || strstr(it->op, "SR_GLOBALTIMER") ||
-           strcmp(it->op, "DEPBAR.LE SB0, 0x3f") == 0 ||
+    return wclk_op_reads_clock(it) || strstr(it->op, "SR_GLOBALTIMER") || strcmp(it->op, "DEPBAR.LE SB0, 0x3f") == 0 ||
            (it->op != it->text && wclk_op_is(it, "VOTE VOTEU") && strstr(it->op, "PT, PT"));
 }
 

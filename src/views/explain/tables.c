@@ -6,9 +6,17 @@ static const struct {
     const char *key;
     const char *label;
 } kinds[WCLK_OP_KINDS] = {
-    {"tensor", "tensor"}, {"float", "float"},   {"global_load", "global load"}, {"global_store", "global store"},
-    {"shared", "shared"}, {"async_copy", "async copy"}, {"spill", "spill"}, {"sync", "sync"},
-    {"branch", "branch"}, {"integer", "integer"}, {"marker", "marker"},
+    {"tensor", "tensor"},
+    {"float", "float"},
+    {"global_load", "global load"},
+    {"global_store", "global store"},
+    {"shared", "shared"},
+    {"async_copy", "async copy"},
+    {"spill", "spill"},
+    {"sync", "sync"},
+    {"branch", "branch"},
+    {"integer", "integer"},
+    {"marker", "marker"},
 };
 
 const char *wclk_op_kind_name(wclk_op_kind kind) {

@@ -47,7 +47,8 @@ static bool is_needed_at_once(wclk_analysis *analysis, uint32_t load) {
     if (work >= HASTY_INSTRUCTIONS)
         return false;
     const wclk_instruction *it = &flow->code[load];
-    const wclk_few writers = wclk_flow_writers(flow, use, it->outputs[it->output_count ? it->output_count - 1 : 0].value);
+    const wclk_few writers =
+        wclk_flow_writers(flow, use, it->outputs[it->output_count ? it->output_count - 1 : 0].value);
     for (uint32_t i = 0; i < writers.count; i++)
         if (writers.at[i] >= use && flow->code[writers.at[i]].kind != WCLK_OP_FLOAT)
             return false;

@@ -33,13 +33,15 @@ static wclk_status warn(const wclk_catalog *catalog, const wclk_section_code *co
     if (code->has_lost_work)
         WCLK_TRY(wclk_catalog_add_diagnostic(
             warnings, "moved_work",
-            "%.200s: the compiler moved %u instructions of '%.200s' out of it, so their time is counted in %s. Hold its "
+            "%.200s: the compiler moved %u instructions of '%.200s' out of it, so their time is counted in %s. Hold "
+            "its "
             "inputs with WCLK_PIN after its start, and its results with WCLK_PIN before its end.",
             kernel, code->moved_out, section->name, place));
     if (code->splits_wgmma)
         WCLK_TRY(wclk_catalog_add_diagnostic(
             warnings, "split_wgmma",
-            "%.200s: a marker of '%.200s' stands between a wgmma and its commit. The commit becomes a group of its own, "
+            "%.200s: a marker of '%.200s' stands between a wgmma and its commit. The commit becomes a group of its "
+            "own, "
             "so a later wait_group waits for work that it would have left in flight. Move the marker past the commit.",
             kernel, section->name));
     if (is_at_floor || code->has_lost_work || !is_emptied(code))

@@ -91,7 +91,8 @@ static json_t *section_json(const wclk_page *page, const wclk_section_row *row, 
                                     (json_int_t)(row - list), "kernel_id", (json_int_t)section->kernel, "is_binned",
                                     wclk_pictures_lack(&page->pictures, row->section), "depth", (json_int_t)row->depth,
                                     "group_count", wclk_json_count(row->groups.count), "slowest_ratio",
-                                    wclk_json_real(row->slowest_ratio), "source", wclk_page_source(section), "code", code_json(page, row->section)));
+                                    wclk_json_real(row->slowest_ratio), "source", wclk_page_source(section), "code",
+                                    code_json(page, row->section)));
 }
 
 static size_t count_groups(const wclk_page *page, size_t most_each) {

@@ -2,6 +2,7 @@
 
 #include "core/map.h"
 #include "views/explain/explain.h"
+#include "views/report/disturbance.h"
 #include "views/report/gather.h"
 #include "views/report/order.h"
 
@@ -253,6 +254,11 @@ static wclk_status warn_of_code(wclk_report *report) {
 static wclk_status warn(wclk_report *report) {
     const wclk_query *query = report->query;
     const wclk_mark_pairing *pairing = &report->pairing;
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        const wclk_kernel_row *row = &report->kernels.items[i];
+        WCLK_TRY(wclk_warn_of_disturbance(&report->warnings, &report->recording->catalog.kernels.items[row->kernel],
+                                          row->fits_lean));
+    }
     for (size_t i = 0; i < report->rows.count; i++)
         WCLK_TRY(warn_of_row(report, &report->rows.items[i]));
     WCLK_TRY(warn_of_code(report));
@@ -313,6 +319,7 @@ wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recordi
     WCLK_TRY(wclk_sync_lines_build(&report->sync_lines, &recording->catalog));
     WCLK_TRY(wclk_report_gather(report, progress));
     WCLK_TRY(work_out_shares(report));
+    WCLK_TRY(wclk_report_weigh_markers(report));
     WCLK_TRY(wclk_report_order(report));
     share_out_kernel_time(report);
     return warn(report);
