@@ -48,7 +48,7 @@ static char *readable(const char *symbol) {
 }
 
 char *agent_readable_name(const char *symbol) {
-    (void)pthread_once(&demangler_once, find_demangler);
+    agent_demangler_load();
     return readable(symbol);
 }
 

@@ -92,7 +92,7 @@ static wclk_status describe(const wclk_modules *modules, wclk_module *module, co
 typedef struct listed_site {
     int64_t from_control; /* of its __constant__ pointer */
     uint64_t build;
-    uint64_t own_name_bytes;
+    uint32_t own_name_bytes;
     wclk_site_head head;
 } listed_site;
 
@@ -101,7 +101,8 @@ typedef struct site_list {
     bool has_unknown_code;
 } site_list;
 
-_Static_assert(sizeof(listed_site) == 3 * sizeof(int64_t) + sizeof(wclk_site_head), "a map's key has no padding");
+_Static_assert(sizeof(listed_site) == 2 * sizeof(int64_t) + sizeof(uint32_t) + sizeof(wclk_site_head),
+               "a map's key has no padding");
 
 static wclk_site site_of(const wclk_modules *modules, const listed_site *listed, char **text) {
     wclk_site site = {.module = (uint32_t)modules->read.count,
@@ -113,7 +114,7 @@ static wclk_site site_of(const wclk_modules *modules, const listed_site *listed,
     site.name = next_string(text, listed->head.name_bytes);
     site.file = wclk_tidy_path(next_string(text, listed->head.file_bytes));
     site.label = next_string(text, listed->head.label_bytes);
-    site.own_name = listed->own_name_bytes ? next_string(text, (uint32_t)listed->own_name_bytes) : NULL;
+    site.own_name = listed->own_name_bytes ? next_string(text, listed->own_name_bytes) : NULL;
     return site;
 }
 
@@ -134,7 +135,7 @@ static wclk_status list_identified(const wclk_modules *modules, site_list *list,
         WCLK_TRY(origin->identify(origin->context, &site, &own_name));
     list->has_unknown_code |= site.use != WCLK_SITE_MARKER && origin->may_be_rebuilt && site.build == 0;
     listed->build = site.build;
-    listed->own_name_bytes = own_name ? strlen(own_name) + 1 : 0;
+    listed->own_name_bytes = own_name ? (uint32_t)strlen(own_name) + 1 : 0;
     wclk_status status = append(list, listed, sizeof *listed);
     if (status == WCLK_OK)
         status = append(list, text, text_bytes(&listed->head));
