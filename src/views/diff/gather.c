@@ -29,7 +29,7 @@ typedef struct gatherer {
     row_state *rows;
     row_state **sections;
     kernel_state *kernels;
-    wclk_launches launches;
+    wclk_launch_times launches;
 } gatherer;
 
 static const wclk_section_summary *section_summary(const wclk_recording *recording, const wclk_diff_side *side) {
@@ -104,7 +104,7 @@ static inline wclk_status add_value(const gatherer *gather, row_state *state, ui
 /* Launches come in order of start, which the spans of those that overlap need not. A CSV has only spans. */
 static wclk_status add_launch(void *context, const wclk_launch *launch) {
     gatherer *gather = context;
-    return wclk_launches_add(&gather->launches, launch);
+    return wclk_launch_times_add(&gather->launches, launch);
 }
 
 static wclk_status add_slice(void *context, const wclk_slice *slice) {
@@ -115,7 +115,7 @@ static wclk_status add_slice(void *context, const wclk_slice *slice) {
         const wclk_section *section = &gather->recording->catalog.sections.items[span->section];
         bool is_timer = wclk_section_is_timer(section);
         if (!is_timer && (!launch || launch->kernel != section->kernel)) {
-            WCLK_TRY(wclk_launches_find(&gather->launches, &batch->track, section->kernel, &launch));
+            WCLK_TRY(wclk_launch_times_find(&gather->launches, &batch->track, section->kernel, &launch));
             gather->kernels[section->kernel].with_spans += !launch->has_spans;
             launch->has_spans = true;
         }
@@ -125,12 +125,12 @@ static wclk_status add_slice(void *context, const wclk_slice *slice) {
     }
     bool wants_tail = launch && !gather->picks_warps && gather->kernels[launch->kernel].rows &&
                       gather->recording->kernels.items[launch->kernel].timed_calls;
-    return wants_tail ? wclk_launches_add_exit(&gather->launches, launch, batch) : WCLK_OK;
+    return wants_tail ? wclk_launch_times_add_exit(&gather->launches, launch, batch) : WCLK_OK;
 }
 
 /* A filter of warps leaves a launch's time as it is, unless it leaves none of its warps. */
 static wclk_status add_times_and_tails(gatherer *gather) {
-    wclk_launches_close(&gather->launches);
+    wclk_launch_times_close(&gather->launches);
     for (size_t i = 0; i < gather->launches.seen.count; i++) {
         const wclk_seen_launch *launch = &gather->launches.seen.items[i];
         if (launch->ns == WCLK_UNKNOWN_64 || (gather->picks_warps && !launch->has_spans))
@@ -205,7 +205,7 @@ static wclk_status gather_side(wclk_diff *diff, int side, size_t most_groups) {
                        .kernels = calloc(recording->kernels.count + 1, sizeof(kernel_state))};
     wclk_status status =
         gather.rows && gather.sections && gather.kernels ? scan(&gather, &options) : wclk_out_of_memory();
-    wclk_launches_free(&gather.launches);
+    wclk_launch_times_free(&gather.launches);
     free(gather.rows);
     free((void *)gather.sections);
     free(gather.kernels);

@@ -11,8 +11,8 @@ typedef struct wclk_sm_exits {
     uint64_t ns[]; /* by SM; 0 where no warp ran */
 } wclk_sm_exits;
 
-wclk_status wclk_launches_find(wclk_launches *launches, const wclk_track *track, uint32_t kernel,
-                               wclk_seen_launch **found) {
+wclk_status wclk_launch_times_find(wclk_launch_times *launches, const wclk_track *track, uint32_t kernel,
+                                   wclk_seen_launch **found) {
     const uint64_t key[] = {track->launch, (uint64_t)track->device << 32 | kernel};
     uint32_t index = (uint32_t)launches->seen.count;
     if (!wclk_map_get(&launches->index, key, sizeof key, &index)) {
@@ -31,12 +31,12 @@ wclk_status wclk_launches_find(wclk_launches *launches, const wclk_track *track,
     return WCLK_OK;
 }
 
-wclk_status wclk_launches_add(wclk_launches *launches, const wclk_launch *launch) {
+wclk_status wclk_launch_times_add(wclk_launch_times *launches, const wclk_launch *launch) {
     if (launch->kernel == WCLK_UNKNOWN_32)
         return WCLK_OK;
     wclk_seen_launch *seen = NULL;
-    WCLK_TRY(wclk_launches_find(launches, &(wclk_track){.launch = launch->number, .device = launch->device},
-                                launch->kernel, &seen));
+    WCLK_TRY(wclk_launch_times_find(launches, &(wclk_track){.launch = launch->number, .device = launch->device},
+                                    launch->kernel, &seen));
     if (launch->end_ns != WCLK_UNKNOWN_64 && launch->start_ns <= launch->end_ns) {
         seen->ns = launch->end_ns - launch->start_ns;
         seen->warps_left += (uint32_t)launch->warps; /* those that came before its end have wrapped it below 0 */
@@ -44,7 +44,7 @@ wclk_status wclk_launches_add(wclk_launches *launches, const wclk_launch *launch
     return WCLK_OK;
 }
 
-static void close_launch(wclk_launches *launches, wclk_seen_launch *launch) {
+static void close_launch(wclk_launch_times *launches, wclk_seen_launch *launch) {
     uint64_t first_ns = UINT64_MAX;
     uint64_t last_ns = 0;
     for (size_t sm = 0; launch->exits && sm < launch->exits->count; sm++) {
@@ -59,7 +59,7 @@ static void close_launch(wclk_launches *launches, wclk_seen_launch *launch) {
     launch->is_closed = true;
 }
 
-static wclk_status make_room(wclk_launches *launches, wclk_seen_launch *launch, uint32_t sm) {
+static wclk_status make_room(wclk_launch_times *launches, wclk_seen_launch *launch, uint32_t sm) {
     size_t old_count = launch->exits ? launch->exits->count : 0;
     if (sm < old_count)
         return WCLK_OK;
@@ -74,7 +74,7 @@ static wclk_status make_room(wclk_launches *launches, wclk_seen_launch *launch, 
     return WCLK_OK;
 }
 
-wclk_status wclk_launches_add_exit(wclk_launches *launches, wclk_seen_launch *launch, const wclk_batch *batch) {
+wclk_status wclk_launch_times_add_exit(wclk_launch_times *launches, wclk_seen_launch *launch, const wclk_batch *batch) {
     const wclk_timed_span *span = &batch->spans[batch->span_count - 1];
     uint32_t sm = batch->track.sm;
     if (launch->is_closed || sm >= MAX_SMS || span->start_ns == WCLK_UNKNOWN_64 || span->ps == WCLK_UNKNOWN_64) {
@@ -90,16 +90,16 @@ wclk_status wclk_launches_add_exit(wclk_launches *launches, wclk_seen_launch *la
     return WCLK_OK;
 }
 
-void wclk_launches_close(wclk_launches *launches) {
+void wclk_launch_times_close(wclk_launch_times *launches) {
     for (size_t i = 0; i < launches->seen.count; i++)
         if (!launches->seen.items[i].is_closed)
             close_launch(launches, &launches->seen.items[i]);
 }
 
-void wclk_launches_free(wclk_launches *launches) {
-    wclk_launches_close(launches);
+void wclk_launch_times_free(wclk_launch_times *launches) {
+    wclk_launch_times_close(launches);
     free(launches->seen.items);
     free(launches->counts.items);
     wclk_map_free(&launches->index);
-    *launches = (wclk_launches){0};
+    *launches = (wclk_launch_times){0};
 }

@@ -20,25 +20,25 @@ typedef struct wclk_seen_launch {
 } wclk_seen_launch;
 
 /* A zeroed one is empty. */
-typedef struct wclk_launches {
+typedef struct wclk_launch_times {
     WCLK_ARRAY(wclk_seen_launch) seen;
     WCLK_ARRAY(uint32_t) counts; /* for each kernel */
     wclk_map index;
     size_t open;
-} wclk_launches;
+} wclk_launch_times;
 
 /* Adds the launch if it is new. The pointer lasts until the next call. */
-wclk_status wclk_launches_find(wclk_launches *launches, const wclk_track *track, uint32_t kernel,
-                               wclk_seen_launch **found);
+wclk_status wclk_launch_times_find(wclk_launch_times *launches, const wclk_track *track, uint32_t kernel,
+                                   wclk_seen_launch **found);
 
 /* Takes each stage of a launch. */
-wclk_status wclk_launches_add(wclk_launches *launches, const wclk_launch *launch);
+wclk_status wclk_launch_times_add(wclk_launch_times *launches, const wclk_launch *launch);
 
 /* For tails: takes each of the launch's batches that has spans. */
-wclk_status wclk_launches_add_exit(wclk_launches *launches, wclk_seen_launch *launch, const wclk_batch *batch);
+wclk_status wclk_launch_times_add_exit(wclk_launch_times *launches, wclk_seen_launch *launch, const wclk_batch *batch);
 
 /* Works out the tails that are not known yet. */
-void wclk_launches_close(wclk_launches *launches);
-void wclk_launches_free(wclk_launches *launches);
+void wclk_launch_times_close(wclk_launch_times *launches);
+void wclk_launch_times_free(wclk_launch_times *launches);
 
 #endif

@@ -44,7 +44,7 @@ static wclk_status survey(void *context, const wclk_slice *slice) {
 
 /* Leaves *index alone for an SM that is unknown or past the limit. */
 static wclk_status find_sm(wclk_pictures *pictures, const wclk_track *track, uint32_t *index) {
-    wclk_sm sm = {track->device, track->sm};
+    wclk_mapped_sm sm = {track->device, track->sm};
     if (sm.sm == WCLK_UNKNOWN_32 || wclk_map_get(&pictures->sm_indices, &sm, sizeof sm, index))
         return WCLK_OK;
     if (pictures->sms.count == WCLK_MAX_MAPPED_SMS) {

@@ -7,10 +7,10 @@
 
 enum { WCLK_MAX_MAPPED_SECTIONS = 48, WCLK_TIMELINE_WARPS = 1 << 16, WCLK_TIMELINE_SPANS = 250000 };
 
-typedef struct wclk_sm {
+typedef struct wclk_mapped_sm {
     uint32_t device;
     uint32_t sm;
-} wclk_sm;
+} wclk_mapped_sm;
 
 /* Set the first two members and zero the rest. */
 typedef struct wclk_pictures {
@@ -22,7 +22,7 @@ typedef struct wclk_pictures {
     uint64_t placed; /* spans and marks with a start in the time_ranges' unit */
     uint64_t unplaced;
     WCLK_ARRAY(wclk_section_map *) maps; /* one for each of the catalog's sections; most may be NULL */
-    WCLK_ARRAY(wclk_sm) sms;             /* what a map's `sms` stand for */
+    WCLK_ARRAY(wclk_mapped_sm) sms;      /* what a map's `sms` stand for */
     wclk_map sm_indices;
     bool has_more_sms;
     bool *is_binned; /* for each kernel */
