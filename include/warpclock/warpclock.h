@@ -56,8 +56,8 @@ WCLK_API wclk_status wclk_recorder_drain(wclk_recorder *rec);
 WCLK_API wclk_status wclk_recorder_pause(wclk_recorder *rec);
 WCLK_API wclk_status wclk_recorder_resume(wclk_recorder *rec);
 
-/* Notes where each running warp stands, for `warpclock where`. It works while a kernel hangs and, for kernels built with
- * -DWCLK_FLIGHT, after one has failed. */
+/* Notes where each running warp stands, for `warpclock where`. It works while a kernel hangs and, for kernels built
+ * with -DWCLK_FLIGHT, after one has failed. */
 WCLK_API wclk_status wclk_recorder_snapshot(wclk_recorder *rec);
 
 /* Time all the work that is put on a cudaStream_t between the two. Neither waits. Timers nest on each stream, and an

@@ -323,7 +323,7 @@ agent_handler agent_handler_for(const char *name) {
         {"cuMemcpy?(Async)?(_ptds|_ptsz)", copy},
         {"cuMemcpy@(DtoH|HtoD)?(Async)_v2?(_ptds|_ptsz)", copy},
         {"cuMemcpy@([23]D|2DUnaligned|AtoH|HtoA)_v2?(_ptds)", shut_drain_out},
-        {"cu@(MemFree_v2|MemFreeHost|MemHostUnregister|ArrayDestroy|ModuleUnload|LibraryUnload)", shut_drain_out},
+        {"cu@(MemFree_v2|MemFreeHost|MemHostUnregister|ArrayDestroy)", shut_drain_out},
         {"cu@(ModuleLoad*|LibraryGetModule|FuncLoad)", shut_drain_out},
         {"cuMem@(Alloc_v2|Create|AllocAsync?(_ptsz)|AllocFromPoolAsync?(_ptsz))", allocate_bytes},
         {"cuMemAllocPitch_v2", allocate_rows},

@@ -13,10 +13,10 @@ typedef struct agent_context {
     atomic_int device;                       /* and from then on */
     _Atomic(wclk_context *) recorder;        /* from its first function with markers */
     atomic_bool functions_are_stale;         /* a handle may have come to mean another function */
-    _Atomic uintptr_t stream; /* of all launches since the recorder was idle, or AGENT_SEVERAL_STREAMS */
-    _Atomic uint64_t asked_at;     /* the launches that had begun when a wait last asked for a pass */
-    _Atomic uint64_t asked_pass;   /* and that request */
-    _Atomic uint64_t tables_host_ns; /* when the histogram tables were last read */
+    _Atomic uintptr_t stream;                /* of all launches since the recorder was idle, or AGENT_SEVERAL_STREAMS */
+    _Atomic uint64_t asked_at;               /* the launches that had begun when a wait last asked for a pass */
+    _Atomic uint64_t asked_pass;             /* and that request */
+    _Atomic uint64_t tables_host_ns;         /* when the histogram tables were last read */
 
     pthread_mutex_t lock; /* guards the rest, and admits one launch at a time; never held without a deadline */
     wclk_map markings;    /* of the functions seen so far */

@@ -112,8 +112,8 @@ static void *await_endings(void *unused) {
 }
 
 void agent_endings_catch(const agent_ending *ending, uint64_t deadline_host_ns) {
-    static const int caught[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGPIPE,
-                                 SIGABRT, SIGSEGV, SIGBUS, SIGFPE,  SIGILL};
+    static const int caught[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGPIPE,
+                                 SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL};
     const struct sigaction catching = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
     pthread_t thread;
     steps = ending;

@@ -50,7 +50,8 @@ static void add_graph(walk *w, CUgraph graph) { /* NOLINT(misc-no-recursion): as
             w->is_partly_unknown = true;
         else if (type == CU_GRAPH_NODE_TYPE_KERNEL)
             add_kernel(w, nodes[i]);
-        else if (type == CU_GRAPH_NODE_TYPE_GRAPH && wclk_cu.cuGraphChildGraphNodeGetGraph(nodes[i], &child) == CUDA_SUCCESS)
+        else if (type == CU_GRAPH_NODE_TYPE_GRAPH &&
+                 wclk_cu.cuGraphChildGraphNodeGetGraph(nodes[i], &child) == CUDA_SUCCESS)
             add_graph(w, child);
     }
     free((void *)nodes);
@@ -87,7 +88,8 @@ agent_graph_marks agent_graph_marks_of(CUgraphExec executable) {
     uint32_t number = 0;
     (void)pthread_mutex_lock(&lock);
     const agent_graph_marks marks =
-        wclk_map_get(&number_of_executable, &key, sizeof key, &number) && !has_device_launches ? known.items[number] : unknown;
+        wclk_map_get(&number_of_executable, &key, sizeof key, &number) && !has_device_launches ? known.items[number]
+                                                                                               : unknown;
     (void)pthread_mutex_unlock(&lock);
     return marks;
 }

@@ -1,8 +1,8 @@
 #include "agent/kernel_log.h"
 
+#include "capture/timers/timer_batcher.h"
 #include "core/limits.h"
 #include "core/map.h"
-#include "capture/timers/timer_batcher.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -113,7 +113,7 @@ static wclk_status put_oldest(wclk_session *session, size_t count) {
         uint32_t device = 0;
         batcher.failure = choose_device(&session->catalog, run->ordinal, &device);
         wclk_timer_batcher_add(&batcher, device, run->stream, &names.items[runs.items[i].name], run->start_unix_ns,
-                        run->end_unix_ns - run->start_unix_ns);
+                               run->end_unix_ns - run->start_unix_ns);
     }
     runs.count -= count;
     memmove(runs.items, runs.items + count, runs.count * sizeof *runs.items);

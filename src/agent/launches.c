@@ -85,6 +85,17 @@ static bool needs_gate(agent_context *context, wclk_pass_state *passes, bool ove
            (!overlaps && (passes->launches.decoded < PROVEN_LAUNCHES || ++context->queued % 2 == 0));
 }
 
+/* Whether --skip or --launches has an edge at these. The launches on its other side have their markers on too, and must
+ * not crowd out those that are wanted. */
+static bool is_at_edge(const wclk_capture_filter *choice, uint32_t kernels) {
+    static _Atomic uint64_t launched;
+    if (choice->skipped_launches == 0 && choice->most_launches == 0)
+        return false;
+    const uint64_t first = atomic_fetch_add(&launched, kernels);
+    const uint64_t end = choice->skipped_launches + choice->most_launches;
+    return (choice->skipped_launches != 0 && choice->skipped_launches - first < kernels) || end - first < kernels;
+}
+
 /* `kernels` may have markers. Gives whether they are recorded. */
 static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bool overlaps) {
     wclk_context *recorder = context->recorder;
@@ -93,13 +104,16 @@ static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bo
     wclk_pass_state *passes = &recorder->drain.passes;
     (void)pthread_mutex_lock(&context->lock);
     make_ready(context, recorder, kernels > 0);
-    const bool is_gated = kernels > 0 && needs_gate(context, passes, overlaps);
+    const bool has_edge = is_at_edge(&recorder->session->settings.choice, kernels);
+    const bool is_gated = kernels > 0 && (has_edge || needs_gate(context, passes, overlaps));
     const bool is_alone = wclk_launch_tracker_is_idle(&passes->launches) || context->stream == stream;
     context->stream = is_alone ? stream : AGENT_SEVERAL_STREAMS;
     passes->launches.begun++;
     passes->launches.awaited += kernels;
     (void)pthread_mutex_unlock(&context->lock);
     call.recorders[call.recorder_count++] = recorder;
+    if (has_edge)
+        wclk_gate_close_on(&passes->gate, call.stream.handle);
     if (is_gated)
         wclk_gate_put_on(&passes->gate, call.stream.handle);
     return !recorder->is_ended;

@@ -133,9 +133,8 @@ void agent_process_count_launches(uint32_t count) {
     const uint64_t all = launches += count;
     const uint64_t wanted = all > choice->skipped_launches ? all - choice->skipped_launches : 0;
     if (choice->one_in <= 1 && choice->warps == 0)
-        agent_diagnostics_expect_launches(choice->most_launches != 0 && wanted > choice->most_launches
-                                              ? choice->most_launches
-                                              : wanted);
+        agent_diagnostics_expect_launches(
+            choice->most_launches != 0 && wanted > choice->most_launches ? choice->most_launches : wanted);
 }
 
 void agent_process_fail(wclk_status cause, const char *consequence) {

@@ -1,9 +1,9 @@
 /* The recorder of <warpclock/warpclock.h>: it finds the caller's context, and works either alone or through the agent.
  */
-#include "core/rank.h"
 #include "capture/agent_link.h"
 #include "capture/causes.h"
 #include "capture/handle.h"
+#include "core/rank.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -246,7 +246,7 @@ wclk_status wclk_recorder_close(wclk_recorder *rec) {
     rec->is_closing = true; /* an exit on another thread is to leave it alone */
     (void)pthread_mutex_unlock(&lock);
     wclk_timer_set_close(&rec->timers, entered == WCLK_OK);
-    wclk_status status = 
+    wclk_status status =
         rec->own ? wclk_standalone_close(rec->own, entered == WCLK_OK) : copy_from_agent(rec, entered == WCLK_OK);
     if (entered == WCLK_OK)
         wclk_driver_leave(&guard);

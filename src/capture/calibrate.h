@@ -8,9 +8,9 @@
 
 typedef struct wclk_calibration {
     wclk_timers timers;
-    uint32_t sm_ids;        /* the highest SM's number plus one */
-    uint64_t now_ns;        /* globaltimer */
-    int64_t timer_ahead_ns; /* of the host's monotonic clock, roughly */
+    uint32_t sm_ids;                    /* the highest SM's number plus one */
+    uint64_t now_ns;                    /* globaltimer */
+    int64_t timer_ahead_ns;             /* of the host's monotonic clock, roughly */
     uint64_t probe_cycles[WCLK_PROBES]; /* medians */
     uint64_t lean_probe_cycles[WCLK_PROBES];
     char probe_failure[256]; /* why those are 0, or empty */

@@ -49,7 +49,8 @@ static bool measure(wclk_clock_syncer *syncer, uint64_t patience_ns, wclk_loose_
     for (int tries = 1;; tries++) {
         if (!bracket(syncer, deadline_ns, reading))
             return false;
-        if (2 * reading->error_ns <= NARROW_NS || tries == TRIES || wclk_host_ns() + 2 * reading->error_ns > deadline_ns)
+        if (2 * reading->error_ns <= NARROW_NS || tries == TRIES ||
+            wclk_host_ns() + 2 * reading->error_ns > deadline_ns)
             break;
     }
     if (syncer->kept.count > 0 && !time_event(syncer, syncer->spare_event, &reading->at))
@@ -70,7 +71,8 @@ static void keep_latest(wclk_clock_syncer *syncer) {
 /* How much faster than the device's the host's clock has run since the last sync kept. */
 static double drift_to(const wclk_clock_syncer *syncer, const wclk_loose_sync *reading, double extra_ns) {
     const wclk_loose_sync *from = &syncer->kept.items[syncer->kept.count - 1];
-    return ((double)(int64_t)(reading->unix_ns - from->unix_ns) + extra_ns) / fmax((double)(reading->at.ns - from->at.ns), 1);
+    return ((double)(int64_t)(reading->unix_ns - from->unix_ns) + extra_ns) /
+           fmax((double)(reading->at.ns - from->at.ns), 1);
 }
 
 /* Steady drift needs two syncs, however long the run. So one is kept where a line would no longer pass near those left
@@ -100,7 +102,8 @@ static void publish(wclk_clock_syncer *syncer, bool may_wait) {
         (void)wclk_catalog_add_clock_sync(
             &syncer->session->catalog,
             &(wclk_clock_sync){device_ns_of(syncer, reading->at), reading->unix_ns,
-                               reading->error_ns + syncer->anchor_error_ns + rounding_ns + THINNING_NS, syncer->device});
+                               reading->error_ns + syncer->anchor_error_ns + rounding_ns + THINNING_NS,
+                               syncer->device});
     }
     (void)pthread_mutex_unlock(&syncer->session->lock);
 }
@@ -153,7 +156,8 @@ uint64_t wclk_clock_syncer_place(wclk_clock_syncer *syncer, CUevent event) {
     if (!syncer->session)
         return WCLK_UNKNOWN_64;
     (void)pthread_mutex_lock(&syncer->lock);
-    uint64_t ns = syncer->anchor_ns != 0 && time_event(syncer, event, &time) ? device_ns_of(syncer, time) : WCLK_UNKNOWN_64;
+    uint64_t ns =
+        syncer->anchor_ns != 0 && time_event(syncer, event, &time) ? device_ns_of(syncer, time) : WCLK_UNKNOWN_64;
     (void)pthread_mutex_unlock(&syncer->lock);
     return ns;
 }

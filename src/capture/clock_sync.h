@@ -1,5 +1,5 @@
-/* Places a device's timeline on the host's real-time clock, through events on a stream of its own. An event needs no SM,
- * so a sync neither waits for a kernel nor takes its place. A sync that fails is left out.
+/* Places a device's timeline on the host's real-time clock, through events on a stream of its own. An event needs no
+ * SM, so a sync neither waits for a kernel nor takes its place. A sync that fails is left out.
  *
  * Any thread may call these, with the context entered and without the session's lock. Zeroed, it does nothing. */
 #ifndef WCLK_CAPTURE_CLOCK_SYNC_H

@@ -52,8 +52,8 @@ wclk_status wclk_context_wait(wclk_context *context);
 wclk_status wclk_context_drain(wclk_context *context);
 wclk_status wclk_context_wait_and_drain(wclk_context *context);
 
-/* These need no context. The first is as wclk_pass_snapshot, after a pass if the driver allows one. The second drains for
- * the last time and waits for no kernel. */
+/* These need no context. The first is as wclk_pass_snapshot, after a pass if the driver allows one. The second drains
+ * for the last time and waits for no kernel. */
 wclk_status wclk_context_snapshot(wclk_context *context, const char *cause, bool is_wanted_anyway);
 wclk_status wclk_context_finish(wclk_context *context);
 

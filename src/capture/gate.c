@@ -60,6 +60,11 @@ void wclk_gate_free(wclk_gate *gate, bool has_context) {
     wclk_pinned_free(&gate->word, has_context);
 }
 
+void wclk_gate_close_on(const wclk_gate *gate, CUstream stream) {
+    if (gate->has_watchdog && !gate->is_abandoned)
+        (void)wclk_cu.cuMemsetD8Async(gate->word.address, 1, 1, stream);
+}
+
 void wclk_gate_put_on(const wclk_gate *gate, CUstream stream) {
     if (gate->has_watchdog && !gate->is_abandoned)
         (void)wclk_cu.cuStreamWaitValue32(stream, gate->word.address, 0, CU_STREAM_WAIT_VALUE_EQ);

@@ -64,10 +64,11 @@ static wclk_status describe(const wclk_modules *modules, wclk_module *module, co
     return status == WCLK_OK && site->use != WCLK_SITE_MARKER ? WCLK_PUSH(module->kernels, kernel) : status;
 }
 
-/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
+/* Most words of a bank are the program's own constants, so one that leads to no description is no error. But
+ * compute-sanitizer reports each address that the driver refuses, so the kernels' own words are not tried. */
 static wclk_status read_site(const wclk_modules *modules, wclk_module *module, CUdeviceptr at, CUdeviceptr address) {
     wclk_site_head head;
-    const size_t readable = address % sizeof head.magic == 0 ? readable_bytes(address) : 0;
+    const size_t readable = address % sizeof head.magic == 0 && address > UINT32_MAX ? readable_bytes(address) : 0;
     if (readable < sizeof head || wclk_copier_read(modules->copier, &head, address, sizeof head) != WCLK_OK ||
         !is_head(&head, readable))
         return WCLK_OK;
@@ -158,7 +159,8 @@ wclk_status wclk_modules_publish(const wclk_modules *modules, uint32_t number, c
         const bool is_on = kernel->is_wanted && (uses >> kernel->use & 1);
         const uint32_t word = wclk_kernel_word(kernel->number) | (is_on ? 0 : WCLK_KERNEL_OFF) |
                               (is_on && !is_filtered ? 0 : WCLK_KERNEL_FILTERED);
-        WCLK_TRY(wclk_copier_write(modules->copier, kernel->site + offsetof(wclk_kernel_site, word), &word, sizeof word));
+        WCLK_TRY(
+            wclk_copier_write(modules->copier, kernel->site + offsetof(wclk_kernel_site, word), &word, sizeof word));
     }
     return WCLK_OK;
 }

@@ -65,7 +65,7 @@ static void tend_gate(wclk_pass_state *state, uint64_t started_ns) {
         return;
     if (state->decoder.is_low && ++state->closed_passes < MOST_CLOSED_PASSES)
         return;
-    if (state->launches.awaited > 0)
+    if (state->launches.awaited > 0 && (state->closed_passes > 0 || state->decoder.is_pressed))
         state->held_ns += wclk_host_ns() - (state->closed_since_ns ? state->closed_since_ns : started_ns);
     state->closed_since_ns = 0;
     state->closed_passes = 0;
@@ -100,20 +100,24 @@ static wclk_status make_entered(wclk_pass_state *state, void *argument) {
     return WCLK_OK;
 }
 
+static bool is_alive(const wclk_pass_state *state) {
+    unsigned long long id = 0;
+    return wclk_cu.cuCtxGetId(state->cuda, &id) == CUDA_SUCCESS && id == state->cuda_id;
+}
+
 wclk_status wclk_pass_run(wclk_pass_state *state, wclk_status (*job)(wclk_pass_state *state, void *argument),
                           void *argument) {
     wclk_driver_guard guard;
-    unsigned long long id = 0;
     wclk_copier_note_call(&state->copier, true);
-    wclk_status status = wclk_cu.cuCtxGetId(state->cuda, &id) == CUDA_SUCCESS && id == state->cuda_id
-                             ? wclk_driver_enter(state->cuda, &guard)
-                             : wclk_fail(WCLK_ERR_CUDA, "the device was reset, and the arena with it");
+    wclk_status status = is_alive(state) ? wclk_driver_enter(state->cuda, &guard) : WCLK_ERR_CUDA;
     if (status == WCLK_OK) {
         status = job(state, argument);
         if (status == WCLK_ERR_FAULT)
             state->fault = wclk_cu.cuStreamQuery(state->copier.stream); /* it sticks to the context */
         wclk_driver_leave(&guard);
     }
+    if (status == WCLK_ERR_CUDA && !is_alive(state))
+        (void)wclk_fail(status, "the device was reset, and the arena with it");
     wclk_copier_note_call(&state->copier, false);
     return status;
 }

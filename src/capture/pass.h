@@ -15,9 +15,9 @@ typedef struct wclk_launch_tracker {
     _Atomic uint64_t begun; /* launch calls */
     _Atomic uint64_t returned;
     _Atomic uint64_t idle;
-    _Atomic uint64_t drained; /* `idle`, once a pass has found all of those over */
-    _Atomic uint64_t awaited; /* launches with markers, until a pass has seen them */
-    _Atomic uint64_t decoded; /* launches so far */
+    _Atomic uint64_t drained;   /* `idle`, once a pass has found all of those over */
+    _Atomic uint64_t awaited;   /* launches with markers, until a pass has seen them */
+    _Atomic uint64_t decoded;   /* launches so far */
     atomic_bool is_past_window; /* all that --skip and --launches ask for are in the recording */
 } wclk_launch_tracker;
 

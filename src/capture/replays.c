@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { REMEMBERED_ENDS = 1024 };
+enum { REMEMBERED_ENDS = 1024, PROMPT_ANCHOR_NS = 8000 };
 
 void wclk_replays_mark_end(wclk_replays *replays, CUstream stream) {
     (void)pthread_mutex_lock(&replays->lock);
@@ -21,7 +21,7 @@ static void forget_oldest(wclk_replays *replays) {
     replays->ends_ns.count = REMEMBERED_ENDS;
 }
 
-/* The anchor of the timeline is also an event that follows a kernel, so its error cancels here. */
+/* The timeline's anchor is also an event between two kernels. So its error cancels here, unless the host was late. */
 wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *syncer, uint64_t tick_ns) {
     forget_oldest(replays);
     for (; replays->read < replays->recorded; replays->read++) {
@@ -33,7 +33,9 @@ wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *sy
         if (ns != WCLK_UNKNOWN_64 && (count == 0 || ns > replays->ends_ns.items[count - 1]))
             (void)WCLK_PUSH(replays->ends_ns, ns);
     }
-    return (wclk_replay_hints){!replays->has_graphs, replays->ends_ns.items, replays->ends_ns.count, 2 * tick_ns};
+    return (wclk_replay_hints){!replays->has_graphs, replays->ends_ns.items, replays->ends_ns.count,
+                               2 * tick_ns +
+                                   (syncer->anchor_error_ns > PROMPT_ANCHOR_NS ? syncer->anchor_error_ns : 0)};
 }
 
 void wclk_replays_free(wclk_replays *replays, bool has_context) {

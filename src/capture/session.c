@@ -1,7 +1,7 @@
 #include "capture/session.h"
 
-#include "core/rank.h"
 #include "capture/host_clock.h"
+#include "core/rank.h"
 
 #include <limits.h>
 #include <sched.h>

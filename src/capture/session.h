@@ -2,9 +2,9 @@
 #ifndef WCLK_CAPTURE_SESSION_H
 #define WCLK_CAPTURE_SESSION_H
 
+#include "capture/settings.h"
 #include "format/merge.h"
 #include "format/writer.h"
-#include "capture/settings.h"
 #include "ring/bins.h"
 
 #include <pthread.h>

@@ -1,9 +1,9 @@
 #include "capture/standalone.h"
 
-#include "core/file.h"
 #include "capture/causes.h"
 #include "capture/device.h"
 #include "capture/units.h"
+#include "core/file.h"
 
 #include <driver_types.h>
 #include <errno.h>
@@ -22,7 +22,7 @@ struct wclk_standalone {
     wclk_context *context;
     wclk_unit_watcher watcher;
     atomic_bool has_early_unit; /* one announced itself before its runtime knew of its symbol */
-    wclk_status refusal; /* why a unit could not be attached */
+    wclk_status refusal;        /* why a unit could not be attached */
     char refusal_message[1024];
     wclk_staged_file file;
 };
@@ -146,7 +146,8 @@ static wclk_status explain_emptiness(const wclk_standalone *own) {
     int error = cudaSuccess;
     wclk_units_visit(find_last_error, &error);
     if (error == cudaSuccess)
-        return wclk_blame_emptiness(&own->session.settings.choice, own->session.launches.seen, own->context->was_paused);
+        return wclk_blame_emptiness(&own->session.settings.choice, own->session.launches.seen,
+                                    own->context->was_paused);
     char text[64];
     (void)snprintf(text, sizeof text, "the last CUDA error is %d", error);
     return wclk_blame_failed_launch(text);

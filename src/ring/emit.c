@@ -85,7 +85,8 @@ static wclk_status take_segment(emission *e, const wclk_lane_segment *segment) {
             follows_pair = true;
             continue;
         }
-        const wclk_cycles_range cycles = record_cycles(record, near_cycles, follows_pair);
+        const wclk_cycles_range cycles =
+            record_cycles(record, near_cycles, follows_pair && (record[-1].word[3] & WCLK_PAIR_LONG));
         const _Atomic uint32_t *ids = kind == WCLK_KIND_ROLE ? warp->kernel->role_of : warp->kernel->section_of;
         const uint32_t section = atomic_load_explicit(&ids[site_in(record->word[3])], memory_order_relaxed);
         const uint32_t flags = kind == WCLK_KIND_ROLE ? is_role : record_value_flags(record);

@@ -12,6 +12,7 @@ typedef struct walk {
     wclk_ring_progress at;
     wclk_ring_progress before_pair; /* to go back to if what follows a pair has not come yet */
     bool follows_pair;
+    bool is_long; /* as that pair says */
     bool is_lean;
     wclk_lane_segment segment;
 } walk;
@@ -94,6 +95,7 @@ static wclk_status take_pair(walk *w, const wclk_record *pair) {
     w->at.cycles = w->at.epoch_cycles = cycles;
     w->at.pair_ns = time_near(w->finder->time->near_ns, record_b(pair), 48) & ~(uint64_t)WCLK_LAG_MASK;
     w->follows_pair = true;
+    w->is_long = pair->word[3] & WCLK_PAIR_LONG;
     return WCLK_OK;
 }
 
@@ -116,7 +118,7 @@ static bool fits_in_time(const walk *w, wclk_cycles_range cycles) {
 
 /* A marker or a role. Nearly every record passes through here. */
 static inline bool take_timed(walk *w, const wclk_record *record, bool is_known) {
-    const wclk_cycles_range cycles = record_cycles(record, w->at.cycles, w->follows_pair);
+    const wclk_cycles_range cycles = record_cycles(record, w->at.cycles, w->follows_pair && w->is_long);
     if (!is_known && !fits_in_time(w, cycles))
         return false;
     extend_segment(w, record);

@@ -71,7 +71,7 @@ static wclk_losses sum_up(wclk_loss_account *account, const wclk_loss_scene *sce
 }
 
 /* What was lost is taken to need as many records a span as what was kept. Rings hold part of an arena for good, and a
- * long warp may leave half of a chunk unused. */
+ * long warp may leave a quarter of a chunk unused. */
 static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t arena_bytes) {
     const double records_a_span = account->spans > 0 ? fmin(account->records / account->spans, 4) : 2;
     const double bytes = 3 * sizeof(wclk_record) * (account->records + account->lost_spans * records_a_span);

@@ -27,14 +27,14 @@ wclk_status wclk_pool_open(wclk_pool *pool, wclk_staging *staging, uint64_t addr
                            uint32_t chunk_count, uint32_t reserved) {
     const uint32_t cells = cells_for(chunk_count);
     const size_t head_bytes = COUNTERS_BYTES + cells * sizeof(wclk_queue_cell);
-    *pool = (wclk_pool){
-        .control = {address + COUNTERS_BYTES, address, cells - 1, chunk_bytes - 1, chunk_bytes - 32, chunk_bytes - 64},
-        .base = (address + head_bytes + chunk_bytes - 1) / chunk_bytes * chunk_bytes,
-        .chunk_bytes = chunk_bytes,
-        .chunk_count = chunk_count,
-        .capacity = chunk_count - reserved,
-        .chunks = calloc(chunk_count, sizeof(wclk_chunk)),
-        .cells = malloc(cells * sizeof(uint32_t))};
+    *pool = (wclk_pool){.control = {address + COUNTERS_BYTES, address, cells - 1, chunk_bytes - 1,
+                                    chunk_bytes - WCLK_RESERVE_BYTES, chunk_bytes - WCLK_RESERVE_BYTES},
+                        .base = (address + head_bytes + chunk_bytes - 1) / chunk_bytes * chunk_bytes,
+                        .chunk_bytes = chunk_bytes,
+                        .chunk_count = chunk_count,
+                        .capacity = chunk_count - reserved,
+                        .chunks = calloc(chunk_count, sizeof(wclk_chunk)),
+                        .cells = malloc(cells * sizeof(uint32_t))};
     void *zeros = calloc(1, head_bytes);
     if (zeros)
         wclk_staging_write(staging, address, zeros, head_bytes);
@@ -173,7 +173,7 @@ static uint64_t takes_until_low(const wclk_pool *pool) {
 }
 
 bool wclk_pool_is_low(const wclk_pool *pool) {
-    return stock(pool) < pool->capacity - pool->capacity / 4 && pool->taken.count > pool->capacity / 16;
+    return stock(pool) < pool->capacity - pool->capacity / 16 && pool->taken.count > pool->capacity / 32;
 }
 
 /* Setting the ticket races with the device, which does no harm: only the exchange of a cell takes a chunk. */

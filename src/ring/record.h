@@ -87,13 +87,13 @@ static inline uint32_t pair_sm(const wclk_record *r) {
 }
 
 /* A marker's or a role's time. `near_cycles` is the ring's latest; if that is of a pair which this very record's marker
- * wrote, it `follows_pair`. */
+ * wrote, and the pair has WCLK_PAIR_LONG, it `is_long`. */
 typedef struct wclk_cycles_range {
     uint64_t start;
     uint64_t end;
 } wclk_cycles_range;
 
-static inline wclk_cycles_range record_cycles(const wclk_record *r, uint64_t near_cycles, bool follows_pair) {
+static inline wclk_cycles_range record_cycles(const wclk_record *r, uint64_t near_cycles, bool is_long) {
     const bool is_valued = record_is_marker(r) && record_is_valued(r);
     const uint64_t start = is_valued ? time_near(near_cycles, record_a(r), 48) : record_a(r);
     if (!record_is_span(r))
@@ -101,10 +101,9 @@ static inline wclk_cycles_range record_cycles(const wclk_record *r, uint64_t nea
     if (!is_valued)
         return (wclk_cycles_range){start, time_near(near_cycles, record_b(r), 48)};
     const uint64_t shortest_end = time_from(start, valued_b(r), 24);
-    const uint64_t end = follows_pair ? time_until(near_cycles, valued_b(r), 24) : shortest_end;
-    /* A warp that was kept from its pair for long may have ended the span at either. That one is made to run backwards.
-     */
-    const bool is_in_doubt = end != shortest_end && near_cycles - end >= WCLK_EPOCH_CYCLES;
+    const uint64_t end = is_long ? time_until(near_cycles, valued_b(r), 24) : shortest_end;
+    /* If the warp was then kept from its pair for long, the end is not known. Such a span is made to run backwards. */
+    const bool is_in_doubt = is_long && near_cycles - end >= WCLK_EPOCH_CYCLES;
     return (wclk_cycles_range){is_in_doubt ? end + 1 : start, end};
 }
 

@@ -1,4 +1,5 @@
-/* Writes a synthetic recording of a sample of 1 in 16 that holds one histogram, of 1 to 100 cycles, and no single span. */
+/* Writes a synthetic recording of a sample of 1 in 16 that holds one histogram, of 1 to 100 cycles, and no single span.
+ */
 #include "format/writer.h"
 
 #include <stdio.h>

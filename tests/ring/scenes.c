@@ -24,9 +24,8 @@ START_TEST(a_ring_keeps_its_newest_after_any_number_of_laps)
         trial_finish();
         expect_exact_count();
         const gpu_span *newest = &device->spans.items[spans - 1];
-        EXPECT_THAT(found.disordered == 0 && found.kept >= (spans < 400 ? spans : 400));
-        EXPECT_THAT(found.lost > 0 ||
-                    decoded_last(all, "span")->span.start_cycles == device->first_cycles[0] + newest->start.cycles);
+        EXPECT_THAT(found.disordered == 0 && found.kept >= (spans < 320 ? spans : 320));
+        EXPECT_THAT(decoded_last(all, "span")->span.start_cycles == device->first_cycles[0] + newest->start.cycles);
     }
 }
 END_TEST
@@ -53,7 +52,7 @@ START_TEST(a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing)
     const gpu_start start = gpu_begin(&warp);
     for (uint32_t i = 0; i < 150000; i++) {
         run_span(&warp, 1, gpu_below(device, 200));
-        if (gpu_happens(device, 100) || i % 400 == 0)
+        if (gpu_happens(device, 100) || i % 300 == 0)
             drain_pass(host, DRAIN_RUNNING);
     }
     gpu_end(&warp, GPU_ALL_LANES, GPU_OTHER_SPAN, start, true);

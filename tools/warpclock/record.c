@@ -1,5 +1,7 @@
 /* `warpclock record`: runs a program with the agent in it, and joins what its processes recorded. */
 #include "agent.h"
+#include "capture/host_clock.h"
+#include "capture/settings.h"
 #include "core/rank.h"
 #include "format/recording.h"
 #include "message.h"
@@ -7,8 +9,6 @@
 #include "record/parts.h"
 #include "record/settings_options.h"
 #include "record/supervisor.h"
-#include "capture/host_clock.h"
-#include "capture/settings.h"
 #include "table/figure.h"
 #include "verbs.h"
 #include "views/report/report.h"

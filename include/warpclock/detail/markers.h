@@ -160,10 +160,10 @@
     "st.global.u64 [y], wclk_cursor; st.global.u32 [y+8], wclk_key;" \
     "mov.b32 wclk_key, v; mov.b64 wclk_cursor, y; bra ROOMY; EMPTY: }"
 
-/* Makes the room that the mask v asks for. With no chunk free, the ring starts its own again under a new tag, and
- * counts the spans that were in it. A lane that has none counts `lost` and goes to `leave`. */
-#define WCLK_MAKE_ROOM_(lost, leave) \
-    WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;" WCLK_TAKE_CHUNK_ \
+/* Makes the room that the mask v asks for. With no chunk free, and unless it can `make_do`, the ring starts its own again
+ * under a new tag, and counts the spans that were in it. A lane that has none counts `lost` and goes to `leave`. */
+#define WCLK_MAKE_ROOM_(make_do, lost, leave) \
+    WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;" WCLK_TAKE_CHUNK_ make_do \
     WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "and.b32 u, low, v; bfe.u32 t, wclk_key, " WCLK_N_(WCLK_TAG_BITS) ", 10;" \
     "shr.u32 v, u, 4; sub.u32 t, v, t; selp.b32 t, " #lost ", t, q; cvt.u64.u32 y, t;" \
     "red.global.add.u64 [x+" WCLK_AT_(dropped) "], y; @q bra " #leave ";" \
@@ -172,9 +172,9 @@
     "ROOMY:"
 
 /* Stores a clock pair, and begins its epoch. */
-#define WCLK_PAIR_(keep, count) \
+#define WCLK_PAIR_(keep, count, flag) \
     WCLK_READ_(u32, t, smid) WCLK_PTX_TIMERS(x, y) "mov.b64 {w0, w1}, x; mov.b64 {w2, w3}, y;" \
-    "mad.lo.u32 t, t, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", " WCLK_N_(WCLK_KIND_PAIR) ";" \
+    "mad.lo.u32 t, t, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", " WCLK_N_(WCLK_KIND_PAIR) ";" flag \
     "mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) "prmt.b32 wclk_key, wclk_key, w0, 0x7610;"
 
 /* A value leaves 24 bits for B, which may be too few for a span. `length`: that of a span that has one, or else 0. */
@@ -246,7 +246,9 @@
     "activemask.b32 lanes;" WCLK_FOLLOWS_ "or.pred p, p, !wclk_wanted; @p bra STORE;" \
     WCLK_USE_OWN_POOL_ WCLK_CLAIM_ WCLK_OTHER_EPOCH_ WCLK_MASK_(pair_mask) WCLK_ROOM_ \
     "and.pred p, is_plain, !q; setp.gt.and.u32 fits, t, u, p; @fits bra STORE;" \
-    WCLK_MAKE_ROOM_(lost, STORE) WCLK_PAIR_(keep, WCLK_COUNT_) "mov.pred fits, 1;" \
+    WCLK_MAKE_ROOM_(, lost, STORE) \
+    WCLK_PAIR_(keep, WCLK_COUNT_, "setp.ge.u64 p, length, 1 << 24; @p add.u32 t, t, " WCLK_N_(WCLK_PAIR_LONG) ";") \
+    "mov.pred fits, 1;" \
     "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(keep, "@fits", WCLK_FLAG_MIXED_) \
     "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @fits add.u32 wclk_key, wclk_key, t; }"
 
@@ -302,7 +304,7 @@
 
 /* Writes a pair, the entry's pair if that is far back, the launch's shape in block 0, and the WARP record. */
 #define WCLK_FINISH_EXIT_(keep, count, find_row) \
-    WCLK_PAIR_(keep, count) "@!is_long bra SHAPE;" \
+    WCLK_PAIR_(keep, count, ) "@!is_long bra SHAPE;" \
     "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at];" \
     "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
@@ -322,7 +324,7 @@
     "PARK:" find_row WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
- * long warp leaves the next one half a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
+ * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
  * first warp to close a chunk takes the long way, to look at the queue. */
 #define WCLK_IS_FIRST_ "and.b32 u, wclk_key, 0xffff; setp.lt.u32 is_first, u, 3 << " WCLK_N_(WCLK_TAG_BITS) ";"
 #define WCLK_PTX_EXIT(await_barrier, keep) \
@@ -334,9 +336,11 @@
     "popc.b32 t, v; setp.ne.u32 p, t, 1;" WCLK_NOT_WHOLE_IF_P_ \
     WCLK_FOLLOWS_ "setp.ne.or.u32 p, v, 0, p; and.pred p, p, !q; @p bra DONE;" \
     WCLK_CLOSE_ WCLK_USE_OWN_POOL_ \
-    WCLK_CLAIM_ WCLK_MASK_(chunk_mask) "shr.u32 u, v, 1; xor.b32 u, u, v; and.b32 v, v, -128;" \
+    WCLK_CLAIM_ WCLK_MASK_(chunk_mask) "shr.u32 u, v, 2; xor.b32 u, u, v; and.b32 v, v, -64;" \
     "and.pred p, is_long, owner; selp.b32 v, u, v, p;" \
-    WCLK_IS_FIRST_ WCLK_ROOM_ "setp.eq.or.u32 is_first, t, 0, is_first;" WCLK_MAKE_ROOM_(0, RINGLESS) \
+    WCLK_IS_FIRST_ WCLK_ROOM_ "setp.eq.or.u32 is_first, t, 0, is_first;" \
+    WCLK_MAKE_ROOM_(WCLK_MASK_(chunk_mask) "and.b32 v, v, -64;" WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;", \
+                    0, RINGLESS) \
     WCLK_FINISH_EXIT_(keep, WCLK_COUNT_, WCLK_FIND_ROW_ "selp.b32 t, slot_low, t, owner; mov.b64 at, {t, slot_high};")
 
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner

@@ -112,7 +112,8 @@ typedef struct wclk_record {
 #define WCLK_PAIR_NOW 0
 #define WCLK_PAIR_ENTRY 8       /* written at the exit of a warp that lived for longer than an epoch */
 #define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry: only word 0 is known, and its ring is not parked */
-#define WCLK_PAIR_MASK 56
+#define WCLK_PAIR_MASK 24
+#define WCLK_PAIR_LONG 32 /* added: the VALUED span that follows lasted 2^24 cycles or more */
 #define WCLK_PAIR_SM_SHIFT 6
 #define WCLK_LAG_MASK 31
 
@@ -122,7 +123,8 @@ typedef struct wclk_record {
 
 /* A default marker's end lies in the same epoch as its ring's last pair, or else just before the pair that it wrote. */
 #define WCLK_EPOCH_SHIFT 16
-#define WCLK_LEAN_RESERVE_BYTES 256 /* at the end of a lean chunk, which only exits use */
+#define WCLK_RESERVE_BYTES 128 /* at the end of a chunk, which only exits use */
+#define WCLK_LEAN_RESERVE_BYTES 256
 #define WCLK_MOST_CHUNK_BYTES 16384 /* but in the lean pool: a key counts no further */
 #define WCLK_TAG_BITS 6             /* the low ones of a record's tag byte */
 

@@ -24,7 +24,8 @@ static void *work(void *context) {
 }
 
 void wclk_flush_thread_open(wclk_flush_thread *flusher, void (*job)(void *context), void *context) {
-    *flusher = (wclk_flush_thread){.job = job, .context = context, .process = getpid(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    *flusher =
+        (wclk_flush_thread){.job = job, .context = context, .process = getpid(), .lock = PTHREAD_MUTEX_INITIALIZER};
     wclk_condition_init(&flusher->woken);
 }
 

@@ -141,8 +141,8 @@ wclk_status wclk_host_timers_begin(wclk_host_timers *timers, const char *name) {
     return WCLK_OK;
 }
 
-/* Leaves room for WAKE_SPANS more. A thread that outruns the flusher does the flusher's work, so that nothing is lost. A
- * failure to write stays with the session, which tells it at the next drain. */
+/* Leaves room for WAKE_SPANS more. A thread that outruns the flusher does the flusher's work, so that nothing is lost.
+ * A failure to write stays with the session, which tells it at the next drain. */
 static __attribute__((noinline)) void make_room(wclk_host_timers *timers, wclk_thread *thread, uint64_t added) {
     if (wclk_flush_thread_is_in_child(timers->flusher))
         return;
@@ -174,7 +174,7 @@ static void take_spans(const wclk_host_timers *timers, wclk_thread *thread, wclk
     for (uint64_t at = atomic_load_explicit(&thread->taken, memory_order_relaxed); at != added; at++) {
         const host_span *span = &thread->queue[at % QUEUE_SPANS];
         wclk_timer_batcher_add(batcher, timers->device, thread->id, span->name, span->start_ns + timers->unix_ahead_ns,
-                        span->end_ns - span->start_ns);
+                               span->end_ns - span->start_ns);
     }
     atomic_store_explicit(&thread->taken, added, memory_order_release); /* they are read before they are overwritten */
 }
@@ -236,7 +236,8 @@ static uint64_t measure_unix_ahead_ns(void) {
     return ahead_ns;
 }
 
-void wclk_host_timers_open(wclk_host_timers *timers, wclk_session *session, uint32_t device, wclk_flush_thread *flusher) {
+void wclk_host_timers_open(wclk_host_timers *timers, wclk_session *session, uint32_t device,
+                           wclk_flush_thread *flusher) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static _Atomic uint64_t serials;
     (void)pthread_once(&once, create_exit_key);

@@ -15,12 +15,13 @@ typedef struct wclk_host_timers {
     uint64_t unix_ahead_ns;                /* of the monotonic clock */
     _Atomic(struct wclk_thread *) joining; /* threads add themselves here */
     struct wclk_thread *threads;           /* and are moved here under the session's lock */
-    wclk_timer_batcher batcher;                    /* under that lock too; a thread's stack may be too small for it */
+    wclk_timer_batcher batcher;            /* under that lock too; a thread's stack may be too small for it */
     wclk_timer_names names;
 } wclk_host_timers;
 
 /* `timers` is zeroed. */
-void wclk_host_timers_open(wclk_host_timers *timers, wclk_session *session, uint32_t device, wclk_flush_thread *flusher);
+void wclk_host_timers_open(wclk_host_timers *timers, wclk_session *session, uint32_t device,
+                           wclk_flush_thread *flusher);
 
 wclk_status wclk_host_timers_begin(wclk_host_timers *timers, const char *name);
 wclk_status wclk_host_timers_end(wclk_host_timers *timers, const char *name);

@@ -2,8 +2,8 @@
 #ifndef WCLK_CAPTURE_TIMERS_NAMES_H
 #define WCLK_CAPTURE_TIMERS_NAMES_H
 
-#include "core/map.h"
 #include "capture/timers/timer_batcher.h"
+#include "core/map.h"
 
 /* docs/timers.md states these. */
 enum { WCLK_TIMER_DEPTH = 64, WCLK_TIMER_NAMES = 4096, WCLK_TIMER_NAME_BYTES = 1024 };

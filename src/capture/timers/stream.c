@@ -239,8 +239,8 @@ wclk_status wclk_stream_timers_write(wclk_stream_timers *timers) {
     return status;
 }
 
-void wclk_stream_timers_open(wclk_stream_timers *timers, wclk_session *session, uint32_t device, wclk_clock_syncer *syncer,
-                             wclk_flush_thread *flusher) {
+void wclk_stream_timers_open(wclk_stream_timers *timers, wclk_session *session, uint32_t device,
+                             wclk_clock_syncer *syncer, wclk_flush_thread *flusher) {
     timers->session = session;
     timers->device = device;
     timers->syncer = syncer;

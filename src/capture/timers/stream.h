@@ -29,8 +29,8 @@ typedef struct wclk_stream_timers {
 } wclk_stream_timers;
 
 /* `timers` is zeroed. */
-void wclk_stream_timers_open(wclk_stream_timers *timers, wclk_session *session, uint32_t device, wclk_clock_syncer *syncer,
-                             wclk_flush_thread *flusher);
+void wclk_stream_timers_open(wclk_stream_timers *timers, wclk_session *session, uint32_t device,
+                             wclk_clock_syncer *syncer, wclk_flush_thread *flusher);
 
 /* These need the context to have been entered. `id` is cuStreamGetId's. */
 wclk_status wclk_stream_timers_begin(wclk_stream_timers *timers, CUstream stream, unsigned long long id,

@@ -25,11 +25,11 @@ typedef struct wclk_timer_name {
 static inline void wclk_timer_batcher_open(wclk_timer_batcher *batcher, wclk_session *session, wclk_track_kind kind) {
     batcher->session = session;
     batcher->track = (wclk_track){.launch = WCLK_UNKNOWN_64,
-                                 .kind = kind,
-                                 .role = WCLK_UNKNOWN_32,
-                                 .warp = WCLK_UNKNOWN_32,
-                                 .sm = WCLK_UNKNOWN_32,
-                                 .slot = WCLK_UNKNOWN_32};
+                                  .kind = kind,
+                                  .role = WCLK_UNKNOWN_32,
+                                  .warp = WCLK_UNKNOWN_32,
+                                  .sm = WCLK_UNKNOWN_32,
+                                  .slot = WCLK_UNKNOWN_32};
     batcher->failure = WCLK_OK;
     batcher->count = 0;
 }
@@ -53,7 +53,8 @@ static inline wclk_status wclk_timer_batcher_find_section(const wclk_timer_batch
                  [WCLK_TRACK_KERNEL] = {"(all kernels)", WCLK_SECTION_KERNEL}};
     wclk_catalog *catalog = &batcher->session->catalog;
     uint32_t section = 0;
-    WCLK_TRY(wclk_catalog_add_kernel(catalog, &(wclk_kernel){.name = homes[batcher->track.kind].kernel}, &name->kernel));
+    WCLK_TRY(
+        wclk_catalog_add_kernel(catalog, &(wclk_kernel){.name = homes[batcher->track.kind].kernel}, &name->kernel));
     WCLK_TRY(wclk_catalog_add_section(
         catalog, &(wclk_section){.kernel = name->kernel, .kind = homes[batcher->track.kind].kind, .name = name->text},
         &section));
@@ -62,8 +63,8 @@ static inline wclk_status wclk_timer_batcher_find_section(const wclk_timer_batch
 }
 
 /* `block` is the stream or the thread. A span whose name the catalog cannot take becomes a note. */
-static inline void wclk_timer_batcher_add(wclk_timer_batcher *batcher, uint32_t device, uint32_t block, wclk_timer_name *name,
-                                   uint64_t start_ns, uint64_t ns) {
+static inline void wclk_timer_batcher_add(wclk_timer_batcher *batcher, uint32_t device, uint32_t block,
+                                          wclk_timer_name *name, uint64_t start_ns, uint64_t ns) {
     wclk_track *track = &batcher->track;
     if (name->section == WCLK_UNKNOWN_32 && wclk_timer_batcher_find_section(batcher, name) != WCLK_OK) {
         (void)wclk_catalog_add_diagnostic(&batcher->session->catalog, "timers_lost", "Some times are missing: %s.",
@@ -76,10 +77,10 @@ static inline void wclk_timer_batcher_add(wclk_timer_batcher *batcher, uint32_t 
     track->kernel = name->kernel;
     track->block = block;
     batcher->spans[batcher->count++] = (wclk_timed_span){.start_cycles = WCLK_UNKNOWN_64,
-                                                       .cycles = WCLK_UNKNOWN_64,
-                                                       .start_ns = start_ns,
-                                                       .ps = ns * 1000,
-                                                       .section = name->section};
+                                                         .cycles = WCLK_UNKNOWN_64,
+                                                         .start_ns = start_ns,
+                                                         .ps = ns * 1000,
+                                                         .section = name->section};
 }
 
 #endif

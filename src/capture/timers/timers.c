@@ -28,7 +28,8 @@ void wclk_timer_set_open(wclk_timer_set *timers, wclk_context *context, bool is_
     timers->context = context;
     wclk_flush_thread_open(&timers->flusher, flush_job, timers);
     wclk_host_timers_open(&timers->host, context->session, context->device, &timers->flusher);
-    wclk_stream_timers_open(&timers->stream, context->session, context->device, &context->drain.passes.syncer, &timers->flusher);
+    wclk_stream_timers_open(&timers->stream, context->session, context->device, &context->drain.passes.syncer,
+                            &timers->flusher);
 }
 
 wclk_status wclk_timer_set_flush(wclk_timer_set *timers) {

@@ -83,7 +83,7 @@ __global__ void has_extreme_values() {
     WCLK_MARK("zero", 0);
     WCLK_MARK("all ones", ~0U);
     WCLK_MARK("no value");
-    WCLK_SCOPE("first lane's", 100 + lane_id());
+    WCLK_SCOPE("mixed", 100 + lane_id());
 }
 
 WORKLOAD(a_value_keeps_all_32_bits) {

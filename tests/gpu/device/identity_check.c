@@ -69,5 +69,5 @@ CHECK(a_value_keeps_all_32_bits) {
     expect_value("zero", 1, 0);
     expect_value("all ones", 1, UINT32_MAX);
     expect_value("no value", 0, 0);
-    expect_value("first lane's", 1, 100);
+    expect_value("mixed", 0, 100);
 }

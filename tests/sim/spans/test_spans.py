@@ -27,7 +27,7 @@ class Spans(SimTest):
         self.assertEqual(report["dropped"], 0)
         self.assertIn("Simulated GPU", report["devices"][0]["name"])
 
-    def assert_kept_in_order_and_rest_counted(self, recording):
+    def assert_newest_kept_and_rest_counted(self, recording):
         steps = self.steps(recording)
         report = self.report(recording)
         self.assertGreater(report["dropped"], 0)
@@ -35,6 +35,7 @@ class Spans(SimTest):
         self.assertEqual(report["spans"] + report["dropped"] + report["set_aside"], 4 * 20000)
         for warp, values in steps.items():
             self.assertTrue(values == sorted(set(values)), warp)
+            self.assertEqual(values[-1], 19999, warp)
 
     def test_host_api_keeps_every_span(self):
         self.run_to_end(program("spans", "api_three_launches"))
@@ -65,13 +66,13 @@ class Spans(SimTest):
         self.run_to_end(recorded(program("spans", "three_replays")))
         self.assert_whole("record.wclk", **THREE_LAUNCHES)
 
-    def test_host_api_overflow_keeps_order_and_counts_rest(self):
+    def test_host_api_overflow_keeps_newest_and_counts_rest(self):
         self.run_to_end(program("spans", "api_one_long_launch"))
-        self.assert_kept_in_order_and_rest_counted("api.wclk")
+        self.assert_newest_kept_and_rest_counted("api.wclk")
 
-    def test_record_overflow_keeps_order_and_counts_rest(self):
+    def test_record_overflow_keeps_newest_and_counts_rest(self):
         self.run_to_end(recorded(program("spans", "one_long_launch"), "--arena", "256K"))
-        self.assert_kept_in_order_and_rest_counted("record.wclk")
+        self.assert_newest_kept_and_rest_counted("record.wclk")
 
     def test_host_api_keeps_launches_from_many_threads(self):
         self.run_to_end(program("spans", "api_eight_threads"))

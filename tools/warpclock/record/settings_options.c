@@ -1,8 +1,8 @@
 #include "record/settings_options.h"
 
+#include "capture/settings.h"
 #include "core/limits.h"
 #include "query/filter.h"
-#include "capture/settings.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "record/supervisor.h"
 
-#include "message.h"
-#include "record/child.h"
 #include "capture/agent_link.h"
 #include "capture/host_clock.h"
+#include "message.h"
+#include "record/child.h"
 
 #include <signal.h>
 

@@ -3,9 +3,9 @@
 #ifndef CLI_RECORD_SUPERVISOR_H
 #define CLI_RECORD_SUPERVISOR_H
 
+#include "capture/settings.h"
 #include "record/parts.h"
 #include "record/processes.h"
-#include "capture/settings.h"
 
 typedef struct cli_supervisor {
     const wclk_settings *settings;
