@@ -367,7 +367,7 @@ agent_handler agent_handler_for(const char *name) {
         {"cuMemcpy?(Async)?(_ptds|_ptsz)", copy},
         {"cuMemcpy@(DtoH|HtoD)?(Async)_v2?(_ptds|_ptsz)", copy},
         {"cuMemcpy@([23]D|2DUnaligned|AtoH|HtoA)_v2?(_ptds)", shut_drain_out},
-        {"cu@(MemFree_v2|MemFreeHost|MemHostUnregister|ArrayDestroy|ModuleUnload|LibraryUnload)", shut_drain_out},
+        {"cu@(MemFree_v2|MemFreeHost|MemHostUnregister|ArrayDestroy)", shut_drain_out},
         {"cuFuncLoad", shut_drain_out},
         {"cu@(ModuleLoad*|LibraryGetModule)", load_module},
         {"cuKernelGetFunction", load_function},

@@ -145,10 +145,11 @@ static wclk_status list_identified(const wclk_modules *modules, site_list *list,
     return status;
 }
 
-/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
+/* Most words of a bank are the program's own constants, so one that leads to no description is no error. But
+ * compute-sanitizer reports each address that the driver refuses, so the kernels' own words are not tried. */
 static wclk_status list_site(const wclk_modules *modules, site_list *list, int64_t from_control, CUdeviceptr address) {
     listed_site site = {.from_control = from_control};
-    const size_t readable = address % sizeof site.head.magic == 0 ? readable_bytes(address) : 0;
+    const size_t readable = address % sizeof site.head.magic == 0 && address > UINT32_MAX ? readable_bytes(address) : 0;
     if (readable < sizeof site.head ||
         wclk_copier_read(modules->copier, &site.head, address, sizeof site.head) != WCLK_OK ||
         !is_head(&site.head, readable))
