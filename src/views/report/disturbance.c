@@ -99,8 +99,8 @@ bool wclk_is_all_debug(const wclk_catalog *catalog) {
     return has_any;
 }
 
-wclk_change wclk_change_in_time(const wclk_baseline *baseline) {
-    wclk_change change;
+wclk_time_change wclk_change_in_time(const wclk_baseline *baseline) {
+    wclk_time_change change;
     const double slowdown = wclk_slowdown(baseline);
     const double percent = 100 * fabs(slowdown - 1);
     (void)snprintf(change.text, sizeof change.text, "%.32s%s (%.32s to %.32s)",

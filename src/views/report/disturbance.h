@@ -19,11 +19,11 @@ wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_kernel *
 /* Puts its registers, local memory and occupancy, its slowdown and its baseline; for people too if `is_shown`. */
 void wclk_put_resources(wclk_row *row, const wclk_kernel *kernel, bool is_shown);
 
-typedef struct wclk_change {
+typedef struct wclk_time_change {
     char text[160];
-} wclk_change;
+} wclk_time_change;
 
 /* "52% slower (198 µs to 301 µs)", of a kernel that has a baseline. */
-wclk_change wclk_change_in_time(const wclk_baseline *baseline);
+wclk_time_change wclk_change_in_time(const wclk_baseline *baseline);
 
 #endif
