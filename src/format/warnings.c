@@ -9,9 +9,9 @@
 
 enum { NAMED_KERNELS = 4, KERNEL_NAME_BYTES = 200 };
 
-/* A GPU at its power limit loses up to a third of its clock, which the report's heading shows and no user can mend. One
- * that loses more was idle or overheated. */
-static const double clock_tolerance = 0.4;
+/* Any large GEMM takes a GPU to its power limit, where it loses a third of its clock or more. The report's heading
+ * shows that range. One that loses half was idle or overheated, which a user can mend. */
+static const double clock_tolerance = 0.5;
 
 /* With commas, whatever the host program's locale. */
 static void print_count(FILE *out, uint64_t count) {
