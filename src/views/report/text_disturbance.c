@@ -17,18 +17,25 @@ static void print_baseline(FILE *out, const wclk_kernel *kernel, bool colour) {
     (void)fputc('\n', out);
 }
 
+static void print_marker_share(FILE *out, const wclk_kernel_row *row, bool colour) {
+    wclk_print_styled(out, colour, WCLK_DIM, "markers take at least %s of warp time",
+                      wclk_figure_share(row->marker_share).text);
+    if (!isnan(row->outer_marker_share))
+        wclk_print_styled(out, colour, WCLK_DIM, " (%s outside sections)",
+                          wclk_figure_share(row->outer_marker_share).text);
+    if (row->fits_lean)
+        wclk_print_styled(out, colour, WCLK_DIM, " · this run fits -DWCLK_LEAN");
+    (void)fputc('\n', out);
+}
+
 void wclk_print_disturbance(FILE *out, const wclk_kernel *kernel, const wclk_kernel_row *row, const wclk_view *view) {
     if (kernel->baseline.ns)
         print_baseline(out, kernel, view->colour);
-    if (!isnan(row->marker_share)) {
-        wclk_print_styled(out, view->colour, WCLK_DIM, "markers take %s of warp time, at an idle SM's cost%s",
-                          wclk_figure_share(row->marker_share).text,
-                          row->fits_lean ? " · this run fits -DWCLK_LEAN, which disturbs less" : "");
-        (void)fputc('\n', out);
-    }
-    if (!kernel->baseline.ns && (!isnan(row->marker_share) || kernel->has_slow_markers)) {
+    if (!isnan(row->marker_share))
+        print_marker_share(out, row, view->colour);
+    if (!kernel->baseline.ns && (!isnan(row->marker_share) || kernel->has_slow_markers || kernel->registers)) {
         wclk_print_styled(out, view->colour, WCLK_DIM,
-                          "for their whole effect, give `record --baseline` a build with -DWCLK_DISABLE");
+                          "to measure the markers' whole effect, give `record --baseline` a build with -DWCLK_DISABLE");
         (void)fputc('\n', out);
     }
 }

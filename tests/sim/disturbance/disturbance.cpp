@@ -22,7 +22,8 @@ __global__ void quick() {
     MARKERS();
 }
 
-struct functor {
+// Or the driver would not find the name of a kernel that has it as a template argument.
+struct __attribute__((visibility("default"))) functor {
     __device__ void operator()() const { MARKERS(); }
 };
 
