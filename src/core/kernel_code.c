@@ -9,7 +9,7 @@
 /* From sm_70 on an instruction has 128 bits. Its low half may hold an immediate, or a bank above an offset. */
 enum { INSTRUCTION_BYTES = 16, IMMEDIATE_SHIFT = 32, BANK_SHIFT = 54, BANK_MASK = 31, OFFSET_MASK = 0xffff };
 enum { CONSTANT_BANK = 3, ADDRESS_BANK = 4, SITE_WORD_OFFSET = 8 };
-static const unsigned offset_shifts[] = {38, 37}; /* the second is LDCU's, from sm_100 on */
+enum { OPCODE_MASK = 0xfff, LDCU_OPCODE = 0x7ac };
 
 static uint64_t half_at(wclk_cubin_bytes text, size_t at) {
     uint64_t half = 0;
@@ -19,6 +19,11 @@ static uint64_t half_at(wclk_cubin_bytes text, size_t at) {
 
 static uint32_t field_of(uint64_t half, unsigned shift) {
     return half >> shift & OFFSET_MASK;
+}
+
+/* LDCU came with sm_100. */
+static unsigned offset_shift(uint64_t half) {
+    return (half & OPCODE_MASK) == LDCU_OPCODE ? 37 : 38;
 }
 
 static uint32_t bank_of(uint64_t half) {
@@ -76,12 +81,12 @@ static wclk_status add_reader(wclk_kernel_codes *codes, const bool *is_placed, w
                               const wclk_cubin_symbol *kernel) {
     for (size_t at = 0; at + INSTRUCTION_BYTES <= text.count; at += INSTRUCTION_BYTES) {
         const uint64_t half = half_at(text, at);
-        for (size_t i = 0; i < WCLK_COUNT(offset_shifts) && bank_of(half) == CONSTANT_BANK; i++) {
-            wclk_kernel_code *code = code_at(codes, field_of(half, offset_shifts[i]) - SITE_WORD_OFFSET);
-            if (code && !is_placed[code - codes->all.items] &&
-                (code->kernels.count == 0 || code->kernels.items[code->kernels.count - 1] != kernel))
-                WCLK_TRY(WCLK_PUSH(code->kernels, kernel));
-        }
+        if (bank_of(half) != CONSTANT_BANK)
+            continue;
+        wclk_kernel_code *code = code_at(codes, field_of(half, offset_shift(half)) - SITE_WORD_OFFSET);
+        if (code && !is_placed[code - codes->all.items] &&
+            (code->kernels.count == 0 || code->kernels.items[code->kernels.count - 1] != kernel))
+            WCLK_TRY(WCLK_PUSH(code->kernels, kernel));
     }
     return WCLK_OK;
 }
@@ -167,13 +172,11 @@ static bool differs_only_at(uint64_t a, uint64_t b, unsigned shift) {
 }
 
 static bool is_relocated(const wclk_kernel_code *a, uint64_t half_a, const wclk_kernel_code *b, uint64_t half_b) {
-    for (size_t i = 0; i < WCLK_COUNT(offset_shifts); i++) {
-        const unsigned shift = offset_shifts[i];
-        if (differs_only_at(half_a, half_b, shift) &&
-            (bank_of(half_a) == ADDRESS_BANK || (bank_of(half_a) == CONSTANT_BANK &&
-                                                 is_one_place(a, field_of(half_a, shift), b, field_of(half_b, shift)))))
-            return true;
-    }
+    const unsigned shift = offset_shift(half_a);
+    if (differs_only_at(half_a, half_b, shift) &&
+        (bank_of(half_a) == ADDRESS_BANK ||
+         (bank_of(half_a) == CONSTANT_BANK && is_one_place(a, field_of(half_a, shift), b, field_of(half_b, shift)))))
+        return true;
     const uint32_t in_a = field_of(half_a, IMMEDIATE_SHIFT);
     const uint32_t in_b = field_of(half_b, IMMEDIATE_SHIFT);
     return differs_only_at(half_a, half_b, IMMEDIATE_SHIFT) &&

@@ -1,15 +1,10 @@
-/* make_explained CUBIN FILE: a recording with the cubin's machine code, and made-up spans of 500 cycles. A marker
+/* make_explained FILE CUBIN...: a recording with the cubins' machine code, and made-up spans of 500 cycles. A marker
  * belongs to the WCLK_KERNEL above it in its file. The code is added to the finished file, as `record` does it. */
 #include "format/append.h"
 #include "format/writer.h"
 #include "views/explain/listing.h"
 #include "views/explain/module.h"
-#include "views/explain/nvdisasm.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 #include <warpclock/detail/ring.h>
 
 static bool belongs(const wclk_marked_module *module, const wclk_bank_site *marker, const wclk_bank_site *kernel) {
@@ -57,15 +52,9 @@ static wclk_status write_spans(wclk_writer *writer, const wclk_catalog *catalog)
 }
 
 static wclk_status describe(wclk_catalog *catalog, const char *path) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return wclk_fail(WCLK_ERR_IO, "cannot open %s", path);
-    size_t bytes = 0;
-    char *contents = wclk_read_whole(file, &bytes);
-    (void)close(file);
     wclk_cubin *cubin = NULL;
     wclk_marked_module module = {0};
-    wclk_status status = wclk_cubin_open(&cubin, (wclk_cubin_bytes){(unsigned char *)contents, bytes});
+    wclk_status status = wclk_cubin_load(&cubin, path);
     if (status == WCLK_OK)
         status = wclk_marked_module_read(&module, cubin);
     for (size_t i = 0; i < module.sites.count && status == WCLK_OK; i++)
@@ -73,13 +62,13 @@ static wclk_status describe(wclk_catalog *catalog, const char *path) {
             status = add_kernel(catalog, &module, &module.sites.items[i]);
     wclk_marked_module_free(&module);
     wclk_cubin_close(cubin);
-    free(contents);
     return status;
 }
 
-static wclk_status make(wclk_catalog *catalog, const char *cubin, const char *path) {
+static wclk_status make(wclk_catalog *catalog, const char *path, const char *const *cubins, size_t count) {
     wclk_writer *writer = NULL;
-    WCLK_TRY(describe(catalog, cubin));
+    for (size_t i = 0; i < count; i++)
+        WCLK_TRY(describe(catalog, cubins[i]));
     WCLK_TRY(wclk_writer_open(&writer, path, catalog));
     const wclk_status written = write_spans(writer, catalog);
     WCLK_TRY(wclk_writer_close(writer));
@@ -87,7 +76,7 @@ static wclk_status make(wclk_catalog *catalog, const char *cubin, const char *pa
     wclk_recording *recording = NULL;
     wclk_disassembler disassembler = {0};
     WCLK_TRY(wclk_recording_open(&recording, &path, 1, NULL));
-    wclk_status status = wclk_add_listings(&disassembler, cubin, &recording->catalog);
+    wclk_status status = wclk_add_listings(&disassembler, cubins, count, &recording->catalog);
     if (status == WCLK_OK)
         status = wclk_append_listings(recording);
     wclk_disassembler_free(&disassembler);
@@ -97,8 +86,9 @@ static wclk_status make(wclk_catalog *catalog, const char *cubin, const char *pa
 
 int main(int count, char **arguments) {
     wclk_catalog catalog = {0};
-    const wclk_status status = count == 3 ? make(&catalog, arguments[1], arguments[2])
-                                          : wclk_fail(WCLK_ERR_ARGUMENT, "usage: make_explained CUBIN FILE");
+    const wclk_status status = count >= 3
+                                   ? make(&catalog, arguments[1], (const char *const *)arguments + 2, (size_t)count - 2)
+                                   : wclk_fail(WCLK_ERR_ARGUMENT, "usage: make_explained FILE CUBIN...");
     if (status != WCLK_OK)
         (void)fprintf(stderr, "%s\n", wclk_error_message());
     wclk_catalog_free(&catalog);

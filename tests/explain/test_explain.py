@@ -22,7 +22,7 @@ class Sm90(CliTest):
         cubin, cls.input = Path(folder.name, "kernels.cubin"), Path(folder.name, "kernels.wclk")
         build = [environ["NVCC"], "-cubin", "-arch=sm_90a", "-lineinfo", "-I", environ["INCLUDE"]]
         subprocess.run([*build, SOURCE, "-o", cubin], check=True)
-        subprocess.run([environ["MAKE_EXPLAINED"], cubin, cls.input], check=True)
+        subprocess.run([environ["MAKE_EXPLAINED"], cls.input, cubin], check=True)
 
     def test_instructions_are_counted_by_kind(self):
         (math,) = json.loads(self.cli("explain", self.input, "-k", "awaited", "-s", "math", "-f", "json").stdout)[

@@ -34,7 +34,11 @@ static inline uint32_t wclk_section_at(const wclk_analysis *analysis, uint32_t a
 void wclk_follow_loads(wclk_analysis *analysis, const wclk_section_copy *copy);
 void wclk_find_split_wgmma(wclk_analysis *analysis);
 
-/* lines.c, for a section's longest copy */
+/* sunk.c, for a section's longest copy */
+void wclk_find_guarded_work(wclk_analysis *analysis, const wclk_section_copy *copy);
+
+/* lines.c. The last two are for a section's longest copy. */
+void wclk_claim_header_lines(wclk_analysis *analysis);
 wclk_status wclk_count_lines(const wclk_analysis *analysis, const wclk_section_copy *copy);
 void wclk_find_moved_work(wclk_analysis *analysis, const wclk_section_copy *copy);
 

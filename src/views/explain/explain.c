@@ -109,10 +109,13 @@ static wclk_status describe(wclk_analysis *analysis, const wclk_section_copy *co
         const uint32_t at = copy->body.items[i];
         code->kinds[flow->code[at].kind]++;
         code->has_loop = code->has_loop || closes_loop(analysis, at);
+        code->has_call |= wclk_op_is(&flow->code[at], "CALL");
+        code->has_pin |= wclk_op_is_pin(&flow->code[at]);
     }
     wclk_set_inside(analysis, &copy->body, false);
     wclk_follow_loads(analysis, copy);
     wclk_find_moved_work(analysis, copy);
+    wclk_find_guarded_work(analysis, copy);
     for (size_t i = 0; i < copy->body.count; i++)
         WCLK_TRY(WCLK_PUSH(code->body, copy->body.items[i]));
     return wclk_count_lines(analysis, copy);
@@ -120,6 +123,7 @@ static wclk_status describe(wclk_analysis *analysis, const wclk_section_copy *co
 
 static wclk_status analyse(wclk_analysis *analysis, wclk_explanation *explanation, uint32_t kernel) {
     WCLK_TRY(wclk_find_markers(&analysis->flow, &analysis->markers));
+    wclk_claim_header_lines(analysis);
     WCLK_TRY(find_copies(analysis, explanation, kernel));
     wclk_section_copy *copies = analysis->copies.items;
     if (!copies)
@@ -174,6 +178,15 @@ static char *join_pieces(const wclk_listing_piece *pieces, size_t count) {
     return listing;
 }
 
+static int by_line(const void *left, const void *right, void *catalog) {
+    const wclk_section *sections = ((const wclk_catalog *)catalog)->sections.items;
+    const uint32_t a = ((const wclk_section_code *)left)->section;
+    const uint32_t b = ((const wclk_section_code *)right)->section;
+    const int by_file = strcmp(sections[a].file, sections[b].file);
+    const int order = by_file ? by_file : ascending(&sections[a].line, &sections[b].line);
+    return order ? order : ascending(&a, &b);
+}
+
 static wclk_status add_function(wclk_explanation *explanation, const wclk_listing_piece *pieces, size_t count) {
     WCLK_TRY(WCLK_RESERVE(explanation->functions, explanation->functions.count + 1));
     wclk_sass *sass = calloc(1, sizeof *sass);
@@ -185,6 +198,9 @@ static wclk_status add_function(wclk_explanation *explanation, const wclk_listin
     wclk_status status = listing ? wclk_sass_parse(sass, listing) : wclk_out_of_memory();
     if (status == WCLK_OK)
         status = explain_function(explanation, sass, pieces->kernel);
+    if (explanation->sections.count > earlier)
+        qsort_r(explanation->sections.items + earlier, explanation->sections.count - earlier,
+                sizeof *explanation->sections.items, by_line, (void *)explanation->catalog);
     if (status != WCLK_ERR_LIMIT)
         return status;
     drop_sections(explanation, earlier);

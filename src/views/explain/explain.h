@@ -20,22 +20,27 @@ typedef struct wclk_section_code {
     wclk_places body; /* in the order of addresses */
     uint32_t kinds[WCLK_OP_KINDS];
     bool has_loop;
+    bool has_call; /* of a function, whose instructions are not counted */
+    bool has_pin;
     WCLK_ARRAY(wclk_source_line) lines; /* empty without -lineinfo */
     uint32_t loads_in_flight;           /* its global loads that it does not wait for */
     uint32_t earlier_loads;             /* those from before its start that it waits for */
-    uint32_t hasty_loads;               /* those in flight that are needed at once, so not on purpose */
+    bool has_hasty_load;                /* one in flight is needed at once, so it is not so on purpose */
     uint32_t awaited_in;
-    bool has_line_range; /* the next three are known */
+    bool has_line_range; /* the next four are known */
     uint32_t moved_out;  /* instructions from its source lines that lie outside it, for each copy */
-    bool has_lost_work;  /* they are most of its work */
     uint32_t moved_to;
-    bool splits_wgmma; /* one of its markers stands between a wgmma and its commit */
+    bool has_lost_work;    /* they are most of its work */
+    bool has_no_own_line;  /* none of its instructions is from its source lines */
+    uint32_t guarded_work; /* with no source lines: arithmetic that looks sunk into one of its branches */
+    uint32_t guarded_from; /* the section before it */
+    bool splits_wgmma;     /* one of its markers stands between a wgmma and its commit */
 } wclk_section_code;
 
 typedef struct wclk_explanation {
     const wclk_catalog *catalog;
     WCLK_ARRAY(wclk_sass *) functions;
-    WCLK_ARRAY(wclk_section_code) sections; /* a function's are together, in the order of their addresses */
+    WCLK_ARRAY(wclk_section_code) sections; /* a function's are together, by file and line */
     wclk_catalog warnings;                  /* only its diagnostics: functions that could not be analysed */
 } wclk_explanation;
 

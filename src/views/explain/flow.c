@@ -77,6 +77,17 @@ bool wclk_walk_next(wclk_flow *flow, uint32_t *at) {
     return true;
 }
 
+uint32_t wclk_flow_steps(wclk_flow *flow, uint32_t from, uint32_t to) {
+    uint32_t at = WCLK_NOWHERE;
+    for (wclk_walk_start(flow, from, WCLK_FORWARD); at != to && wclk_walk_next(flow, &at);)
+        if (at != from)
+            wclk_walk_pass(flow, at);
+    uint32_t steps = 0;
+    for (uint32_t back = to; at == to && back != from; back = flow->came_from[back])
+        steps++;
+    return at == to ? steps : WCLK_NOWHERE;
+}
+
 wclk_status wclk_flow_between(wclk_flow *flow, uint32_t from, uint32_t to, wclk_places *between) {
     const size_t first = between->count;
     uint32_t at = 0;

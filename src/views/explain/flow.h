@@ -40,6 +40,9 @@ bool wclk_flow_jumps_back(const wclk_flow *flow, uint32_t at);
 /* Whether the walks have taken more steps than any real kernel needs. They then end at once, and mean nothing. */
 bool wclk_flow_is_spent(const wclk_flow *flow);
 
+/* The length of the shortest way, which is left in `came_from`. WCLK_NOWHERE if there is none. */
+uint32_t wclk_flow_steps(wclk_flow *flow, uint32_t from, uint32_t to);
+
 typedef WCLK_ARRAY(uint32_t) wclk_places;
 
 /* Adds the instructions that can run after `from` and before `to`, with neither of the two in between. */

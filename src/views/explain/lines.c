@@ -7,6 +7,17 @@
 /* ptxas always lifts some address arithmetic out of a section, so it takes more of that to matter. */
 enum { LEAST_MOVED_WORK = 8, LEAST_MOVED_INTEGER = 64 };
 
+/* What WCLK_END_AFTER folds, and what ptxas has taken out of a marker, looks like any other arithmetic. */
+void wclk_claim_header_lines(wclk_analysis *analysis) {
+    const wclk_sass *sass = analysis->sass;
+    for (uint32_t at = 0; at < analysis->flow.count; at++) {
+        wclk_instruction *it = &analysis->flow.code[at];
+        if (it->kind == WCLK_OP_INTEGER && it->frames > 0 &&
+            strstr(sass->files.items[sass->frames.items[it->first_frame].file], "warpclock/detail/"))
+            it->kind = WCLK_OP_MARKER;
+    }
+}
+
 /* Depth 0 is the kernel's own line, and each inlined call is one deeper. */
 static wclk_inline_frame frame_at(const wclk_sass *sass, const wclk_instruction *it, uint32_t depth) {
     return sass->frames.items[it->first_frame + it->frames - 1 - depth];
@@ -116,6 +127,7 @@ void wclk_find_moved_work(wclk_analysis *analysis, const wclk_section_copy *copy
     }
     set_copies_inside(analysis, code, false);
     code->moved_out = (all[0] + code->copies - 1) / code->copies;
+    code->has_no_own_line = code->has_line_range && all[1] == 0;
     /* What is lifted out of a loop runs once, and what stays runs many times. */
     code->has_lost_work = !code->has_loop && ((work[0] > work[1] && work[0] >= LEAST_MOVED_WORK) ||
                                               (work[1] == 0 && all[0] > all[1] && all[0] >= LEAST_MOVED_INTEGER));

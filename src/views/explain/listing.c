@@ -2,18 +2,17 @@
 
 #include "core/limits.h"
 #include "views/explain/module.h"
-#include "views/explain/nvdisasm.h"
 #include "views/explain/sass.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <warpclock/detail/ring.h>
 
 /* Those of one process are written as one block. */
 enum { MOST_LISTING_BYTES = WCLK_MAX_BLOCK_BYTES - (1 << 20) };
+
+/* nvdisasm takes half a second to start, and an autotuner loads hundreds of modules. */
+enum { MOST_AT_ONCE = 16 };
 
 typedef struct wanted_function {
     const wclk_cubin_symbol *function;
@@ -21,6 +20,13 @@ typedef struct wanted_function {
 } wanted_function;
 
 typedef WCLK_ARRAY(wanted_function) wanted_functions;
+
+typedef struct job {
+    wclk_cubin *cubin;
+    wclk_marked_module module;
+    wanted_functions wanted;
+    uint32_t run;
+} job;
 
 static uint64_t hash_of(const void *bytes, size_t count) {
     uint64_t hash = 0xcbf29ce484222325;
@@ -54,26 +60,23 @@ static wclk_status want_kernel(const wclk_marked_module *module, const wclk_bank
     return WCLK_OK;
 }
 
-static wclk_status disassemble(wclk_disassembler *disassembler, const char *path, const wclk_cubin *cubin,
-                               const wanted_functions *wanted, const char **printed) {
-    WCLK_TRY(WCLK_RESERVE(disassembler->answers, disassembler->answers.count + 1));
-    char *symbols = calloc(wanted->count + 1, sizeof "4294967295,");
+static wclk_status start_run(wclk_disassembler *disassembler, const char *path, job *it) {
+    WCLK_TRY(WCLK_RESERVE(disassembler->runs, disassembler->runs.count + 1));
+    char *symbols = calloc(it->wanted.count + 1, sizeof "4294967295,");
     if (!symbols)
         return wclk_out_of_memory();
     size_t bytes = 0;
-    for (size_t i = 0; i < wanted->count; i++)
+    for (size_t i = 0; i < it->wanted.count; i++)
         bytes += (size_t)snprintf(symbols + bytes, sizeof "4294967295,", "%s%u", i ? "," : "",
-                                  wclk_function_index(cubin, wanted->items[i].function));
-    const uint64_t question[] = {hash_of(cubin->file.start, cubin->file.count), hash_of(symbols, bytes)};
-    uint32_t answer = (uint32_t)disassembler->answers.count;
+                                  wclk_function_index(it->cubin, it->wanted.items[i].function));
+    const uint64_t question[] = {hash_of(it->cubin->file.start, it->cubin->file.count), hash_of(symbols, bytes)};
+    it->run = (uint32_t)disassembler->runs.count;
     wclk_status status = WCLK_OK;
-    if (!wclk_map_get(&disassembler->answer_by_question, question, sizeof question, &answer)) {
-        disassembler->answers.items[disassembler->answers.count++] = NULL;
-        status = wclk_nvdisasm(path, symbols, &disassembler->answers.items[answer]);
+    if (!wclk_map_get(&disassembler->run_by_question, question, sizeof question, &it->run)) {
+        status = wclk_nvdisasm_start(&disassembler->runs.items[disassembler->runs.count++], path, symbols);
         if (status == WCLK_OK)
-            status = wclk_map_put(&disassembler->answer_by_question, question, sizeof question, answer);
+            status = wclk_map_put(&disassembler->run_by_question, question, sizeof question, it->run);
     }
-    *printed = disassembler->answers.items[answer];
     free(symbols);
     return status;
 }
@@ -146,43 +149,49 @@ static wclk_status add_listing(const wclk_marked_module *module, wanted_function
     return status;
 }
 
-static wclk_status add_module(wclk_disassembler *disassembler, const char *path, const wclk_cubin *cubin,
-                              wclk_catalog *catalog) {
-    wclk_marked_module module;
-    wanted_functions wanted = {0};
-    const char *printed = NULL;
-    wclk_status status = wclk_marked_module_read(&module, cubin);
-    for (size_t i = 0; i < module.sites.count && status == WCLK_OK; i++)
-        status = want_kernel(&module, &module.sites.items[i], catalog, &wanted);
-    if (status == WCLK_OK && wanted.count > 0)
-        status = disassemble(disassembler, path, cubin, &wanted, &printed);
-    for (size_t i = 0; i < wanted.count && status == WCLK_OK; i++)
-        status = add_listing(&module, wanted.items[i], printed, catalog);
-    free(wanted.items);
-    wclk_marked_module_free(&module);
+static wclk_status start_job(wclk_disassembler *disassembler, const char *path, const wclk_catalog *catalog, job *it) {
+    *it = (job){.run = WCLK_UNKNOWN_32};
+    WCLK_TRY(wclk_cubin_load(&it->cubin, path));
+    /* Under -G each marker is a call. */
+    if (wclk_cubin_section(it->cubin, ".debug_info").start)
+        return WCLK_OK;
+    WCLK_TRY(wclk_marked_module_read(&it->module, it->cubin));
+    for (size_t i = 0; i < it->module.sites.count; i++)
+        WCLK_TRY(want_kernel(&it->module, &it->module.sites.items[i], catalog, &it->wanted));
+    return it->wanted.count > 0 ? start_run(disassembler, path, it) : WCLK_OK;
+}
+
+static wclk_status finish_job(wclk_disassembler *disassembler, job *it, wclk_catalog *catalog) {
+    wclk_nvdisasm_run *run = it->run == WCLK_UNKNOWN_32 ? NULL : &disassembler->runs.items[it->run];
+    wclk_status status = run && run->child ? wclk_nvdisasm_wait(run) : WCLK_OK;
+    for (size_t i = 0; run && run->printed && i < it->wanted.count && status == WCLK_OK; i++)
+        status = add_listing(&it->module, it->wanted.items[i], run->printed, catalog);
+    free(it->wanted.items);
+    wclk_marked_module_free(&it->module);
+    wclk_cubin_close(it->cubin);
     return status;
 }
 
-wclk_status wclk_add_listings(wclk_disassembler *disassembler, const char *path, wclk_catalog *catalog) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    size_t bytes = 0;
-    char *contents = file >= 0 ? wclk_read_whole(file, &bytes) : NULL;
-    wclk_cubin *cubin = NULL;
-    wclk_status status = contents ? wclk_cubin_open(&cubin, (wclk_cubin_bytes){(unsigned char *)contents, bytes})
-                                  : wclk_fail(WCLK_ERR_IO, "cannot read %s: %s", path, strerror(errno));
-    if (file >= 0)
-        (void)close(file);
-    free(contents);
-    /* Under -G each marker is a call. */
-    if (status == WCLK_OK && cubin && !wclk_cubin_section(cubin, ".debug_info").start)
-        status = add_module(disassembler, path, cubin, catalog);
-    wclk_cubin_close(cubin);
-    return status;
+wclk_status wclk_add_listings(wclk_disassembler *disassembler, const char *const *paths, size_t count,
+                              wclk_catalog *catalog) {
+    job jobs[MOST_AT_ONCE];
+    wclk_status failure = WCLK_OK;
+    for (size_t started = 0, finished = 0; finished < count;) {
+        wclk_status status = WCLK_OK;
+        if (started < count && started - finished < MOST_AT_ONCE) {
+            status = start_job(disassembler, paths[started], catalog, &jobs[started % MOST_AT_ONCE]);
+            started++;
+        } else {
+            status = finish_job(disassembler, &jobs[finished++ % MOST_AT_ONCE], catalog);
+        }
+        failure = status != WCLK_OK ? status : failure;
+    }
+    return failure;
 }
 
 void wclk_disassembler_free(wclk_disassembler *disassembler) {
-    for (size_t i = 0; i < disassembler->answers.count; i++)
-        free(disassembler->answers.items[i]);
-    free(disassembler->answers.items);
-    wclk_map_free(&disassembler->answer_by_question);
+    for (size_t i = 0; i < disassembler->runs.count; i++)
+        free(disassembler->runs.items[i].printed);
+    free(disassembler->runs.items);
+    wclk_map_free(&disassembler->run_by_question);
 }

@@ -3,16 +3,11 @@
 #include <stdlib.h>
 #include <warpclock/detail/ring.h>
 
-/* With the shortest way there in flow->came_from. WCLK_NOWHERE if there is none. */
-static uint32_t steps_between(wclk_flow *flow, uint32_t from, uint32_t to) {
-    uint32_t at = WCLK_NOWHERE;
-    for (wclk_walk_start(flow, from, WCLK_FORWARD); at != to && wclk_walk_next(flow, &at);)
-        if (at != from)
-            wclk_walk_pass(flow, at);
-    uint32_t steps = 0;
-    for (uint32_t back = to; at == to && back != from; back = flow->came_from[back])
-        steps++;
-    return at == to ? steps : WCLK_NOWHERE;
+/* The entry stores its clock read in its slot, and then takes that slot's ring with two exchanges. */
+static void claim_entry(wclk_flow *flow, uint32_t store) {
+    for (uint32_t at = store + 1; at < flow->count && flow->code[at].kind != WCLK_OP_BRANCH; at++, flow->steps++)
+        if (wclk_op_is(&flow->code[at], "ATOMG") && wclk_op_has(&flow->code[at], ".EXCH"))
+            flow->code[at].kind = WCLK_OP_MARKER;
 }
 
 /* A record is four words: the first is from the first clock read, and the last has the second one and the head. */
@@ -24,13 +19,15 @@ static wclk_status try_store(wclk_flow *flow, uint32_t store, wclk_markers *mark
     wclk_marker marker = {.begins = wclk_flow_clock_reads(flow, store, words), .store = store};
     if (marker.begins.count == 0)
         return WCLK_OK;
+    if (it->op == it->text)
+        claim_entry(flow, store);
     marker.head = wclk_flow_low_half(flow, store, words + 3);
     const uint32_t kind = marker.head & WCLK_KIND_MASK;
     const bool is_mark = marker.head != WCLK_NOWHERE && (kind & ~WCLK_KIND_VALUED) == WCLK_KIND_MARK;
     const wclk_few ends = is_mark ? marker.begins : wclk_flow_clock_reads(flow, store, words + 3);
     for (uint32_t i = 0; i < ends.count; i++) {
         marker.end = ends.at[i];
-        marker.steps = steps_between(flow, marker.end, store);
+        marker.steps = wclk_flow_steps(flow, marker.end, store);
         if (marker.steps != WCLK_NOWHERE && (marker.head != WCLK_NOWHERE || it->op != it->text))
             WCLK_TRY(WCLK_PUSH(*markers, marker));
     }
@@ -47,7 +44,7 @@ static int by_end_and_steps(const void *left, const void *right) {
  * own work, which ptxas has put in between. */
 static void claim_usual_path(wclk_flow *flow, const wclk_marker *marker) {
     bool is_needed[WCLK_FIRST_STACK_WORD] = {0};
-    if (steps_between(flow, marker->end, marker->store) == WCLK_NOWHERE)
+    if (wclk_flow_steps(flow, marker->end, marker->store) == WCLK_NOWHERE)
         return;
     for (uint32_t at = marker->store; at != marker->end; at = flow->came_from[at]) {
         wclk_instruction *it = &flow->code[at];

@@ -1,9 +1,26 @@
 #include "views/explain/module.h"
 
+#include "views/explain/nvdisasm.h"
+
 #include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <warpclock/detail/ring.h>
+
+wclk_status wclk_cubin_load(wclk_cubin **cubin, const char *path) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    size_t bytes = 0;
+    char *contents = file >= 0 ? wclk_read_whole(file, &bytes) : NULL;
+    const wclk_status status = contents ? wclk_cubin_open(cubin, (wclk_cubin_bytes){(unsigned char *)contents, bytes})
+                                        : wclk_fail(WCLK_ERR_IO, "cannot read %s: %s", path, strerror(errno));
+    if (file >= 0)
+        (void)close(file);
+    free(contents);
+    return status;
+}
 
 static bool read_symbol(const wclk_cubin_bytes table, uint64_t index, Elf64_Sym *symbol) {
     if (index >= table.count / sizeof *symbol)

@@ -19,6 +19,9 @@ typedef struct wclk_marked_module {
     wclk_kernel_codes codes;
 } wclk_marked_module;
 
+/* Reads a file as wclk_cubin_open reads memory. */
+wclk_status wclk_cubin_load(wclk_cubin **cubin, const char *path);
+
 /* Free it even if this fails. */
 wclk_status wclk_marked_module_read(wclk_marked_module *module, const wclk_cubin *cubin);
 void wclk_marked_module_free(wclk_marked_module *module);

@@ -41,25 +41,38 @@ static pid_t start(char *const *arguments, int output) {
     return child;
 }
 
-wclk_status wclk_nvdisasm(const char *cubin_path, const char *symbols, char **printed) {
-    const char *arguments[] = {"nvdisasm", "-c", "-gi", "-hex", "-fun", symbols, cubin_path, NULL};
-    const int output = wclk_temporary_file();
-    if (output < 0)
+/* -ndf leaves out an analysis that takes a third of the time, and that only GPUs before sm_70 need. */
+wclk_status wclk_nvdisasm_start(wclk_nvdisasm_run *run, const char *cubin_path, const char *symbols) {
+    const char *arguments[] = {"nvdisasm", "-c", "-ndf", "-gi", "-hex", "-fun", symbols, cubin_path, NULL};
+    *run = (wclk_nvdisasm_run){.output = wclk_temporary_file()};
+    if (run->output < 0)
         return wclk_fail(WCLK_ERR_IO, "cannot make a file in %s: %s", wclk_temporary_folder(), strerror(errno));
-    const pid_t child = start((char *const *)arguments, output);
+    run->child = start((char *const *)arguments, run->output);
+    if (run->child)
+        return WCLK_OK;
+    (void)close(run->output);
+    return wclk_fail(WCLK_ERR_IO, "nvdisasm, which comes with the CUDA Toolkit, is neither on the PATH nor in "
+                                  "$CUDA_HOME/bin");
+}
+
+wclk_status wclk_nvdisasm_wait(wclk_nvdisasm_run *run) {
     int ending = -1;
-    while (child && waitpid(child, &ending, 0) < 0 && errno == EINTR)
+    while (waitpid(run->child, &ending, 0) < 0 && errno == EINTR)
         continue;
+    run->child = 0;
     size_t bytes = 0;
-    *printed = wclk_read_whole(output, &bytes);
-    (void)close(output);
-    if (!child)
-        return wclk_fail(WCLK_ERR_IO, "nvdisasm, which comes with the CUDA Toolkit, is neither on the PATH nor in "
-                                      "$CUDA_HOME/bin");
-    if (!*printed)
+    char *printed = wclk_read_whole(run->output, &bytes);
+    (void)close(run->output);
+    if (!printed)
         return wclk_out_of_memory();
-    return ending == 0 ? WCLK_OK
-                       : wclk_fail(WCLK_ERR_FORMAT, "nvdisasm failed: %.*s", (int)strcspn(*printed, "\n"), *printed);
+    if (ending == 0) {
+        run->printed = printed;
+        return WCLK_OK;
+    }
+    const wclk_status status =
+        wclk_fail(WCLK_ERR_FORMAT, "nvdisasm failed: %.*s", (int)strcspn(printed, "\n"), printed);
+    free(printed);
+    return status;
 }
 
 typedef struct translator {

@@ -29,10 +29,26 @@ bool wclk_op_reads_clock(const wclk_instruction *instruction) {
     return strstr(instruction->op, "SR_CLOCKLO") != NULL;
 }
 
-/* The wait that keeps a clock read behind a barrier, and the vote that never runs, which is a pin. */
+bool wclk_op_is_pin(const wclk_instruction *instruction) {
+    return instruction->op != instruction->text && wclk_op_is(instruction, "VOTE VOTEU") &&
+           strstr(instruction->op, "PT, PT");
+}
+
+/* `@P0 STS [R4], R4` never runs either. It pins a const, and on sm_75 stands for the DEPBAR. */
+static bool stores_own_address(const wclk_instruction *it) {
+    static const char start[] = "STS [";
+    if (it->op == it->text || !begins(it->op, start))
+        return false;
+    const char *address = it->op + strlen(start);
+    const size_t bytes = strcspn(address, "]");
+    return begins(address + bytes, "], ") && strlen(address) == 2 * bytes + 3 &&
+           memcmp(address, address + bytes + 3, bytes) == 0;
+}
+
+/* The DEPBAR keeps a clock read behind a barrier. */
 static bool is_marker(const wclk_instruction *it) {
     return wclk_op_reads_clock(it) || strstr(it->op, "SR_GLOBALTIMER") || strcmp(it->op, "DEPBAR.LE SB0, 0x3f") == 0 ||
-           (it->op != it->text && wclk_op_is(it, "VOTE VOTEU") && strstr(it->op, "PT, PT"));
+           wclk_op_is_pin(it) || stores_own_address(it);
 }
 
 static wclk_op_kind kind_of(const wclk_instruction *it) {

@@ -54,6 +54,7 @@ static void put_section(wclk_row *row, const void *item) {
         WCLK_PUT(row, kinds[kind].key, kinds[kind].label, WCLK_TYPE_COUNT, it->kinds[kind]);
     wclk_close_struct(row);
     WCLK_PUT(row, "has_loop", "loop", WCLK_TYPE_BOOL, it->has_loop);
+    WCLK_PUT(row, "has_call", "call", WCLK_TYPE_BOOL, it->has_call);
     WCLK_PUT(row, "loads_in_flight", "loads in flight", WCLK_TYPE_COUNT, it->loads_in_flight);
     WCLK_PUT(row, "earlier_loads", "earlier loads", WCLK_TYPE_COUNT, it->earlier_loads);
     WCLK_PUT(row, "moved_out", "moved out", WCLK_TYPE_COUNT,

@@ -20,6 +20,8 @@ static void print_counts(FILE *out, const wclk_section_code *code) {
     (void)fprintf(out, "; and %u of markers\n", code->kinds[WCLK_OP_MARKER]);
     if (code->has_loop)
         (void)fputs("    has a loop\n", out);
+    if (code->has_call)
+        (void)fputs("    calls a function, whose instructions are not counted\n", out);
     if (code->copies > 1)
         (void)fprintf(out, "    the longest of %u copies\n", code->copies);
     if (code->loads_in_flight)
@@ -44,6 +46,17 @@ static void print_section(FILE *out, const wclk_section *section, const wclk_sec
     }
 }
 
+/* A WCLK_KERNEL in a device function is one kernel, whichever functions hold it. */
+static bool has_other_function(const wclk_explanation *explanation, const wclk_section_code *code) {
+    const wclk_section *sections = explanation->catalog->sections.items;
+    for (size_t i = 0; i < explanation->sections.count; i++) {
+        const wclk_section_code *other = &explanation->sections.items[i];
+        if (other->sass != code->sass && sections[other->section].kernel == sections[code->section].kernel)
+            return true;
+    }
+    return false;
+}
+
 void wclk_explain_write_text(FILE *out, const wclk_explanation *explanation, bool with_sass, bool colour) {
     const wclk_catalog *catalog = explanation->catalog;
     bool has_lines = false;
@@ -53,7 +66,8 @@ void wclk_explain_write_text(FILE *out, const wclk_explanation *explanation, boo
         if (i == 0 || code[-1].sass != code->sass) {
             (void)fputs(i ? "\n" : "", out);
             wclk_print_styled(out, colour, WCLK_BOLD, "%s", catalog->kernels.items[section->kernel].alias);
-            wclk_print_styled(out, colour, WCLK_DIM, "  %.60s", code->sass->function);
+            if (has_other_function(explanation, code))
+                wclk_print_styled(out, colour, WCLK_DIM, "  in %.200s", code->sass->function);
             (void)fputc('\n', out);
         }
         has_lines |= code->sass->files.count > 0;

@@ -73,8 +73,8 @@ void wclk_follow_loads(wclk_analysis *analysis, const wclk_section_copy *copy) {
         if (!has_left || !analysis->is_inside[load])
             continue;
         code->loads_in_flight++;
-        if (analysis->innermost[load] == copy && is_needed_at_once(analysis, load)) {
-            code->hasty_loads++;
+        if (analysis->innermost[load] == copy && !code->has_hasty_load && is_needed_at_once(analysis, load)) {
+            code->has_hasty_load = true;
             code->awaited_in = wclk_section_at(analysis, wait);
         }
     }

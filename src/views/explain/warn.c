@@ -3,60 +3,93 @@
 #include <stdio.h>
 
 /* ptxas leaves a few moves and sums in a section that has lost all its work. */
-enum { STRAY_INSTRUCTIONS = 4, PLACE_BYTES = 208 };
+enum { STRAY_INSTRUCTIONS = 4 };
 
-static void name_place(char *place, const wclk_catalog *catalog, uint32_t section) {
-    if (section == WCLK_UNKNOWN_32)
-        (void)snprintf(place, PLACE_BYTES, "no section");
-    else
-        (void)snprintf(place, PLACE_BYTES, "'%.200s'", catalog->sections.items[section].name);
+typedef struct quoted {
+    char text[208];
+} quoted;
+
+typedef struct subject {
+    const wclk_catalog *catalog;
+    const wclk_section_code *code;
+    const char *kernel;
+    const char *section;
+    wclk_catalog *warnings;
+} subject;
+
+static quoted place(const subject *it, uint32_t section) {
+    quoted name = {"no section"};
+    if (section != WCLK_UNKNOWN_32)
+        (void)snprintf(name.text, sizeof name.text, "'%.200s'", it->catalog->sections.items[section].name);
+    return name;
 }
 
-static bool is_emptied(const wclk_section_code *code) {
-    const uint32_t own = wclk_own_instructions(code);
-    return own == code->kinds[WCLK_OP_INTEGER] && code->body.count <= STRAY_INSTRUCTIONS && code->earlier_loads == 0;
-}
-
-static wclk_status warn(const wclk_catalog *catalog, const wclk_section_code *code, bool is_at_floor,
-                        wclk_catalog *warnings) {
-    const wclk_section *section = &catalog->sections.items[code->section];
-    const char *kernel = catalog->kernels.items[section->kernel].alias;
-    char place[PLACE_BYTES];
-    name_place(place, catalog, code->awaited_in);
-    if (code->hasty_loads > 0 && 2 * code->hasty_loads >= code->kinds[WCLK_OP_GLOBAL_LOAD])
-        WCLK_TRY(wclk_catalog_add_diagnostic(
-            warnings, "loads_in_flight",
-            "%.200s: '%.200s' ends with %u load%s in flight, needed just after it. So it reads too short, and the wait "
-            "is counted in %s. End it with WCLK_END_AFTER(span, loaded values).",
-            kernel, section->name, code->hasty_loads, code->hasty_loads == 1 ? "" : "s", place));
-    name_place(place, catalog, code->moved_to);
-    if (code->has_lost_work)
-        WCLK_TRY(wclk_catalog_add_diagnostic(
-            warnings, "moved_work",
-            "%.200s: the compiler moved %u instructions of '%.200s' out of it, so their time is counted in %s. Hold "
-            "its "
-            "inputs with WCLK_PIN after its start, and its results with WCLK_PIN before its end.",
-            kernel, code->moved_out, section->name, place));
-    if (code->splits_wgmma)
-        WCLK_TRY(wclk_catalog_add_diagnostic(
-            warnings, "split_wgmma",
-            "%.200s: a marker of '%.200s' stands between a wgmma and its commit. The commit becomes a group of its "
-            "own, "
-            "so a later wait_group waits for work that it would have left in flight. Move the marker past the commit.",
-            kernel, section->name));
-    if (is_at_floor || code->has_lost_work || !is_emptied(code))
+static wclk_status warn_of_loads(const subject *it) {
+    const uint32_t loads = it->code->loads_in_flight;
+    if (!it->code->has_hasty_load || 2 * loads < it->code->kinds[WCLK_OP_GLOBAL_LOAD])
         return WCLK_OK;
     return wclk_catalog_add_diagnostic(
-        warnings, "at_floor",
+        it->warnings, "loads_in_flight",
+        "%.200s: '%.200s' ends with %u load%s in flight, needed just after it. So it reads too short, and the wait is "
+        "counted in %s. End it with WCLK_END_AFTER(span, loaded values).",
+        it->kernel, it->section, loads, loads == 1 ? "" : "s", place(it, it->code->awaited_in).text);
+}
+
+static wclk_status warn_of_moves(const subject *it) {
+    const wclk_section_code *code = it->code;
+    if (code->has_lost_work)
+        return wclk_catalog_add_diagnostic(
+            it->warnings, "moved_work",
+            "%.200s: the compiler moved %u instructions of '%.200s' out of it, so their time is counted in %s. Hold "
+            "its inputs with WCLK_PIN after its start, and its results with WCLK_PIN before its end.",
+            it->kernel, code->moved_out, it->section, place(it, code->moved_to).text);
+    if (code->guarded_work == 0)
+        return WCLK_OK;
+    return wclk_catalog_add_diagnostic(
+        it->warnings, "maybe_moved_work",
+        "%.200s: '%.200s' holds %u arithmetic instructions behind a branch. The compiler moves work there from earlier "
+        "sections, such as %s. If it has, hold that work's results with WCLK_PIN. A build with -lineinfo will tell.",
+        it->kernel, it->section, code->guarded_work, place(it, code->guarded_from).text);
+}
+
+static wclk_status warn_of_wgmma(const subject *it) {
+    if (!it->code->splits_wgmma)
+        return WCLK_OK;
+    return wclk_catalog_add_diagnostic(
+        it->warnings, "split_wgmma",
+        "%.200s: a marker of '%.200s' stands between a wgmma and its commit. The commit becomes a group of its own, so "
+        "a later wait_group waits for work that it would have left in flight. Move the marker past the commit.",
+        it->kernel, it->section);
+}
+
+/* A section with a pin may be there to wait for a value. */
+static wclk_status warn_if_emptied(const subject *it) {
+    const wclk_section_code *code = it->code;
+    const uint32_t own = wclk_own_instructions(code);
+    if (own > code->kinds[WCLK_OP_INTEGER] || code->has_pin || code->earlier_loads > 0 ||
+        (code->body.count > STRAY_INSTRUCTIONS && !(code->has_no_own_line && code->moved_out > 0)))
+        return WCLK_OK;
+    return wclk_catalog_add_diagnostic(
+        it->warnings, "at_floor",
         "%.200s: '%.200s' has next to no work between its clock reads, so it reads only its warp's wait for a turn. If "
         "it should have more, end it with WCLK_END_AFTER(span, result), and hold its inputs with WCLK_PIN.",
-        kernel, section->name);
+        it->kernel, it->section);
 }
 
 wclk_status wclk_warn_of_code(const wclk_explanation *explanation, uint32_t section, bool is_at_floor,
                               wclk_catalog *warnings) {
-    for (size_t i = 0; i < explanation->sections.count; i++)
-        if (explanation->sections.items[i].section == section)
-            WCLK_TRY(warn(explanation->catalog, &explanation->sections.items[i], is_at_floor, warnings));
+    const wclk_catalog *catalog = explanation->catalog;
+    const wclk_section *row = &catalog->sections.items[section];
+    for (size_t i = 0; i < explanation->sections.count; i++) {
+        if (explanation->sections.items[i].section != section)
+            continue;
+        const subject it = {catalog, &explanation->sections.items[i], catalog->kernels.items[row->kernel].alias,
+                            row->name, warnings};
+        WCLK_TRY(warn_of_loads(&it));
+        WCLK_TRY(warn_of_moves(&it));
+        WCLK_TRY(warn_of_wgmma(&it));
+        if (!is_at_floor)
+            WCLK_TRY(warn_if_emptied(&it));
+    }
     return WCLK_OK;
 }
