@@ -73,7 +73,7 @@ static wclk_status identify_locked(const wclk_cubin *cubin, wclk_site *site, cha
     return WCLK_OK;
 }
 
-static wclk_status identify(const void *cubin, wclk_site *site, char **name) {
+static wclk_status identify(const wclk_cubin *cubin, wclk_site *site, char **name) {
     if (strstr(site->name, "lambda "))
         agent_demangler_load();
     (void)pthread_mutex_lock(&lock);
@@ -83,5 +83,5 @@ static wclk_status identify(const void *cubin, wclk_site *site, char **name) {
 }
 
 wclk_module_origin agent_origin_of(const wclk_cubin *cubin) {
-    return (wclk_module_origin){cubin ? identify : NULL, cubin, .may_be_rebuilt = true};
+    return (wclk_module_origin){cubin, identify, .may_be_rebuilt = true};
 }

@@ -73,12 +73,13 @@ static wclk_status match_kernel(const wclk_modules *modules, const wclk_site *si
 }
 
 static wclk_status describe(const wclk_modules *modules, wclk_module *module, const wclk_site *site, CUdeviceptr at) {
-    wclk_kernel_switch kernel = {at, 0, site->use, false};
+    wclk_kernel_switch kernel = {.site = at, .use = site->use};
     (void)pthread_mutex_lock(modules->sites_lock);
     wclk_status status = wclk_sites_describe(modules->sites, site);
     kernel.number = (uint32_t)modules->sites->numbered.count;
     if (status == WCLK_OK && site->use != WCLK_SITE_MARKER) {
         wclk_site *kept = wclk_sites_find(modules->sites, site->module, site->offset);
+        kernel.signature = kept->name;
         if (module->origin.may_be_rebuilt && kept->build == 0)
             wclk_sites_number_build(modules->sites, kept);
         status = match_kernel(modules, kept, &kernel.is_wanted);
@@ -87,81 +88,38 @@ static wclk_status describe(const wclk_modules *modules, wclk_module *module, co
     return status == WCLK_OK && site->use != WCLK_SITE_MARKER ? WCLK_PUSH(module->kernels, kernel) : status;
 }
 
-/* A module's descriptions are kept as these, each followed by its text and its own name. They say nothing of where it
- * was loaded. */
+/* A list of descriptions is a module's cubin, or NULL, and then these, each followed by its text. It says nothing of
+ * where the module was loaded. */
 typedef struct listed_site {
-    int64_t from_control; /* of its __constant__ pointer */
-    uint64_t build;
-    uint32_t own_name_bytes;
+    int32_t from_control; /* of its __constant__ pointer */
     wclk_site_head head;
 } listed_site;
 
-typedef struct site_list {
-    WCLK_ARRAY(char) bytes;
-    bool has_unknown_code;
-} site_list;
+typedef WCLK_ARRAY(char) site_list;
 
-_Static_assert(sizeof(listed_site) == 2 * sizeof(int64_t) + sizeof(uint32_t) + sizeof(wclk_site_head),
-               "a map's key has no padding");
-
-static wclk_site site_of(const wclk_modules *modules, const listed_site *listed, char **text) {
-    wclk_site site = {.module = (uint32_t)modules->read.count,
-                      .offset = (uint32_t)listed->from_control % BANK_BYTES,
-                      .use = listed->head.use,
-                      .line = listed->head.line,
-                      .build = listed->build,
-                      .is_debug = listed->head.is_debug != 0};
-    site.name = next_string(text, listed->head.name_bytes);
-    site.file = wclk_tidy_path(next_string(text, listed->head.file_bytes));
-    site.label = next_string(text, listed->head.label_bytes);
-    site.own_name = listed->own_name_bytes ? next_string(text, listed->own_name_bytes) : NULL;
-    return site;
-}
+_Static_assert(sizeof(listed_site) == sizeof(int32_t) + sizeof(wclk_site_head), "a map's key has no padding");
 
 static wclk_status append(site_list *list, const void *bytes, size_t count) {
-    WCLK_TRY(WCLK_RESERVE(list->bytes, list->bytes.count + count));
-    if (count > 0)
-        memcpy(list->bytes.items + list->bytes.count, bytes, count);
-    list->bytes.count += count;
+    WCLK_TRY(WCLK_RESERVE(*list, list->count + count));
+    memcpy(list->items + list->count, bytes, count);
+    list->count += count;
     return WCLK_OK;
-}
-
-static wclk_status list_identified(const wclk_modules *modules, site_list *list, listed_site *listed, char *text) {
-    const wclk_module_origin *origin = &modules->read.items[modules->read.count - 1].origin;
-    char *rest = text;
-    char *own_name = NULL;
-    wclk_site site = site_of(modules, listed, &rest);
-    if (site.use != WCLK_SITE_MARKER && origin->identify)
-        WCLK_TRY(origin->identify(origin->context, &site, &own_name));
-    list->has_unknown_code |= site.use != WCLK_SITE_MARKER && origin->may_be_rebuilt && site.build == 0;
-    listed->build = site.build;
-    listed->own_name_bytes = own_name ? (uint32_t)strlen(own_name) + 1 : 0;
-    wclk_status status = append(list, listed, sizeof *listed);
-    if (status == WCLK_OK)
-        status = append(list, text, text_bytes(&listed->head));
-    if (status == WCLK_OK)
-        status = append(list, own_name, listed->own_name_bytes);
-    free(own_name);
-    return status;
 }
 
 /* Most words of a bank are the program's own constants, so one that leads to no description is no error. But
  * compute-sanitizer reports each address that the driver refuses, so the kernels' own words are not tried. */
-static wclk_status list_site(const wclk_modules *modules, site_list *list, int64_t from_control, CUdeviceptr address) {
+static wclk_status list_site(const wclk_modules *modules, site_list *list, int32_t from_control, CUdeviceptr address) {
     listed_site site = {.from_control = from_control};
-    const size_t readable = address % sizeof site.head.magic == 0 && address > UINT32_MAX ? readable_bytes(address) : 0;
+    const size_t readable = address % sizeof site.head.magic == 0 ? readable_bytes(address) : 0;
     if (readable < sizeof site.head ||
         wclk_copier_read(modules->copier, &site.head, address, sizeof site.head) != WCLK_OK ||
         !is_head(&site.head, readable))
         return WCLK_OK;
-    char *text = malloc(text_bytes(&site.head));
-    if (!text)
-        return wclk_out_of_memory();
-    wclk_status status = wclk_copier_read(modules->copier, text, address + sizeof site.head, text_bytes(&site.head));
-    if (status == WCLK_OK)
-        status = list_identified(modules, list, &site, text);
-    free(text);
-    return status;
+    const size_t bytes = text_bytes(&site.head);
+    WCLK_TRY(append(list, &site, sizeof site));
+    WCLK_TRY(WCLK_RESERVE(*list, list->count + bytes));
+    list->count += bytes;
+    return wclk_copier_read(modules->copier, list->items + list->count - bytes, address + sizeof site.head, bytes);
 }
 
 /* The constant bank is one allocation, so the control symbol leads to all of it. */
@@ -178,32 +136,56 @@ static wclk_status list_sites(const wclk_modules *modules, CUdeviceptr control, 
     wclk_status status = wclk_copier_read(modules->copier, bank, first, words * sizeof *bank);
     for (size_t i = 0; i < words && status == WCLK_OK; i++)
         if (first + i * sizeof *bank - control >= sizeof(wclk_module_control))
-            status = list_site(modules, list, (int64_t)(first + i * sizeof *bank - control), bank[i]);
+            status = list_site(modules, list, (int32_t)(first + i * sizeof *bank - control), bank[i]);
     free(bank);
     return status;
 }
 
-static wclk_status describe_all(const wclk_modules *modules, wclk_module *module, const site_list *list) {
-    for (char *rest = list->bytes.items; rest < list->bytes.items + list->bytes.count;) {
-        listed_site listed;
-        memcpy(&listed, rest, sizeof listed);
-        rest += sizeof listed;
-        const wclk_site site = site_of(modules, &listed, &rest);
-        WCLK_TRY(describe(modules, module, &site, module->control + (uint64_t)listed.from_control));
-    }
-    return WCLK_OK;
+/* Takes the next description off *rest, and changes its text. */
+static wclk_status describe_next(const wclk_modules *modules, wclk_module *module, char **rest) {
+    listed_site listed;
+    memcpy(&listed, *rest, sizeof listed);
+    *rest += sizeof listed;
+    wclk_site site = {.module = (uint32_t)modules->read.count,
+                      .offset = (uint32_t)listed.from_control % BANK_BYTES,
+                      .use = listed.head.use,
+                      .line = listed.head.line,
+                      .is_debug = listed.head.is_debug != 0};
+    site.name = next_string(rest, listed.head.name_bytes);
+    site.file = wclk_tidy_path(next_string(rest, listed.head.file_bytes));
+    site.label = next_string(rest, listed.head.label_bytes);
+    char *own_name = NULL;
+    wclk_status status = WCLK_OK;
+    if (site.use != WCLK_SITE_MARKER && module->origin.cubin)
+        status = module->origin.identify(module->origin.cubin, &site, &own_name);
+    site.own_name = own_name;
+    if (status == WCLK_OK)
+        status = describe(modules, module, &site, module->control + (uint64_t)listed.from_control);
+    free(own_name);
+    return status;
 }
 
-/* A module with the descriptions and the code of an earlier one takes its kernels' numbers, so that loading it again
+static wclk_status describe_all(const wclk_modules *modules, wclk_module *module, const site_list *list) {
+    site_list copy = {0};
+    wclk_status status = append(&copy, list->items, list->count);
+    for (size_t at = sizeof(uintptr_t); status == WCLK_OK && at < copy.count;) {
+        char *rest = copy.items + at;
+        status = describe_next(modules, module, &rest);
+        at = (size_t)(rest - copy.items);
+    }
+    free(copy.items);
+    return status;
+}
+
+/* A module with the descriptions and the cubin of an earlier one takes its kernels' numbers, so that loading it again
  * and again uses up none. */
 static wclk_status number_kernels(wclk_modules *modules, wclk_module *module, const site_list *list) {
     uint32_t index = 0;
-    if (list->has_unknown_code)
+    if (module->origin.may_be_rebuilt && !module->origin.cubin)
         return describe_all(modules, module, list);
-    if (!wclk_map_get(&modules->by_descriptions, list->bytes.items, list->bytes.count, &index)) {
+    if (!wclk_map_get(&modules->by_descriptions, list->items, list->count, &index)) {
         WCLK_TRY(describe_all(modules, module, list));
-        return wclk_map_put(&modules->by_descriptions, list->bytes.items, list->bytes.count,
-                            (uint32_t)modules->read.count - 1);
+        return wclk_map_put(&modules->by_descriptions, list->items, list->count, (uint32_t)modules->read.count - 1);
     }
     const wclk_module *earlier = &modules->read.items[index];
     for (size_t i = 0; i < earlier->kernels.count; i++) {
@@ -215,11 +197,14 @@ static wclk_status number_kernels(wclk_modules *modules, wclk_module *module, co
 }
 
 static wclk_status read_sites(wclk_modules *modules, wclk_module *module) {
+    const uintptr_t cubin = (uintptr_t)module->origin.cubin;
     site_list list = {0};
-    wclk_status status = list_sites(modules, module->control, &list);
-    if (status == WCLK_OK && list.bytes.count > 0)
+    wclk_status status = append(&list, &cubin, sizeof cubin);
+    if (status == WCLK_OK)
+        status = list_sites(modules, module->control, &list);
+    if (status == WCLK_OK)
         status = number_kernels(modules, module, &list);
-    free(list.bytes.items);
+    free(list.items);
     return status;
 }
 
@@ -305,13 +290,27 @@ CUdeviceptr wclk_module_control_of(CUmodule module) {
     return address_of_symbol(module, "wclk_control");
 }
 
-/* WCLK_KERNEL declares a static local, and the C++ ABI makes its symbol from the function's. */
+static const wclk_kernel_switch *extern_c_kernel(const wclk_module *module, const char *name) {
+    static const char returned[] = "void ";
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const char *signature = module->kernels.items[i].signature;
+        if (strncmp(signature, returned, strlen(returned)) == 0 &&
+            strncmp(signature + strlen(returned), name, strlen(name)) == 0 &&
+            signature[strlen(returned) + strlen(name)] == '(')
+            return &module->kernels.items[i];
+    }
+    return NULL;
+}
+
+/* WCLK_KERNEL declares a static local, and the C++ ABI makes its symbol from the function's mangled name. */
 const wclk_kernel_switch *wclk_module_kernel_of(const wclk_module *module, CUmodule handle, CUfunction function) {
     const char *name = NULL;
     char *symbol = NULL;
-    if (!wclk_cu.cuFuncGetName || wclk_cu.cuFuncGetName(&name, function) != CUDA_SUCCESS ||
-        (strncmp(name, "_Z", 2) == 0 ? asprintf(&symbol, "_ZZ%sE12wclk_kernel_", name + 2)
-                                     : asprintf(&symbol, "_ZZ%zu%sE12wclk_kernel_", strlen(name), name)) < 0)
+    if (!wclk_cu.cuFuncGetName || wclk_cu.cuFuncGetName(&name, function) != CUDA_SUCCESS)
+        return NULL;
+    if (strncmp(name, "_Z", 2) != 0)
+        return extern_c_kernel(module, name);
+    if (asprintf(&symbol, "_ZZ%sE" WCLK_KERNEL_SYMBOL_END, name + 2) < 0)
         return NULL;
     const CUdeviceptr site = address_of_symbol(handle, symbol);
     free(symbol);

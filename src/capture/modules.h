@@ -4,6 +4,7 @@
 #define WCLK_CAPTURE_MODULES_H
 
 #include "capture/copier.h"
+#include "core/cubin.h"
 #include "ring/sites.h"
 
 #include <pthread.h>
@@ -11,6 +12,7 @@
 /* One WCLK_KERNEL. */
 typedef struct wclk_kernel_switch {
     CUdeviceptr site; /* its wclk_kernel_site */
+    const char *signature;
     uint32_t number;
     uint32_t use;
     bool is_wanted;
@@ -19,9 +21,10 @@ typedef struct wclk_kernel_switch {
 /* What is known of a module besides its markers. A zeroed one is for a file of the program's, where C++ makes one name
  * mean one kernel. */
 typedef struct wclk_module_origin {
-    /* Sets a WCLK_KERNEL's build if it can, and may give a better name, which the caller frees. May be NULL. */
-    wclk_status (*identify)(const void *context, wclk_site *site, char **name);
-    const void *context;
+    const wclk_cubin *cubin; /* or NULL. Equal ones have one address, and outlast the recorder. */
+    /* For one with a cubin: sets a WCLK_KERNEL's build if it can, and may give a better name, which the caller frees.
+     */
+    wclk_status (*identify)(const wclk_cubin *cubin, wclk_site *site, char **name);
     bool may_be_rebuilt; /* a kernel whose code is not known is taken to differ from its namesakes in other modules */
 } wclk_module_origin;
 

@@ -53,14 +53,20 @@ const wclk_kernel_code *wclk_kernel_code_at(const wclk_kernel_codes *codes, uint
     return code_at(codes, (offset + codes->control_offset) & OFFSET_MASK);
 }
 
-/* The site's symbol is "_ZZ", the function's without its "_Z" or else with its length, "E" and the variable's. */
+/* The site's symbol is "_ZZ", the function's without its "_Z", "E" and the variable's. An extern "C" function is
+ * mangled there too, so its own symbol is the first name in that, which follows its length. */
 static const wclk_cubin_symbol *own_kernel(const wclk_cubin *cubin, const char *site, const char *end) {
     const char *start = strstr(site, "_ZZ");
     char *name = NULL;
     if (!start || end < start + 3 || asprintf(&name, "_Z%.*s", (int)(end - start - 3), start + 3) < 0)
         return NULL;
     const wclk_cubin_symbol *found = wclk_cubin_find(cubin, name);
-    found = found ? found : wclk_cubin_find(cubin, name + 2 + strspn(name + 2, "0123456789"));
+    char *plain = NULL;
+    const size_t bytes = strtoul(name + 2, &plain, 10);
+    if (!found && bytes <= strlen(plain)) {
+        plain[bytes] = '\0';
+        found = wclk_cubin_find(cubin, plain);
+    }
     free(name);
     return found && found->is_kernel ? found : NULL;
 }

@@ -40,20 +40,28 @@ static const wclk_site *description_at(const wclk_sites *sites, uint32_t module,
     return found;
 }
 
+/* A module's sites are described one after another. */
+static const wclk_site *first_of_module(const wclk_sites *sites, const wclk_site *site) {
+    while (site > sites->described.items && site[-1].module == site->module)
+        site--;
+    return site;
+}
+
 /* Template instances over different lambdas have one signature. This counts the look-alikes before `site`. */
 static uint32_t earlier_namesakes(const wclk_sites *sites, const wclk_site *site) {
     uint32_t count = 0;
-    for (const wclk_site *other = sites->described.items; other < site; other++)
-        count += other->module == site->module && other->name == site->name && other->file == site->file &&
-                 other->line == site->line;
+    for (const wclk_site *other = first_of_module(sites, site); other < site; other++)
+        count += other->name == site->name && other->file == site->file && other->line == site->line;
     return count;
 }
 
 void wclk_sites_number_build(const wclk_sites *sites, wclk_site *site) {
-    for (const wclk_site *other = sites->described.items; other < site; other++)
-        if (other->module != site->module && other->use != WCLK_SITE_MARKER && other->name == site->name &&
+    for (size_t i = (size_t)(first_of_module(sites, site) - sites->described.items); i-- > 0 && site->build == 0;) {
+        const wclk_site *other = &sites->described.items[i];
+        if (other->name == site->name && other->use != WCLK_SITE_MARKER &&
             (other->file == site->file || other->line == site->line) && !wclk_build_signature(other->build))
             site->build = other->build ? other->build + 1 : 2;
+    }
 }
 
 char *wclk_sites_kernel_name(const wclk_sites *sites, const wclk_site *site) {
@@ -97,10 +105,10 @@ static const wclk_site *first_guard(const wclk_sites *sites, const wclk_site *si
     const wclk_site *first = site;
     if (!*site->own_name && strncmp(site->name, "lambda ", strlen("lambda ")) == 0)
         return site;
-    for (const wclk_site *other = sites->described.items; other < sites->described.items + sites->described.count;
-         other++)
-        if (other->module == site->module && other->use == site->use && other->name == site->name &&
-            other->file == site->file && other->line < first->line && other->build == site->build &&
+    const wclk_site *end = sites->described.items + sites->described.count;
+    for (const wclk_site *other = first_of_module(sites, site); other < end && other->module == site->module; other++)
+        if (other->use == site->use && other->name == site->name && other->file == site->file &&
+            other->line < first->line && other->build == site->build &&
             (wclk_build_signature(site->build) || earlier_namesakes(sites, other) == earlier_namesakes(sites, site)))
             first = other;
     return first;

@@ -49,7 +49,7 @@ typedef struct wclk_sites {
     WCLK_ARRAY(wclk_kernel_sites *) kernels;
 } wclk_sites;
 
-/* Copies the strings, and gives a WCLK_KERNEL the next number, from 1. */
+/* Copies the strings, and gives a WCLK_KERNEL the next number, from 1. Describe all of one module before the next. */
 wclk_status wclk_sites_describe(wclk_sites *sites, const wclk_site *site);
 
 /* NULL if nothing is described there. Valid until the next description. */

@@ -23,9 +23,10 @@ static void on_call(CUpti_CallbackId id, CUpti_CallbackData *call) {
         only.callback(only.context, CUPTI_CB_DOMAIN_DRIVER_API, id, call);
 }
 
-static void on_resource(CUpti_CallbackId id, CUcontext context) {
+static void on_resource(CUpti_CallbackId id, CUcontext context, CUpti_ModuleResourceData *module) {
+    const CUpti_ResourceData resource = {.context = context, .resourceDescriptor = module};
     if (only.wants_resource[id])
-        only.callback(only.context, CUPTI_CB_DOMAIN_RESOURCE, id, &(CUpti_ResourceData){.context = context});
+        only.callback(only.context, CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
 }
 
 __attribute__((constructor)) static void watch_driver(void) {

@@ -51,7 +51,7 @@ CUresult cuInit(unsigned int Flags) {
 static CUresult reset(CUdevice device) {
     SIM_TRY(sim_check_device(device));
     CUcontext context = sim_context_of(device);
-    sim_tell_of_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, context);
+    sim_tell_of_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, context, NULL);
     SIM_LOCK();
     (void)sim_finish_all(context);
     sim_destroy_streams(context);

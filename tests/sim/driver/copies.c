@@ -59,15 +59,21 @@ static size_t extent_of(const sim_copy *copy, size_t pitch) {
     return (copy->rows - 1) * pitch + copy->bytes;
 }
 
+/* On a busy machine, the way to the stream's thread and back takes milliseconds. */
+static bool try_at_once(sim_copy copy, CUstream stream) {
+    if (copy.bytes * copy.rows > SMALL_BYTES || !sim_is_idle(stream))
+        return false;
+    move(copy);
+    return true;
+}
+
 /* As in CUDA, only a copy to pinned memory is asynchronous. */
 static CUresult copy_to_host(sim_copy copy, CUstream stream) {
     if (sim_place_of(copy.from, extent_of(&copy, copy.from_pitch)) == SIM_PAGEABLE)
         return CUDA_ERROR_INVALID_VALUE;
     const bool is_pinned = sim_place_of(copy.to, extent_of(&copy, copy.to_pitch)) == SIM_PINNED;
-    if (!is_pinned && copy.bytes * copy.rows <= SMALL_BYTES && sim_is_idle(stream)) {
-        move(copy); /* on a busy machine, the way to the stream's thread and back takes milliseconds */
+    if (!is_pinned && try_at_once(copy, stream))
         return CUDA_SUCCESS;
-    }
     (void)sim_enqueue(stream, &(sim_work){.run = run_copy, .copy = copy});
     return is_pinned ? CUDA_SUCCESS : sim_finish_stream(stream);
 }
@@ -77,7 +83,10 @@ static CUresult copy_to_device(sim_copy copy, CUstream stream) {
     const size_t source_bytes = extent_of(&copy, copy.from_pitch);
     if (sim_place_of(copy.to, extent_of(&copy, copy.to_pitch)) == SIM_PAGEABLE)
         return CUDA_ERROR_INVALID_VALUE;
-    if (copy.from && sim_place_of(copy.from, source_bytes) != SIM_PINNED)
+    const bool is_pageable = copy.from && sim_place_of(copy.from, source_bytes) != SIM_PINNED;
+    if (is_pageable && try_at_once(copy, stream))
+        return CUDA_SUCCESS;
+    if (is_pageable)
         copy.from = copy.staging = memcpy(sim_allocate(source_bytes), copy.from, source_bytes);
     (void)sim_enqueue(stream, &(sim_work){.run = run_copy, .copy = copy});
     return CUDA_SUCCESS;

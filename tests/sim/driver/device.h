@@ -84,6 +84,10 @@ void sim_set_resources(CUfunction function, int registers, int local_bytes);
 CUfunction sim_function_of(const sim_image *image, const sim_kernel *kernel);
 void *sim_control_of(const sim_image *image);
 
+/* What CUPTI is to show as the module's machine code, which is never run. It must last until the module's first launch.
+ */
+void sim_set_cubin(CUmodule module, const char *cubin, size_t bytes);
+
 #ifdef __cplusplus
 }
 #endif

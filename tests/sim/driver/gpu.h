@@ -80,7 +80,7 @@ typedef struct sim_call {
 } sim_call;
 void sim_call_enter(sim_call *call, CUpti_CallbackId id, const void *parameters);
 CUresult sim_call_exit(sim_call *call, CUresult result);
-void sim_tell_of_resource(CUpti_CallbackId id, CUcontext context);
+void sim_tell_of_resource(CUpti_CallbackId id, CUcontext context, CUpti_ModuleResourceData *module);
 void sim_tell_of_kernel(const sim_kernel_run *run);
 
 /* Runs `body` between the two callbacks of the call `name`, and returns its result. The rest are its parameters. */
@@ -97,6 +97,8 @@ struct CUmod_st {
     char *bank; /* this context's copy; NULL once it is unloaded */
     size_t bank_bytes;
     CUmodule next;
+    CUpti_ModuleResourceData code; /* its cubin is NULL unless the program has set one */
+    bool is_announced;
 };
 
 enum { SIM_REGISTERS = 1 << 16 }; /* of an SM */

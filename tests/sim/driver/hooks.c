@@ -34,10 +34,10 @@ CUresult sim_call_exit(sim_call *call, CUresult result) {
     return result;
 }
 
-void sim_tell_of_resource(CUpti_CallbackId id, CUcontext context) {
+void sim_tell_of_resource(CUpti_CallbackId id, CUcontext context, CUpti_ModuleResourceData *module) {
     const sim_observer *observer = watcher;
     if (observer)
-        observer->resource(id, context);
+        observer->resource(id, context, module);
 }
 
 void sim_tell_of_kernel(const sim_kernel_run *run) {

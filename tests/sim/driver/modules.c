@@ -17,7 +17,8 @@ CUmodule sim_module_of(const sim_image *image) {
             return module;
     const size_t bytes = (size_t)(image->bank_end - image->bank);
     CUmodule module = sim_allocate(sizeof *module);
-    *module = (struct CUmod_st){*image, context, memcpy(sim_allocate(bytes), image->bank, bytes), bytes, modules};
+    *module = (struct CUmod_st){*image, context, memcpy(sim_allocate(bytes), image->bank, bytes),
+                                bytes,  modules, .code.moduleId = modules ? modules->code.moduleId + 1 : 1};
     sim_add_device_range(context, module->bank, module->bank + bytes);
     sim_add_device_range(context, image->texts, image->texts_end);
     return modules = module;
@@ -123,7 +124,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 }
 
 CUresult cuModuleUnload(CUmodule hmod) {
-    sim_tell_of_resource(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, hmod->context);
+    sim_tell_of_resource(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, hmod->context, &hmod->code);
     SIM_LOCK();
     SIM_TRY(sim_finish_all(hmod->context));
     SIM_TRY(check_module(hmod));
@@ -152,10 +153,28 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
     return CUDA_ERROR_NOT_FOUND;
 }
 
-CUresult cuFuncGetModule(CUmodule *hmod, CUfunction hfunc) {
+void sim_set_cubin(CUmodule module, const char *cubin, size_t bytes) {
     SIM_LOCK();
-    *hmod = hfunc ? hfunc->module : NULL;
-    return check_module(*hmod);
+    module->code.pCubin = cubin;
+    module->code.cubinSize = bytes;
+}
+
+static CUresult get_module(CUmodule *module, CUfunction function, bool *is_first_use) {
+    SIM_LOCK();
+    *module = function ? function->module : NULL;
+    SIM_TRY(check_module(*module));
+    *is_first_use = !(*module)->is_announced;
+    (*module)->is_announced = true;
+    return CUDA_SUCCESS;
+}
+
+/* As with CUDA's lazy loading, a module is loaded when it is first asked for. */
+CUresult cuFuncGetModule(CUmodule *hmod, CUfunction hfunc) {
+    bool is_first_use = false;
+    SIM_TRY(get_module(hmod, hfunc, &is_first_use));
+    if (is_first_use)
+        sim_tell_of_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, (*hmod)->context, &(*hmod)->code);
+    return CUDA_SUCCESS;
 }
 
 #if CUDA_VERSION < 12030

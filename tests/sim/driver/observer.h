@@ -24,7 +24,7 @@ typedef struct sim_kernel_run {
 /* None is called with the driver's lock held. */
 typedef struct sim_observer {
     void (*call)(CUpti_CallbackId id, CUpti_CallbackData *call);
-    void (*resource)(CUpti_CallbackId id, CUcontext context);
+    void (*resource)(CUpti_CallbackId id, CUcontext context, CUpti_ModuleResourceData *module);
     void (*kernel_ran)(const sim_kernel_run *run); /* on the stream's thread, before anyone can see that it ended */
 } sim_observer;
 

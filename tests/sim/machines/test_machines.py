@@ -3,6 +3,9 @@
 from simulated import TIMEOUT_S, SimTest, program, recorded
 
 OLD_DRIVER = 11080
+KERNELS = 128
+LOADS_THAT_FIT = 32767 // KERNELS
+LOADS = LOADS_THAT_FIT + 5
 
 
 class Machines(SimTest):
@@ -26,5 +29,16 @@ class Machines(SimTest):
         self.assertRegex(stderr, r"built with CUDA 1\d\.\d.*the driver is for CUDA 11\.8")
 
     def test_module_that_is_loaded_again_and_again_uses_up_no_kernel_numbers(self):
-        self.run_to_end(recorded(program("machines", "past_the_limit_of_kernels")))
-        self.assertEqual(self.steps(), [(load, f"work<{load % 32}>") for load in range(1040)])
+        self.run_to_end(recorded(program("machines", "two_cubins_again_and_again")))
+        steps = self.steps()
+        expected = [(load, f"work<{load // 2 % KERNELS}>") for load in range(LOADS)]
+        self.assertEqual([(load, name.split(" #")[0]) for load, name in steps], expected)
+        self.assertEqual(len({name for _, name in steps}), 2 * KERNELS)
+
+    def test_modules_past_the_limit_are_refused_and_the_program_goes_on(self):
+        result = self.run_to_end(recorded(program("machines", "unknown_code_again_and_again")))
+        self.assertIn("at most 32767 kernels", result.stderr)
+        steps = self.steps()
+        self.assertEqual([load for load, _ in steps], list(range(LOADS_THAT_FIT)))
+        self.assertEqual(len({name for _, name in steps}), LOADS_THAT_FIT)
+        self.assertIn("not_attached", [warning["code"] for warning in self.report("record.wclk")["warnings"]])
