@@ -67,7 +67,7 @@ class Disturbance(unittest.TestCase):
                 self.assertEqual(kernels(report)[name][key], expected[key], name)
 
     def test_a_debug_build_has_no_floor(self):
-        _, report = record([WARPCLOCK, "record", "--", PREFIX + "debug"])
+        _, report = record([WARPCLOCK, "record", "--", PREFIX + "debug", "short"])
         self.assertIn("-G", warnings(report, "debug_build"))
         self.assertEqual([row["floor_cycles"] for row in report["devices"] + report["sections"]], [None, None])
 

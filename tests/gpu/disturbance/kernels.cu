@@ -68,6 +68,22 @@ __global__ void chase(float *x) {
     x[0] = (float)at;
 }
 
+// Short warps on a full GPU, where markers cost far more than on an idle SM.
+__global__ void all_in_sections(float *x) {
+    WCLK_KERNEL();
+    __shared__ float tile[512];
+    {
+        WCLK_SCOPE("load");
+        tile[threadIdx.x] = x[blockIdx.x * 512 + threadIdx.x];
+    }
+    {
+        WCLK_SCOPE("barrier");
+        __syncthreads();
+    }
+    WCLK_SCOPE("store");
+    x[blockIdx.x * 512 + threadIdx.x] = tile[511 - threadIdx.x];
+}
+
 __global__ void too_wide(float *x) {
     WCLK_KERNEL();
     float values[LIVE_VALUES];
@@ -107,7 +123,8 @@ void run(const char *name, void (*kernel)(float *), int blocks, int threads, flo
 
 } // namespace
 
-int main() {
+// With any argument it runs one kernel, for -G makes the others slow.
+int main(int count, char **) {
     float *x = nullptr;
     if (cudaMalloc(&x, sizeof(float) * WIDTH * ROWS) != cudaSuccess)
         return 77;
@@ -119,13 +136,14 @@ int main() {
 #endif
     unmarked_neighbour<<<1, THREADS>>>(x);
     run("shuffle::operator()", entry<shuffle>, BLOCKS, THREADS, x, 1);
-#ifndef __CUDACC_DEBUG__
-    run("inner_loop", inner_loop, BLOCKS, THREADS, x, CALLS);
-    run("outer_loop", outer_loop, BLOCKS, THREADS, x, CALLS);
-    run("chase<false>", chase<false>, 1, 32, x, CALLS);
-    run("chase<true>", chase<true>, 1, 32, x, CALLS);
-    too_wide<<<1, 1024>>>(x);
-#endif
+    if (count == 1) {
+        run("inner_loop", inner_loop, BLOCKS, THREADS, x, CALLS);
+        run("outer_loop", outer_loop, BLOCKS, THREADS, x, CALLS);
+        run("chase<false>", chase<false>, 1, 32, x, CALLS);
+        run("chase<true>", chase<true>, 1, 32, x, CALLS);
+        run("all_in_sections", all_in_sections, 4096, 512, x, 1);
+        too_wide<<<1, 1024>>>(x);
+    }
 #ifdef WITH_API
     return wclk_recorder_close(recorder) != WCLK_OK;
 #else
