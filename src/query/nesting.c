@@ -13,6 +13,7 @@ typedef struct interval {
     uint64_t order;
     uint64_t value;
     uint32_t section;
+    bool is_split;
 } interval;
 
 /* One that began before its warp's previous batch ended. */
@@ -39,6 +40,9 @@ typedef struct warp_state {
     uint64_t arrived;
     uint64_t now;
     uint64_t cost_halves;
+    bool is_in_bare_gap;
+    uint64_t gap_start;
+    uint64_t gap_cost_halves; /* charged since then */
     size_t next_crossing;
     WCLK_ARRAY(open_span) open; /* by start */
 } warp_state;
@@ -48,6 +52,7 @@ typedef WCLK_ARRAY(interval) intervals;
 struct wclk_nesting {
     const wclk_catalog *catalog;
     const bool *is_scope;
+    const wclk_gap *gaps;
     bool sweeping;
     uint64_t serials;
     uint64_t disordered;
@@ -62,12 +67,14 @@ struct wclk_nesting {
     uint32_t *latest_path; /* for each section, plus 1: nearly always its next path too */
 };
 
-wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog, const bool *is_scope) {
+wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog, const bool *is_scope,
+                             const wclk_gap *gaps) {
     *nesting = calloc(1, sizeof **nesting);
     if (!*nesting)
         return wclk_out_of_memory();
     (*nesting)->catalog = catalog;
     (*nesting)->is_scope = is_scope;
+    (*nesting)->gaps = gaps;
     (*nesting)->latest_path = calloc(catalog->sections.count + 1, sizeof(uint32_t));
     return (*nesting)->latest_path ? WCLK_OK : wclk_out_of_memory();
 }
@@ -90,8 +97,8 @@ static wclk_status find_warp(wclk_nesting *nesting, const wclk_batch *batch, war
 }
 
 static bool place(const wclk_timed_span *span, uint64_t order, interval *placed) {
-    *placed =
-        (interval){span->start_cycles, span->start_cycles + span->cycles, order, wclk_value_of(span), span->section};
+    *placed = (interval){span->start_cycles, span->start_cycles + span->cycles,   order, wclk_value_of(span),
+                         span->section,      (span->flags & WCLK_SPAN_SPLIT) != 0};
     return span->start_cycles != WCLK_UNKNOWN_64 && span->cycles != WCLK_UNKNOWN_64 && placed->end >= placed->start;
 }
 
@@ -257,8 +264,23 @@ static marker_costs costs_on(const wclk_catalog *catalog, const wclk_track *trac
 /* `inside_halves` falls within the marker's own span, so it is no part of another span's self time. */
 static void charge(warp_state *warp, uint64_t outside_halves, uint64_t inside_halves) {
     warp->cost_halves += outside_halves + inside_halves;
+    warp->gap_cost_halves += outside_halves;
     if (warp->open.count)
         warp->open.items[warp->open.count - 1].self_cost_halves += outside_halves;
+}
+
+/* After one group of a split warp's lanes, the others may still be at work. */
+static void begin_gap(const wclk_nesting *nesting, warp_state *warp, const interval *span) {
+    warp->is_in_bare_gap = nesting->gaps && nesting->gaps[span->section] == WCLK_GAP_IS_BARE && !span->is_split;
+    warp->gap_start = warp->now;
+    warp->gap_cost_halves = 0;
+}
+
+static void end_gap(warp_state *warp) {
+    const uint64_t halves = 2 * (warp->now - warp->gap_start);
+    if (warp->is_in_bare_gap && halves > warp->gap_cost_halves)
+        charge(warp, halves - warp->gap_cost_halves, 0);
+    warp->is_in_bare_gap = false;
 }
 
 static wclk_status begin_span(wclk_nesting *nesting, warp_state *warp, const marker_costs *costs,
@@ -271,13 +293,18 @@ static wclk_status begin_span(wclk_nesting *nesting, warp_state *warp, const mar
     advance(warp, span->start);
     if (kind_of(nesting, span) == WCLK_SECTION_SPAN)
         charge(warp, costs->span_cycles, costs->floor_cycles);
+    end_gap(warp);
+    if (kind_of(nesting, span) == WCLK_SECTION_LIFETIME)
+        begin_gap(nesting, warp, span);
     open_span opened = {.end = span->end, .order = span->order, .cost_before_halves = warp->cost_halves};
     WCLK_TRY(inherit(nesting, warp, span, &opened));
     return WCLK_PUSH(warp->open, opened);
 }
 
-static void end_span(warp_state *warp, const marker_costs *costs, const interval *span, bool has_markers,
+static void end_span(const wclk_nesting *nesting, warp_state *warp, const marker_costs *costs, const interval *span,
                      wclk_nested *nested) {
+    const bool has_markers = kind_of(nesting, span) == WCLK_SECTION_SPAN;
+    end_gap(warp);
     size_t after = warp->open.count;
     while (after > 0 && warp->open.items[after - 1].order != span->order)
         after--;
@@ -294,13 +321,17 @@ static void end_span(warp_state *warp, const marker_costs *costs, const interval
                             ended->path};
     memmove(ended, ended + 1, (warp->open.count - after) * sizeof *ended);
     warp->open.count--;
-    if (has_markers)
-        charge(warp, costs->span_cycles, costs->floor_cycles);
+    if (!has_markers)
+        return;
+    begin_gap(nesting, warp, span);
+    charge(warp, costs->span_cycles, costs->floor_cycles);
 }
 
 static wclk_status pass_instant(wclk_nesting *nesting, warp_state *warp, const marker_costs *costs,
                                 const interval *span, wclk_nested *nested) {
     uint32_t kind = kind_of(nesting, span);
+    if (kind != WCLK_SECTION_OVERHEAD)
+        end_gap(warp);
     if (kind == WCLK_SECTION_MARK)
         charge(warp, 2ULL * costs->mark_cycles, 0);
     else if (kind == WCLK_SECTION_SPAN)
@@ -342,7 +373,7 @@ wclk_status wclk_nesting_sweep(wclk_nesting *nesting, const wclk_batch *batch, w
         advance(warp, span->end);
         wclk_nested *result = &nested[span->order - first_order];
         if (opens(nesting, span))
-            end_span(warp, costs, span, kind_of(nesting, span) == WCLK_SECTION_SPAN, result);
+            end_span(nesting, warp, costs, span, result);
         else
             WCLK_TRY(pass_instant(nesting, warp, costs, span, result));
     }

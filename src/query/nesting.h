@@ -30,10 +30,15 @@ typedef struct wclk_nested {
     uint32_t path;  /* WCLK_UNKNOWN_32 where self_cycles is unknown */
 } wclk_nested;
 
+/* What a warp runs from a section's end, or from a lifetime's start, to its next clock read. A bare gap has only
+ * markers, so all of its cycles are their cost. Elsewhere that is taken to be what it is on an idle SM. */
+typedef enum wclk_gap { WCLK_GAP_UNKNOWN, WCLK_GAP_IS_BARE, WCLK_GAP_HAS_WORK } wclk_gap;
+
 typedef struct wclk_nesting wclk_nesting;
 
-/* It borrows `is_scope`, which has a flag for each section. */
-wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog, const bool *is_scope);
+/* It borrows `is_scope` and `gaps`, which have an item for each section. `gaps` may be NULL. */
+wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog, const bool *is_scope,
+                             const wclk_gap *gaps);
 
 /* Give it every batch of the warps that matter, unfiltered. */
 wclk_status wclk_nesting_survey(wclk_nesting *nesting, const wclk_batch *batch);

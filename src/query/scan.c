@@ -291,7 +291,7 @@ static wclk_status run(scanner *scan, const wclk_recording *recording, bool only
     if (options->subtract_overhead)
         WCLK_TRY(check_floors(scan, recording));
     if (options->nest || options->subtract_overhead) {
-        WCLK_TRY(wclk_nesting_new(&scan->nesting, catalog, scan->is_scope));
+        WCLK_TRY(wclk_nesting_new(&scan->nesting, catalog, scan->is_scope, options->gaps));
         WCLK_TRY(wclk_recording_scan(recording, &(wclk_sink){scan, NULL, survey_batch}, options->progress));
     }
     return wclk_recording_scan(recording, &(wclk_sink){scan, visit_launch, visit_batch}, options->progress);

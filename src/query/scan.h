@@ -14,6 +14,7 @@ typedef struct wclk_scan_options {
     /* Implies `nest`. Takes the costs of wclk_nested off cycles, ps and self_cycles, never below 0; starts stay.
      * The scan fails if a device has no measured floor. */
     bool subtract_overhead;
+    const wclk_gap *gaps; /* for each section, or NULL */
     bool count_iterations;
     /* Needs `nest`. Unless NULL, iterations start again in each span whose section matches, and are unknown outside. */
     const char *within;

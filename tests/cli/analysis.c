@@ -75,11 +75,47 @@ START_TEST(nesting_is_exact_however_warps_are_cut_into_batches)
             make_spans(&seed, spans[warp]);
         wclk_nesting *nesting = NULL;
         static const bool is_scope[WCLK_MAX_TABLE_ROWS];
-        EXPECT_OK(wclk_nesting_new(&nesting, &catalog, is_scope));
+        EXPECT_OK(wclk_nesting_new(&nesting, &catalog, is_scope, NULL));
         feed(nesting, spans, batch_spans, false);
         feed(nesting, spans, batch_spans, true);
         wclk_nesting_free(nesting);
     }
+}
+END_TEST
+
+/* A lifetime of 1,000 cycles with three spans. Before each, and after the last, is a gap; the second holds a pause. */
+static uint64_t outer_cost_cycles(wclk_gap entry, wclk_gap after_span, uint32_t flags) {
+    enum { SPAN, PAUSE, LIFETIME };
+    wclk_section sections[] = {
+        {.kind = WCLK_SECTION_SPAN}, {.kind = WCLK_SECTION_OVERHEAD}, {.kind = WCLK_SECTION_LIFETIME}};
+    wclk_device device = {.floor_cycles = FLOOR, .span_cost_cycles = SPAN_COST};
+    const wclk_catalog catalog = {.sections = {sections, 3, 3}, .devices = {&device, 1, 1}};
+    const wclk_timed_span spans[] = {{.start_cycles = 100, .cycles = 100, .section = SPAN, .flags = flags},
+                                     {.start_cycles = 220, .cycles = 50, .section = PAUSE},
+                                     {.start_cycles = 400, .cycles = 100, .section = SPAN, .flags = flags},
+                                     {.start_cycles = 540, .cycles = 100, .section = SPAN, .flags = flags},
+                                     {.start_cycles = 0, .cycles = 1000, .section = LIFETIME}};
+    const wclk_batch batch = {.last = true, .spans = spans, .span_count = WCLK_COUNT(spans)};
+    const wclk_gap gaps[] = {[SPAN] = after_span, [LIFETIME] = entry};
+    const bool is_scope[3] = {false};
+    wclk_nested nested[WCLK_COUNT(spans)];
+    wclk_nesting *nesting = NULL;
+    EXPECT_OK(wclk_nesting_new(&nesting, &catalog, is_scope, gaps));
+    EXPECT_OK(wclk_nesting_survey(nesting, &batch));
+    EXPECT_OK(wclk_nesting_sweep(nesting, &batch, nested));
+    wclk_nesting_free(nesting);
+    EXPECT(nested[4].self_cycles == 700 && nested[4].cost_cycles == nested[4].self_cost_cycles + 3ULL * FLOOR);
+    return nested[4].self_cost_cycles;
+}
+
+START_TEST(a_bare_gap_is_all_the_markers_cost_and_any_other_an_idle_sms)
+{
+    const uint64_t idle_cycles = 3 * SPAN_COST + 50;
+    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_IS_BARE, 0) == 700);
+    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_IS_BARE, 0) == 600 + SPAN_COST / 2);
+    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_UNKNOWN, 0) == 100 + idle_cycles - SPAN_COST / 2);
+    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_HAS_WORK, 0) == idle_cycles);
+    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_IS_BARE, WCLK_SPAN_SPLIT) == idle_cycles);
 }
 END_TEST
 
@@ -124,5 +160,6 @@ START_TEST(outliers_are_the_slowest_in_order)
 }
 END_TEST
 
-WCLK_TESTS(nesting_is_exact_however_warps_are_cut_into_batches, bands_hold_every_value_once_within_their_lines,
+WCLK_TESTS(nesting_is_exact_however_warps_are_cut_into_batches,
+           a_bare_gap_is_all_the_markers_cost_and_any_other_an_idle_sms, bands_hold_every_value_once_within_their_lines,
            outliers_are_the_slowest_in_order)

@@ -30,6 +30,9 @@ static inline uint32_t wclk_section_at(const wclk_analysis *analysis, uint32_t a
     return analysis->innermost[at] ? analysis->innermost[at]->code->section : WCLK_UNKNOWN_32;
 }
 
+/* gaps.c; `gaps` is the explanation's */
+void wclk_find_gaps(wclk_analysis *analysis, uint32_t kernel, wclk_gap *gaps);
+
 /* waits.c */
 void wclk_follow_loads(wclk_analysis *analysis, const wclk_section_copy *copy);
 void wclk_find_split_wgmma(wclk_analysis *analysis);

@@ -136,6 +136,7 @@ static wclk_status analyse(wclk_analysis *analysis, wclk_explanation *explanatio
         if (copies[i].code->body.count == 0)
             WCLK_TRY(describe(analysis, &copies[i]));
     wclk_find_split_wgmma(analysis);
+    wclk_find_gaps(analysis, kernel, explanation->gaps);
     return wclk_flow_is_spent(&analysis->flow) ? wclk_fail(WCLK_ERR_LIMIT, "it has too many markers for its length")
                                                : WCLK_OK;
 }
@@ -210,7 +211,10 @@ static wclk_status add_function(wclk_explanation *explanation, const wclk_listin
 }
 
 wclk_status wclk_explain(wclk_explanation *explanation, const wclk_catalog *catalog) {
-    *explanation = (wclk_explanation){.catalog = catalog};
+    *explanation =
+        (wclk_explanation){.catalog = catalog, .gaps = calloc(catalog->sections.count + 1, sizeof(wclk_gap))};
+    if (!explanation->gaps)
+        return wclk_out_of_memory();
     const wclk_listing_piece *pieces = catalog->listings.items;
     for (size_t first = 0, end = 1; first < catalog->listings.count; first = end++) {
         while (end < catalog->listings.count && pieces[end].number > 0)
@@ -247,6 +251,7 @@ void wclk_explanation_free(wclk_explanation *explanation) {
         free(explanation->functions.items[i]);
     }
     free(explanation->functions.items);
+    free(explanation->gaps);
     free(explanation->sections.items);
     wclk_catalog_free(&explanation->warnings);
     *explanation = (wclk_explanation){0};

@@ -3,6 +3,7 @@
 #define WCLK_EXPLAIN_EXPLAIN_H
 
 #include "core/catalog.h"
+#include "query/nesting.h"
 #include "views/explain/flow.h"
 
 typedef struct wclk_source_line {
@@ -41,6 +42,7 @@ typedef struct wclk_explanation {
     const wclk_catalog *catalog;
     WCLK_ARRAY(wclk_sass *) functions;
     WCLK_ARRAY(wclk_section_code) sections; /* a function's are together, by file and line */
+    wclk_gap *gaps;                         /* for each of the catalog's sections */
     wclk_catalog warnings;                  /* only its diagnostics: functions that could not be analysed */
 } wclk_explanation;
 

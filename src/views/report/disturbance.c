@@ -5,13 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LEAN_SPANS = 2000 }; /* that a lean warp keeps, with the default arena */
-
 static const double tolerated_slowdown = 1.1;
 
+/* From a kernel's summaries, for when no scan has counted. */
 typedef struct marker_sums {
-    double marker_cycles;
-    double warp_cycles;
+    wclk_marker_tally tally;
     bool is_split;
 } marker_sums;
 
@@ -31,6 +29,20 @@ static double cost_cycles(const wclk_catalog *catalog, bool is_lean, bool is_mar
     return count ? sum / (double)count : NAN;
 }
 
+/* The fewest spans that a lean warp is sure to keep on any of the GPUs. Its chunk is a power of two above 5/16 of the
+ * arena's share for its slot, and half of that is its own, less a reserve. */
+static double lean_spans(const wclk_catalog *catalog) {
+    enum { SLOTS_PER_SM = 64, RECORD_BYTES = 16, RESERVE_SPANS = 32, FEWEST_SPANS = 96 };
+    double fewest = INFINITY;
+    for (size_t i = 0; i < catalog->devices.count; i++) {
+        const wclk_device *device = &catalog->devices.items[i];
+        const double slot_bytes = device->sm_count ? (double)device->arena_bytes / device->sm_count / SLOTS_PER_SM : 0;
+        fewest = fmin(fewest, slot_bytes * 5 / 16 / 2 / RECORD_BYTES - RESERVE_SPANS);
+    }
+    return fmax(fewest, FEWEST_SPANS);
+}
+
+/* No warp has more spans than the longest lifetime has time for. */
 static void add_sections(const wclk_recording *recording, marker_sums *sums) {
     const wclk_catalog *catalog = &recording->catalog;
     const double span_cycles[] = {cost_cycles(catalog, false, false), cost_cycles(catalog, true, false)};
@@ -41,14 +53,38 @@ static void add_sections(const wclk_recording *recording, marker_sums *sums) {
         const bool is_lean = catalog->kernels.items[section->kernel].is_lean;
         marker_sums *into = &sums[section->kernel];
         into->is_split |= recording->overlaps.items[i].split != 0;
-        if (section->kind == WCLK_SECTION_LIFETIME)
-            into->warp_cycles += (double)summary->cycles.sum;
-        else if (section->kind == WCLK_SECTION_OVERHEAD)
-            into->marker_cycles += (double)summary->cycles.sum;
-        else if (wclk_section_is_marked(section))
-            into->marker_cycles +=
+        if (section->kind == WCLK_SECTION_LIFETIME && summary->cycles.count) {
+            const uint64_t cheapest_cycles = (uint64_t)fmax(1, fmin(span_cycles[is_lean], mark_cycles[is_lean]));
+            const uint64_t most_spans = wclk_histogram_percentile(&summary->cycles, 100) / cheapest_cycles;
+            into->tally.warp_cycles += (double)summary->cycles.sum;
+            into->tally.most_spans = most_spans > into->tally.most_spans ? most_spans : into->tally.most_spans;
+        } else if (section->kind == WCLK_SECTION_OVERHEAD) {
+            into->tally.cycles += (double)summary->cycles.sum;
+        } else if (wclk_section_is_marked(section)) {
+            into->tally.cycles +=
                 (double)summary->count * (section->kind == WCLK_SECTION_MARK ? mark_cycles : span_cycles)[is_lean];
+        }
     }
+}
+
+static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kernel_row *row) {
+    const wclk_catalog *catalog = &report->recording->catalog;
+    const wclk_kernel *kernel = &catalog->kernels.items[row->kernel];
+    const bool was_scanned = row->markers.warp_cycles > 0;
+    const bool picks_warps = wclk_filter_picks_tracks(&report->query->filter);
+    row->marker_share = row->outer_marker_share = NAN;
+    if (kernel->is_debug || kernel->has_slow_markers || !(row->warp_cycles > 0) || !(sums->tally.warp_cycles > 0) ||
+        isnan(cost_cycles(catalog, kernel->is_lean, false)))
+        return;
+    if (!isnan(row->uncovered_share) && !report->query->subtract_overhead)
+        row->outer_marker_share = row->markers.outer_cycles / row->warp_cycles;
+    if (!was_scanned && !picks_warps)
+        row->markers = sums->tally;
+    if (row->markers.warp_cycles > 0)
+        row->marker_share = fmin(1, row->markers.cycles / row->markers.warp_cycles);
+    const uint64_t most_spans = (picks_warps ? &sums->tally : &row->markers)->most_spans;
+    row->fits_lean =
+        !kernel->is_lean && !kernel->lost_spans && !sums->is_split && (double)most_spans <= lean_spans(catalog);
 }
 
 wclk_status wclk_report_weigh_markers(wclk_report *report) {
@@ -56,20 +92,8 @@ wclk_status wclk_report_weigh_markers(wclk_report *report) {
     if (!sums)
         return wclk_out_of_memory();
     add_sections(report->recording, sums);
-    for (size_t i = 0; i < report->kernels.count; i++) {
-        wclk_kernel_row *row = &report->kernels.items[i];
-        const wclk_kernel *kernel = &report->recording->catalog.kernels.items[i];
-        const bool has_costs = !kernel->is_debug && !kernel->has_slow_markers && row->warp_cycles > 0 &&
-                               sums[i].warp_cycles > 0 && !isnan(sums[i].marker_cycles);
-        const bool is_whole = !kernel->lost_spans && !wclk_filter_picks_tracks(&report->query->filter);
-        row->marker_share =
-            has_costs && !kernel->lost_spans ? fmin(1, sums[i].marker_cycles / sums[i].warp_cycles) : NAN;
-        row->outer_marker_share = has_costs && !isnan(row->uncovered_share) && !report->query->subtract_overhead
-                                      ? row->outer_marker_cycles / row->warp_cycles
-                                      : NAN;
-        row->fits_lean = has_costs && is_whole && !kernel->is_lean && !sums[i].is_split && row->most_spans > 0 &&
-                         row->most_spans <= LEAN_SPANS;
-    }
+    for (size_t i = 0; i < report->kernels.count; i++)
+        weigh(report, &sums[i], &report->kernels.items[i]);
     free(sums);
     return WCLK_OK;
 }

@@ -145,10 +145,16 @@ static wclk_status bin_upper_ends(const gatherer *gather, const wclk_slice *slic
     return WCLK_OK;
 }
 
-static void note_lifetime(wclk_kernel_row *kernel, const wclk_nested *lifetime) {
-    const uint64_t cost_cycles = lifetime->self_cost_cycles;
-    kernel->outer_marker_cycles += (double)(cost_cycles < lifetime->self_cycles ? cost_cycles : lifetime->self_cycles);
-    kernel->most_spans = lifetime->order > kernel->most_spans ? lifetime->order : kernel->most_spans;
+static uint64_t at_most(uint64_t cycles, uint64_t most_cycles) {
+    return cycles < most_cycles ? cycles : most_cycles;
+}
+
+/* `raw_cycles` have no overhead subtracted. */
+static void note_lifetime(wclk_marker_tally *markers, const wclk_nested *lifetime, uint64_t raw_cycles) {
+    markers->warp_cycles += (double)raw_cycles;
+    markers->cycles += (double)at_most(lifetime->cost_cycles, raw_cycles);
+    markers->outer_cycles += (double)at_most(lifetime->self_cost_cycles, lifetime->self_cycles);
+    markers->most_spans = lifetime->order > markers->most_spans ? lifetime->order : markers->most_spans;
 }
 
 static void add_self_times(const gatherer *gather, const wclk_slice *slice, const uint32_t *groups) {
@@ -159,7 +165,8 @@ static void add_self_times(const gatherer *gather, const wclk_slice *slice, cons
             continue;
         const wclk_section *section = &gather->catalog->sections.items[span->section];
         if (section->kind == WCLK_SECTION_LIFETIME)
-            note_lifetime(&gather->report->kernels.items[section->kernel], &slice->nested[i]);
+            note_lifetime(&gather->report->kernels.items[section->kernel].markers, &slice->nested[i],
+                          (slice->upper ? &slice->upper[i] : span)->cycles);
         note_parent(row, slice->nesting, slice->nested[i].path);
         add_self(&row->all, span, &slice->nested[i]);
         if (stats_of(row, groups, i) != &row->all)
@@ -271,6 +278,8 @@ static wclk_status make_rows(wclk_report *report) {
 }
 
 static void forget_self(wclk_report *report) {
+    for (size_t i = 0; i < report->kernels.count; i++)
+        report->kernels.items[i].markers = (wclk_marker_tally){0};
     for (size_t i = 0; i < report->rows.count; i++) {
         wclk_section_row *row = &report->rows.items[i];
         row->parent = WCLK_UNKNOWN_32;
@@ -294,6 +303,7 @@ static wclk_status scan(gatherer *gather, const wclk_progress *progress, bool ne
                                  .progress = progress,
                                  .nest = nest,
                                  .subtract_overhead = query->subtract_overhead,
+                                 .gaps = report->explanation.gaps,
                                  .count_iterations = wclk_keys_have(&query->by, WCLK_BY_ITERATION),
                                  .within = query->within,
                                  .lists_roles = wclk_keys_have(&query->by, WCLK_BY_ROLE) &&

@@ -241,14 +241,11 @@ static bool is_at_floor(const wclk_report *report, const wclk_section_row *row) 
 }
 
 static wclk_status warn_of_code(wclk_report *report) {
-    wclk_explanation explanation;
-    wclk_status status = wclk_explain(&explanation, &report->recording->catalog);
-    for (size_t i = 0; i < report->rows.count && status == WCLK_OK; i++) {
+    for (size_t i = 0; i < report->rows.count; i++) {
         const wclk_section_row *row = &report->rows.items[i];
-        status = wclk_warn_of_code(&explanation, row->section, is_at_floor(report, row), &report->warnings);
+        WCLK_TRY(wclk_warn_of_code(&report->explanation, row->section, is_at_floor(report, row), &report->warnings));
     }
-    wclk_explanation_free(&explanation);
-    return status;
+    return WCLK_OK;
 }
 
 static wclk_status warn(wclk_report *report) {
@@ -317,6 +314,7 @@ wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recordi
         WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, warning->code, "%s", warning->message));
     }
     WCLK_TRY(wclk_sync_lines_build(&report->sync_lines, &recording->catalog));
+    WCLK_TRY(wclk_explain(&report->explanation, &recording->catalog));
     WCLK_TRY(wclk_report_gather(report, progress));
     WCLK_TRY(work_out_shares(report));
     WCLK_TRY(wclk_report_weigh_markers(report));
@@ -337,6 +335,7 @@ void wclk_report_free(wclk_report *report) {
     free(report->origin_ns);
     wclk_grids_free(&report->grids);
     free(report->between_name);
+    wclk_explanation_free(&report->explanation);
     wclk_sync_lines_free(&report->sync_lines);
     wclk_catalog_free(&report->warnings);
     *report = (wclk_report){0};

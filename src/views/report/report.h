@@ -5,6 +5,7 @@
 #include "core/sync_lines.h"
 #include "query/grids.h"
 #include "query/group.h"
+#include "views/explain/explain.h"
 #include "views/report/between.h"
 #include "views/report/outliers.h"
 
@@ -66,16 +67,23 @@ typedef struct wclk_section_row {
     double slowest_ratio; /* of that to the whole section's */
 } wclk_section_row;
 
+/* What markers cost a kernel's warps. Zeroed if nothing has counted it. */
+typedef struct wclk_marker_tally {
+    double warp_cycles; /* summed lifetimes, with no overhead subtracted */
+    double cycles;
+    double outer_cycles; /* those outside every section; only a scan knows them */
+    uint64_t most_spans; /* no warp has more */
+} wclk_marker_tally;
+
 typedef struct wclk_kernel_row {
     uint32_t kernel;
     wclk_kernel_summary launches; /* only the kernel and launch filters apply to these */
     double share;                 /* of the listed kernels' summed durations */
     double warp_cycles;           /* summed lifetimes */
     double uncovered_share;       /* of those, outside every section */
-    double marker_share;          /* of warp time; no filter applies to it */
-    double outer_marker_cycles;   /* the markers' part of the time outside every section */
-    double outer_marker_share;
-    uint64_t most_spans; /* of one warp; 0 if no scan counted them */
+    wclk_marker_tally markers;
+    double marker_share;       /* of warp time */
+    double outer_marker_share; /* the part of that outside every section */
     bool fits_lean;
     size_t first_row;
     size_t row_count;
@@ -92,6 +100,7 @@ typedef struct wclk_report {
     uint64_t *origin_ns; /* for each device, its earliest start among the outliers' candidates */
     wclk_grids grids;    /* empty unless blocks are shown */
     wclk_sync_lines sync_lines;
+    wclk_explanation explanation;
     wclk_mark_pairing pairing;
     char *between_name;
     bool self_was_skipped; /* the recording is large and the query did not ask, though it could */

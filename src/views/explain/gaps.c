@@ -1,0 +1,140 @@
+/* What a warp runs from one marker's clock read to the next marker's. Where that is only the markers themselves, the
+ * cycles between the two are their cost, as measured in this very kernel. */
+#include "views/explain/analysis.h"
+
+enum {
+    MOST_IN_GAP = 96,
+    MOST_LOOKED_BACK = 1024,
+    STRAY_INSTRUCTIONS = 12, /* moves, addresses and a loop's counter, which cannot be told from the markers' own */
+    /* WCLK_KERNEL says who has come and claims a ring. No record leads to these, so they have kinds of their own. */
+    ENTRY_STORES = 2,
+    ENTRY_EXCHANGES = 2,
+    ENTRY_INSTRUCTIONS = 20
+};
+
+typedef struct gap {
+    uint32_t at[MOST_IN_GAP];
+    uint32_t count;
+    uint32_t exchanges;
+    bool is_open; /* it is too long, or ends at a clock read of the kernel's own */
+} gap;
+
+static bool is_exchange(const wclk_instruction *it) {
+    return wclk_op_is(it, "ATOMG") && wclk_op_has(it, ".EXCH");
+}
+
+/* Each marker waits for barriers before it reads the clock. */
+static bool is_markers_read(const wclk_flow *flow, uint32_t from, uint32_t read) {
+    for (uint32_t at = flow->came_from[read]; at != from; at = flow->came_from[at])
+        if (flow->code[at].kind == WCLK_OP_MARKER && wclk_op_is(&flow->code[at], "DEPBAR STS"))
+            return true;
+    return false;
+}
+
+static gap gap_after(wclk_flow *flow, uint32_t from) {
+    gap found = {0};
+    uint32_t at = 0;
+    for (wclk_walk_start(flow, from, WCLK_FORWARD); found.count < MOST_IN_GAP && wclk_walk_next(flow, &at);) {
+        if (wclk_op_reads_clock(&flow->code[at])) {
+            found.is_open |= !is_markers_read(flow, from, at);
+            continue;
+        }
+        found.at[found.count++] = at;
+        found.exchanges += is_exchange(&flow->code[at]);
+        wclk_walk_pass(flow, at);
+    }
+    found.is_open |= found.count == MOST_IN_GAP;
+    return found;
+}
+
+static bool is_in_own_loop(wclk_flow *flow, uint32_t branch) {
+    uint32_t at = WCLK_NOWHERE;
+    for (wclk_walk_start(flow, branch, WCLK_FORWARD); at != branch && wclk_walk_next(flow, &at);)
+        if (!wclk_op_reads_clock(&flow->code[at]))
+            wclk_walk_pass(flow, at);
+    return at == branch;
+}
+
+/* A marker may share a scoreboard or a register with one of the kernel's loads, and then waits in its stead. */
+static bool awaits_kernels_load(wclk_flow *flow, uint32_t waiter, uint32_t scoreboard) {
+    uint32_t at = 0;
+    for (wclk_walk_start(flow, waiter, WCLK_BACKWARD); wclk_walk_next(flow, &at);) {
+        const wclk_instruction *it = &flow->code[at];
+        if (flow->taken > MOST_LOOKED_BACK ||
+            (it->scoreboard == scoreboard && it->kind == WCLK_OP_GLOBAL_LOAD && !is_exchange(it)))
+            return true;
+        if (!(it->awaited >> scoreboard & 1))
+            wclk_walk_pass(flow, at);
+    }
+    return false;
+}
+
+static bool may_take_long(wclk_flow *flow, uint32_t at) {
+    for (uint32_t scoreboard = 0; scoreboard < WCLK_NO_SCOREBOARD; scoreboard++)
+        if (flow->code[at].awaited >> scoreboard & 1 && awaits_kernels_load(flow, at, scoreboard))
+            return true;
+    return wclk_flow_jumps_back(flow, at) && is_in_own_loop(flow, at);
+}
+
+/* Any reconvergence but the entry's may wait for lanes that are at work. */
+static bool is_bare(wclk_flow *flow, const gap *it, bool is_entry) {
+    uint32_t strays = 0;
+    uint32_t stores = 0;
+    uint32_t reconvergences = 0;
+    for (uint32_t i = 0; i < it->count; i++) {
+        const wclk_instruction *instruction = &flow->code[it->at[i]];
+        if (may_take_long(flow, it->at[i]))
+            return false;
+        if (instruction->kind == WCLK_OP_MARKER || (is_entry && is_exchange(instruction)))
+            continue;
+        if (wclk_op_is(instruction, "STG"))
+            stores++;
+        else if (wclk_op_is(instruction, "BSYNC"))
+            reconvergences++;
+        else if (instruction->kind == WCLK_OP_INTEGER || wclk_op_is(instruction, "BRA BSSY EXIT"))
+            strays++;
+        else
+            return false;
+    }
+    return !it->is_open && !wclk_flow_is_spent(flow) && stores <= (is_entry ? ENTRY_STORES : 0) &&
+           reconvergences <= is_entry && strays <= STRAY_INSTRUCTIONS + (is_entry ? ENTRY_INSTRUCTIONS : 0);
+}
+
+/* A section's gap is bare only if that of each of its copies is. */
+static void note(wclk_gap *into, bool is_bare) {
+    *into = is_bare && *into != WCLK_GAP_HAS_WORK ? WCLK_GAP_IS_BARE : WCLK_GAP_HAS_WORK;
+}
+
+/* An entry reads the clock, globaltimer and the clock again, and then makes its exchanges. */
+static wclk_gap entry_gap(wclk_flow *flow) {
+    wclk_gap result = WCLK_GAP_UNKNOWN;
+    bool has_read_globaltimer = false;
+    for (uint32_t at = 0; at < flow->count; at++) {
+        const wclk_instruction *it = &flow->code[at];
+        has_read_globaltimer |= !it->is_rare && strstr(it->op, "SR_GLOBALTIMER");
+        if (!has_read_globaltimer || !wclk_op_reads_clock(it))
+            continue;
+        has_read_globaltimer = false;
+        const gap found = gap_after(flow, at);
+        if (found.exchanges >= ENTRY_EXCHANGES)
+            note(&result, found.exchanges == ENTRY_EXCHANGES && is_bare(flow, &found, true));
+    }
+    return result;
+}
+
+void wclk_find_gaps(wclk_analysis *analysis, uint32_t kernel, wclk_gap *gaps) {
+    bool knows_all_markers = true;
+    for (size_t i = 0; i < analysis->markers.count; i++)
+        knows_all_markers &= analysis->markers.items[i].head != WCLK_NOWHERE;
+    for (size_t i = 0; i < analysis->copies.count; i++) {
+        const wclk_section_copy *copy = &analysis->copies.items[i];
+        const gap found = gap_after(&analysis->flow, copy->marker->end);
+        note(&gaps[copy->code->section], knows_all_markers && is_bare(&analysis->flow, &found, false));
+    }
+    const bool is_entry_bare = entry_gap(&analysis->flow) == WCLK_GAP_IS_BARE;
+    for (size_t id = 0; id < analysis->catalog->sections.count; id++) {
+        const wclk_section *section = &analysis->catalog->sections.items[id];
+        if (section->kernel == kernel && section->kind == WCLK_SECTION_LIFETIME)
+            note(&gaps[id], is_entry_bare);
+    }
+}
