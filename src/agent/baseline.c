@@ -170,14 +170,30 @@ static void compare_all(wclk_session *session, char *const *names) {
     free((void *)entries);
 }
 
-static wclk_status note_if_unpaired(wclk_session *session, uint32_t id, bool was_timed) {
+/* CUPTI tells functions by their symbols, which two modules may share, as an autotuner's do. */
+static bool has_namesake(const wclk_session *session, const wclk_function *function) {
+    for (uint32_t id = 0; id < session->catalog.kernels.count; id++) {
+        const wclk_function *other = wclk_function_of_kernel(&session->functions, id);
+        if (other && other->symbol == function->symbol && other->module != function->module)
+            return true;
+    }
+    return false;
+}
+
+static const char *cause_of_no_times(const wclk_session *session, const wclk_function *function) {
+    if (!function)
+        return "its WCLK_KERNEL is in a device function that several kernels may have called";
+    if (has_namesake(session, function))
+        return "another kernel has the same name and parameters, so their times cannot be told apart";
+    return times_of(function) ? NULL : "CUPTI gave no time for it, or the driver is older than CUDA 12.3";
+}
+
+static wclk_status note_if_unpaired(wclk_session *session, uint32_t id) {
     const wclk_kernel *kernel = &session->catalog.kernels.items[id];
     if (kernel->baseline.calls != 0 || !*kernel->file)
         return WCLK_OK;
-    const char *cause = was_timed ? "the baseline did not launch a function of the same name and parameters"
-                        : wclk_function_of_kernel(&session->functions, id)
-                            ? "CUPTI gave no time for it, or the driver is older than CUDA 12.3"
-                            : "its WCLK_KERNEL is in a device function that any of several kernels may have called";
+    const char *cause = cause_of_no_times(session, wclk_function_of_kernel(&session->functions, id));
+    cause = cause ? cause : "the baseline did not launch a function of the same name and parameters";
     return wclk_catalog_add_diagnostic(&session->catalog, "no_baseline", "%.200s has no baseline: %s.",
                                        *kernel->label ? kernel->label : kernel->name, cause);
 }
@@ -188,14 +204,14 @@ static wclk_status apply(wclk_session *session) {
     if (!names)
         return wclk_out_of_memory();
     for (uint32_t id = 0; id < count; id++) {
-        const timed_function *times = times_of(wclk_function_of_kernel(&session->functions, id));
-        names[id] = times ? agent_readable_name(times->symbol) : NULL;
+        const wclk_function *function = wclk_function_of_kernel(&session->functions, id);
+        names[id] = function && !cause_of_no_times(session, function) ? agent_readable_name(function->symbol) : NULL;
     }
     compare_all(session, names);
     wclk_status status = WCLK_OK;
     for (uint32_t id = 0; id < count; id++) {
         if (status == WCLK_OK)
-            status = note_if_unpaired(session, id, names[id] != NULL);
+            status = note_if_unpaired(session, id);
         free(names[id]);
     }
     free((void *)names);

@@ -82,6 +82,17 @@ static wclk_status identify(const wclk_cubin *cubin, wclk_site *site, char **nam
     return status;
 }
 
+static bool holds(const wclk_cubin *cubin, const char *symbol, uint32_t offset) {
+    const wclk_kernel_code *code = NULL;
+    bool is_held = false;
+    (void)pthread_mutex_lock(&lock);
+    if (find_code(cubin, offset, &code) == WCLK_OK && code && !code->is_anywhere)
+        for (size_t i = 0; i < code->kernels.count; i++)
+            is_held |= strcmp(code->kernels.items[i]->name, symbol) == 0;
+    (void)pthread_mutex_unlock(&lock);
+    return is_held;
+}
+
 wclk_module_origin agent_origin_of(const wclk_cubin *cubin) {
-    return (wclk_module_origin){cubin, identify, .may_be_rebuilt = true};
+    return (wclk_module_origin){cubin, identify, holds, .may_be_rebuilt = true};
 }

@@ -160,16 +160,30 @@ wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module,
     return unlock_with(context, describe_module_locked(context, module, has_run));
 }
 
+/* Once for each WCLK_KERNEL that its machine code has from a device function, and then as it is. */
+static wclk_status add_function(wclk_context *context, wclk_function function) {
+    if (function.module == 0)
+        return WCLK_OK;
+    const wclk_module *module = &context->modules.read.items[function.module - 1];
+    for (size_t i = 0; i < module->kernels.count && module->origin.cubin; i++) {
+        const wclk_kernel_switch *kernel = &module->kernels.items[i];
+        wclk_function holder = function;
+        holder.number = kernel->number;
+        if (kernel->number != function.number &&
+            module->origin.holds(module->origin.cubin, function.symbol, (uint16_t)(kernel->site - module->control)))
+            WCLK_TRY(add_functions(context, &holder, 1));
+    }
+    return add_functions(context, &function, 1);
+}
+
 wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, const wclk_module_origin *origin,
                                          CUfunction function, wclk_block_size block, wclk_marking *marking) {
     uint32_t number = 0;
     (void)pthread_mutex_lock(&context->lock);
     const wclk_status status = attach_locked(context, wclk_module_control_of(module), origin, &number);
     *marking = WCLK_UNMARKED;
-    if (number != 0) {
-        const wclk_function described = describe(context, number, module, function, block, marking);
-        (void)add_functions(context, &described, 1);
-    }
+    if (number != 0)
+        (void)add_function(context, describe(context, number, module, function, block, marking));
     return unlock_with(context, status);
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 128 };
+enum { WORD_BYTES = 128, SEVERAL = INT32_MAX };
 
 wclk_function wclk_function_describe(CUfunction function, wclk_block_size block) {
     wclk_function made = {.symbol = ""};
@@ -50,33 +50,41 @@ static void mangle_owner(const char *name, char word[WORD_BYTES]) {
     (void)snprintf(word, WORD_BYTES, "%d%.*s", length, length, owner);
 }
 
+static void take(wclk_functions *functions, wclk_function *function, wclk_catalog *catalog, uint32_t kernel) {
+    wclk_kernel *row = &catalog->kernels.items[kernel];
+    uint32_t *index = &functions->of_kernel.items[kernel];
+    if (*index == WCLK_UNKNOWN_32)
+        *index = (uint32_t)(function - functions->launched.items);
+    else if (*index != SEVERAL && functions->launched.items[*index].symbol != function->symbol)
+        *index = SEVERAL;
+    function->is_taken = true;
+    row->registers = function->registers > row->registers ? function->registers : row->registers;
+    row->local_bytes = function->local_bytes > row->local_bytes ? function->local_bytes : row->local_bytes;
+    if (function->blocks_per_sm != 0 && (row->blocks_per_sm == 0 || function->blocks_per_sm < row->blocks_per_sm))
+        row->blocks_per_sm = function->blocks_per_sm;
+}
+
 /* 0 if the kernel cannot have run in this function, and more for better evidence that it did. A wrapper that calls a
  * functor has the functor's class among its template arguments. */
-static int evidence(const wclk_function *function, const wclk_sites *sites, const wclk_kernel_sites *kernel,
-                    const char *owner) {
-    enum { MAY_CALL_IT = 1, NAMES_IT, NAMES_IT_AND_IS_FREE, HOLDS_IT };
-    if (function->module != kernel->module)
+static int evidence(const wclk_function *function, const wclk_kernel_sites *kernel, const char *owner) {
+    enum { MAY_CALL_IT = 1, NAMES_IT, NAMES_IT_AND_IS_FREE };
+    if (function->module != kernel->module || function->number != 0)
         return 0;
-    if (function->number != 0)
-        return sites->numbered.items[function->number - 1].sites == kernel || function->number == kernel->number
-                   ? HOLDS_IT
-                   : 0;
     if (!strstr(function->symbol, owner))
         return MAY_CALL_IT;
     return function->is_taken ? NAMES_IT : NAMES_IT_AND_IS_FREE;
 }
 
-static void match_kernel(wclk_functions *functions, const wclk_sites *sites, const wclk_kernel_sites *kernel,
-                         uint32_t device) {
-    wclk_kernel *row = &sites->catalog->kernels.items[kernel->kernel];
+static void match_by_name(wclk_functions *functions, wclk_catalog *catalog, const wclk_kernel_sites *kernel,
+                          uint32_t device) {
     char owner[WORD_BYTES];
-    mangle_owner(row->name, owner);
+    mangle_owner(catalog->kernels.items[kernel->kernel].name, owner);
     wclk_function *best = NULL;
     int most = 0;
     bool is_tied = false;
     for (size_t i = 0; i < functions->launched.count; i++) {
         wclk_function *function = &functions->launched.items[i];
-        const int found = function->device == device ? evidence(function, sites, kernel, owner) : 0;
+        const int found = function->device == device ? evidence(function, kernel, owner) : 0;
         if (found > most) {
             best = function;
             most = found;
@@ -85,13 +93,8 @@ static void match_kernel(wclk_functions *functions, const wclk_sites *sites, con
             is_tied |= function->symbol != best->symbol || !*function->symbol;
         }
     }
-    if (!best || is_tied)
-        return;
-    best->is_taken = true;
-    functions->of_kernel.items[kernel->kernel] = (uint32_t)(best - functions->launched.items);
-    row->registers = best->registers;
-    row->local_bytes = best->local_bytes;
-    row->blocks_per_sm = best->blocks_per_sm;
+    if (best && !is_tied)
+        take(functions, best, catalog, kernel->kernel);
 }
 
 wclk_status wclk_functions_match(wclk_functions *functions, const wclk_sites *sites, uint32_t device) {
@@ -99,10 +102,18 @@ wclk_status wclk_functions_match(wclk_functions *functions, const wclk_sites *si
     functions->matched_functions = functions->launched.count;
     while (functions->of_kernel.count < sites->catalog->kernels.count)
         WCLK_TRY(WCLK_PUSH(functions->of_kernel, WCLK_UNKNOWN_32));
+    for (size_t i = 0; i < functions->launched.count; i++) {
+        wclk_function *function = &functions->launched.items[i];
+        if (function->is_taken || function->device != device || !wclk_sites_has_number(sites, function->number))
+            continue;
+        const wclk_kernel_sites *kernel = sites->numbered.items[function->number - 1].sites;
+        if (kernel)
+            take(functions, function, sites->catalog, kernel->kernel);
+    }
     for (size_t i = 0; i < sites->kernels.count; i++) {
         const wclk_kernel_sites *kernel = sites->kernels.items[i];
-        if (kernel->kernel >= first && !wclk_function_of_kernel(functions, kernel->kernel))
-            match_kernel(functions, sites, kernel, device);
+        if (kernel->kernel >= first && functions->of_kernel.items[kernel->kernel] == WCLK_UNKNOWN_32)
+            match_by_name(functions, sites->catalog, kernel, device);
     }
     return WCLK_OK;
 }

@@ -19,13 +19,13 @@ typedef struct wclk_function {
     uint32_t blocks_per_sm; /* 0 if unknown */
     uint32_t device;
     uint32_t module; /* 0 if it can reach no marker */
-    uint32_t number; /* of the WCLK_KERNEL in its own body, or 0 */
+    uint32_t number; /* of a WCLK_KERNEL that it is known to hold, or 0 */
     bool is_taken;   /* by some kernel */
 } wclk_function;
 
 typedef struct wclk_functions {
     WCLK_ARRAY(wclk_function) launched;
-    WCLK_ARRAY(uint32_t) of_kernel; /* an index in `launched`, or WCLK_UNKNOWN_32 */
+    WCLK_ARRAY(uint32_t) of_kernel; /* an index in `launched`; a higher number if there is none, or several */
     size_t matched_functions;       /* how many there were at the last match */
 } wclk_functions;
 
@@ -35,10 +35,11 @@ wclk_function wclk_function_describe(CUfunction function, wclk_block_size block)
 /* The catalog keeps the symbol. */
 wclk_status wclk_functions_add(wclk_functions *functions, wclk_catalog *catalog, wclk_function function);
 
-/* Gives each of the device's kernels the figures of its function, where only one can be that. */
+/* Gives each of the device's kernels the worst figures of the functions that hold it. If none is known to, they are
+ * those of the one that it is likeliest to have run in, unless another is as likely. */
 wclk_status wclk_functions_match(wclk_functions *functions, const wclk_sites *sites, uint32_t device);
 
-/* NULL if it is not known. */
+/* NULL if it is not known, or if the kernel ran in several. */
 const wclk_function *wclk_function_of_kernel(const wclk_functions *functions, uint32_t kernel);
 
 void wclk_functions_free(wclk_functions *functions);

@@ -25,6 +25,8 @@ typedef struct wclk_module_origin {
     /* For one with a cubin: sets a WCLK_KERNEL's build if it can, and may give a better name, which the caller frees.
      */
     wclk_status (*identify)(const wclk_cubin *cubin, wclk_site *site, char **name);
+    /* Likewise: whether the function with this symbol is sure to have the WCLK_KERNEL at a wclk_site's `offset`. */
+    bool (*holds)(const wclk_cubin *cubin, const char *symbol, uint32_t offset);
     bool may_be_rebuilt; /* a kernel whose code is not known is taken to differ from its namesakes in other modules */
 } wclk_module_origin;
 

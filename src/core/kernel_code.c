@@ -125,8 +125,8 @@ static uint32_t hash_callees(const wclk_cubin *cubin) {
     return hash;
 }
 
-/* Where no instruction names the site, as under -G, any kernel may reach it. */
 static wclk_status add_every_kernel(wclk_kernel_code *code) {
+    code->is_anywhere = true;
     for (size_t i = 0; i < code->cubin->symbols.count; i++)
         if (code->cubin->symbols.items[i].is_kernel)
             WCLK_TRY(WCLK_PUSH(code->kernels, &code->cubin->symbols.items[i]));

@@ -10,6 +10,7 @@ typedef struct wclk_kernel_code {
     /* The kernel that it is in. If it is in a device function, each kernel that holds a copy of that. */
     WCLK_ARRAY(const wclk_cubin_symbol *) kernels;
     uint32_t callees_hash; /* of the module's functions that lie outside its kernels, as under -rdc */
+    bool is_anywhere;      /* no instruction names the site, as under -G, so `kernels` has all */
 } wclk_kernel_code;
 
 /* Of each WCLK_KERNEL in a cubin, which must outlast them. A zeroed one is empty. */

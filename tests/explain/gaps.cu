@@ -31,7 +31,7 @@ extern "C" __global__ void work_at_entry(unsigned *x, unsigned steps) {
     { WCLK_SCOPE("work: a short loop"); }
     unsigned state = threadIdx.x;
 #pragma unroll 1
-    while (state != steps)
+    while (state < steps)
         state = state * 5 + 1;
     WCLK_PIN(state);
     { WCLK_SCOPE("work: a spin on the clock"); }

@@ -14,7 +14,7 @@ class Gaps(CliTest):
         cubin, recording = self.folder / "gaps.cubin", self.folder / "gaps.wclk"
         build = [require(environ.get("NVCC"), "nvcc"), "-cubin", *options, "-I", environ["INCLUDE"]]
         subprocess.run([*build, Path(__file__).with_name("gaps.cu"), "-o", cubin], check=True)
-        subprocess.run([environ["MAKE_EXPLAINED"], cubin, recording], check=True)
+        subprocess.run([environ["MAKE_EXPLAINED"], recording, cubin], check=True)
         lines = subprocess.check_output([environ["SHOW_GAPS"], recording], text=True).splitlines()
         return {name: found for found, name in (line.split("\t") for line in lines)}
 

@@ -153,7 +153,6 @@ static void print_kernel_title(const printer *print, const wclk_kernel_row *row)
                           wclk_figure_quantity(kernel->blocks_per_sm, "block").text);
     (void)fputc('\n', print->out);
     wclk_print_disturbance(print->out, kernel, row, print->view);
-    (void)fputc('\n', print->out);
 }
 
 static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_section_row *rows) {
@@ -201,6 +200,8 @@ static wclk_status print_histogram(const printer *print, const wclk_section_row 
                       print->lost_spans ? " !" : "");
     if (*where.text)
         wclk_print_styled(print->out, print->view->colour, WCLK_DIM, " · %s", where.text);
+    if (wclk_span_stats_is_range(&row->all))
+        wclk_print_styled(print->out, print->view->colour, WCLK_DIM, " · at the lower end of its range");
     if (row->groups.count > 1)
         print_slowest_group(print, row);
     (void)fputc('\n', print->out);
@@ -210,6 +211,9 @@ static wclk_status print_histogram(const printer *print, const wclk_section_row 
 static wclk_status print_kernel(printer *print, const wclk_kernel_row *kernel) {
     const wclk_section_row *rows = &print->report->rows.items[kernel->first_row];
     print_kernel_title(print, kernel);
+    if (kernel->row_count == 0)
+        return WCLK_OK;
+    (void)fputc('\n', print->out);
     WCLK_TRY(print_section_table(print, kernel, rows));
     for (const wclk_section_row *row = rows; row < rows + kernel->row_count; row++)
         if (wclk_report_is_timed(print->report, row->section))
@@ -276,8 +280,9 @@ static void print_scope(const printer *print) {
         (void)fprintf(
             print->out,
             "%9sthe markers' own cost is subtracted from sections and from warp time\n"
-            "%9swork in flight may have hidden it, so a section with markers inside has a range, from ≥ to ≤\n",
-            "", "");
+            "%9swork in flight may have hidden it, so a section with markers inside has a range, from ≥ to ≤\n"
+            "%9sshares are of the lower ends\n",
+            "", "", "");
     if (report->self_was_skipped)
         (void)fprintf(print->out, "%9sadd --self for self time and the share in no section\n", "");
 }
@@ -294,8 +299,11 @@ wclk_status wclk_text_report(FILE *out, const wclk_report *report, const wclk_vi
     print_scope(&print);
     WCLK_TRY(print_timers(&print));
     WCLK_TRY(print_kernel_table(&print, &tables));
-    for (size_t i = 0; i < report->kernels.count; i++)
-        if (report->kernels.items[i].row_count)
-            WCLK_TRY(print_kernel(&print, &report->kernels.items[i]));
+    for (size_t i = 0; i < report->kernels.count; i++) {
+        const wclk_kernel_row *kernel = &report->kernels.items[i];
+        const bool has_baseline = print.catalog->kernels.items[kernel->kernel].baseline.ns != 0;
+        if (kernel->row_count || (has_baseline && !report->query->filter.sections.count))
+            WCLK_TRY(print_kernel(&print, kernel));
+    }
     return report->outliers.count ? print_outliers(&print, &tables) : WCLK_OK;
 }

@@ -27,6 +27,17 @@ function resourceColumn(head, key, format = identifier) {
     };
 }
 
+function advice(kernels) {
+    const lean = kernels.filter(kernel => kernel.fits_lean);
+    const leanNames = lean.length === kernels.length ? 'This run' : lean.map(kernel => kernelName(kernel.kernel)).join(', ');
+    const lines = [
+        kernels.some(kernel => kernel.slowdown === null && kernel.marker_share !== null) &&
+            'To measure the markers’ whole effect, give record --baseline a build with -DWCLK_DISABLE.',
+        lean.length && `${leanNames} would have fitted -DWCLK_LEAN, which disturbs less.`,
+    ].filter(Boolean);
+    return lines.length && el('p.hint', lines.join(' '));
+}
+
 export function kernelsPart() {
     const kernels = run.kernels.filter(kernel => kernel.calls || kernel.uncovered_share !== null);
     const picksWarps = ['sm', 'block', 'warp', 'role'].some(name => query.filters[name].length);
@@ -62,7 +73,7 @@ export function kernelsPart() {
                         'markers',
                         kernel => kernel.marker_share,
                         share,
-                        'Their share of warp time, at an idle SM’s cost. record --baseline measures the rest.',
+                        'The least that they took of warp time',
                     ),
                     numberColumn(
                         'in no section',
@@ -72,6 +83,7 @@ export function kernelsPart() {
                     ),
                 ].map(column => ifKnown(kernels, column)),
             ]).node,
+            advice(kernels),
         ]
     );
 }
