@@ -9,6 +9,7 @@
  * - label TEXT: of the next kernel
  * - grid X Y Z: of later launches
  * - kernel LOCAL_BYTES LOST_SPANS NAME
+ * - baseline NS MARKED_NS REGISTERS LOCAL_BYTES BLOCKS MARKED_BLOCKS: of the latest kernel
  * - section KIND LINE NAME: of the latest kernel; sections are numbered from 0
  * - launch NUMBER START_NS END_NS [STAGE [GRID_X [WARPS]]]
  * - warp BLOCK WARP SM SLOT [ROLE]: of the latest launch; ends the warp before it
@@ -133,6 +134,17 @@ static wclk_status add_kernel(void) {
     return WCLK_OK;
 }
 
+static wclk_status set_baseline(void) {
+    wclk_kernel *kernel = &catalog.kernels.items[track.kernel];
+    kernel->baseline = (wclk_baseline){.ns = wide(), .calls = 1};
+    kernel->baseline.marked_ns = wide();
+    kernel->baseline.registers = narrow();
+    kernel->baseline.local_bytes = narrow();
+    kernel->baseline.blocks_per_sm = narrow();
+    kernel->blocks_per_sm = narrow();
+    return WCLK_OK;
+}
+
 static wclk_status add_section(void) {
     wclk_section section = {.kernel = track.kernel, .file = catalog.kernels.items[track.kernel].file, .kind = narrow()};
     section.line = narrow();
@@ -224,7 +236,7 @@ static wclk_status obey(char *line) {
                     {"clock", set_clock, true},   {"hertz", set_hertz, true},   {"record", set_recording, false},
                     {"wall", set_wall, true},     {"tie", add_tie, true},       {"track", add_track, true},
                     {"times", add_times, false},  {"pause", pause_warp, false}, {"kill", kill_run, false},
-                    {"label", set_label, false},  {"grid", set_grid, false}};
+                    {"label", set_label, false},  {"grid", set_grid, false},    {"baseline", set_baseline, false}};
     line[strcspn(line, "\n")] = '\0';
     rest = line + strspn(line, " ");
     const char *name = strsep(&rest, " ");

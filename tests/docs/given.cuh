@@ -16,6 +16,13 @@ struct pipeline {
     unsigned parity;
 };
 
+struct stage_ring {
+    __device__ void acquire(int tile);
+    __device__ void start_copy(int tile);
+    __device__ void await(int tile);
+    __device__ void release(int tile);
+};
+
 // Some names are the C library's too, so these hide in a namespace that holds the blocks.
 namespace manual {
 extern __device__ pipeline pipe;

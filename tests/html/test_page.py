@@ -11,6 +11,7 @@ import test_timers
 from browser import CHROMIUM, TWO_FRAMES, Browser
 from harness import require
 from pages import HOSTILE, PageTest, contested, crowded, script
+from test_report import NESTED, head
 
 # The margins around each chart's plot: left, top, right and bottom.
 MARGINS = {
@@ -121,6 +122,11 @@ class Page(PageTest):
         self.assertIn("1 span: p50 1,180 cycles", self.each("canvas.histogram", "node.ariaLabel")[0])
         self.open(recording, "--between", "send", "wake")
         self.assertRegex(self.tip("warps", 0.5, 0.5), "^send -> wake lasts 300 cycles · 150 ns")
+
+    def test_a_baseline_stands_beside_the_kernels_own_figures(self):
+        self.open(self.recording(head() + "baseline 1000 1520 24 0 4 3\n" + NESTED))
+        self.assertRegex(self.texts("#kernels tbody tr")[0], r"\+52\.0% 32 was 24 0 was 0 3 was 4 17\.6% 39\.0%")
+        self.assertIn("-DWCLK_LEAN", self.texts("#kernels p.hint")[0])
 
     def test_every_warning_and_drop_is_shown(self):
         at_floor = "".join(

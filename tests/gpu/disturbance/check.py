@@ -1,6 +1,7 @@
 """check.py WARPCLOCK PREFIX: holds the report's figures of disturbance against those that CUDA gives the program."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -59,6 +60,13 @@ class Disturbance(unittest.TestCase):
         truth, ranged = loops["chase<false>"]["cycles"]["p50"], loops["chase<true>"]
         self.assertLess(ranged["cycles"]["p50"], truth)
         self.assertGreater(ranged["upper"]["cycles"]["p50"], 0.98 * truth)
+
+    @unittest.skipUnless(shutil.which("nvdisasm"), "nvdisasm is not on the PATH")
+    def test_the_time_between_adjacent_sections_is_the_markers(self):
+        _, report = record([WARPCLOCK, "record", "--kernel", "all_in_sections", "--", PREFIX + "marked"])
+        kernel = kernels(report)["all_in_sections"]
+        self.assertGreater(kernel["uncovered_share"], 0.01)
+        self.assertAlmostEqual(kernel["uncovered_marker_share"], kernel["uncovered_share"], delta=0.005)
 
     def test_the_host_api_knows_registers_and_local_memory(self):
         figures, report = record([PREFIX + "api"])

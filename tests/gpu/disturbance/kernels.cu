@@ -41,6 +41,18 @@ struct shuffle {
     }
 };
 
+// No name tells which instance of `entry` holds which of these.
+template <int Words>
+struct sized {
+    __device__ void operator()(float *x) const {
+        WCLK_KERNEL();
+        WCLK_SCOPE("stack");
+        volatile float stack[Words] = {};
+        stack[threadIdx.x % Words] = x[0];
+        x[threadIdx.x] = stack[blockIdx.x % Words];
+    }
+};
+
 template <class Functor>
 __global__ void entry(float *x) {
     Functor()(x);
@@ -137,6 +149,11 @@ int main(int count, char **) {
     unmarked_neighbour<<<1, THREADS>>>(x);
     run("shuffle::operator()", entry<shuffle>, BLOCKS, THREADS, x, 1);
     if (count == 1) {
+#ifndef WITH_API
+        entry<sized<8>><<<1, THREADS>>>(x);
+        run("sized<32>::operator()", entry<sized<32>>, 1, THREADS, x, 1);
+        run("sized<8>::operator()", entry<sized<8>>, 1, THREADS, x, 1);
+#endif
         run("inner_loop", inner_loop, BLOCKS, THREADS, x, CALLS);
         run("outer_loop", outer_loop, BLOCKS, THREADS, x, CALLS);
         run("chase<false>", chase<false>, 1, 32, x, CALLS);

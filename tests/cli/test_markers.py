@@ -1,0 +1,55 @@
+"""What a report says of the markers' own effect, on synthetic recordings."""
+
+import csv
+
+from harness import CliTest
+from test_report import NESTED, head
+
+# An unmarked kernel of 1,000 ns, 24 registers, no local memory and 4 blocks an SM. The marked one has 32 registers.
+BASELINE = "baseline 1000 {ns} 24 0 4 {blocks}\n"
+
+
+class Markers(CliTest):
+    def test_the_markers_row_and_the_rest_add_up_to_the_time_outside_sections(self):
+        file = self.recording(head() + NESTED)
+        (kernel,) = self.report(file)["kernels"]
+        four_spans, mark, pause = 4 * 30, 6, 50
+        self.assertAlmostEqual(kernel["marker_share"], (four_spans + mark + pause) / 1000)
+        self.assertEqual((kernel["uncovered_share"], kernel["uncovered_marker_share"]), (0.4, 0.01))
+        self.assertRegex(
+            self.cli("report", file).stdout,
+            r"(?s)at least 17\.6% of warp time \(1\.0% outside sections\).*record --baseline"
+            r".*\(markers\) +1\.0%\n +\(in no section\) +39\.0%",
+        )
+
+    def test_a_run_fits_lean_unless_a_warp_has_too_many_spans_or_was_split(self):
+        for value, count, fits in (-1, 96, True), (-1, 97, False), (-3, 2, False):
+            file = self.recording(head() + f"warp 0 0 0 0\nspans 3 0 30 {value} {count} 50\nspans 0 0 9000 -1 1 0")
+            self.assertEqual(self.report(file)["kernels"][0]["fits_lean"], fits)
+            self.assertEqual("-DWCLK_LEAN" in self.cli("report", file).stdout, fits)
+
+    def test_subtraction_gives_a_range_only_where_there_are_markers_inside(self):
+        file = self.recording(head() + NESTED)
+        sections = self.sections(file, "--subtract-overhead")
+        self.assertEqual(sections["outer"]["upper"]["cycles"]["p50"], 500 - 20)
+        self.assertIsNone(sections["inner"]["upper"])
+        self.assertRegex(self.cli("report", file, "--subtract-overhead").stdout, r"cycles ≥ +349 .*\n +cycles ≤ +480 ")
+        rows = csv.DictReader(self.cli("report", file, "--subtract-overhead", "-f", "csv").stdout.splitlines())
+        self.assertEqual({row["section"]: row["upper_p50_cycles"] for row in rows}["outer"], "480")
+
+    def test_the_warning_comes_above_a_tenth_more_time_at_any_spill_and_at_lost_occupancy(self):
+        for ns, local, blocks, phrase in (
+            (1100, 0, 4, None),
+            (1101, 0, 4, "10.1% slower"),
+            (1000, 8, 4, "8 bytes"),
+            (900, 0, 3, "from 4 to 3"),
+        ):
+            script = head(local=local) + BASELINE.format(ns=ns, blocks=blocks) + NESTED
+            report = self.report(self.recording(script))
+            self.assertEqual(report["kernels"][0]["slowdown"], ns / 1000)
+            messages = [warning["message"] for warning in report["warnings"] if warning["code"] == "disturbed"]
+            self.assertEqual([phrase in message for message in messages], [True] if phrase else [])
+
+    def test_a_kernel_with_no_section_still_shows_its_change(self):
+        file = self.recording(head() + BASELINE.format(ns=1050, blocks=4) + "warp 0 0 0 0\nspans 0 0 1000 -1 1 0")
+        self.assertIn("5.0% slower (1.00 µs to 1.05 µs) · registers 24 to 32", self.cli("report", file).stdout)
