@@ -148,6 +148,7 @@ static void empty_the_arena_in_a_pause() {
 static void small_launch_between_large_ones() {
     for (const unsigned spans : {100U * burst, 100U, 100U * burst})
         sim::launch(brief, {warps, 32}, spans);
+    sim::synchronize();
 }
 
 int main(int count, char **arguments) {
