@@ -138,7 +138,7 @@ static wclk_status describe_module_locked(wclk_context *context, CUmodule module
     WCLK_TRY(attach_locked(context, wclk_module_control_of(module), &(wclk_module_origin){0}, &number));
     if (number == 0 || !wclk_cu.cuFuncIsLoaded || wclk_cu.cuModuleGetFunctionCount(&count, module) != CUDA_SUCCESS)
         return WCLK_OK;
-    CUfunction *handles = (CUfunction *)calloc(count + 1, sizeof *handles);
+    CUfunction *handles = (CUfunction *)calloc(count + 1, sizeof(CUfunction));
     wclk_function *functions = calloc(count + 1, sizeof *functions);
     wclk_status status =
         handles && functions ? WCLK_CU(cuModuleEnumerateFunctions, handles, count, module) : wclk_out_of_memory();
