@@ -65,8 +65,12 @@ function querySummary() {
                 `${counted(between.pairs, 'pair')} of marks; ${decimal(between.unpaired_from)} first and ` +
                     `${decimal(between.unpaired_to)} second marks unpaired.`,
             ),
-        run.overhead_subtracted && el('span', 'The markers’ own cost is subtracted from sections and from warp time. Work in flight may have ' +
- 'hidden it, so a section with markers inside has a range. Shares and pictures are of the lower ends.'),
+        run.overhead_subtracted &&
+            el(
+                'span',
+                'The markers’ own cost is subtracted from sections and from warp time. Work in flight may have ' +
+                    'hidden it, so a section with markers inside has a range. Shares and pictures are of the lower ends.',
+            ),
     ];
 }
 

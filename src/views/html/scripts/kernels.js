@@ -29,7 +29,8 @@ function resourceColumn(head, key, format = identifier) {
 
 function advice(kernels) {
     const lean = kernels.filter(kernel => kernel.fits_lean);
-    const leanNames = lean.length === kernels.length ? 'This run' : lean.map(kernel => kernelName(kernel.kernel)).join(', ');
+    const leanNames =
+        lean.length === kernels.length ? 'This run' : lean.map(kernel => kernelName(kernel.kernel)).join(', ');
     const lines = [
         kernels.some(kernel => kernel.slowdown === null && kernel.marker_share !== null) &&
             'To measure the markers’ whole effect, give record --baseline a build with -DWCLK_DISABLE.',
