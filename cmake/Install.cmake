@@ -33,6 +33,11 @@ if(WARPCLOCK_HAVE_CUDA)
 endif()
 install_pc_file(warpclock "${PROJECT_DESCRIPTION}")
 
+if(WARPCLOCK_CLI)
+    set(pc_libs "-L\${libdir} -lwarpclock-arrow")
+    install_pc_file(warpclock-arrow "Reads warpclock recordings as Arrow tables")
+endif()
+
 # The source serves every compiler, so it is installed even where there was none.
 if(WARPCLOCK_HAVE_CUDA)
     install(FILES src/fortran/warpclock.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/warpclock)

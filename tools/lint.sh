@@ -5,7 +5,6 @@ set -euo pipefail
 # shellcheck source=tools/packages.sh
 source "$(dirname "$0")/packages.sh"
 
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/warpclock
 clang_version=22.1.0
 cuda_tidy=$cache/clang-$clang_version/bin/clang-tidy
 python_tools=(ruff==0.17.8 mypy==2.5.0)
@@ -104,7 +103,9 @@ install_packages "${test_packages[@]}" git clang-format clang-tidy shellcheck
 check clang-format '\.(c|h|cu|cuh|cpp)$' clang-format --dry-run --Werror
 check shellcheck '\.(ba)?sh$|^(\.ci|tools/pack)/' shellcheck --external-sources
 check ruff '\.py$' python_tool ruff check --no-cache --line-length 120
-check mypy '^(samples|tools|src)/.*\.py$' python_tool mypy --cache-dir=/dev/null --disallow-untyped-defs \
+check mypy '^(samples|tools)/.*\.py$' python_tool mypy --cache-dir=/dev/null --disallow-untyped-defs \
+    --ignore-missing-imports
+check "mypy, the package" '^src/python/.*\.py$' python_tool mypy --cache-dir=/dev/null --strict \
     --ignore-missing-imports
 check biome '\.(js|css)$' biome
 check "clang-tidy, C" '\.c$' tidy_c

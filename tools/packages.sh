@@ -3,6 +3,8 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+# shellcheck disable=SC2034 # the scripts that source this one use it
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/warpclock
 build_packages=(build-essential cmake ninja-build pkg-config libzstd-dev libjansson-dev libcsv-dev libutf8proc-dev)
 # shellcheck disable=SC2034 # the scripts that source this one use it
 test_packages=("${build_packages[@]}" check libsubunit-dev python3 jq)
@@ -51,4 +53,14 @@ build() {
 # has_cuda FOLDER: whether that build found a toolkit.
 has_cuda() {
     grep -q /warpclock.dir/ "$1/compile_commands.json"
+}
+
+# python_environment FOLDER PACKAGE...: a virtual environment that has them. It is made again if the list has changed.
+python_environment() {
+    [[ -x $1/bin/python && $(cat "$1/packages.txt" 2>/dev/null) == "${*:2}" ]] && return
+    python3 -m pip --version &>/dev/null || install_packages python3-pip || return
+    # A pip of its own would take longer to install than the packages.
+    python3 -m venv --clear --without-pip "$1" &&
+        python3 -m pip --python "$1/bin/python" install --quiet --disable-pip-version-check --no-compile "${@:2}" >&2 &&
+        echo "${*:2}" >"$1/packages.txt"
 }

@@ -37,8 +37,12 @@ test_plain() {
     if $all; then
         selection=(--label-exclude fuzz)
     fi
+    # Side by side with the build, since it mostly waits for the network.
+    export WARPCLOCK_PYTHON=$cache/pytest/bin/python
+    python_environment "$cache/pytest" pytest==9.2.0 pyarrow==27.0.0 &
     configure build -DWARPCLOCK_TESTS=ON -DWARPCLOCK_SAMPLES=$gpu_programs -DWARPCLOCK_GPU_TESTS=$gpu_programs
     build build
+    wait $!
     run_tests build "${selection[@]}"
 }
 

@@ -1,6 +1,9 @@
 #include "query/group.h"
 
+#include "query/parse.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SCHEDULERS_PER_SM = 4 };
@@ -20,10 +23,23 @@ void wclk_keys_add(wclk_keys *keys, wclk_by by) {
     keys->bits |= 1U << by;
 }
 
-static uint64_t rank_of(const wclk_catalog *catalog, uint32_t device) {
+wclk_status wclk_keys_parse(wclk_keys *keys, const char *text) {
+    char *list = strdup(text);
+    wclk_status status = list ? WCLK_OK : wclk_out_of_memory();
+    for (char *rest = list; rest && status == WCLK_OK;) {
+        int by = 0;
+        rest += strspn(rest, " ");
+        status = wclk_parse_choice(&by, WCLK_BY_NAMES, strsep(&rest, ","));
+        wclk_keys_add(keys, by);
+    }
+    free(list);
+    return status;
+}
+
+uint32_t wclk_rank_of_device(const wclk_catalog *catalog, uint32_t device) {
     if (device >= catalog->devices.count || catalog->devices.items[device].source >= catalog->sources.count)
-        return WCLK_UNKNOWN_64;
-    return wclk_widen(catalog->sources.items[catalog->devices.items[device].source].rank);
+        return WCLK_UNKNOWN_32;
+    return catalog->sources.items[catalog->devices.items[device].source].rank;
 }
 
 uint64_t wclk_group_of(wclk_by by, const wclk_catalog *catalog, const wclk_slice *slice, size_t index) {
@@ -48,7 +64,7 @@ uint64_t wclk_group_of(wclk_by by, const wclk_catalog *catalog, const wclk_slice
     case WCLK_BY_DEVICE:
         return wclk_widen(track->device);
     case WCLK_BY_RANK:
-        return rank_of(catalog, track->device);
+        return wclk_widen(wclk_rank_of_device(catalog, track->device));
     default:
         return WCLK_UNKNOWN_64;
     }

@@ -38,6 +38,9 @@ const char *wclk_by_name(wclk_by by);
 /* Does nothing if the key is there already. */
 void wclk_keys_add(wclk_keys *keys, wclk_by by);
 
+/* Adds a list such as "value,iteration". */
+wclk_status wclk_keys_parse(wclk_keys *keys, const char *text);
+
 static inline bool wclk_keys_have(const wclk_keys *keys, wclk_by by) {
     return keys->bits >> by & 1;
 }
@@ -51,6 +54,9 @@ static inline bool wclk_by_splits_warps(wclk_by by) {
 static inline bool wclk_keys_keep_devices(const wclk_keys *keys) {
     return !(keys->bits & ~(1U << WCLK_BY_DEVICE | 1U << WCLK_BY_RANK));
 }
+
+/* WCLK_UNKNOWN_32 if it is not known. */
+uint32_t wclk_rank_of_device(const wclk_catalog *catalog, uint32_t device);
 
 /* One key of the slice's span `index`. Where the slice has nesting, a span with no value takes its parent's. */
 uint64_t wclk_group_of(wclk_by by, const wclk_catalog *catalog, const wclk_slice *slice, size_t index);

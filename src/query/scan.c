@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "core/warps.h"
+#include "format/cursor.h"
 
 #include <stdlib.h>
 
@@ -16,7 +17,8 @@ typedef struct warp_history {
     WCLK_ARRAY(uint32_t) roles; /* those that pass */
 } warp_history;
 
-typedef struct scanner {
+struct wclk_scanner {
+    wclk_cursor cursor;
     const wclk_catalog *catalog;
     const wclk_scan_options *options;
     const wclk_visitor *visitor;
@@ -34,13 +36,13 @@ typedef struct scanner {
     wclk_timed_span upper[WCLK_BATCH_SPANS];
     wclk_nested nested[WCLK_BATCH_SPANS];
     uint64_t iterations[WCLK_BATCH_SPANS];
-} scanner;
+};
 
-static bool passes_kernel(const scanner *scan, uint32_t kernel) {
+static bool passes_kernel(const wclk_scanner *scan, uint32_t kernel) {
     return kernel >= scan->catalog->kernels.count || (scan->kernel_passes[kernel] && !scan->kernel_is_left_out[kernel]);
 }
 
-static bool passes(const scanner *scan, const wclk_batch *batch) {
+static bool passes(const wclk_scanner *scan, const wclk_batch *batch) {
     const wclk_track *track = &batch->track;
     if (wclk_track_is_timer(track))
         return scan->options->timers && !wclk_filter_picks_tracks(scan->options->filter);
@@ -49,7 +51,7 @@ static bool passes(const scanner *scan, const wclk_batch *batch) {
 }
 
 /* Unlike a span that a filter drops, a hidden one is nobody's child or parent. */
-static wclk_batch without_hidden(scanner *scan, const wclk_batch *batch) {
+static wclk_batch without_hidden(wclk_scanner *scan, const wclk_batch *batch) {
     wclk_batch shown = *batch;
     if (!scan->has_hidden_sections)
         return shown;
@@ -62,7 +64,7 @@ static wclk_batch without_hidden(scanner *scan, const wclk_batch *batch) {
 }
 
 static wclk_status survey_batch(void *context, const wclk_batch *batch) {
-    scanner *scan = context;
+    wclk_scanner *scan = context;
     if (!passes(scan, batch))
         return WCLK_OK;
     const wclk_batch shown = without_hidden(scan, batch);
@@ -70,7 +72,7 @@ static wclk_status survey_batch(void *context, const wclk_batch *batch) {
 }
 
 static wclk_status visit_launch(void *context, const wclk_launch *launch) {
-    const scanner *scan = context;
+    const wclk_scanner *scan = context;
     if (!scan->visitor->launch || !passes_kernel(scan, launch->kernel) ||
         !wclk_ranges_hold(&scan->options->filter->launches, launch->number))
         return WCLK_OK;
@@ -100,12 +102,12 @@ static void subtract_overhead(wclk_timed_span *span, wclk_nested *nested, uint32
         nested->self_cycles = cycles;
 }
 
-static bool passes_role(const scanner *scan, uint32_t role) {
+static bool passes_role(const wclk_scanner *scan, uint32_t role) {
     return role < scan->catalog->roles.count ? scan->role_passes[role] : !scan->options->filter->roles.count;
 }
 
 /* Finds the batch's warp, and adds the batch's role to it. */
-static wclk_status find_history(scanner *scan, const wclk_batch *batch, warp_history **found) {
+static wclk_status find_history(wclk_scanner *scan, const wclk_batch *batch, warp_history **found) {
     uint32_t number = 0;
     bool is_new = false;
     WCLK_TRY(wclk_warps_find(&scan->warps, batch, &number, &is_new));
@@ -128,7 +130,7 @@ static void forget_scope(warp_history *warp, uint64_t scope) {
     warp->counts.count = kept;
 }
 
-static wclk_status count_iterations(scanner *scan, warp_history *warp, const wclk_batch *batch) {
+static wclk_status count_iterations(wclk_scanner *scan, warp_history *warp, const wclk_batch *batch) {
     for (size_t i = 0; i < batch->span_count; i++) {
         const pass_count first = {batch->spans[i].section, scan->options->within ? scan->nested[i].scope : 0, 0};
         if (scan->is_scope[first.section])
@@ -148,7 +150,7 @@ static wclk_status count_iterations(scanner *scan, warp_history *warp, const wcl
 }
 
 /* Copies the spans that pass to the scanner, and returns how many. */
-static size_t keep_spans(scanner *scan, const wclk_slice *slice) {
+static size_t keep_spans(wclk_scanner *scan, const wclk_slice *slice) {
     const wclk_batch *batch = &slice->batch;
     const bool role_passes = passes_role(scan, batch->track.role);
     size_t kept = 0;
@@ -172,7 +174,7 @@ static size_t keep_spans(scanner *scan, const wclk_slice *slice) {
 }
 
 static wclk_status visit_batch(void *context, const wclk_batch *batch) {
-    scanner *scan = context;
+    wclk_scanner *scan = context;
     const wclk_scan_options *options = scan->options;
     if (!passes(scan, batch))
         return WCLK_OK;
@@ -199,7 +201,7 @@ static wclk_status visit_batch(void *context, const wclk_batch *batch) {
     return scan->visitor->slice(scan->visitor->context, &slice);
 }
 
-static wclk_status check_floors(const scanner *scan, const wclk_recording *recording) {
+static wclk_status check_floors(const wclk_scanner *scan, const wclk_recording *recording) {
     for (size_t i = 0; i < recording->sections.count; i++) {
         const wclk_section_summary *summary = &recording->sections.items[i];
         const wclk_section *section = &recording->catalog.sections.items[i];
@@ -273,7 +275,7 @@ void wclk_flag_binned_kernels(const wclk_recording *recording, bool *is_binned) 
         is_binned[sections[i].kernel] |= recording->sections.items[i].binned && !wclk_section_is_hidden(&sections[i]);
 }
 
-static wclk_status run(scanner *scan, const wclk_recording *recording, bool only_stored) {
+static wclk_status prepare(wclk_scanner *scan, const wclk_recording *recording, bool only_stored) {
     const wclk_scan_options *options = scan->options;
     const wclk_catalog *catalog = scan->catalog;
     for (uint32_t i = 0; i < catalog->kernels.count; i++)
@@ -294,26 +296,67 @@ static wclk_status run(scanner *scan, const wclk_recording *recording, bool only
         WCLK_TRY(wclk_nesting_new(&scan->nesting, catalog, scan->is_scope, options->gaps));
         WCLK_TRY(wclk_recording_scan(recording, &(wclk_sink){scan, NULL, survey_batch}, options->progress));
     }
-    return wclk_recording_scan(recording, &(wclk_sink){scan, visit_launch, visit_batch}, options->progress);
+    return wclk_cursor_start(&scan->cursor);
+}
+
+static wclk_status open_scanner(wclk_scanner **scanner, const wclk_recording *recording,
+                                const wclk_scan_options *options, const wclk_visitor *visitor, bool only_stored) {
+    wclk_scanner *scan = *scanner = calloc(1, sizeof *scan);
+    if (!scan)
+        return wclk_out_of_memory();
+    scan->cursor = (wclk_cursor){.recording = recording, .progress = options->progress};
+    scan->catalog = &recording->catalog;
+    scan->options = options;
+    scan->visitor = visitor;
+    return prepare(scan, recording, only_stored);
+}
+
+wclk_status wclk_scanner_open(wclk_scanner **scanner, const wclk_recording *recording, const wclk_scan_options *options,
+                              const wclk_visitor *visitor) {
+    *scanner = NULL;
+    WCLK_TRY(wclk_scan_check(recording, options));
+    return open_scanner(scanner, recording, options, visitor, false);
+}
+
+static wclk_status visit_item(wclk_scanner *scan, const wclk_item *item) {
+    return item->is_launch ? visit_launch(scan, &item->launch) : visit_batch(scan, &item->batch);
+}
+
+wclk_status wclk_scanner_step(wclk_scanner *scanner) {
+    wclk_item item;
+    WCLK_TRY(wclk_cursor_next(&scanner->cursor, &item));
+    return visit_item(scanner, &item);
+}
+
+void wclk_scanner_close(wclk_scanner *scanner) {
+    if (!scanner)
+        return;
+    for (size_t i = 0; i < scanner->histories.count; i++) {
+        free(scanner->histories.items[i].counts.items);
+        free(scanner->histories.items[i].roles.items);
+    }
+    free(scanner->histories.items);
+    wclk_warps_free(&scanner->warps);
+    wclk_nesting_free(scanner->nesting);
+    wclk_cursor_close(&scanner->cursor);
+    free(scanner);
+}
+
+static wclk_status visit_all(wclk_scanner *scan) {
+    wclk_item item;
+    wclk_status status = WCLK_OK;
+    while ((status = wclk_cursor_next(&scan->cursor, &item)) == WCLK_OK)
+        WCLK_TRY(visit_item(scan, &item));
+    return status == WCLK_DONE ? WCLK_OK : status;
 }
 
 static wclk_status scan_recording(const wclk_recording *recording, const wclk_scan_options *options,
                                   const wclk_visitor *visitor, bool only_stored) {
-    scanner *scan = calloc(1, sizeof *scan);
-    if (!scan)
-        return wclk_out_of_memory();
-    scan->catalog = &recording->catalog;
-    scan->options = options;
-    scan->visitor = visitor;
-    wclk_status status = run(scan, recording, only_stored);
-    for (size_t i = 0; i < scan->histories.count; i++) {
-        free(scan->histories.items[i].counts.items);
-        free(scan->histories.items[i].roles.items);
-    }
-    free(scan->histories.items);
-    wclk_warps_free(&scan->warps);
-    wclk_nesting_free(scan->nesting);
-    free(scan);
+    wclk_scanner *scan = NULL;
+    wclk_status status = open_scanner(&scan, recording, options, visitor, only_stored);
+    if (status == WCLK_OK)
+        status = visit_all(scan);
+    wclk_scanner_close(scan);
     return status;
 }
 

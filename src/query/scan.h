@@ -46,6 +46,14 @@ typedef struct wclk_visitor {
 wclk_status wclk_scan_spans(const wclk_recording *recording, const wclk_scan_options *options,
                             const wclk_visitor *visitor);
 
+/* The same scan for a caller that sets the pace. It borrows the options and the visitor. Close it whatever the first
+ * returns. A step reads one launch or batch, or gives WCLK_DONE; after a failure it can only be closed. */
+typedef struct wclk_scanner wclk_scanner;
+wclk_status wclk_scanner_open(wclk_scanner **scanner, const wclk_recording *recording, const wclk_scan_options *options,
+                              const wclk_visitor *visitor);
+wclk_status wclk_scanner_step(wclk_scanner *scanner);
+void wclk_scanner_close(wclk_scanner *scanner);
+
 /* Fails with WCLK_ERR_ARGUMENT, and says why, if the answer would be partial because spans are only in histograms:
  * those of a chosen section, its kernel's lifetimes and launches, or with `nest` any section of that kernel. */
 wclk_status wclk_scan_check(const wclk_recording *recording, const wclk_scan_options *options);

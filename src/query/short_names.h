@@ -11,7 +11,8 @@ enum { WCLK_SHORT_NAME_BYTES = 100 }; /* a name up to this long stays as it is *
  * short ones, across all the catalogs. It may be called again with more catalogs. */
 wclk_status wclk_shorten_names(wclk_catalog *const *catalogs, size_t count);
 
-/* Swaps names and aliases, so that all later output has the short ones. Call it once, after wclk_shorten_names. */
+/* Swaps names and aliases, so that all later output has the short ones. Call it after wclk_shorten_names.
+ * A second call swaps them back. */
 void wclk_show_short_names(wclk_catalog *catalog);
 
 /* Before that swap: the whole name that a short one stands for, or `text` if it is none. */

@@ -10,7 +10,7 @@ function(wclk_package_test name script)
                                                     ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(library warpclock warpclock_reader warpclock_agent)
+foreach(library warpclock warpclock_reader warpclock_arrow warpclock_agent)
     if(TARGET ${library})
         wclk_package_test(${library}_exports_its_list exports.sh $<TARGET_FILE:${library}>
                           ${CMAKE_CURRENT_SOURCE_DIR}/exports/${library}.txt)
@@ -25,3 +25,5 @@ endforeach()
 foreach(check a_moved_tree_records_and_reports the_tarball_records_and_reports the_deb_records_and_reports)
     wclk_package_test(${check} archives.sh ${check})
 endforeach()
+
+wclk_package_test(python_works_in_a_notebook python.sh)

@@ -1,5 +1,6 @@
 add_subdirectory(host)
 add_subdirectory(report)
+add_subdirectory(python)
 if(WARPCLOCK_HAVE_CUDA AND WARPCLOCK_GPU_TESTS)
     wclk_add_gpu_folder(gpu)
     wclk_add_to_gpu_programs(${CMAKE_CURRENT_SOURCE_DIR})

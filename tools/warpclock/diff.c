@@ -5,9 +5,9 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
-#include "query/short_names.h"
 #include "table/write.h"
 #include "verbs.h"
+#include "views/diff/names.h"
 #include "views/diff/tables.h"
 
 #include <math.h>
@@ -73,49 +73,10 @@ static wclk_status print(FILE *out, const wclk_diff *diff) {
     return wclk_write_result(out, settings.format, wclk_diff_document(diff), wclk_diff_rows(diff), WCLK_UNIT_TIME);
 }
 
-/* Kernels pair by their whole names, so that a verdict does not depend on the format. Only then are they shortened. */
-static wclk_status show_short_names(wclk_diff *diff, wclk_catalog *const *catalogs, size_t catalog_count) {
-    const char ***names = calloc(3 * diff->rows.count + 2 * diff->pairs.count + 1, sizeof *names);
-    if (!names)
-        return wclk_out_of_memory();
-    size_t count = 0;
-    for (int side = 0; side < WCLK_SIDES; side++) {
-        for (size_t i = 0; i < diff->rows.count; i++)
-            names[count++] = &diff->rows.items[i].kernels[side];
-        for (size_t i = 0; i < diff->pairs.count; i++)
-            names[count++] = &diff->pairs.items[i].names[side];
-    }
-    for (size_t i = 0; i < diff->rows.count; i++)
-        if (wclk_diff_is_timer(&diff->rows.items[i]))
-            names[count++] = &diff->rows.items[i].name;
-    wclk_status status = WCLK_OK;
-    for (size_t i = 0; i < catalog_count && status == WCLK_OK; i++)
-        status = wclk_show_short_names_in(catalogs[i], names, count);
-    free(names);
-    return status;
-}
-
-/* Lets --pair take the names that the output shows. */
-static wclk_status expand_pairs(wclk_catalog *const *catalogs) {
-    for (wclk_pair_request *pair = settings.pairs.items; pair < settings.pairs.items + settings.pairs.count; pair++) {
-        const char *before = wclk_whole_name(catalogs[WCLK_BEFORE], pair->globs[WCLK_BEFORE]);
-        char *both = NULL;
-        if (asprintf(&both, "%s=%s", before, wclk_whole_name(catalogs[WCLK_AFTER], pair->globs[WCLK_AFTER])) < 0)
-            return wclk_out_of_memory();
-        const size_t equals = strlen(before);
-        both[equals] = '\0';
-        free(pair->globs[WCLK_BEFORE]);
-        *pair = (wclk_pair_request){{both, both + equals + 1}};
-    }
-    return WCLK_OK;
-}
-
 static wclk_status write_diff(FILE *out, char *const *paths, const wclk_dataset *before, const wclk_dataset *after,
                               bool *failed) {
     wclk_catalog *const catalogs[] = {&before->recording->catalog, &after->recording->catalog};
-    const size_t catalog_count = before == after ? 1 : WCLK_SIDES;
-    WCLK_TRY(wclk_shorten_names(catalogs, catalog_count));
-    WCLK_TRY(expand_pairs(catalogs));
+    WCLK_TRY(wclk_diff_prepare_names(catalogs, &settings.pairs));
     wclk_diff diff = {.files = {paths[WCLK_BEFORE], paths[WCLK_AFTER]},
                       .recordings = {before->recording, after->recording},
                       .filter = &settings.filter,
@@ -125,7 +86,7 @@ static wclk_status write_diff(FILE *out, char *const *paths, const wclk_dataset 
     wclk_status status = wclk_diff_build(&diff);
     cli_progress("", 1);
     if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
-        status = show_short_names(&diff, catalogs, catalog_count);
+        status = wclk_diff_show_short_names(&diff, catalogs);
     if (status == WCLK_OK) {
         status = print(out, &diff);
         (void)fflush(out);

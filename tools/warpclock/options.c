@@ -1,9 +1,9 @@
 #include "options.h"
 
+#include "query/parse.h"
 #include "query/suggest.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -25,13 +25,7 @@ wclk_status cli_take_text(const cli_option *option, const char *text) {
 }
 
 wclk_status cli_take_count(const cli_option *option, const char *text) {
-    char *end = NULL;
-    errno = 0;
-    uint64_t count = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno)
-        return wclk_fail(WCLK_ERR_ARGUMENT, "'%s' is not a whole number", text);
-    *(uint64_t *)option->target = count;
-    return WCLK_OK;
+    return wclk_parse_count(option->target, text);
 }
 
 wclk_status cli_take_size(const cli_option *option, const char *text) {
@@ -50,30 +44,8 @@ wclk_status cli_take_size(const cli_option *option, const char *text) {
     return WCLK_OK;
 }
 
-static wclk_status refuse_choice(const char *choices, const char *text) {
-    char *names = strdup(choices);
-    wclk_suggestion suggestion = {.typed = text};
-    for (char *rest = names; rest;)
-        wclk_suggestion_offer(&suggestion, strsep(&rest, "|"));
-    if (suggestion.best)
-        (void)wclk_fail(WCLK_ERR_ARGUMENT, "'%s' is not one of %s. Did you mean %s?", text, choices, suggestion.best);
-    else
-        (void)wclk_fail(WCLK_ERR_ARGUMENT, "'%s' is not one of %s", text, choices);
-    free(names);
-    return WCLK_ERR_ARGUMENT;
-}
-
 wclk_status cli_take_choice(const cli_option *option, const char *text) {
-    const char *choice = option->value;
-    for (int place = 0; *choice; place++) {
-        size_t length = strcspn(choice, "|");
-        if (length == strlen(text) && strncasecmp(choice, text, length) == 0) {
-            *(int *)option->target = place;
-            return WCLK_OK;
-        }
-        choice += length + (choice[length] == '|');
-    }
-    return refuse_choice(option->value, text);
+    return wclk_parse_choice(option->target, option->value, text);
 }
 
 static wclk_status refuse_unknown(const cli_option *options, const char *verb, char *argument) {

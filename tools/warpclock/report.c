@@ -10,8 +10,6 @@
 #include "views/report/tables.h"
 #include "views/report/text.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { HTML = WCLK_OUTPUT_FORMATS };
@@ -28,24 +26,11 @@ static wclk_status take_percentiles(const cli_option *option, const char *text) 
 }
 
 static wclk_status take_keys(const cli_option *option, const char *text) {
-    char *list = strdup(text);
-    wclk_status status = list ? WCLK_OK : wclk_out_of_memory();
-    for (char *rest = list; rest && status == WCLK_OK;) {
-        int by = 0;
-        rest += strspn(rest, " ");
-        status = cli_take_choice(&(cli_option){.value = option->value, .target = &by}, strsep(&rest, ","));
-        wclk_keys_add(option->target, by);
-    }
-    free(list);
-    return status;
+    return wclk_keys_parse(option->target, text);
 }
 
 static wclk_status take_mark(const cli_option *option, const char *text) {
-    wclk_between *between = option->target;
-    if (between->to)
-        return wclk_fail(WCLK_ERR_ARGUMENT, "a report takes one pair of marks");
-    *(between->from ? &between->to : &between->from) = text;
-    return WCLK_OK;
+    return wclk_between_add_mark(option->target, text);
 }
 
 static const cli_option options[] = {

@@ -39,19 +39,6 @@ static const cli_option options[] = {
     {0},
 };
 
-/* A CSV has room for one table: the one that the options imply. */
-static wclk_status choose_csv_table(wclk_sched_query *query) {
-    if (query->overlap.count)
-        query->tables |= 1U << WCLK_SCHED_OVERLAP;
-    if (!query->tables)
-        query->tables = 1U << (query->barriers.count ? WCLK_SCHED_BARRIERS
-                               : query->per_sm       ? WCLK_SCHED_OCCUPANCY
-                                                     : WCLK_SCHED_LAUNCHES);
-    if (query->tables & (query->tables - 1))
-        return wclk_fail(WCLK_ERR_ARGUMENT, "a CSV holds one table: give one --table or --overlap, or --format json");
-    return WCLK_OK;
-}
-
 static wclk_status print(FILE *out, const wclk_sched *sched) {
     if (settings.format == WCLK_OUTPUT_TEXT)
         return wclk_text_sched(out, sched, cli_wants_colour(out));
@@ -72,8 +59,8 @@ static wclk_status write_tables(FILE *out, const wclk_recording *recording) {
 }
 
 static wclk_status study_files(char **paths, int count) {
-    if (settings.format == WCLK_OUTPUT_CSV)
-        WCLK_TRY(choose_csv_table(&settings.query));
+    if (settings.format == WCLK_OUTPUT_CSV && !wclk_sched_choose_table(&settings.query))
+        return wclk_fail(WCLK_ERR_ARGUMENT, "a CSV holds one table: give one --table or --overlap, or --format json");
     cli_output output;
     WCLK_TRY(cli_output_open(&output, settings.output, paths, count));
     wclk_dataset input;

@@ -204,3 +204,10 @@ wclk_status wclk_scan_between(const wclk_recording *recording, const wclk_scan_o
     free(pairs);
     return status;
 }
+
+wclk_status wclk_between_add_mark(wclk_between *between, const char *name) {
+    if (between->to)
+        return wclk_fail(WCLK_ERR_ARGUMENT, "a report takes one pair of marks");
+    *(between->from ? &between->to : &between->from) = name;
+    return WCLK_OK;
+}

@@ -13,6 +13,9 @@ typedef struct wclk_between {
     bool across_blocks; /* then latencies have no cycles, since SMs share no counter */
 } wclk_between;
 
+/* Sets `from` and then `to`, which borrow the name. */
+wclk_status wclk_between_add_mark(wclk_between *between, const char *name);
+
 typedef struct wclk_mark_pairing {
     uint64_t pairs;
     uint64_t unpaired_from;

@@ -63,7 +63,7 @@ static void put_cycles(wclk_row *row, const wclk_histogram *cycles, bool is_show
         else
             WCLK_PUT(row, it->key, is_shown ? it->label : NULL, WCLK_TYPE_COUNT,
                      wclk_histogram_percentile(cycles, it->percent));
-    WCLK_PUT(row, "sum", NULL, WCLK_TYPE_COUNT, cycles->sum);
+    WCLK_PUT(row, "sum", NULL, WCLK_TYPE_COUNT, cycles ? cycles->sum : 0);
     wclk_close_struct(row);
 }
 
@@ -72,7 +72,7 @@ static void put_ns(wclk_row *row, const wclk_histogram *ps, bool is_shown, const
     wclk_open_struct(row, "ns", NULL, WCLK_TYPE_UNIT, ps);
     for (const wclk_statistic *it = statistics->items; it < statistics->items + statistics->count; it++)
         WCLK_PUT(row, it->key, is_shown ? it->label : NULL, WCLK_TYPE_NS, wclk_statistic_value(it, ps) / 1000);
-    WCLK_PUT(row, "sum", sum_label, WCLK_TYPE_NS, (double)ps->sum / 1000);
+    WCLK_PUT(row, "sum", sum_label, WCLK_TYPE_NS, ps ? (double)ps->sum / 1000 : NAN);
     wclk_close_struct(row);
 }
 
@@ -245,11 +245,29 @@ static void put_timer_or_section(wclk_row *row, const void *blank) {
         put_section(row, &report->rows.items[row->index - report->timers.count]);
 }
 
-wclk_table wclk_report_main_table(const wclk_report_tables *tables) {
-    if (tables->report->query->outliers)
-        return wclk_report_outliers(tables);
+wclk_table wclk_report_timers_and_sections(const wclk_report_tables *tables) {
     return (wclk_table){.put = put_timer_or_section,
                         .context = tables,
                         .count = tables->report->timers.count + tables->report->rows.count,
                         .csv_order = wclk_report_sections(tables).csv_order};
+}
+
+wclk_table wclk_report_main_table(const wclk_report_tables *tables) {
+    return tables->report->query->outliers ? wclk_report_outliers(tables) : wclk_report_timers_and_sections(tables);
+}
+
+static void put_bar(wclk_row *row, const void *item) {
+    const wclk_bar *bar = item;
+    const double divisor = bar->in_cycles ? 1 : 1000;
+    put_place(row, bar->section, true);
+    WCLK_PUT(row, "kind", NULL, WCLK_TYPE_WORD, wclk_report_kind(tables_of(row)->report, bar->section));
+    WCLK_PUT(row, "unit", "unit", WCLK_TYPE_WORD, bar->in_cycles ? "cycles" : "ns");
+    WCLK_PUT(row, "low", "low", WCLK_TYPE_REAL, (double)bar->band.low / divisor);
+    WCLK_PUT(row, "high", "high", WCLK_TYPE_REAL, (double)bar->band.high / divisor);
+    WCLK_PUT(row, "count", "count", WCLK_TYPE_COUNT, bar->band.count);
+    WCLK_PUT(row, "after_gap", NULL, WCLK_TYPE_BOOL, bar->band.after_gap);
+}
+
+wclk_table wclk_report_bars(const wclk_report_tables *tables, const wclk_bars *bars) {
+    return (wclk_table){WCLK_ROWS(put_bar, tables, bars->items, bars->count)};
 }

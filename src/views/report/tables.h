@@ -3,7 +3,7 @@
 #define WCLK_VIEWS_REPORT_TABLES_H
 
 #include "table/table.h"
-#include "views/report/view.h"
+#include "views/report/bars.h"
 
 /* Each table borrows this, which borrows the report. */
 typedef struct wclk_report_tables {
@@ -28,7 +28,13 @@ wclk_table wclk_report_outliers(const wclk_report_tables *tables);
 /* The totals, the warnings and those five. */
 wclk_table wclk_report_document(const wclk_report_tables *tables);
 
-/* The CSV: the timers and then the sections, all with a section's columns; or the outliers, if they were asked for. */
+/* The timers and then the sections, all with a section's columns. */
+wclk_table wclk_report_timers_and_sections(const wclk_report_tables *tables);
+
+/* The CSV: that one, or the outliers if they were asked for. */
 wclk_table wclk_report_main_table(const wclk_report_tables *tables);
+
+/* It borrows the bars too. */
+wclk_table wclk_report_bars(const wclk_report_tables *tables, const wclk_bars *bars);
 
 #endif

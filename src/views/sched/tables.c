@@ -58,6 +58,16 @@ wclk_table wclk_sched_rows(const wclk_sched *sched, wclk_sched_table_id id) {
                         .shown_rows = is_whole ? 0 : SUMMARY_ROWS};
 }
 
+bool wclk_sched_choose_table(wclk_sched_query *query) {
+    if (query->overlap.count)
+        query->tables |= 1U << WCLK_SCHED_OVERLAP;
+    if (!query->tables)
+        query->tables = 1U << (query->barriers.count ? WCLK_SCHED_BARRIERS
+                               : query->per_sm       ? WCLK_SCHED_OCCUPANCY
+                                                     : WCLK_SCHED_LAUNCHES);
+    return (query->tables & (query->tables - 1)) == 0;
+}
+
 wclk_table wclk_sched_main_table(const wclk_sched *sched) {
     wclk_sched_table_id id = 0;
     while (!sched->tables[id].schema)

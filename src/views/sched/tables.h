@@ -10,6 +10,9 @@ wclk_table wclk_sched_rows(const wclk_sched *sched, wclk_sched_table_id id);
 /* The totals, the warnings and every table that was worked out. */
 wclk_table wclk_sched_document(const wclk_sched *sched);
 
+/* For a format that has room for one table: asks for the one that the query implies. False if it implies several. */
+bool wclk_sched_choose_table(wclk_sched_query *query);
+
 /* The CSV: the first table that was worked out. */
 wclk_table wclk_sched_main_table(const wclk_sched *sched);
 

@@ -1,0 +1,12 @@
+# The build tree's python/warpclock is laid out as the wheel is, out of links, so that PYTHONPATH can name it.
+set(package ${PROJECT_BINARY_DIR}/python/warpclock)
+file(GLOB files CONFIGURE_DEPENDS warpclock/*.py warpclock/py.typed)
+file(REMOVE_RECURSE ${package})
+file(MAKE_DIRECTORY ${package})
+foreach(file ${files})
+    cmake_path(GET file FILENAME name)
+    file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${WARPCLOCK_BIN_DIR} ${package}/bin SYMBOLIC)
+file(CREATE_LINK ${WARPCLOCK_LIB_DIR} ${package}/lib SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${package}/include SYMBOLIC)

@@ -1,0 +1,15 @@
+wclk_unit_test(arrow arrow.c LIBRARIES warpclock_arrow wclk_format)
+
+# Python could not load sanitized libraries.
+if(WARPCLOCK_SANITIZE OR WARPCLOCK_SANITIZE_THREADS)
+    return()
+endif()
+
+function(wclk_pytest name)
+    add_test(NAME python.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${ARGN}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(python.${name} PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT
+        "PYTHONPATH=${PROJECT_BINARY_DIR}/python;WARPCLOCK=$<TARGET_FILE:warpclock_cli>;MAKE_RECORDING=$<TARGET_FILE:make_recording>")
+endfunction()
+
+wclk_pytest(reading test_tables.py test_failures.py test_parquet.py)
