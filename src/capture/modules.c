@@ -290,6 +290,7 @@ CUdeviceptr wclk_module_control_of(CUmodule module) {
     return address_of_symbol(module, "wclk_control");
 }
 
+/* nvcc puts the types of its parameters into the symbol of its static local, and its own symbol does not tell them. */
 static const wclk_kernel_switch *extern_c_kernel(const wclk_module *module, const char *name) {
     static const char returned[] = "void ";
     for (size_t i = 0; i < module->kernels.count; i++) {
@@ -302,22 +303,20 @@ static const wclk_kernel_switch *extern_c_kernel(const wclk_module *module, cons
     return NULL;
 }
 
-/* WCLK_KERNEL declares a static local, and the C++ ABI makes its symbol from the function's mangled name. */
+/* WCLK_KERNEL declares a static local, and the C++ ABI makes its symbol from the function's. */
 const wclk_kernel_switch *wclk_module_kernel_of(const wclk_module *module, CUmodule handle, CUfunction function) {
     const char *name = NULL;
     char *symbol = NULL;
-    if (!wclk_cu.cuFuncGetName || wclk_cu.cuFuncGetName(&name, function) != CUDA_SUCCESS)
-        return NULL;
-    if (strncmp(name, "_Z", 2) != 0)
-        return extern_c_kernel(module, name);
-    if (asprintf(&symbol, "_ZZ%sE" WCLK_KERNEL_SYMBOL_END, name + 2) < 0)
+    if (!wclk_cu.cuFuncGetName || wclk_cu.cuFuncGetName(&name, function) != CUDA_SUCCESS ||
+        (strncmp(name, "_Z", 2) == 0 ? asprintf(&symbol, "_ZZ%sE" WCLK_KERNEL_SYMBOL_END, name + 2)
+                                     : asprintf(&symbol, "_ZZ%zu%sE" WCLK_KERNEL_SYMBOL_END, strlen(name), name)) < 0)
         return NULL;
     const CUdeviceptr site = address_of_symbol(handle, symbol);
     free(symbol);
     for (size_t i = 0; site && i < module->kernels.count; i++)
         if (module->kernels.items[i].site == site)
             return &module->kernels.items[i];
-    return NULL;
+    return extern_c_kernel(module, name);
 }
 
 bool wclk_module_has_shared_kernels(const wclk_module *module, CUmodule handle) {

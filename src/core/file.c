@@ -84,3 +84,11 @@ int wclk_temporary_file(void) {
         (void)unlink(path);
     return descriptor;
 }
+
+FILE *wclk_temporary_stream(void) {
+    const int descriptor = wclk_temporary_file();
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    if (!stream && descriptor >= 0)
+        (void)close(descriptor);
+    return stream;
+}

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* Written beside its destination and renamed once whole, so that an older file lasts until then. Both paths are
  * absolute, since the program may change its folder. */
@@ -27,5 +28,8 @@ const char *wclk_temporary_folder(void);
 
 /* The descriptor of a file there that has no name, so that no exit can leave it behind; or -1. */
 int wclk_temporary_file(void);
+
+/* The same as a stream to write and read, or NULL with errno set. */
+FILE *wclk_temporary_stream(void);
 
 #endif

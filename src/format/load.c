@@ -43,7 +43,13 @@ static wclk_status add_section(void *context, uint32_t device, uint32_t section,
     wclk_recording *recording = context;
     recording->has_spans &= part->binned == 0;
     wclk_overlap_add(&recording->overlaps.items[section], overlap);
-    return wclk_section_summary_merge(&recording->sections.items[section], part);
+    if (!recording->has_only_counts)
+        return wclk_section_summary_merge(&recording->sections.items[section], part);
+    wclk_section_summary counts = *part;
+    counts.cycles = counts.ps = (wclk_histogram){0};
+    recording->sections.items[section].cycles.count += part->cycles.count;
+    recording->sections.items[section].ps.count += part->ps.count;
+    return wclk_section_summary_merge(&recording->sections.items[section], &counts);
 }
 
 static wclk_status add_kernel(void *context, uint32_t device, uint32_t kernel, const wclk_kernel_summary *part) {

@@ -73,13 +73,16 @@ static wclk_status load_all(wclk_recording *recording, const char *const *paths,
     return wclk_derive_warnings(recording);
 }
 
-static wclk_status open_files(wclk_recording **recording, const char *const *paths, size_t path_count,
-                              bool unfinished_is_expected, const wclk_progress *progress) {
+typedef enum opening { WHOLE, COUNTS, UNFINISHED } opening;
+
+static wclk_status open_files(wclk_recording **recording, const char *const *paths, size_t path_count, opening how,
+                              const wclk_progress *progress) {
     *recording = calloc(1, sizeof **recording);
     if (!*recording)
         return wclk_out_of_memory();
     (*recording)->has_spans = true;
-    wclk_status status = load_all(*recording, paths, path_count, unfinished_is_expected, progress);
+    (*recording)->has_only_counts = how == COUNTS;
+    wclk_status status = load_all(*recording, paths, path_count, how == UNFINISHED, progress);
     if (status != WCLK_OK) {
         wclk_recording_close(*recording);
         *recording = NULL;
@@ -89,11 +92,16 @@ static wclk_status open_files(wclk_recording **recording, const char *const *pat
 
 wclk_status wclk_recording_open(wclk_recording **recording, const char *const *paths, size_t path_count,
                                 const wclk_progress *progress) {
-    return open_files(recording, paths, path_count, false, progress);
+    return open_files(recording, paths, path_count, WHOLE, progress);
+}
+
+wclk_status wclk_recording_open_counts(wclk_recording **recording, const char *const *paths, size_t path_count,
+                                       const wclk_progress *progress) {
+    return open_files(recording, paths, path_count, COUNTS, progress);
 }
 
 wclk_status wclk_recording_open_unfinished(wclk_recording **recording, const char *const *paths, size_t path_count) {
-    return open_files(recording, paths, path_count, true, NULL);
+    return open_files(recording, paths, path_count, UNFINISHED, NULL);
 }
 
 wclk_status wclk_recording_scan_summaries(const wclk_recording *recording, const wclk_summary_sink *sink,

@@ -34,7 +34,8 @@ typedef struct wclk_recording {
     uint64_t binned;                 /* those of `spans` that are only in histograms */
     const char *capture_filter_text; /* in words, the warps that were to be recorded; "" if all */
     uint64_t file_bytes;
-    bool has_spans; /* every span and launch that the summaries count is stored; else see their `binned` counts */
+    bool has_spans;       /* every span and launch that the summaries count is stored; else see their `binned` counts */
+    bool has_only_counts; /* of the histograms in `sections` */
     WCLK_ARRAY(struct wclk_input *) inputs; /* private */
 } wclk_recording;
 
@@ -47,7 +48,11 @@ bool wclk_is_recording(const void *start, size_t bytes);
 wclk_status wclk_recording_open(wclk_recording **recording, const char *const *paths, size_t path_count,
                                 const wclk_progress *progress);
 
-/* The same for files that may well be still growing or never closed: that alone draws no warning. */
+/* The same in less memory, for a reader that scans: of each section's histograms it keeps only `count`. */
+wclk_status wclk_recording_open_counts(wclk_recording **recording, const char *const *paths, size_t path_count,
+                                       const wclk_progress *progress);
+
+/* As wclk_recording_open, for files that may well be still growing or never closed: that alone draws no warning. */
 wclk_status wclk_recording_open_unfinished(wclk_recording **recording, const char *const *paths, size_t path_count);
 
 /* Sends every launch and batch to `sink`, file by file, with the merged catalog's ids and in flat memory. It gives just

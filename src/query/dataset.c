@@ -15,6 +15,7 @@
 
 typedef struct opener {
     const wclk_observer *observer;
+    __typeof__(wclk_recording_open) *open;
     WCLK_ARRAY(const char *) recordings;
     WCLK_ARRAY(const char *) csvs;
     wclk_map seen; /* by device and inode */
@@ -81,20 +82,28 @@ static wclk_status open_all(opener *files, wclk_dataset *dataset, const char *co
         WCLK_TRY(classify(files, paths[i]));
     if (files->csvs.count)
         WCLK_TRY(convert_csvs(files, &dataset->converted_descriptor));
-    WCLK_TRY(wclk_recording_open(&dataset->recording, files->recordings.items, files->recordings.count,
-                                 &(wclk_progress){files, report_progress}));
+    WCLK_TRY(files->open(&dataset->recording, files->recordings.items, files->recordings.count,
+                         &(wclk_progress){files, report_progress}));
     return name_kernels(dataset->recording);
 }
 
-wclk_status wclk_dataset_open(wclk_dataset *dataset, const char *const *paths, size_t path_count,
-                              const wclk_observer *observer) {
+static wclk_status open_with(opener files, wclk_dataset *dataset, const char *const *paths, size_t path_count) {
     *dataset = (wclk_dataset){.converted_descriptor = -1};
-    opener files = {.observer = observer};
     wclk_status status = open_all(&files, dataset, paths, path_count);
     free(files.recordings.items);
     free(files.csvs.items);
     wclk_map_free(&files.seen);
     return status;
+}
+
+wclk_status wclk_dataset_open(wclk_dataset *dataset, const char *const *paths, size_t path_count,
+                              const wclk_observer *observer) {
+    return open_with((opener){observer, .open = wclk_recording_open}, dataset, paths, path_count);
+}
+
+wclk_status wclk_dataset_open_counts(wclk_dataset *dataset, const char *const *paths, size_t path_count,
+                                     const wclk_observer *observer) {
+    return open_with((opener){observer, .open = wclk_recording_open_counts}, dataset, paths, path_count);
 }
 
 void wclk_dataset_close(wclk_dataset *dataset) {

@@ -13,6 +13,10 @@ typedef struct wclk_dataset {
 /* "-" is stdin. Kernels get their short names as aliases. Close the dataset whatever this returns. */
 wclk_status wclk_dataset_open(wclk_dataset *dataset, const char *const *paths, size_t path_count,
                               const wclk_observer *observer);
+
+/* The same through wclk_recording_open_counts. */
+wclk_status wclk_dataset_open_counts(wclk_dataset *dataset, const char *const *paths, size_t path_count,
+                                     const wclk_observer *observer);
 void wclk_dataset_close(wclk_dataset *dataset);
 
 #endif

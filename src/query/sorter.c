@@ -28,14 +28,8 @@ static wclk_status file_failed(void) {
 }
 
 static wclk_status open_file(wclk_sorter *sorter) {
-    int descriptor = wclk_temporary_file();
-    if (descriptor < 0)
-        return file_failed();
-    sorter->file = fdopen(descriptor, "w+");
-    if (sorter->file)
-        return WCLK_OK;
-    (void)close(descriptor);
-    return wclk_out_of_memory();
+    sorter->file = wclk_temporary_stream();
+    return sorter->file ? WCLK_OK : file_failed();
 }
 
 static size_t sort_run(wclk_sorter *sorter) {

@@ -1,5 +1,6 @@
 wclk_unit_test(analysis analysis.c LIBRARIES wclk_views)
 wclk_unit_test(change change.c LIBRARIES wclk_views)
+wclk_unit_test(diff_memory diff_memory.c LIBRARIES wclk_views)
 wclk_unit_test(sorter sorter.c LIBRARIES wclk_views)
 
 add_executable(make_recording make_recording.c)

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMED_FAILURES = 10 };
+enum { NAMED_FAILURES = 10, HISTOGRAM_MEMORY_BYTES = 24 << 20 };
 
 static struct {
     const char *output;
@@ -70,7 +70,8 @@ static wclk_status print(FILE *out, const wclk_diff *diff) {
         return wclk_diff_text(out, diff, cli_wants_colour(out));
     if (settings.format == WCLK_OUTPUT_MARKDOWN)
         return wclk_diff_markdown(out, diff);
-    return wclk_write_result(out, settings.format, wclk_diff_document(diff), wclk_diff_rows(diff), WCLK_UNIT_TIME);
+    WCLK_TRY(wclk_write_result(out, settings.format, wclk_diff_document(diff), wclk_diff_rows(diff), WCLK_UNIT_TIME));
+    return diff->histograms->status;
 }
 
 static wclk_status write_diff(FILE *out, char *const *paths, const wclk_dataset *before, const wclk_dataset *after,
@@ -82,7 +83,8 @@ static wclk_status write_diff(FILE *out, char *const *paths, const wclk_dataset 
                       .filter = &settings.filter,
                       .measures = &settings.measures,
                       .requests = &settings.pairs,
-                      .progress = &cli_scan_progress};
+                      .progress = &cli_scan_progress,
+                      .memory_bytes = HISTOGRAM_MEMORY_BYTES};
     wclk_status status = wclk_diff_build(&diff);
     cli_progress("", 1);
     if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
@@ -98,17 +100,21 @@ static wclk_status write_diff(FILE *out, char *const *paths, const wclk_dataset 
     return status;
 }
 
+static wclk_status open_side(wclk_dataset *side, const char *path) {
+    return wclk_dataset_open_counts(side, &path, 1, &cli_observer);
+}
+
 static wclk_status diff_files(char *const *paths, bool *failed) {
     bool is_one_run = settings.pairs.count && strcmp(paths[WCLK_BEFORE], paths[WCLK_AFTER]) == 0;
     cli_output output;
     WCLK_TRY(cli_output_open(&output, settings.output, paths, WCLK_SIDES));
     wclk_dataset before;
-    wclk_status status = cli_open_dataset(&before, &paths[WCLK_BEFORE], 1);
+    wclk_status status = open_side(&before, paths[WCLK_BEFORE]);
     if (status == WCLK_OK && is_one_run) {
         status = write_diff(output.stream, paths, &before, &before, failed);
     } else if (status == WCLK_OK) {
         wclk_dataset after;
-        status = cli_open_dataset(&after, &paths[WCLK_AFTER], 1);
+        status = open_side(&after, paths[WCLK_AFTER]);
         if (status == WCLK_OK)
             status = write_diff(output.stream, paths, &before, &after, failed);
         wclk_dataset_close(&after);

@@ -24,9 +24,10 @@ static void show_file_progress(void *context, const char *name, double done) {
     cli_progress(name, done);
 }
 
+const wclk_observer cli_observer = {NULL, show_message, show_file_progress};
+
 wclk_status cli_open_dataset(wclk_dataset *input, char *const *paths, int count) {
-    static const wclk_observer observer = {NULL, show_message, show_file_progress};
-    return wclk_dataset_open(input, (const char *const *)paths, (size_t)count, &observer);
+    return wclk_dataset_open(input, (const char *const *)paths, (size_t)count, &cli_observer);
 }
 
 void cli_warn_of(const wclk_diagnostic *warnings, size_t count) {

@@ -4,7 +4,10 @@
 
 #include "query/dataset.h"
 
-/* wclk_dataset_open, with remarks and progress on stderr. It does not print the recording's warnings. */
+/* Shows remarks and progress on stderr. */
+extern const wclk_observer cli_observer;
+
+/* wclk_dataset_open with that. It does not print the recording's warnings. */
 wclk_status cli_open_dataset(wclk_dataset *input, char *const *paths, int count);
 
 /* For a scan of a dataset's recording. */

@@ -12,6 +12,6 @@ typedef struct wclk_diff_bands {
     double largest_share;
 } wclk_diff_bands;
 
-wclk_status wclk_diff_bands_of(const wclk_diff_row *row, wclk_diff_bands *bands);
+wclk_status wclk_diff_bands_of(const wclk_diff *diff, const wclk_diff_row *row, wclk_diff_bands *bands);
 
 #endif

@@ -246,15 +246,10 @@ wclk_status wclk_sample_finish(wclk_sample *sample) {
     return WCLK_OK;
 }
 
-void wclk_sample_free_groups(wclk_sample *sample) {
+void wclk_sample_free(wclk_sample *sample) {
     for (size_t i = 0; i < sample->group_count; i++)
         wclk_histogram_free(&sample->groups[i]);
     free(sample->groups);
-    sample->groups = NULL;
-    sample->group_count = 0;
-}
-
-void wclk_sample_free(wclk_sample *sample) {
-    wclk_sample_free_groups(sample);
     wclk_histogram_free(&sample->all);
+    *sample = (wclk_sample){0};
 }

@@ -45,7 +45,6 @@ void wclk_resamples_free(wclk_resamples *resamples);
 
 /* Drops the empty groups, and adds the rest to `all`. */
 wclk_status wclk_sample_finish(wclk_sample *sample);
-void wclk_sample_free_groups(wclk_sample *sample);
 void wclk_sample_free(wclk_sample *sample);
 
 #endif

@@ -71,13 +71,7 @@ static int compare_rows(const void *left, const void *right) {
 static bool is_worth_keeping(const wclk_diff_row *row) {
     if (row->subject != WCLK_OF_TAIL)
         return wclk_diff_latest(row)->kernel != NULL;
-    return is_matched(row) && (row->sides[WCLK_BEFORE].sample.all.max || row->sides[WCLK_AFTER].sample.all.max);
-}
-
-static void free_row(wclk_diff_row *row) {
-    for (int side = 0; side < WCLK_SIDES; side++)
-        wclk_sample_free(&row->sides[side].sample);
-    free(row->outcomes);
+    return is_matched(row) && !(row->sides[WCLK_BEFORE].is_all_zero && row->sides[WCLK_AFTER].is_all_zero);
 }
 
 static void order_rows(wclk_diff *diff) {
@@ -88,14 +82,15 @@ static void order_rows(wclk_diff *diff) {
             diff->matched += is_matched(row);
             diff->rows.items[kept++] = *row;
         } else {
-            free_row(row);
+            free(row->outcomes);
         }
     }
     diff->rows.count = kept;
     WCLK_SORT(diff->rows, compare_rows);
 }
 
-static wclk_status compare_sides(wclk_resamples *resamples, const wclk_measures *measures, wclk_diff_row *row) {
+static wclk_status compare_sides(wclk_resamples *resamples, const wclk_measures *measures, const wclk_sample *samples,
+                                 wclk_diff_row *row) {
     row->outcomes = calloc(measures->count, sizeof *row->outcomes);
     if (!row->outcomes)
         return wclk_out_of_memory();
@@ -103,32 +98,49 @@ static wclk_status compare_sides(wclk_resamples *resamples, const wclk_measures 
     wclk_change changes[WCLK_MAX_MEASURES];
     for (size_t i = 0; i < measures->count; i++)
         percents[i] = measures->items[i].percent;
-    WCLK_TRY(wclk_changes_of(resamples, &row->sides[WCLK_BEFORE].sample, &row->sides[WCLK_AFTER].sample, percents,
-                             measures->count, changes));
+    WCLK_TRY(
+        wclk_changes_of(resamples, &samples[WCLK_BEFORE], &samples[WCLK_AFTER], percents, measures->count, changes));
     for (size_t i = 0; i < measures->count; i++)
         row->outcomes[i].change = changes[i];
     return WCLK_OK;
 }
 
-/* A side may turn out to have no value. One row's groups make room for the next row's sums. */
-static wclk_status finish_row(wclk_resamples *resamples, const wclk_measures *measures, wclk_diff_row *row) {
-    for (wclk_diff_side *side = row->sides; side < row->sides + WCLK_SIDES; side++) {
-        WCLK_TRY(wclk_sample_finish(&side->sample));
-        if (side->sample.all.count == 0)
-            *side = (wclk_diff_side){.sample = side->sample};
+/* A side may turn out to have no value. */
+static wclk_status take_sample(wclk_spool *spool, wclk_diff_side *side, wclk_sample *sample) {
+    sample->groups = calloc(WCLK_MAX_REPLICATES, sizeof *sample->groups);
+    if (!sample->groups)
+        return wclk_out_of_memory();
+    sample->group_count = WCLK_MAX_REPLICATES;
+    sample->has_only_mean = side->has_only_mean;
+    WCLK_TRY(wclk_spool_take(spool, side->values, sample->groups, UINT64_C(1) << side->doublings));
+    WCLK_TRY(wclk_sample_finish(sample));
+    if (sample->all.count == 0) {
+        *side = (wclk_diff_side){0};
+        return WCLK_OK;
     }
-    if (is_matched(row))
-        WCLK_TRY(compare_sides(resamples, measures, row));
+    side->count = sample->all.count;
+    side->is_all_zero = sample->all.max == 0;
+    side->values = (wclk_spool_chain){0};
+    return wclk_spool_put(spool, &side->values, &sample->all, 1, 0, 0);
+}
+
+static wclk_status finish_row(wclk_resamples *resamples, const wclk_diff *diff, wclk_diff_row *row) {
+    wclk_sample samples[WCLK_SIDES] = {0};
+    wclk_status status = WCLK_OK;
+    for (int side = 0; side < WCLK_SIDES && status == WCLK_OK; side++)
+        status = take_sample(&diff->histograms->spool, &row->sides[side], &samples[side]);
+    if (status == WCLK_OK && is_matched(row))
+        status = compare_sides(resamples, diff->measures, samples, row);
     for (int side = 0; side < WCLK_SIDES; side++)
-        wclk_sample_free_groups(&row->sides[side].sample);
-    return WCLK_OK;
+        wclk_sample_free(&samples[side]);
+    return status;
 }
 
 static wclk_status compare_all(wclk_diff *diff) {
     wclk_resamples resamples = {0};
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < diff->rows.count && status == WCLK_OK; i++)
-        status = finish_row(&resamples, diff->measures, &diff->rows.items[i]);
+        status = finish_row(&resamples, diff, &diff->rows.items[i]);
     wclk_resamples_free(&resamples);
     return status;
 }
@@ -146,6 +158,10 @@ static wclk_status refuse_unmatched(const wclk_diff *diff) {
 }
 
 wclk_status wclk_diff_build(wclk_diff *diff) {
+    diff->histograms = calloc(1, sizeof *diff->histograms);
+    if (!diff->histograms)
+        return wclk_out_of_memory();
+    diff->histograms->spool.memory_bytes = diff->memory_bytes / 4;
     WCLK_TRY(check_globs(diff));
     WCLK_TRY(wclk_diff_match(diff));
     WCLK_TRY(check_kernel_times(diff));
@@ -158,9 +174,25 @@ wclk_status wclk_diff_build(wclk_diff *diff) {
     return wclk_diff_warn(diff);
 }
 
+const wclk_histogram *wclk_diff_histogram(const wclk_diff *diff, const wclk_diff_row *row, int side) {
+    wclk_diff_histograms *kept = diff->histograms;
+    wclk_histogram_free(&kept->latest[side]);
+    if (kept->status == WCLK_OK)
+        kept->status = wclk_spool_take(&kept->spool, row->sides[side].values, &kept->latest[side], 1);
+    if (kept->status != WCLK_OK)
+        wclk_histogram_free(&kept->latest[side]);
+    return &kept->latest[side];
+}
+
 void wclk_diff_free(wclk_diff *diff) {
     for (size_t i = 0; i < diff->rows.count; i++)
-        free_row(&diff->rows.items[i]);
+        free(diff->rows.items[i].outcomes);
+    if (diff->histograms) {
+        wclk_spool_free(&diff->histograms->spool);
+        for (int side = 0; side < WCLK_SIDES; side++)
+            wclk_histogram_free(&diff->histograms->latest[side]);
+        free(diff->histograms);
+    }
     free(diff->rows.items);
     free(diff->pairs.items);
     wclk_catalog_free(&diff->warnings);

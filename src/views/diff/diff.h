@@ -4,6 +4,7 @@
 
 #include "query/scan.h"
 #include "views/diff/change.h"
+#include "views/diff/spool.h"
 
 enum { WCLK_BEFORE, WCLK_AFTER, WCLK_SIDES };
 enum { WCLK_MAX_MEASURES = 8, WCLK_MEAN_MEASURE = 2 };
@@ -64,10 +65,14 @@ typedef struct wclk_kernel_pair {
 typedef enum wclk_subject { WCLK_OF_TIME, WCLK_OF_TAIL, WCLK_OF_SECTION } wclk_subject;
 
 typedef struct wclk_diff_side {
-    wclk_sample sample;
     const wclk_kernel *kernel;   /* NULL if this side has no value for the row */
     const wclk_section *section; /* NULL then too, and for a kernel's time and tail */
     uint64_t launches;           /* of its kernel; for a timer, its own calls */
+    uint64_t count;              /* of its values */
+    wclk_spool_chain values;     /* by launch until the row has been compared, and then as one histogram */
+    uint8_t doublings;           /* a group has 2^doublings launches */
+    bool has_only_mean;          /* as in wclk_sample */
+    bool is_all_zero;
 } wclk_diff_side;
 
 typedef struct wclk_diff_row {
@@ -80,14 +85,24 @@ typedef struct wclk_diff_row {
     bool in_cycles;       /* else in picoseconds */
 } wclk_diff_row;
 
-/* Set the first six, which it borrows, and zero the rest. */
+/* Where the rows' values are kept, and each side's that were last asked for. */
+typedef struct wclk_diff_histograms {
+    wclk_spool spool;
+    wclk_histogram latest[WCLK_SIDES];
+    wclk_status status; /* the first failure to read one back */
+} wclk_diff_histograms;
+
+/* Set the first seven, which it borrows, and zero the rest. */
 typedef struct wclk_diff {
     const char *files[WCLK_SIDES];
-    const wclk_recording *recordings[WCLK_SIDES]; /* if they are one, only the requested pairs are compared */
+    const wclk_recording
+        *recordings[WCLK_SIDES]; /* counts will do; if they are one, only the requested pairs are compared */
     const wclk_filter *filter;
     const wclk_measures *measures;
     const wclk_pair_requests *requests;
-    const wclk_progress *progress;      /* may be NULL */
+    const wclk_progress *progress; /* may be NULL */
+    size_t memory_bytes;           /* for histograms; the rest go to a temporary file */
+    wclk_diff_histograms *histograms;
     WCLK_ARRAY(wclk_kernel_pair) pairs; /* but for those that their names made */
     WCLK_ARRAY(wclk_diff_row) rows;     /* by kernel, subject and line; the matched ones first */
     size_t matched;
@@ -98,6 +113,9 @@ typedef struct wclk_diff {
 /* Free it whatever this returns. Having nothing in common is a failure; a failed gate is not. */
 wclk_status wclk_diff_build(wclk_diff *diff);
 void wclk_diff_free(wclk_diff *diff);
+
+/* Valid until the next call for this side. On failure it is empty, and histograms->status is set. */
+const wclk_histogram *wclk_diff_histogram(const wclk_diff *diff, const wclk_diff_row *row, int side);
 
 static inline bool wclk_diff_is_of_one_run(const wclk_diff *diff) {
     return diff->recordings[WCLK_BEFORE] == diff->recordings[WCLK_AFTER];

@@ -77,7 +77,7 @@ static bool is_kernel_time(const wclk_diff_row *row) {
 
 /* Where a kernel's launches are only summed, its mean answers for the percentiles. */
 static double limit_of(const wclk_measures *measures, const wclk_diff_row *row, size_t measure) {
-    bool has_only_mean = row->sides[WCLK_BEFORE].sample.has_only_mean || row->sides[WCLK_AFTER].sample.has_only_mean;
+    bool has_only_mean = row->sides[WCLK_BEFORE].has_only_mean || row->sides[WCLK_AFTER].has_only_mean;
     if (row->subject == WCLK_OF_TAIL || (has_only_mean && measure != WCLK_MEAN_MEASURE))
         return NAN;
     if (measure == WCLK_MEAN_MEASURE && is_kernel_time(row) && !isnan(measures->time_limit))

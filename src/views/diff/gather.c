@@ -1,5 +1,6 @@
 /* Each kernel's launches, and each timer's calls, are split into runs of consecutive ones. Their number is not known in
- * advance, so when all runs are full, adjacent pairs are merged and the length of a run doubles. */
+ * advance, so when all runs are full, the length of a run doubles. A run's values go to the spool in parts, each under
+ * a launch of its own. */
 #include "views/diff/launches.h"
 #include "views/diff/steps.h"
 
@@ -12,7 +13,9 @@ enum { GROUP_BUDGET = 1 << 19, FEWEST_GROUPS = 8 };
 typedef struct row_state {
     wclk_diff_row *row;
     struct row_state *next; /* of the same section or kernel, which may be in several pairs */
-    unsigned doublings;
+    wclk_histogram *groups; /* what is not yet in the spool */
+    uint32_t first_group;
+    uint32_t group_count;
 } row_state;
 
 typedef struct kernel_state {
@@ -30,6 +33,7 @@ typedef struct gatherer {
     row_state **sections;
     kernel_state *kernels;
     wclk_launch_times launches;
+    size_t values_to_check; /* until memory is next checked */
 } gatherer;
 
 static const wclk_section_summary *section_summary(const wclk_recording *recording, const wclk_diff_side *side) {
@@ -67,38 +71,65 @@ static size_t choose_most_groups(const wclk_diff *diff) {
     return most;
 }
 
-static wclk_status join_neighbours(wclk_sample *sample) {
-    for (size_t i = 1; i < sample->group_count; i++) {
-        WCLK_TRY(wclk_histogram_merge(&sample->groups[i / 2], &sample->groups[i]));
-        wclk_histogram_free(&sample->groups[i]);
-    }
+static void free_groups(row_state *state) {
+    for (size_t i = 0; i < state->group_count; i++)
+        wclk_histogram_free(&state->groups[i]);
+    free(state->groups);
+    *state = (row_state){state->row, .next = state->next};
+}
+
+static wclk_status spool_groups(const gatherer *gather, row_state *state) {
+    if (state->group_count == 0)
+        return WCLK_OK;
+    wclk_diff_side *side = &state->row->sides[gather->side];
+    const uint64_t step = UINT64_C(1) << side->doublings;
+    WCLK_TRY(wclk_spool_put(&gather->diff->histograms->spool, &side->values, state->groups, state->group_count,
+                            state->first_group * step, step));
+    free_groups(state);
     return WCLK_OK;
+}
+
+static wclk_status spool_all(const gatherer *gather) {
+    for (size_t i = 0; i < gather->diff->rows.count; i++)
+        WCLK_TRY(spool_groups(gather, &gather->rows[i]));
+    return WCLK_OK;
+}
+
+/* It visits every row, so it is done the more seldom the more there are. */
+static wclk_status check_memory(gatherer *gather) {
+    size_t bytes = 0;
+    for (const row_state *state = gather->rows; state < gather->rows + gather->diff->rows.count; state++)
+        for (size_t i = 0; i < state->group_count; i++)
+            bytes += sizeof(wclk_histogram) + wclk_histogram_bytes(&state->groups[i]);
+    gather->values_to_check = 2 * gather->diff->rows.count + gather->diff->memory_bytes / 512;
+    return bytes > gather->diff->memory_bytes ? spool_all(gather) : WCLK_OK;
 }
 
 static wclk_status make_group(const gatherer *gather, row_state *state, uint64_t ordinal) {
     wclk_diff_side *side = &state->row->sides[gather->side];
-    wclk_sample *sample = &side->sample;
-    for (; ordinal >> state->doublings >= gather->most_groups; state->doublings++)
-        WCLK_TRY(join_neighbours(sample));
-    uint64_t count = launches_of(gather->recording, side);
-    count = count < gather->most_groups ? count : gather->most_groups;
-    count = count > ordinal >> state->doublings ? count : (ordinal >> state->doublings) + 1;
-    if (count <= sample->group_count)
-        return WCLK_OK;
-    wclk_histogram *groups = realloc(sample->groups, count * sizeof *groups);
+    for (; ordinal >> side->doublings >= gather->most_groups; side->doublings++)
+        WCLK_TRY(spool_groups(gather, state));
+    const uint32_t group = (uint32_t)(ordinal >> side->doublings);
+    const uint32_t old_first = state->group_count ? state->first_group : group;
+    const uint32_t first = group < old_first ? group : old_first;
+    const uint32_t end = group < old_first ? old_first + state->group_count : group + 1;
+    wclk_histogram *groups = calloc(end - first, sizeof *groups);
     if (!groups)
         return wclk_out_of_memory();
-    memset(groups + sample->group_count, 0, (count - sample->group_count) * sizeof *groups);
-    sample->groups = groups;
-    sample->group_count = count;
+    if (state->group_count)
+        memcpy(groups + (old_first - first), state->groups, state->group_count * sizeof *groups);
+    free(state->groups);
+    *state = (row_state){state->row, state->next, groups, first, end - first};
     return WCLK_OK;
 }
 
-static inline wclk_status add_value(const gatherer *gather, row_state *state, uint64_t ordinal, uint64_t value) {
-    wclk_sample *sample = &state->row->sides[gather->side].sample;
-    if (ordinal >> state->doublings >= sample->group_count)
+static inline wclk_status add_value(gatherer *gather, row_state *state, uint64_t ordinal, uint64_t value) {
+    const wclk_diff_side *side = &state->row->sides[gather->side];
+    if (gather->values_to_check-- == 0)
+        WCLK_TRY(check_memory(gather));
+    if ((ordinal >> side->doublings) - state->first_group >= state->group_count)
         WCLK_TRY(make_group(gather, state, ordinal));
-    return wclk_histogram_add(&sample->groups[ordinal >> state->doublings], value);
+    return wclk_histogram_add(&state->groups[(ordinal >> side->doublings) - state->first_group], value);
 }
 
 /* Launches come in order of start, which the spans of those that overlap need not. A CSV has only spans. */
@@ -146,8 +177,8 @@ static wclk_status add_times_and_tails(gatherer *gather) {
     return WCLK_OK;
 }
 
-static wclk_status scan(gatherer *gather, const wclk_scan_options *options) {
-    wclk_diff *diff = gather->diff;
+static void link_rows(gatherer *gather) {
+    const wclk_diff *diff = gather->diff;
     const wclk_catalog *catalog = &gather->recording->catalog;
     for (size_t i = 0; i < diff->rows.count; i++) {
         const wclk_diff_side *side = &diff->rows.items[i].sides[gather->side];
@@ -158,6 +189,10 @@ static wclk_status scan(gatherer *gather, const wclk_scan_options *options) {
         gather->rows[i] = (row_state){.row = &diff->rows.items[i], .next = *first};
         *first = &gather->rows[i];
     }
+}
+
+static wclk_status scan(gatherer *gather, const wclk_scan_options *options) {
+    const wclk_diff *diff = gather->diff;
     WCLK_TRY(wclk_scan_spans(gather->recording, options, &(wclk_visitor){gather, add_launch, add_slice}));
     WCLK_TRY(add_times_and_tails(gather));
     for (size_t i = 0; i < diff->rows.count; i++) {
@@ -165,35 +200,59 @@ static wclk_status scan(gatherer *gather, const wclk_scan_options *options) {
         if (side->section && !wclk_section_is_timer(side->section))
             side->launches = gather->kernels[side->section->kernel].with_spans;
     }
+    return spool_all(gather);
+}
+
+static wclk_status add_summary(void *context, uint32_t device, uint32_t section, const wclk_section_summary *part,
+                               const wclk_overlap *overlap) {
+    (void)device;
+    (void)overlap;
+    const gatherer *gather = context;
+    for (const row_state *state = gather->sections[section]; state; state = state->next)
+        WCLK_TRY(wclk_spool_put(&gather->diff->histograms->spool, &state->row->sides[gather->side].values,
+                                state->row->in_cycles ? &part->cycles : &part->ps, 1, 0, 0));
     return WCLK_OK;
 }
 
-static wclk_status copy_summary(const wclk_recording *recording, const wclk_diff_row *row, wclk_diff_side *side) {
-    side->launches = launches_of(recording, side);
-    if (side->section) {
-        const wclk_section_summary *summary = section_summary(recording, side);
-        return wclk_histogram_merge(&side->sample.all, row->in_cycles ? &summary->cycles : &summary->ps);
-    }
-    const wclk_kernel_summary *summary = kernel_summary(recording, side);
-    if (row->subject == WCLK_OF_TAIL || summary->timed_calls == 0)
+static wclk_status add_mean_time(const gatherer *gather, wclk_diff_side *side) {
+    const wclk_kernel_summary *summary = kernel_summary(gather->recording, side);
+    if (summary->timed_calls == 0)
         return WCLK_OK;
-    side->sample.has_only_mean = summary->min_ns != summary->max_ns;
-    return wclk_histogram_add_many(
-        &side->sample.all, (uint64_t)((wclk_sum)summary->sum_ns * 1000 / summary->timed_calls), summary->timed_calls);
+    side->has_only_mean = summary->min_ns != summary->max_ns;
+    wclk_histogram times = {0};
+    wclk_status status = wclk_histogram_add_many(
+        &times, (uint64_t)((wclk_sum)summary->sum_ns * 1000 / summary->timed_calls), summary->timed_calls);
+    if (status == WCLK_OK)
+        status = wclk_spool_put(&gather->diff->histograms->spool, &side->values, &times, 1, 0, 0);
+    wclk_histogram_free(&times);
+    return status;
+}
+
+static wclk_status copy_summaries(gatherer *gather) {
+    for (size_t i = 0; i < gather->diff->rows.count; i++) {
+        wclk_diff_row *row = &gather->diff->rows.items[i];
+        wclk_diff_side *side = &row->sides[gather->side];
+        side->launches = side->kernel ? launches_of(gather->recording, side) : 0;
+        if (side->kernel && row->subject == WCLK_OF_TIME)
+            WCLK_TRY(add_mean_time(gather, side));
+    }
+    return wclk_recording_scan_summaries(gather->recording, &(wclk_summary_sink){gather, add_summary, NULL},
+                                         gather->diff->progress);
 }
 
 /* Summaries do not tell launches apart, but where spans are only in histograms they have to do. */
+static wclk_status gather_values(gatherer *gather) {
+    const wclk_filter *filter = gather->diff->filter;
+    const wclk_scan_options options = {.filter = filter, .progress = gather->diff->progress, .timers = true};
+    link_rows(gather);
+    if (!wclk_filter_picks_tracks(filter) && wclk_scan_check(gather->recording, &options) != WCLK_OK)
+        return copy_summaries(gather);
+    return scan(gather, &options);
+}
+
 static wclk_status gather_side(wclk_diff *diff, int side, size_t most_groups) {
     const wclk_recording *recording = diff->recordings[side];
-    const wclk_filter *filter = diff->filter;
-    const wclk_scan_options options = {.filter = filter, .progress = diff->progress, .timers = true};
-    if (!wclk_filter_picks_tracks(filter) && wclk_scan_check(recording, &options) != WCLK_OK) {
-        for (size_t i = 0; i < diff->rows.count; i++)
-            if (diff->rows.items[i].sides[side].kernel)
-                WCLK_TRY(copy_summary(recording, &diff->rows.items[i], &diff->rows.items[i].sides[side]));
-        return WCLK_OK;
-    }
-    wclk_filter of_warps = *filter;
+    wclk_filter of_warps = *diff->filter;
     of_warps.launches.count = 0;
     gatherer gather = {diff,
                        side,
@@ -204,7 +263,9 @@ static wclk_status gather_side(wclk_diff *diff, int side, size_t most_groups) {
                        .sections = (row_state **)calloc(recording->sections.count + 1, sizeof(row_state *)),
                        .kernels = calloc(recording->kernels.count + 1, sizeof(kernel_state))};
     wclk_status status =
-        gather.rows && gather.sections && gather.kernels ? scan(&gather, &options) : wclk_out_of_memory();
+        gather.rows && gather.sections && gather.kernels ? gather_values(&gather) : wclk_out_of_memory();
+    for (size_t i = 0; gather.rows && i < diff->rows.count; i++)
+        free_groups(&gather.rows[i]);
     wclk_launch_times_free(&gather.launches);
     free(gather.rows);
     free((void *)gather.sections);

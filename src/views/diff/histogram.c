@@ -23,16 +23,17 @@ static void add_band(wclk_grid *grid, const wclk_diff_bands *bands, size_t index
     wclk_grid_end_row(grid);
 }
 
-wclk_status wclk_print_histogram_pair(FILE *out, const wclk_diff_row *row, bool colour, int indent) {
+wclk_status wclk_print_histogram_pair(FILE *out, const wclk_diff *diff, const wclk_diff_row *row, bool colour,
+                                      int indent) {
     wclk_diff_bands bands;
-    WCLK_TRY(wclk_diff_bands_of(row, &bands));
+    WCLK_TRY(wclk_diff_bands_of(diff, row, &bands));
     wclk_grid grid = {.colour = colour};
     wclk_grid_cell(&grid, WCLK_DIM, "%9s", row->in_cycles ? "cycles" : "time");
     wclk_grid_cell(&grid, WCLK_DIM, "%10s", "");
     for (int side = 0; side < WCLK_SIDES; side++) {
         wclk_grid_cell(&grid, WCLK_DIM, "%6s", wclk_side_names[side]);
         wclk_grid_cell(&grid, WCLK_DIM | WCLK_LEFT, "%-*s", side == WCLK_BEFORE ? BAR_COLUMNS : 0,
-                       wclk_figure_quantity(row->sides[side].sample.all.count, "span").text);
+                       wclk_figure_quantity(row->sides[side].count, "span").text);
     }
     wclk_grid_end_row(&grid);
     for (size_t i = 0; i < bands.count; i++)

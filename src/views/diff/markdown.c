@@ -80,7 +80,7 @@ wclk_status wclk_diff_markdown(FILE *out, const wclk_diff *diff) {
             continue;
         write_title(&to, "\n####", &rows[i]);
         (void)fputs("\n```\n", out);
-        WCLK_TRY(wclk_print_histogram_pair(out, &rows[i], false, 0));
+        WCLK_TRY(wclk_print_histogram_pair(out, diff, &rows[i], false, 0));
         (void)fputs("```\n", out);
     }
     (void)fputs("\n</details>\n", out);

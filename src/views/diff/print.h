@@ -40,6 +40,7 @@ static inline const char *wclk_diff_kernel_title(const char *name) {
 }
 
 /* Both sides' histograms on one axis, each as shares of its own spans. It holds no user's text. */
-wclk_status wclk_print_histogram_pair(FILE *out, const wclk_diff_row *row, bool colour, int indent);
+wclk_status wclk_print_histogram_pair(FILE *out, const wclk_diff *diff, const wclk_diff_row *row, bool colour,
+                                      int indent);
 
 #endif

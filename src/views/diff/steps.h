@@ -4,11 +4,11 @@
 
 #include "views/diff/diff.h"
 
-/* Pairs kernels, and makes a row, with its unit and no samples, for each kernel's time and tail and for each timed
+/* Pairs kernels, and makes a row, with its unit and no values, for each kernel's time and tail and for each timed
  * section that passes the kernel and section filters. */
 wclk_status wclk_diff_match(wclk_diff *diff);
 
-/* Fills the launches and the samples, which are left to be finished. A sample may stay empty. */
+/* Counts each side's launches, and spools its values by launch. A side may have none. */
 wclk_status wclk_diff_gather(wclk_diff *diff);
 
 /* Sets limits and verdicts, and counts the failures. Fails if a gate has nothing that it could judge. */

@@ -29,12 +29,13 @@ static void put_side(wclk_row *row, const wclk_diff_row *section, int which) {
     WCLK_PUT(row, "section", NULL, WCLK_TYPE_TEXT, side->section ? side->section->name : NULL);
     WCLK_PUT(row, "file", NULL, WCLK_TYPE_TEXT, wclk_diff_file(side));
     WCLK_PUT(row, "line", NULL, WCLK_TYPE_ID, wclk_nonzero(wclk_widen(wclk_diff_line(side))));
-    WCLK_PUT(row, "count", NULL, WCLK_TYPE_COUNT, side->sample.all.count);
+    WCLK_PUT(row, "count", NULL, WCLK_TYPE_COUNT, side->count);
     WCLK_PUT(row, "launches", NULL, WCLK_TYPE_COUNT, wclk_known(side->launches));
     /* A CSV has no place for totals, so every row repeats those that qualify its figures. */
     WCLK_PUT(row, "run_dropped", NULL, WCLK_TYPE_COUNT | WCLK_NO_JSON, diff->recordings[which]->dropped);
     WCLK_PUT(row, "run_set_aside", NULL, WCLK_TYPE_COUNT | WCLK_NO_JSON, diff->recordings[which]->set_aside);
-    wclk_put_buckets(row, side->sample.has_only_mean ? NULL : &side->sample.all, !section->in_cycles);
+    const bool has_buckets = !row->is_null && !row->is_skipped && !side->has_only_mean;
+    wclk_put_buckets(row, has_buckets ? wclk_diff_histogram(diff, section, which) : NULL, !section->in_cycles);
     wclk_close_struct(row);
 }
 
@@ -59,13 +60,13 @@ static void put_any(wclk_row *row, const void *item) {
 }
 
 static void put_kernel(wclk_row *row, const void *item) {
-    put_any(row, item);
     row->is_skipped = ((const wclk_diff_row *)item)->subject == WCLK_OF_SECTION;
+    put_any(row, item);
 }
 
 static void put_section(wclk_row *row, const void *item) {
-    put_any(row, item);
     row->is_skipped = ((const wclk_diff_row *)item)->subject != WCLK_OF_SECTION;
+    put_any(row, item);
 }
 
 static void put_pair(wclk_row *row, const void *item) {

@@ -85,7 +85,7 @@ static wclk_status print_kernel(FILE *out, const wclk_diff *diff, const wclk_dif
         wclk_print_styled(out, colour, WCLK_BOLD, "%s", row->name);
         wclk_print_styled(out, colour, WCLK_DIM, "%s%s", *place.text ? " · " : "", place.text);
         (void)fputc('\n', out);
-        WCLK_TRY(wclk_print_histogram_pair(out, row, colour, 2));
+        WCLK_TRY(wclk_print_histogram_pair(out, diff, row, colour, 2));
     }
     return WCLK_OK;
 }

@@ -79,7 +79,7 @@ static wclk_status warn_of_sampling(wclk_diff *diff) {
 }
 
 static double spans_per_launch(const wclk_diff_side *side) {
-    return side->launches ? (double)side->sample.all.count / (double)side->launches : NAN;
+    return side->launches ? (double)side->count / (double)side->launches : NAN;
 }
 
 static wclk_status warn_of_calls(wclk_diff *diff, const wclk_diff_row *row) {
