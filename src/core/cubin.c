@@ -64,7 +64,8 @@ static wclk_status read_symbols(wclk_cubin *cubin, wclk_cubin_bytes table, wclk_
             entry.st_value,
             part_of(wclk_cubin_section_at(cubin, entry.st_shndx), entry.st_value, entry.st_size),
             ELF64_ST_TYPE(entry.st_info) == STT_FUNC,
-            ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & STO_CUDA_ENTRY)};
+            ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & STO_CUDA_ENTRY),
+            ELF64_ST_BIND(entry.st_info) == STB_WEAK};
         if (entry.st_shndx == SHN_UNDEF || ELF64_ST_TYPE(entry.st_info) == STT_SECTION || !*symbol.name)
             continue;
         WCLK_TRY(WCLK_PUSH(cubin->symbols, symbol));

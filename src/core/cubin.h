@@ -18,6 +18,7 @@ typedef struct wclk_cubin_symbol {
     wclk_cubin_bytes bytes; /* its code, or its first value; empty if the file holds none */
     bool is_function;
     bool is_kernel;
+    bool is_weak;
 } wclk_cubin_symbol;
 
 typedef struct wclk_cubin {

@@ -53,14 +53,34 @@ const wclk_kernel_code *wclk_kernel_code_at(const wclk_kernel_codes *codes, uint
     return code_at(codes, (offset + codes->control_offset) & OFFSET_MASK);
 }
 
+/* Under -rdc each file's static kernel has a prefix, and its site has none. Both come in the order of their files. */
+static const wclk_cubin_symbol *static_kernel(const wclk_cubin *cubin, const wclk_cubin_symbol *site,
+                                              const char *name) {
+    const wclk_cubin_symbol *found = NULL;
+    size_t rank = 0;
+    size_t sites = 0;
+    size_t kernels = 0;
+    for (const wclk_cubin_symbol *other = cubin->symbols.items; other < site; other++)
+        rank += strcmp(other->name, site->name) == 0;
+    for (size_t i = 0; i < cubin->symbols.count; i++) {
+        const wclk_cubin_symbol *other = &cubin->symbols.items[i];
+        const char *ending = other->is_kernel ? strstr(other->name, name) : NULL;
+        sites += strcmp(other->name, site->name) == 0;
+        if (ending && strcmp(ending, name) == 0 && kernels++ == rank)
+            found = other;
+    }
+    return sites == kernels ? found : NULL;
+}
+
 /* The site's symbol is "_ZZ", the function's without its "_Z", "E" and the variable's. An extern "C" function is
  * mangled there too, so its own symbol is the first name in that, which follows its length. */
-static const wclk_cubin_symbol *own_kernel(const wclk_cubin *cubin, const char *site, const char *end) {
-    const char *start = strstr(site, "_ZZ");
+static const wclk_cubin_symbol *own_kernel(const wclk_cubin *cubin, const wclk_cubin_symbol *site, const char *end) {
+    const char *start = strstr(site->name, "_ZZ");
     char *name = NULL;
     if (!start || end < start + 3 || asprintf(&name, "_Z%.*s", (int)(end - start - 3), start + 3) < 0)
         return NULL;
     const wclk_cubin_symbol *found = wclk_cubin_find(cubin, name);
+    found = found ? found : static_kernel(cubin, site, name);
     char *plain = NULL;
     const size_t bytes = strtoul(name + 2, &plain, 10);
     if (!found && bytes <= strlen(plain)) {
@@ -78,7 +98,7 @@ static wclk_status add_site(wclk_kernel_codes *codes, const wclk_cubin *cubin, c
     const uint32_t offset = (uint32_t)site->offset;
     WCLK_TRY(WCLK_PUSH(codes->all, (wclk_kernel_code){cubin, site, .callees_hash = 0}));
     WCLK_TRY(wclk_map_put(&codes->by_offset, &offset, sizeof offset, (uint32_t)codes->all.count - 1));
-    const wclk_cubin_symbol *kernel = own_kernel(cubin, site->name, end);
+    const wclk_cubin_symbol *kernel = own_kernel(cubin, site, end);
     return kernel ? WCLK_PUSH(codes->all.items[codes->all.count - 1].kernels, kernel) : WCLK_OK;
 }
 

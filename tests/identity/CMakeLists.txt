@@ -14,7 +14,13 @@ foreach(sm ${architectures})
         list(APPEND cubins ${variant}.${sm}.cubin)
     endforeach()
 endforeach()
-add_custom_target(identity_cubins DEPENDS ${cubins})
+set(separately ${CMAKE_CUDA_COMPILER} -cubin -rdc=true -arch=sm_90 -I${PROJECT_SOURCE_DIR}/include
+               ${CMAKE_CURRENT_SOURCE_DIR}/statics.cu)
+add_custom_command(OUTPUT linked.90.cubin DEPENDS statics.cu ${device_headers}
+    COMMAND ${separately} -o first.cubin
+    COMMAND ${separately} -DLONGER -o second.cubin
+    COMMAND ${CUDAToolkit_BIN_DIR}/nvlink -arch sm_90 first.cubin second.cubin -o linked.90.cubin)
+add_custom_target(identity_cubins DEPENDS ${cubins} linked.90.cubin)
 
 wclk_unit_test(kernel_code kernel_code.c)
 list(JOIN architectures , listed)

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 static const int architectures[] = {ARCHITECTURES};
 
@@ -88,5 +88,26 @@ START_TEST(a_change_to_its_caller_or_its_callee_makes_another_kernel)
 }
 END_TEST
 
-WCLK_TESTS(a_kernel_is_the_same_wherever_its_markers_and_constants_lie, a_change_to_other_kernels_leaves_it_the_same,
+static bool are_namesakes_the_same(const module *linked, const char *function) {
+    const wclk_kernel_code *second = code_in(linked, function);
+    const wclk_kernel_code *first = linked->codes.all.items;
+    while (strcmp(first->site->name, second->site->name) != 0)
+        first++;
+    EXPECT(first != second);
+    const bool is_same = wclk_kernel_code_is_same(first, second);
+    EXPECT(is_same || wclk_kernel_code_hash(first) != wclk_kernel_code_hash(second));
+    return is_same;
+}
+
+START_TEST(static_kernels_that_are_linked_together_go_by_their_own_code)
+{
+    module linked = load("linked", 90);
+    EXPECT(are_namesakes_the_same(&linked, "5alikePi"));
+    EXPECT(!are_namesakes_the_same(&linked, "6unlikePi"));
+    unload(&linked);
+}
+END_TEST
+
+WCLK_TESTS(static_kernels_that_are_linked_together_go_by_their_own_code,
+           a_kernel_is_the_same_wherever_its_markers_and_constants_lie, a_change_to_other_kernels_leaves_it_the_same,
            another_immediate_or_literal_makes_another_kernel, a_change_to_its_caller_or_its_callee_makes_another_kernel)
