@@ -1,8 +1,15 @@
 add_executable(make_explained make_explained.c)
 target_link_libraries(make_explained PRIVATE wclk_views)
 
-wclk_python_test(explain test_explain MAKE_EXPLAINED=$<TARGET_FILE:make_explained> NVCC=${CMAKE_CUDA_COMPILER}
-                 INCLUDE=${PROJECT_SOURCE_DIR}/include)
+foreach(class Sm90 Sm80 Sm120 Lean NoLines Page)
+    string(TOLOWER explain_${class} name)
+    wclk_python_test(${name} test_explain.${class} MAKE_EXPLAINED=$<TARGET_FILE:make_explained>
+                     NVCC=${CMAKE_CUDA_COMPILER} INCLUDE=${PROJECT_SOURCE_DIR}/include
+                     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/html)
+    if(NOT class STREQUAL Sm90)
+        set_tests_properties(${name} PROPERTIES LABELS compile)
+    endif()
+endforeach()
 
 add_executable(show_gaps show_gaps.c)
 target_link_libraries(show_gaps PRIVATE wclk_views)

@@ -50,17 +50,91 @@ extern "C" __global__ void pipelined(const float *in, float *out, int n) {
     }
 }
 
-// Nothing needs the result before the section that stores it.
+// Only the branch needs the result, so the arithmetic sinks into it.
 extern "C" __global__ void sunk(const float *in, float *out, int n) {
     WCLK_KERNEL();
     float x = in[threadIdx.x];
     {
         WCLK_SCOPE("math");
-        x = squares<40>(x);
+        x = squares<80>(x);
     }
     WCLK_SCOPE("keep");
     if (threadIdx.x < n)
         out[threadIdx.x * n] = x;
+}
+
+extern "C" __global__ void half_sunk(const float *in, float *out, int n) {
+    WCLK_KERNEL();
+    float x;
+    {
+        WCLK_SCOPE("work");
+        x = in[threadIdx.x];
+        out[threadIdx.x + n] = x;
+        x = squares<80>(x);
+    }
+    WCLK_SCOPE("keep");
+    if (threadIdx.x < n)
+        out[threadIdx.x] = x;
+}
+
+// Most of the loads are first used long after the section's end, but by then the warp has waited for them.
+extern "C" __global__ void many_loads(const float *in, float *out, int n) {
+    WCLK_KERNEL();
+    float row[64];
+    const wclk_span fetch = WCLK_BEGIN("fetch");
+#pragma unroll
+    for (int i = 0; i < 64; i++)
+        row[i] = in[threadIdx.x + i * 32];
+    WCLK_END(fetch);
+    WCLK_SCOPE("sum");
+    float sum = 0;
+#pragma unroll
+    for (const float x : row)
+        sum += x;
+    out[threadIdx.x + n] = sum;
+}
+
+extern "C" __global__ void epilogue(const float *in, float *out, int n) {
+    __shared__ float tile[1024];
+    WCLK_KERNEL();
+    tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    const float x = tile[threadIdx.x ^ 1];
+    const wclk_span wait = WCLK_BEGIN("only waits");
+    WCLK_END_AFTER(wait, x);
+    WCLK_SCOPE("guarded");
+    if (threadIdx.x < n) {
+#pragma unroll
+        for (int i = 0; i < 48; i++)
+            out[threadIdx.x + i * 1024] = squares<2>(x + i);
+    }
+}
+
+__device__ __noinline__ float helper(float x) {
+    return squares<20>(x);
+}
+
+extern "C" __global__ void mixed(const float *in, float *out, int n) {
+    WCLK_KERNEL();
+    volatile float local[16];
+    float x = in[threadIdx.x];
+    WCLK_PIN(x);
+    {
+        WCLK_SCOPE("stack");
+        local[n & 15] = x;
+        WCLK_MARK("mark", n);
+        x = local[threadIdx.x & 15];
+        WCLK_PIN(x);
+    }
+    {
+        WCLK_SCOPE("loop");
+#pragma unroll 1
+        for (int i = 0; i < n; i++)
+            x = squares<3>(x);
+        WCLK_PIN(x);
+    }
+    WCLK_SCOPE("call");
+    out[threadIdx.x] = helper(x);
 }
 
 extern "C" __global__ void unrolled(volatile float *out) {

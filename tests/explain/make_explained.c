@@ -5,6 +5,7 @@
 #include "views/explain/listing.h"
 #include "views/explain/module.h"
 
+#include <string.h>
 #include <warpclock/detail/ring.h>
 
 static bool belongs(const wclk_marked_module *module, const wclk_bank_site *marker, const wclk_bank_site *kernel) {
@@ -27,10 +28,11 @@ static wclk_status add_kernel(wclk_catalog *catalog, const wclk_marked_module *m
     WCLK_TRY(wclk_catalog_add_kernel(catalog, &row, &kernel));
     for (size_t i = 0; i < module->sites.count; i++) {
         const wclk_bank_site *it = &module->sites.items[i];
+        const wclk_section_kind kind = strcmp(it->name, "mark") == 0 ? WCLK_SECTION_MARK : WCLK_SECTION_SPAN;
         uint32_t id = 0;
         if (belongs(module, it, site))
             WCLK_TRY(wclk_catalog_add_section(
-                catalog, &(wclk_section){kernel, WCLK_SECTION_SPAN, it->name, it->file, it->line}, &id));
+                catalog, &(wclk_section){kernel, kind, it->name, it->file, it->line}, &id));
     }
     return WCLK_OK;
 }
