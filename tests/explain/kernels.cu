@@ -114,7 +114,7 @@ __device__ __noinline__ float helper(float x) {
     return squares<20>(x);
 }
 
-extern "C" __global__ void mixed(const float *in, float *out, int n) {
+extern "C" __global__ void assorted(const float *in, float *out, int n) {
     WCLK_KERNEL();
     volatile float local[16];
     float x = in[threadIdx.x];

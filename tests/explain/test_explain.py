@@ -74,7 +74,7 @@ class AnyBuild(Compiled):
     def test_the_stores_and_atomics_of_nested_markers_are_not_the_kernels(self):
         self.assertEqual(self.work("awaited", "all"), {"float": 41, "global_load": 2, "global_store": 1})
         self.assertEqual(self.code("awaited", "all")["earlier_loads"], 0)
-        self.assertEqual(self.work("mixed", "stack"), {"spill": 2})
+        self.assertEqual(self.work("assorted", "stack"), {"spill": 2})
 
     def test_loads_in_flight_on_purpose_are_a_fact(self):
         self.assertEqual(self.code("pipelined", "prefetch")["loads_in_flight"], 1)
@@ -135,7 +135,7 @@ class Sm90(WithLines):
         arguments = "explain", self.input, "-k", "awaited", "-s", "math", "--format"
         (row,) = csv.DictReader(self.cli(*arguments, "csv").stdout.splitlines())
         self.assertEqual((row["section"], row["kinds_float"]), ("math", "40"))
-        self.assertRegex(self.cli(*arguments, "markdown").stdout, r"\| math +\|.*\| +40 \|")
+        self.assertRegex(self.cli(*arguments, "markdown").stdout, r"\| `math` \|.*\| 40 \|")
         self.assertEqual([it["kind"] for it in self.code("awaited", "math", "--sass")["sass"]].count("float"), 40)
 
     def test_a_report_warns_only_of_the_sections_that_it_shows(self):

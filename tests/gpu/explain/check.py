@@ -53,7 +53,7 @@ class Explain(unittest.TestCase):
         def names(document):
             return {(it["kernel"], it["section"]) for it in document["sections"]}
 
-        self.assertEqual(names(json.loads(self.lone.explain.stdout)), names(self.lone.report) - {("mixed", "mark")})
+        self.assertEqual(names(json.loads(self.lone.explain.stdout)), names(self.lone.report) - {("assorted", "mark")})
 
     def test_a_lone_warp_and_a_full_gpu_draw_the_same_warnings(self):
         self.assertEqual(self.lone.warnings(), EXPECTED)

@@ -12,7 +12,7 @@ int main(int count, char **arguments) {
         return 1;
     const unsigned blocks = strtoul(arguments[1], nullptr, 10);
     const unsigned threads = strtoul(arguments[2], nullptr, 10);
-    for (auto *kernel : {hasty, awaited, pipelined, sunk, half_sunk, many_loads, epilogue, mixed})
+    for (auto *kernel : {hasty, awaited, pipelined, sunk, half_sunk, many_loads, epilogue, assorted})
         for (int turn = 0; turn < 5; turn++)
             kernel<<<blocks, threads>>>(in, out, 256);
     return cudaDeviceSynchronize() != cudaSuccess;
