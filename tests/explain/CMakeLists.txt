@@ -16,6 +16,7 @@ target_link_libraries(show_gaps PRIVATE wclk_views)
 
 wclk_python_test(gaps test_gaps MAKE_EXPLAINED=$<TARGET_FILE:make_explained> SHOW_GAPS=$<TARGET_FILE:show_gaps>
                  NVCC=${CMAKE_CUDA_COMPILER} INCLUDE=${PROJECT_SOURCE_DIR}/include)
+
 add_executable(listing_seeds listing_seeds.c)
 target_compile_definitions(listing_seeds PRIVATE RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/kernels.wclk")
 target_link_libraries(listing_seeds PRIVATE wclk_format)

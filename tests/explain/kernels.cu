@@ -130,7 +130,7 @@ extern "C" __global__ void assorted(const float *in, float *out, int n) {
         WCLK_SCOPE("loop");
 #pragma unroll 1
         for (int i = 0; i < n; i++)
-            x = squares<3>(x);
+            x = squares<300>(x);
         WCLK_PIN(x);
     }
     WCLK_SCOPE("call");
@@ -145,6 +145,24 @@ extern "C" __global__ void unrolled(volatile float *out) {
         out[i] = 1;
     }
     WCLK_SCOPE("nothing");
+}
+
+// A dense switch is a jump through a table.
+extern "C" __global__ void chosen(volatile float *out, int n) {
+    WCLK_KERNEL();
+    WCLK_SCOPE("switch");
+    // clang-format off
+    switch (n) {
+    case 0: out[0] = 1; break;
+    case 1: out[1] = out[9]; break;
+    case 2: out[2] = 3; out[12] = 4; break;
+    case 3: out[3] = out[10] + 2; break;
+    case 4: out[4] = 5; break;
+    case 5: out[5] = out[11] * 3; break;
+    case 6: out[6] = 7; out[13] = 8; break;
+    default: break;
+    }
+    // clang-format on
 }
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL

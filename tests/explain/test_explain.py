@@ -71,6 +71,9 @@ class AnyBuild(Compiled):
         self.assertEqual(self.work("awaited", "math"), {"float": 40})
         self.assertEqual(self.work("epilogue", "guarded"), {"float": 144, "global_store": 48})
 
+    def test_every_case_of_a_switch_counts(self):
+        self.assertEqual(self.work("chosen", "switch"), {"float": 2, "global_load": 3, "global_store": 9})
+
     def test_the_stores_and_atomics_of_nested_markers_are_not_the_kernels(self):
         self.assertEqual(self.work("awaited", "all"), {"float": 41, "global_load": 2, "global_store": 1})
         self.assertEqual(self.code("awaited", "all")["earlier_loads"], 0)

@@ -109,7 +109,7 @@ static wclk_status describe(wclk_analysis *analysis, const wclk_section_copy *co
         const uint32_t at = copy->body.items[i];
         code->kinds[flow->code[at].kind]++;
         code->has_loop = code->has_loop || closes_loop(analysis, at);
-        code->has_call |= wclk_op_is(&flow->code[at], "CALL");
+        code->has_call |= wclk_op_calls(&flow->code[at]);
         code->has_pin |= wclk_op_is_pin(&flow->code[at]);
     }
     wclk_set_inside(analysis, &copy->body, false);

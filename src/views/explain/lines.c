@@ -7,12 +7,13 @@
 /* ptxas always lifts some address arithmetic out of a section, so it takes more of that to matter. */
 enum { LEAST_MOVED_WORK = 8, LEAST_MOVED_INTEGER = 64 };
 
-/* What WCLK_END_AFTER folds, and what ptxas has taken out of a marker, looks like any other arithmetic. */
+/* What WCLK_END_AFTER folds, and what ptxas has taken out of a marker, looks like any other arithmetic. In a function
+ * that is not inlined, a marker also loads its state through a pointer. */
 void wclk_claim_header_lines(wclk_analysis *analysis) {
     const wclk_sass *sass = analysis->sass;
     for (uint32_t at = 0; at < analysis->flow.count; at++) {
         wclk_instruction *it = &analysis->flow.code[at];
-        if (it->kind == WCLK_OP_INTEGER && it->frames > 0 &&
+        if ((it->kind == WCLK_OP_INTEGER || wclk_op_is(it, "LD ST")) && it->frames > 0 &&
             strstr(sass->files.items[sass->frames.items[it->first_frame].file], "warpclock/detail/"))
             it->kind = WCLK_OP_MARKER;
     }

@@ -24,35 +24,44 @@ char *wclk_read_whole(int file, size_t *bytes) {
     return NULL;
 }
 
-/* Gives 0 if it is neither on the PATH nor in the toolkit. */
-static pid_t start(char *const *arguments, int output) {
+/* Looks on the PATH, and then in the toolkit. */
+static bool start(wclk_nvdisasm_run *run, char *const *arguments) {
     const char *toolkit = getenv("CUDA_HOME");
     char in_toolkit[PATH_MAX];
     (void)snprintf(in_toolkit, sizeof in_toolkit, "%s/bin/nvdisasm", toolkit ? toolkit : "/usr/local/cuda");
     posix_spawn_file_actions_t actions;
     (void)posix_spawn_file_actions_init(&actions);
-    (void)posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    (void)posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    (void)posix_spawn_file_actions_adddup2(&actions, run->output, STDOUT_FILENO);
+    (void)posix_spawn_file_actions_adddup2(&actions, run->errors, STDERR_FILENO);
     pid_t child = 0;
     if (posix_spawnp(&child, "nvdisasm", &actions, NULL, arguments, environ) != 0 &&
         posix_spawn(&child, in_toolkit, &actions, NULL, arguments, environ) != 0)
         child = 0;
     (void)posix_spawn_file_actions_destroy(&actions);
-    return child;
+    run->child = child;
+    return child != 0;
 }
 
-/* -ndf leaves out an analysis that takes a third of the time, and that only GPUs before sm_70 need. */
+static void close_files(const wclk_nvdisasm_run *run) {
+    if (run->output >= 0)
+        (void)close(run->output);
+    if (run->errors >= 0)
+        (void)close(run->errors);
+}
+
+/* -ndf would be a third faster, but loses the targets of a switch. */
 wclk_status wclk_nvdisasm_start(wclk_nvdisasm_run *run, const char *cubin_path, const char *symbols) {
-    const char *arguments[] = {"nvdisasm", "-c", "-ndf", "-gi", "-hex", "-fun", symbols, cubin_path, NULL};
-    *run = (wclk_nvdisasm_run){.output = wclk_temporary_file()};
-    if (run->output < 0)
-        return wclk_fail(WCLK_ERR_IO, "cannot make a file in %s: %s", wclk_temporary_folder(), strerror(errno));
-    run->child = start((char *const *)arguments, run->output);
-    if (run->child)
-        return WCLK_OK;
-    (void)close(run->output);
-    return wclk_fail(WCLK_ERR_IO, "nvdisasm, which comes with the CUDA Toolkit, is neither on the PATH nor in "
-                                  "$CUDA_HOME/bin");
+    const char *arguments[] = {"nvdisasm", "-c", "-gi", "-hex", "-fun", symbols, cubin_path, NULL};
+    *run = (wclk_nvdisasm_run){.output = wclk_temporary_file(), .errors = wclk_temporary_file()};
+    wclk_status status = WCLK_OK;
+    if (run->output < 0 || run->errors < 0)
+        status = wclk_fail(WCLK_ERR_IO, "cannot make a file in %s: %s", wclk_temporary_folder(), strerror(errno));
+    else if (!start(run, (char *const *)arguments))
+        status = wclk_fail(WCLK_ERR_IO, "nvdisasm, which comes with the CUDA Toolkit, is neither on the PATH nor in "
+                                        "$CUDA_HOME/bin");
+    if (status != WCLK_OK)
+        close_files(run);
+    return status;
 }
 
 wclk_status wclk_nvdisasm_wait(wclk_nvdisasm_run *run) {
@@ -61,17 +70,16 @@ wclk_status wclk_nvdisasm_wait(wclk_nvdisasm_run *run) {
         continue;
     run->child = 0;
     size_t bytes = 0;
-    char *printed = wclk_read_whole(run->output, &bytes);
-    (void)close(run->output);
-    if (!printed)
+    char *text = wclk_read_whole(ending == 0 ? run->output : run->errors, &bytes);
+    close_files(run);
+    if (!text)
         return wclk_out_of_memory();
     if (ending == 0) {
-        run->printed = printed;
+        run->printed = text;
         return WCLK_OK;
     }
-    const wclk_status status =
-        wclk_fail(WCLK_ERR_FORMAT, "nvdisasm failed: %.*s", (int)strcspn(printed, "\n"), printed);
-    free(printed);
+    const wclk_status status = wclk_fail(WCLK_ERR_FORMAT, "nvdisasm failed: %.*s", (int)strcspn(text, "\n"), text);
+    free(text);
     return status;
 }
 
@@ -79,7 +87,7 @@ typedef struct translator {
     FILE *out;
     wclk_map files;
     char frames[1024]; /* those of the next instruction, so far */
-    char instruction[512];
+    char instruction[16384]; /* a switch lists its targets */
 } translator;
 
 /* A line is `//## File "a.h", line 3`, perhaps with where that was inlined, which the next line says again. */

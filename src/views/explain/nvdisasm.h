@@ -10,6 +10,7 @@
 typedef struct wclk_nvdisasm_run {
     pid_t child; /* 0 once it has been waited for */
     int output;
+    int errors;
     char *printed; /* set if it succeeded; the caller frees it */
 } wclk_nvdisasm_run;
 

@@ -29,6 +29,10 @@ bool wclk_op_reads_clock(const wclk_instruction *instruction) {
     return strstr(instruction->op, "SR_CLOCKLO") != NULL;
 }
 
+bool wclk_op_calls(const wclk_instruction *instruction) {
+    return wclk_op_is(instruction, "CALL") && !strstr(instruction->op, "`(.L_");
+}
+
 bool wclk_op_is_pin(const wclk_instruction *instruction) {
     return instruction->op != instruction->text && wclk_op_is(instruction, "VOTE VOTEU") &&
            strstr(instruction->op, "PT, PT");
@@ -63,7 +67,7 @@ static wclk_op_kind kind_of(const wclk_instruction *it) {
         [WCLK_OP_SPILL] = "LDL STL",
         [WCLK_OP_SYNC] = "BAR SYNCS WARPGROUP WARPSYNC DEPBAR LDGDEPBAR MEMBAR FENCE ERRBAR ARRIVES NANOSLEEP "
                          "UCGABAR_ARV UCGABAR_WAIT UTCBAR UTMACMDFLUSH ACQBULK USETMAXREG",
-        [WCLK_OP_BRANCH] = "BRA BRX JMP JMX CALL RET EXIT BSSY BSYNC BREAK YIELD BPT",
+        [WCLK_OP_BRANCH] = "BRA BRX BRXU JMP JMX JMXU CALL RET EXIT BSSY BSYNC BREAK YIELD BPT",
     };
     if (is_marker(it))
         return WCLK_OP_MARKER;
@@ -208,7 +212,7 @@ static wclk_status parse_line(parser *parse, char letter, char *rest) {
 static wclk_status add_edges(const parser *parse, uint32_t from) {
     wclk_sass *sass = parse->sass;
     const wclk_instruction *it = &sass->code.items[from];
-    const bool jumps = wclk_op_is(it, "BRA BRX JMP JMX");
+    const bool jumps = wclk_op_is(it, "BRA BRX BRXU JMP JMX JMXU CALL") && !wclk_op_calls(it);
     const bool is_conditional = it->op != it->text || (wclk_op_is(it, "BRA") && it->input_count > 1) ||
                                 wclk_op_has(it, ".DIV") || wclk_op_has(it, ".CONV");
     if (from + 1 < sass->code.count && (is_conditional || !(jumps || wclk_op_is(it, "EXIT RET BPT"))))

@@ -87,6 +87,9 @@ bool wclk_op_is(const wclk_instruction *instruction, const char *names);
 bool wclk_op_has(const wclk_instruction *instruction, const char *modifier);
 bool wclk_op_reads_clock(const wclk_instruction *instruction);
 
+/* Before sm_90, ptxas also leaves a long loop by a CALL of a label, which is a jump. */
+bool wclk_op_calls(const wclk_instruction *instruction);
+
 /* The vote that never runs, with which WCLK_PIN and WCLK_END_AFTER hold a value. */
 bool wclk_op_is_pin(const wclk_instruction *instruction);
 

@@ -3,7 +3,6 @@
 #define WCLK_VIEWS_HTML_DATA_H
 
 #include "table/json.h"
-#include "views/explain/explain.h"
 #include "views/html/pictures.h"
 #include "views/report/tables.h"
 #include "views/sched/sched.h"
@@ -29,7 +28,6 @@ typedef struct wclk_page {
     wclk_pictures pictures;
     wclk_sched_query sched_query;
     wclk_sched sched;
-    wclk_explanation explanation;
 } wclk_page;
 
 /* How much of one table a page holds. */

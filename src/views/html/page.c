@@ -141,10 +141,7 @@ wclk_status wclk_html_report(FILE *out, const wclk_report *report, const wclk_vi
     if (status == WCLK_OK)
         status = wclk_page_build_sched(&page, progress);
     if (status == WCLK_OK)
-        status = wclk_explain(&page.explanation, &report->recording->catalog);
-    if (status == WCLK_OK)
         status = write_page(out, &page);
-    wclk_explanation_free(&page.explanation);
     wclk_sched_free(&page.sched);
     wclk_pictures_free(&page.pictures);
     free(page.rows.items);

@@ -75,9 +75,10 @@ static json_t *row_json(const wclk_page *page, const wclk_section_row *row, cons
 
 /* What its machine code holds, in the first function that has it, or JSON's null. */
 static json_t *code_json(const wclk_page *page, uint32_t section) {
-    const wclk_section_code *code = wclk_explanation_find(&page->explanation, section);
-    const wclk_table table = wclk_explain_sections(&page->explanation, false);
-    return code ? wclk_json_row(&table, (size_t)(code - page->explanation.sections.items)) : json_null();
+    const wclk_explanation *explanation = &page->report->explanation;
+    const wclk_section_code *code = wclk_explanation_find(explanation, section);
+    const wclk_table table = wclk_explain_sections(explanation, false);
+    return code ? wclk_json_row(&table, (size_t)(code - explanation->sections.items)) : json_null();
 }
 
 static json_t *section_json(const wclk_page *page, const wclk_section_row *row, const budget *allowed) {
