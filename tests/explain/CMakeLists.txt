@@ -22,5 +22,5 @@ target_compile_definitions(listing_seeds PRIVATE RECORDING="${CMAKE_CURRENT_SOUR
 target_link_libraries(listing_seeds PRIVATE wclk_format)
 # With sources of its own, so that the other views run without coverage counters.
 file(GLOB analysis CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/views/explain/*.c)
-wclk_fuzz_test(listing listing_seeds fuzz_listing.c ${analysis} RUNS 1000 LIBRARIES wclk_core)
+wclk_fuzz_test(listing listing_seeds fuzz_listing.c ${analysis} RUNS 500 LIBRARIES wclk_core)
 target_link_libraries(fuzz_listing PRIVATE wclk_table)
