@@ -1,0 +1,73 @@
+#include "rewrite/plan.h"
+
+#include "rewrite/slice.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+wclk_status wclk_plan_add_list(wclk_plan *plan, const char *list) {
+    for (const char *at = list;;) {
+        const wclk_slice word = {at, strchrnul(at, ',')};
+        if (wclk_slice_is(word, "loops"))
+            plan->has_loops = true;
+        else if (wclk_slice_is(word, "waits"))
+            plan->has_waits = true;
+        else if (!wclk_slice_is(word, "lifetime"))
+            return wclk_fail(WCLK_ERR_ARGUMENT, "'%.*s' is not lifetime, loops or waits", WCLK_SLICE_ARGUMENTS(word));
+        plan->has_lifetimes = true;
+        if (!*word.end)
+            return WCLK_OK;
+        at = word.end + 1;
+    }
+}
+
+/* 0 if there is none. */
+static uint32_t take_line_number(const char **at) {
+    const size_t digits = strspn(*at, "0123456789");
+    const uint32_t number = digits > 0 && digits < 10 ? (uint32_t)strtoul(*at, NULL, 10) : 0;
+    *at += digits;
+    return number;
+}
+
+static bool read_range(wclk_line_range *range, const char *text) {
+    const char *equals = strchr(text, '=');
+    const char *colon = strrchr(text, ':');
+    if (!equals || !colon || colon < equals || strchr(text, '\n'))
+        return false;
+    const wclk_slice name = {text, equals};
+    wclk_slice file = {equals + 1, colon};
+    while (wclk_slice_begins(file, "./") || wclk_slice_begins(file, "../"))
+        file.start += strcspn(file.start, "/") + 1;
+    const char *at = colon + 1;
+    range->first = range->last = take_line_number(&at);
+    if (*at == '-') {
+        at++;
+        range->last = take_line_number(&at);
+    }
+    (void)snprintf(range->name, sizeof range->name, "%.*s", WCLK_SLICE_ARGUMENTS(name));
+    (void)snprintf(range->file, sizeof range->file, "%.*s", WCLK_SLICE_ARGUMENTS(file));
+    return !*at && range->first > 0 && range->first <= range->last && *range->name && *range->file;
+}
+
+wclk_status wclk_plan_add_range(wclk_plan *plan, const char *text) {
+    if (plan->range_count == WCLK_MOST_LINE_RANGES)
+        return wclk_fail(WCLK_ERR_LIMIT, "there may be at most %d ranges of lines", WCLK_MOST_LINE_RANGES);
+    wclk_line_range *range = &plan->ranges[plan->range_count];
+    if (!read_range(range, text))
+        return wclk_fail(WCLK_ERR_ARGUMENT, "'%s' is not NAME=FILE:A-B, such as softmax=attention.py:40-45", text);
+    if (strcspn(text, "=") >= sizeof range->name || strlen(text) >= sizeof range->file)
+        return wclk_fail(WCLK_ERR_LIMIT, "a range's name may take %d bytes, and the whole %d",
+                         WCLK_RANGE_NAME_BYTES - 1, PATH_MAX - 1);
+    for (const wclk_line_range *other = plan->ranges; other < range; other++)
+        if (strcmp(other->name, range->name) == 0)
+            return wclk_fail(WCLK_ERR_ARGUMENT, "two ranges of lines are named '%s'", range->name);
+    plan->range_count++;
+    return WCLK_OK;
+}
+
+bool wclk_line_range_is_in(const wclk_line_range *range, const char *path) {
+    const size_t bytes = strlen(range->file);
+    const size_t path_bytes = strlen(path);
+    return path_bytes >= bytes && strcmp(path + path_bytes - bytes, range->file) == 0 &&
+           (path_bytes == bytes || path[path_bytes - bytes - 1] == '/');
+}
