@@ -9,12 +9,12 @@ get_filename_component(cupti_folder ${CUPTI_LIBRARY} DIRECTORY)
 # Where it was at build time, then where NVIDIA's installers put it.
 set(cupti_folders ${cupti_folder} /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(warpclock_agent MODULE ${sources})
 target_include_directories(warpclock_agent SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
 target_compile_definitions(warpclock_agent PRIVATE
     WCLK_TOOLKIT="${CUDAToolkit_VERSION}" WCLK_CUPTI_LIBRARY="libcupti.so.${CUDAToolkit_VERSION_MAJOR}")
-target_link_libraries(warpclock_agent PRIVATE wclk_capture)
+target_link_libraries(warpclock_agent PRIVATE wclk_capture wclk_rewrite)
 target_link_options(warpclock_agent PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/agent.map LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(warpclock_agent PROPERTIES

@@ -5,6 +5,7 @@
 #include "agent/hooks.h"
 #include "agent/kernel_times.h"
 #include "agent/process.h"
+#include "agent/twins/calls.h"
 
 WCLK_API extern const wclk_agent_link wclk_agent;
 const wclk_agent_link wclk_agent = {WCLK_VERSION,
@@ -21,7 +22,7 @@ WCLK_API int InitializeInjection(void);
 int InitializeInjection(void) {
     if (!agent_diagnostics_open())
         return 1;
-    if (wclk_driver_load() != WCLK_OK || agent_hooks_install() != WCLK_OK) {
+    if (wclk_driver_load() != WCLK_OK || agent_twins_start() != WCLK_OK || agent_hooks_install() != WCLK_OK) {
         agent_report(WCLK_DIAGNOSTIC_CAUSE);
         return 1;
     }

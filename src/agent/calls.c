@@ -6,6 +6,7 @@
 #include "agent/graphs.h"
 #include "agent/idle.h"
 #include "agent/kernel_times.h"
+#include "agent/twins/calls.h"
 #include "agent/waits.h"
 #include "capture/causes.h"
 #include "capture/device.h"
@@ -83,6 +84,7 @@ static void around_kernel(const CUpti_CallbackData *call, CUfunction function, C
 static void launch_kernel(const CUpti_CallbackData *call) {
     const cuLaunchCooperativeKernel_params *p = call->functionParams;
     const wclk_block_size block = {p->blockDimX * p->blockDimY * p->blockDimZ, p->sharedMemBytes};
+    agent_twins_swap(call, &p->f, stream_of(call, p->hStream), block);
     around_kernel(call, p->f, p->hStream, block, false);
 }
 
@@ -94,6 +96,7 @@ static void launch_kernel_ex(const CUpti_CallbackData *call) {
         overlaps |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
                     config->attrs[i].value.programmaticStreamSerializationAllowed;
     const wclk_block_size block = {config->blockDimX * config->blockDimY * config->blockDimZ, config->sharedMemBytes};
+    agent_twins_swap(call, &p->f, stream_of(call, config->hStream), block);
     around_kernel(call, p->f, config->hStream, block, overlaps);
 }
 
@@ -153,7 +156,8 @@ static void attach_kernel_node(const CUpti_CallbackData *call, const CUDA_KERNEL
     if (!has_succeeded(call))
         return;
     memcpy(&whole, node, node->func ? offsetof(CUDA_KERNEL_NODE_PARAMS, kern) : sizeof whole);
-    (void)agent_graph_attach_node(&whole, call->context, &context);
+    const wclk_marking marking = agent_graph_attach_node(&whole, call->context, &context);
+    agent_twins_note_node(context, whole.func ? whole.func : (CUfunction)whole.kern, marking);
 }
 
 static void attach_any_node(const CUpti_CallbackData *call, const CUgraphNodeParams *node) {

@@ -5,6 +5,7 @@
 #include "agent/context_state.h"
 #include "agent/endings.h"
 #include "agent/process.h"
+#include "agent/twins/calls.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -18,6 +19,7 @@ static struct { CUPTI_CALLS(WCLK_CUPTI_FIELD) } cupti;
 static void *library;
 static agent_handler driver_handlers[CALL_IDS];
 static agent_handler runtime_handlers[CALL_IDS];
+static agent_handler twin_handlers[CALL_IDS]; /* each follows the driver handler, if there is one */
 
 /* Opened and not linked, because the driver passes over an agent that fails to load without a word. */
 wclk_status agent_hooks_load(uint32_t *version) {
@@ -51,10 +53,12 @@ static void track_code(CUpti_CallbackId id, const CUpti_ResourceData *resource) 
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource) {
-    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         agent_context_forget(resource->context);
-    else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
+        agent_twins_forget_context(resource->context);
+    } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
         agent_context_forget_functions(resource->context);
+    }
 }
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
@@ -68,16 +72,21 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
     wclk_is_working = true;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         on_resource(id, data);
-    else if (domain == CUPTI_CB_DOMAIN_DRIVER_API || domain == CUPTI_CB_DOMAIN_RUNTIME_API)
-        (domain == CUPTI_CB_DOMAIN_DRIVER_API ? driver_handlers : runtime_handlers)[id](data);
+    else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+        runtime_handlers[id](data);
+    else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && driver_handlers[id])
+        driver_handlers[id](data);
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && twin_handlers[id])
+        twin_handlers[id](data);
     wclk_is_working = false;
 }
 
-static void hook_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, agent_handler *handlers) {
+static void hook_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, agent_handler *handlers,
+                        agent_handler (*handler_for)(const char *name)) {
     for (CUpti_CallbackId id = 1; id < CALL_IDS; id++) {
         const char *name = NULL;
         if (cupti.cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name &&
-            (handlers[id] = agent_handler_for(name)))
+            (handlers[id] = handler_for(name)))
             (void)cupti.cuptiEnableCallback(1, subscriber, domain, id);
     }
 }
@@ -93,8 +102,9 @@ wclk_status agent_hooks_install(void) {
                          "or use warpclock's host API, which works beside it");
     if (result != CUPTI_SUCCESS)
         return wclk_fail(WCLK_ERR_CUDA, "CUPTI refused with error %d. The host API works without it", (int)result);
-    hook_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers);
-    hook_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers);
+    hook_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers, agent_handler_for);
+    hook_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, twin_handlers, agent_twins_handler_for);
+    hook_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers, agent_handler_for);
     (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                     CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
     (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,

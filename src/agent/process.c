@@ -4,6 +4,7 @@
 #include "agent/endings.h"
 #include "agent/idle.h"
 #include "agent/kernel_times.h"
+#include "agent/twins/calls.h"
 #include "capture/causes.h"
 #include "capture/host_clock.h"
 
@@ -52,6 +53,7 @@ static void complete(void) {
     if (has_all)
         agent_diagnostics_expect_launches(0);
     agent_kernel_times_finish();
+    agent_twins_finish();
     close_session();
     if (!has_session || wclk_session_is_empty(&session)) {
         (void)wclk_blame_emptiness(&session.settings.choice, session.launches.seen, was_paused);

@@ -35,8 +35,10 @@ wclk_status wclk_blame_missing_markers(void) {
     if (dl_iterate_phdr(find_disabled_note, &disabled))
         return wclk_fail(WCLK_ERR_EMPTY, "%s was built with WCLK_DISABLE, which removes the markers. Build it without",
                          disabled);
-    return wclk_fail(WCLK_ERR_EMPTY, "no instrumented kernel ran. Put WCLK_KERNEL(); at the top of a kernel that the "
-                                     "program launches, and check that the launch succeeds");
+    return wclk_fail(
+        WCLK_ERR_EMPTY,
+        "no instrumented kernel ran. Put WCLK_KERNEL(); at the top of a kernel that the "
+        "program launches, and check that the launch succeeds. `warpclock record --auto loops` needs no markers");
 }
 
 wclk_status wclk_blame_emptiness(const wclk_capture_filter *choice, uint64_t launches, bool was_paused) {

@@ -65,6 +65,35 @@ wclk_status wclk_plan_add_range(wclk_plan *plan, const char *text) {
     return WCLK_OK;
 }
 
+char *wclk_plan_text(const wclk_plan *plan) {
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *out = open_memstream(&text, &bytes);
+    if (!out)
+        return NULL;
+    (void)fprintf(out, "%s%s%s", plan->has_lifetimes ? "lifetime" : "", plan->has_loops ? ",loops" : "",
+                  plan->has_waits ? ",waits" : "");
+    for (const wclk_line_range *range = plan->ranges; range < plan->ranges + plan->range_count; range++)
+        (void)fprintf(out, "\n%s=%s:%u-%u", range->name, range->file, range->first, range->last);
+    if (fclose(out) == 0)
+        return text;
+    free(text);
+    return NULL;
+}
+
+wclk_status wclk_plan_read(wclk_plan *plan, const char *text) {
+    char *copy = strdup(text);
+    char *rest = copy;
+    if (!copy)
+        return wclk_out_of_memory();
+    const char *list = strsep(&rest, "\n");
+    wclk_status status = *list ? wclk_plan_add_list(plan, list) : WCLK_OK;
+    while (rest && status == WCLK_OK)
+        status = wclk_plan_add_range(plan, strsep(&rest, "\n"));
+    free(copy);
+    return status;
+}
+
 bool wclk_line_range_is_in(const wclk_line_range *range, const char *path) {
     const size_t bytes = strlen(range->file);
     const size_t path_bytes = strlen(path);

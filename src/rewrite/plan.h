@@ -32,6 +32,12 @@ wclk_status wclk_plan_add_list(wclk_plan *plan, const char *list);
 /* From "NAME=FILE:A-B" or "NAME=FILE:A". */
 wclk_status wclk_plan_add_range(wclk_plan *plan, const char *text);
 
+/* `record` hands a plan to the agent as text in this variable: its list, and then a line for each range. The caller
+ * frees the text, which is NULL if memory ran out. */
+#define WCLK_PLAN_VARIABLE "WARPCLOCK_PLAN"
+char *wclk_plan_text(const wclk_plan *plan);
+wclk_status wclk_plan_read(wclk_plan *plan, const char *text);
+
 bool wclk_line_range_is_in(const wclk_line_range *range, const char *path);
 
 #endif

@@ -9,6 +9,7 @@
 #include "record/listings.h"
 #include "record/missing.h"
 #include "record/parts.h"
+#include "record/rewriting.h"
 #include "record/settings_options.h"
 #include "record/supervisor.h"
 #include "table/figure.h"
@@ -41,7 +42,7 @@ static wclk_status move_older_file(const cli_output *output) {
     return status;
 }
 
-static wclk_status prepare_environment(const cli_parts *parts) {
+static wclk_status prepare_environment(const cli_parts *parts, bool is_baseline) {
     char agent[PATH_MAX];
     WCLK_TRY(cli_agent_path(agent));
     const char *other = getenv(WCLK_INJECTION_VARIABLE);
@@ -52,6 +53,7 @@ static wclk_status prepare_environment(const cli_parts *parts) {
                          other);
     if (setenv(WCLK_INJECTION_VARIABLE, agent, 1) != 0 || setenv(WCLK_PARTS_VARIABLE, parts->folder, 1) != 0)
         return wclk_out_of_memory();
+    WCLK_TRY(cli_export_rewriting(is_baseline));
     settings.started_host_ns = wclk_host_ns();
     return wclk_settings_export(&settings);
 }
@@ -164,7 +166,7 @@ static wclk_status run_baseline(char **command, cli_parts *parts, const cli_outp
     if (!baseline_program)
         return WCLK_OK;
     WCLK_TRY(cli_parts_open(parts, output));
-    WCLK_TRY(prepare_environment(parts));
+    WCLK_TRY(prepare_environment(parts, true));
     return cli_run_baseline(baseline_program, command, &settings, parts, output, exit_status);
 }
 
@@ -184,7 +186,7 @@ static int record(int count, char **command) {
     if (status == WCLK_OK)
         status = cli_parts_open(&parts, &output);
     if (status == WCLK_OK)
-        status = prepare_environment(&parts);
+        status = prepare_environment(&parts, false);
     cli_supervisor supervisor = {.settings = &settings, .parts = &parts, .output = &output};
     if (status == WCLK_OK)
         status = cli_supervise(&supervisor, command, &exit_status);
@@ -217,26 +219,30 @@ const cli_verb cli_record = {
                    "An older FILE moves to FILE.old.",
     .example = "warpclock record -o gemm.wclk -- ./gemm 4096",
     .options =
-        (const cli_option[]){{"output", 'o', "FILE", "the recording, with %r for the rank (default: warpclock.wclk)",
-                              cli_take_text, &out_path},
-                             {"arena", 0, "SIZE", "GPU memory for spans (default: 1G, or an eighth of what is free)",
-                              cli_take_arena, &settings},
-                             {"kernel", 'k', "GLOB", "only these kernels; may be repeated", cli_take_kernel, &settings},
-                             {"skip", 0, "N", "pass over the first N instrumented launches", cli_take_count,
-                              &settings.choice.skipped_launches},
-                             {"launches", 0, "N", "then record N launches, and no more", cli_take_launches, &settings},
-                             {"sample", 0, "1/N", "only one block in N", cli_take_sample, &settings},
-                             {"warps", 0, "LIST", "only these warps of each block: 0,4-7", cli_take_warps, &settings},
-                             {"histograms-only", 0, NULL, "keep no single spans, so that the file stays small",
-                              cli_take_switch, &settings.histograms_only},
-                             {"all-kernels", 0, NULL, "also time every kernel as a whole, with markers or without",
-                              cli_take_switch, &settings.all_kernels},
-                             {"baseline", 0, "PROGRAM", "first run this unmarked build, to measure the disturbance",
-                              cli_take_text, &baseline_program},
-                             {"live", 0, NULL, "let FILE be read while it grows", cli_take_switch, &settings.is_live},
-                             {"timeout", 0, "TIME", "end the program after 5s or 2m, and keep what it has recorded",
-                              cli_take_timeout, &settings},
-                             {0}},
+        (const cli_option[]){
+            {"output", 'o', "FILE", "the recording, with %r for the rank (default: warpclock.wclk)", cli_take_text,
+             &out_path},
+            {"auto", 0, "LIST", "add spans to kernels without markers: lifetime, loops, waits", cli_take_auto, NULL},
+            {"lines", 0, "NAME=FILE:A-B", "make a section of these source lines; may be repeated", cli_take_lines,
+             NULL},
+            {"arena", 0, "SIZE", "GPU memory for spans (default: 1G, or an eighth of what is free)", cli_take_arena,
+             &settings},
+            {"kernel", 'k', "GLOB", "only these kernels; may be repeated", cli_take_kernel, &settings},
+            {"skip", 0, "N", "pass over the first N instrumented launches", cli_take_count,
+             &settings.choice.skipped_launches},
+            {"launches", 0, "N", "then record N launches, and no more", cli_take_launches, &settings},
+            {"sample", 0, "1/N", "only one block in N", cli_take_sample, &settings},
+            {"warps", 0, "LIST", "only these warps of each block: 0,4-7", cli_take_warps, &settings},
+            {"histograms-only", 0, NULL, "keep no single spans, so that the file stays small", cli_take_switch,
+             &settings.histograms_only},
+            {"all-kernels", 0, NULL, "also time every kernel as a whole, with markers or without", cli_take_switch,
+             &settings.all_kernels},
+            {"baseline", 0, "PROGRAM", "first run this unmarked build, to measure the disturbance", cli_take_text,
+             &baseline_program},
+            {"live", 0, NULL, "let FILE be read while it grows", cli_take_switch, &settings.is_live},
+            {"timeout", 0, "TIME", "end the program after 5s or 2m, and keep what it has recorded", cli_take_timeout,
+             &settings},
+            {0}},
     .min_operands = 1,
     .takes_command = true,
     .run = run,

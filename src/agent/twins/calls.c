@@ -1,0 +1,118 @@
+#include "agent/twins/calls.h"
+
+#include "agent/twins/driver.h"
+#include "agent/twins/notes.h"
+#include "agent/twins/table.h"
+
+#include <fnmatch.h>
+
+static wclk_plan *plan; /* NULL if no kernel is to be rewritten */
+
+wclk_status agent_twins_start(void) {
+    const char *text = getenv(WCLK_PLAN_VARIABLE);
+    if (!text)
+        return WCLK_OK;
+    WCLK_TRY(agent_twin_driver_load());
+    wclk_plan *made = calloc(1, sizeof *made);
+    const wclk_status status = made ? wclk_plan_read(made, text) : wclk_out_of_memory();
+    if (status == WCLK_OK)
+        plan = made;
+    else
+        free(made);
+    return status;
+}
+
+static bool has_ended_well(const CUpti_CallbackData *call) {
+    return call->callbackSite == CUPTI_API_EXIT && *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS;
+}
+
+/* These all begin with the handle's place, and the image or its file. */
+static void load(const CUpti_CallbackData *call) {
+    const cuModuleLoadData_params *p = call->functionParams;
+    if (!has_ended_well(call))
+        return;
+    const bool is_file = strcmp(call->functionName, "cuModuleLoad") == 0 || strstr(call->functionName, "File");
+    const bool is_library = strstr(call->functionName, "Library");
+    agent_twin_table_drop(*p->module); /* in case the handle's last use ended unseen */
+    agent_images_add(*p->module, is_library ? NULL : call->context, is_file ? p->image : NULL, p->image);
+}
+
+static void unload(const CUpti_CallbackData *call) {
+    const void *handle = ((const cuModuleUnload_params *)call->functionParams)->hmod;
+    if (call->callbackSite != CUPTI_API_ENTER)
+        return;
+    agent_twin_table_drop(handle);
+    agent_images_remove(handle);
+}
+
+/* A program that looks for its kernel among a captured graph's nodes has to find it. */
+static void get_node(const CUpti_CallbackData *call) {
+    CUDA_KERNEL_NODE_PARAMS *node = ((const cuGraphKernelNodeGetParams_v2_params *)call->functionParams)->nodeParams;
+    agent_twin twin;
+    if (!has_ended_well(call) || !agent_twin_table_find_twin(node->func, &twin))
+        return;
+    node->func = twin.original;
+    if (strstr(call->functionName, "_v2"))
+        node->kern = twin.launched != twin.original ? (CUkernel)twin.launched : NULL;
+}
+
+agent_handler agent_twins_handler_for(const char *name) {
+    if (!plan)
+        return NULL;
+    if (fnmatch("cu@(ModuleLoad?(Data|DataEx|FatBinary)|LibraryLoad@(Data|FromFile))", name, FNM_EXTMATCH) == 0)
+        return load;
+    if (fnmatch("cu@(Module|Library)Unload", name, FNM_EXTMATCH) == 0)
+        return unload;
+    return fnmatch("cuGraphKernelNodeGetParams?(_v2)", name, FNM_EXTMATCH) == 0 ? get_node : NULL;
+}
+
+/* A twin belongs to one context, and a CUkernel to none. */
+static bool is_launched_in(const agent_context *context, agent_stream stream) {
+    CUcontext own = NULL;
+    return stream.current == context->cuda && wclk_cu.cuStreamGetCtx(stream.handle, &own) == CUDA_SUCCESS &&
+           own == context->cuda;
+}
+
+void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function, agent_stream stream,
+                      wclk_block_size block) {
+    if (!plan || call->callbackSite != CUPTI_API_ENTER || !*function)
+        return;
+    agent_context *context = agent_context_of_stream(stream.handle, stream.current);
+    const wclk_context *recorder = context ? context->recorder : NULL;
+    if (!context || context->has_failed || (recorder && recorder->is_ended))
+        return;
+    const agent_twin twin = agent_twin_table_get(plan, context, *function, block);
+    if (!twin.function)
+        return;
+    if (!is_launched_in(context, stream))
+        (void)wclk_fail(WCLK_ERR_ARGUMENT, "some launches were in a green context, or not in the current one");
+    else if (agent_twin_prepare_launch(&twin, block) == WCLK_OK) {
+        *(CUfunction *)function = twin.function;
+        return;
+    }
+    agent_notes_leave_alone(twin.original);
+}
+
+void agent_twins_note_node(agent_context *context, CUfunction function, wclk_marking marking) {
+    wclk_driver_guard guard;
+    if (!plan || !context || marking == WCLK_MARKED || wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
+        return;
+    function = agent_function_of(function);
+    if (agent_twin_is_chosen(function)) {
+        (void)wclk_fail(WCLK_ERR_ARGUMENT, "the program put it into a graph by hand, and not by capture");
+        agent_notes_leave_alone(function);
+    }
+    wclk_driver_leave(&guard);
+}
+
+void agent_twins_forget_context(CUcontext cuda) {
+    if (!plan)
+        return;
+    agent_twin_table_forget_context(cuda);
+    agent_images_forget_context(cuda);
+}
+
+void agent_twins_finish(void) {
+    if (plan)
+        agent_notes_report(plan);
+}

@@ -1,0 +1,28 @@
+/* `record --auto` and `--lines`: a kernel's twin, with markers, is launched in its place. These are all that the rest
+ * of the agent calls, and without those options they do nothing. */
+#ifndef WCLK_AGENT_TWINS_CALLS_H
+#define WCLK_AGENT_TWINS_CALLS_H
+
+#include "agent/calls.h"
+#include "agent/launches.h"
+
+/* Before the hooks are installed. */
+wclk_status agent_twins_start(void);
+
+/* What is to follow a driver call's own handler, or NULL. */
+agent_handler agent_twins_handler_for(const char *name);
+
+/* At a launch's entry, changes the function in the call's parameters. */
+void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function, agent_stream stream,
+                      wclk_block_size block);
+
+/* The program has given a graph's node this kernel, by other means than capture. */
+void agent_twins_note_node(agent_context *context, CUfunction function, wclk_marking marking);
+
+/* The driver is destroying the context. It calls no CUDA function. */
+void agent_twins_forget_context(CUcontext cuda);
+
+/* Tells the recording and `record` what was left alone. */
+void agent_twins_finish(void);
+
+#endif

@@ -1,0 +1,17 @@
+/* What the user is to be told of kernels that were left alone, and of ranges of lines. Any thread may call these. */
+#ifndef WCLK_AGENT_TWINS_NOTES_H
+#define WCLK_AGENT_TWINS_NOTES_H
+
+#include "capture/driver.h"
+#include "rewrite/plan.h"
+
+/* The reason is this thread's error message. */
+void agent_notes_leave_alone(CUfunction function);
+
+/* As in wclk_twin_text. */
+void agent_notes_take_ranges(CUfunction function, uint32_t found, uint32_t unsure);
+
+/* At the end, so that a framework's hundreds of kernels make one warning for each reason. */
+void agent_notes_report(const wclk_plan *plan);
+
+#endif

@@ -1,0 +1,22 @@
+# One source, in each form in which a program may hold its kernels.
+foreach(build ptx lines marked old bare)
+    add_executable(gpu_twins_${build} kernels.cu)
+endforeach()
+foreach(build ptx lines marked)
+    target_compile_options(gpu_twins_${build} PRIVATE -lineinfo)
+endforeach()
+set(machine_code ${CMAKE_CUDA_ARCHITECTURES})
+list(FILTER machine_code EXCLUDE REGEX virtual)
+list(TRANSFORM machine_code REPLACE "^([0-9]+[af]?)$" "\\1-real")
+if(NOT machine_code)
+    set(machine_code 90-real)
+endif()
+set_target_properties(gpu_twins_lines gpu_twins_bare PROPERTIES CUDA_ARCHITECTURES "${machine_code}")
+set_target_properties(gpu_twins_old PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+target_compile_definitions(gpu_twins_marked PRIVATE WITH_MARKERS)
+target_link_libraries(gpu_twins_marked PRIVATE warpclock_device)
+
+set(check python3 ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${WARPCLOCK_BIN_DIR}/warpclock
+    $<TARGET_FILE_DIR:gpu_twins_ptx>/gpu_twins_)
+wclk_gpu_command_test(twins.binaries SLOW TIMEOUT 300 COMMAND ${check} Binaries)
+wclk_gpu_command_test(twins.frameworks SLOW TIMEOUT 300 COMMAND ${check} Frameworks)

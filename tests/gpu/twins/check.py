@@ -1,0 +1,154 @@
+"""check.py WARPCLOCK PREFIX [CASE...]: `record --auto` gives exact counts, and changes nothing that a program computes."""
+import importlib.util
+import json
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import unittest
+
+WARPCLOCK, PREFIX = sys.argv[1:3]
+HERE = pathlib.Path(__file__).resolve().parent
+TRITON_KERNELS = HERE.parents[1] / "rewrite/triton_kernels.py"
+
+
+def line_of(comment, path=HERE / "kernels.cu"):
+    return next(i + 1 for i, line in enumerate(path.read_text().splitlines()) if line.endswith(f" {comment}"))
+
+
+def needs(*modules):
+    return unittest.skipUnless(all(map(importlib.util.find_spec, modules)), f"it needs {' and '.join(modules)}")
+
+
+def program(name):
+    return sys.executable, "-B", HERE / "programs.py", name
+
+
+class Recorded(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = pathlib.Path(folder.name)
+        self.environment = {**os.environ, "XDG_CACHE_HOME": folder.name, "TRITON_CACHE_DIR": f"{folder.name}/usual"}
+
+    def start(self, *command):
+        return subprocess.Popen(command, cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, text=True)
+
+    def output_of(self, process):
+        output = process.communicate()[0]
+        self.assertEqual(process.returncode, 0, output)
+        return output
+
+    def record(self, options, *command, is_compared=False):
+        plain = self.start(*command) if is_compared else None
+        self.output = self.output_of(self.start(WARPCLOCK, "record", "--arena", "256M", *options, "--", *command))
+        self.report = json.loads(self.output_of(self.start(WARPCLOCK, "report", "warpclock.wclk", "--format", "json")))
+        self.kernels = {kernel["kernel"]: kernel for kernel in self.report["kernels"]}
+        print(self.id(), self.output, sep="\n")
+        for name, kernel in self.kernels.items():
+            print(name, [kernel[key] for key in ("calls", "warps", "registers", "slowdown")], self.counts(name))
+        if plain:
+            self.assertEqual(self.output, self.output_of(plain))
+        self.assertEqual(self.report["dropped"], 0)
+
+    def counts(self, kernel):
+        return {row["section"]: row["count"] for row in self.report["sections"]
+                if row["kernel"] == kernel and row["kind"] == "span"}
+
+    def assert_left_alone(self, kernel, reason):
+        self.assertNotIn(kernel, self.kernels)
+        messages = [warning["message"] for warning in self.report["warnings"] if warning["code"] == "not_rewritten"]
+        self.assertTrue(any(kernel in message and reason in message for message in messages), messages)
+
+
+class Binaries(Recorded):
+    def check_all(self, build):
+        swap = line_of("the swap")
+        self.record(["--auto", "loops,waits", "--lines", f"swap=kernels.cu:{swap}"], PREFIX + build, is_compared=True)
+        spans = dict.fromkeys([f"loop at {line_of('the loop')}", f"barrier at {swap}", "swap"], 3 * 8 * 4 * 10)
+        for kernel in "passes<0>", "passes<1>":
+            self.assertEqual((self.kernels[kernel]["calls"], self.counts(kernel)), (3, spans))
+        for kernel, warps in (("returns_early", 4), ("calls_directly", 4), ("takes_shared_memory", 8),
+                              ("uses_variables", 8), ("in_clusters", 8)):
+            self.assertEqual(self.kernels[kernel]["warps"], warps, kernel)
+        self.assertIn(f"blocks {self.kernels['cooperates']['blocks_per_sm']}\n", self.output)
+        self.assertIn("tally 1024\n", self.output)
+        self.assert_left_alone("uses_constant", "__constant__")
+        self.assert_left_alone("calls_by_pointer", "pointer")
+        self.assert_left_alone("passes<2>", "by hand")
+
+    def test_embedded_ptx(self):
+        self.check_all("ptx")
+
+    def test_machine_code_with_line_information(self):
+        self.check_all("lines")
+
+    def test_markers_by_hand_stay_as_they_are(self):
+        self.check_all("marked")
+        self.assertEqual(self.counts("marked"), {"by hand": 4})
+
+    def test_old_ptx_without_lines_and_a_reset(self):
+        self.record(["--auto", "loops", "--kernel", "passes<0>"], PREFIX + "old", "reset", is_compared=True)
+        self.assertEqual(list(self.kernels), ["passes<0>"])
+        self.assertEqual(self.counts("passes<0>"), {"loop": 2 * 3 * 8 * 4 * 10})
+        self.assertNotIn("not_rewritten", [warning["code"] for warning in self.report["warnings"]])
+
+    def test_the_program_is_its_own_baseline_and_a_range_that_misses_is_told(self):
+        self.record(["--auto", "lifetime", "--lines", "none=kernels.cu:1", "--baseline", PREFIX + "ptx"], PREFIX + "ptx")
+        self.assertEqual(self.counts("passes<0>"), {})
+        self.assertGreater(self.kernels["passes<0>"]["slowdown"], 0)
+        self.assertIn("lines_not_found", [warning["code"] for warning in self.report["warnings"]])
+
+    def test_machine_code_alone_runs_and_is_explained(self):
+        done = subprocess.run([WARPCLOCK, "record", "--auto", "loops", "--", PREFIX + "bare"], cwd=self.folder,
+                              capture_output=True, text=True, check=False)
+        self.assertEqual((done.returncode, "tally 1024" in done.stdout), (0, True), done.stderr)
+        self.assertRegex(done.stderr, "nothing was recorded: .*no PTX.*returns_early")
+
+    def test_a_kernel_that_another_waits_for_is_not_held_up(self):
+        self.record(["--auto", "lifetime"], PREFIX + "ptx", "side_by_side")
+        self.assertIn("the flag: -1", self.output)
+        self.assert_left_alone("sets_flag", "stayed busy")
+
+    def test_modules_that_come_and_go(self):
+        self.record(["--auto", "lifetime"], *program("driver"))
+        self.assertEqual(sorted((name.split()[0], kernel["calls"]) for name, kernel in self.kernels.items()),
+                         [("from_file", 1), ("stores", 1), ("stores", 1)])
+        self.assert_left_alone("aliased", "could not load")
+
+
+class Frameworks(Recorded):
+    @needs("torch", "triton")
+    def test_triton(self):
+        product = line_of("the product", TRITON_KERNELS)
+        self.record(["--auto", "loops,waits", "--lines", f"dot=triton_kernels.py:{product}"],
+                    *program("triton_kernels"), is_compared=True)
+        for kernel, passes in ("row_sums", 16 * 4 * 8), ("matmul", 64 * 4 * 16), ("tma_matmul", 16 * 4 * 8):
+            self.assertEqual(self.counts(kernel)[f"loop at {line_of(f'the loop of {kernel}', TRITON_KERNELS)}"], passes)
+        self.assertEqual(self.counts("matmul")["dot"], 64 * 4 * 16)
+        self.assert_left_alone("", "NVIDIA's libraries")
+        self.assert_left_alone("elementwise_kernel", "no PTX")
+
+    @needs("torch", "triton")
+    def test_an_autotuners_variants_are_apart_and_its_usual_cache_is_untouched(self):
+        self.record(["--auto", "lifetime"], *program("autotuned"))
+        self.assertEqual(sorted(kernel["warps"] // kernel["calls"] for kernel in self.kernels.values()), [32, 64])
+        self.assertFalse((self.folder / "usual").exists())
+        self.assertTrue(list(self.folder.glob("warpclock/auto/triton/*/*.autotune.json")))
+
+    @needs("torch", "triton")
+    def test_torch_compile_with_graphs(self):
+        self.record(["--auto", "loops,waits"], *program("compiled"))
+        self.assertEqual([(name[:7], kernel["calls"]) for name, kernel in self.kernels.items()], [("triton_", 5)])
+
+    @needs("cupy")
+    def test_cupy(self):
+        self.environment["CUPY_CACHE_DIR"] = str(self.folder / "cupy")
+        self.record(["--auto", "loops"], *program("cupy_kernels"))
+        self.assertEqual(self.counts("doubles"), {"loop at 3": 2 * 5})
+        self.assertTrue(any(name.startswith("cupy_add") for name in self.kernels))
+
+
+result = unittest.main(argv=[sys.argv[0], "-v", *sys.argv[3:]], exit=False).result
+sys.exit(1 if not result.wasSuccessful() else 77 if result.skipped else 0)
