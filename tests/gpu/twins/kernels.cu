@@ -63,8 +63,8 @@ __global__ void calls_by_pointer(float *values) {
 }
 
 __global__ void takes_shared_memory(float *values, unsigned bytes) {
-    extern __shared__ float all[];
-    values[threadIdx.x] = swap_with_neighbour(values[threadIdx.x], all + bytes / sizeof(float) - THREADS);
+    extern __shared__ float dynamic[];
+    values[threadIdx.x] = swap_with_neighbour(values[threadIdx.x], dynamic + bytes / sizeof(float) - THREADS);
 }
 
 // It fills the GPU, so it cannot be launched with any more registers.
