@@ -199,17 +199,32 @@ static void find_displaced(const slot_scan *s, wclk_ring *closed) {
     }
 }
 
+/* An exit compares 32 bits of the clock. So a life of just over a multiple of 2^32 cycles looks short to it, and it
+ * writes no pair for the entry. */
+static const wclk_warp_run *find_wrapped(const slot_scan *s, const wclk_lane_run *run) {
+    for (size_t i = 0; i < s->open_count && !run->entry_pair; i++) {
+        const wclk_warp_run *warp = open_warp(s, i);
+        if (warp->may_wrap && !warp->is_over && is_same_hardware_warp(warp->id, warp_id_of(run->closing)) &&
+            (uint32_t)(run->entry_cycles - warp->start_cycles) < WCLK_EPOCH_CYCLES)
+            return warp;
+    }
+    return NULL;
+}
+
 static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
     wclk_warp_run *warp = NULL;
     const wclk_warp_id id = warp_id_of(run->closing);
     const bool is_given_up = run->entry_pair && record_is_pair(run->entry_pair, WCLK_PAIR_LOST_ENTRY);
     const bool was_held = ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, id) && !run->gap_to_cycles;
+    const wclk_warp_run *wrapped = find_wrapped(s, run);
+    const bool has_lost_wraps = wrapped && run->last_cycles - wrapped->start_cycles < INT32_MAX;
+    const uint64_t entry_cycles = wrapped                                        ? wrapped->start_cycles
+                                  : was_held && is_given_up && ring->knows_entry ? ring->holder_start_cycles
+                                                                                 : run->entry_cycles;
     /* A warp that has moved may have been ended when its slot was taken. */
     if (!(run->after.is_moved && was_held && ring->is_abandoned))
-        WCLK_TRY(warp_for(s, id,
-                          was_held && is_given_up && ring->knows_entry ? ring->holder_start_cycles : run->entry_cycles,
-                          0, ring->row == 0 ? lane_bit(run->closing) : 0, &warp));
+        WCLK_TRY(warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit(run->closing) : 0, &warp));
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
     ring->is_dead = is_given_up;
@@ -219,6 +234,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
         return WCLK_OK;
     warp->has_owners_exit |= ring->row == 0;
     warp->may_lack_exit &= !(run->closing->word[3] & WCLK_WARP_WHOLE);
+    warp->may_lack_exit |= has_lost_wraps;
     warp->shape = run->shape ? run->shape : warp->shape;
     /* Nobody notes when the other lanes of a lean warp leave. */
     warp->has_exit &= !warp->is_lean || (run->closing->word[3] & WCLK_WARP_WHOLE);
@@ -404,6 +420,13 @@ static wclk_status read_slot(slot_scan *s) {
     return is_new ? wclk_readings_add(&s->scanner->readings, cycles, seen->ns, lag_cycles) : WCLK_OK;
 }
 
+static bool has_run_for_half_a_wrap(const slot_scan *s, const wclk_warp_run *warp) {
+    const wclk_slot *seen = &s->slot->seen;
+    const double running_ns = (double)s->scan->time->near_ns - (double)s->slot->entry_seen_ns;
+    return (seen->parked.cursor & WCLK_NO_RING) && is_same_hardware_warp(warp->id, warp_id_of(&seen->warp)) &&
+           running_ns * 1e6 / (double)s->scan->timers.cycle_fs > INT32_MAX;
+}
+
 static wclk_status scan_slot(slot_scan *s, size_t carried) {
     for (size_t i = 0; i < carried && s->open_count < MOST_OPEN_WARPS; i++) {
         const wclk_warp_run *warp = &s->sm->warps.items[i];
@@ -412,9 +435,12 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
     }
     for (size_t i = 0; i < s->open_count; i++)
         open_warp(s, i)->may_lack_exit |= are_lanes_short(s);
+    if (s->slot->has_new_entry)
+        s->slot->entry_seen_ns = s->scan->time->near_ns;
     WCLK_TRY(read_slot(s));
     WCLK_TRY(take_runs(s));
     for (size_t i = 0; i < s->open_count; i++) {
+        open_warp(s, i)->may_wrap |= has_run_for_half_a_wrap(s, open_warp(s, i));
         open_warp(s, i)->is_cut_short = s->scan->is_final && !open_warp(s, i)->is_over && !open_warp(s, i)->has_exit;
         if (is_last_look(s))
             end_warp(s, open_warp(s, i));

@@ -40,6 +40,7 @@ typedef struct wclk_warp_run {
     bool may_lack_exit : 1;     /* of lanes that found no ring */
     bool has_several_lanes : 1; /* so its segments are in no order */
     bool is_moved : 1;
+    bool may_wrap : 1; /* it was seen running for half the range of the clock's low 32 bits */
     bool has_lost : 1;
     bool is_cut_short : 1; /* it was running at the final pass */
     bool is_over : 1;      /* no more of it will come */

@@ -126,6 +126,35 @@ START_TEST(a_valued_span_that_is_kept_from_its_pair_does_not_read_long)
 }
 END_TEST
 
+/* An exit compares 32 bits of the clock, so to it such a warp has only just entered. */
+START_TEST(a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial)
+{
+    for (uint64_t seed = 0; seed < 32; seed++) {
+        const bool is_lean = seed / 2 % 2;
+        const uint64_t wraps = 1 + seed / 16;
+        trial_new_gpu(seed);
+        trial_attach(is_lean ? WCLK_LEAN_ARENA : WCLK_DEFAULT_ARENA, SMALL_BYTES);
+        for (uint32_t block = 1; block <= 4; block++) {
+            const bool is_long = block == 4;
+            gpu_enter(&warp, device, (gpu_identity){.kernel = is_lean ? GPU_LEAN : GPU_PLAIN, .block = block},
+                      GPU_ALL_LANES);
+            if (seed / 4 % 2)
+                run_span(&warp, GPU_ALL_LANES, 10);
+            for (uint64_t i = 0; is_long && i < 16 * wraps; i++) {
+                drain_pass(host, DRAIN_RUNNING);
+                gpu_wait(device, UINT64_C(1) << 28);
+            }
+            if (seed / 8 % 2)
+                run_span(&warp, GPU_ALL_LANES, 10);
+            gpu_leave(&warp, GPU_ALL_LANES);
+        }
+        trial_finish();
+        expect_all_kept(1);
+        EXPECT_THAT(found.partial_lifetimes <= 1 - seed / 8 % 2 && found.lifetimes == 4);
+    }
+}
+END_TEST
+
 START_TEST(a_lifetime_of_about_an_epoch_is_exact)
 {
     trial_begin(SMALL_BYTES, 0);
@@ -266,8 +295,8 @@ WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_numbe
            the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
            the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
-           a_lifetime_of_about_an_epoch_is_exact, a_first_span_needs_no_pair,
-           a_ptx_exit_does_not_hide_the_warps_before_it, only_launches_in_the_window_come_out,
-           the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
+           a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
+           a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
+           only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
            only_the_kernel_that_lost_spans_is_flagged, several_threads_decode_the_same,
            a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
