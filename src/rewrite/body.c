@@ -2,26 +2,26 @@
 
 #include "rewrite/paste.h"
 
-static void write_slice(FILE *out, wclk_slice slice) {
-    (void)fwrite(slice.start, 1, wclk_slice_bytes(slice), out);
+static void write_slice(FILE *out, wclk_substring slice) {
+    (void)fwrite(slice.start, 1, wclk_substring_bytes(slice), out);
 }
 
 /* ptxas fuses a product and a sum only where neither names its rounding. */
-static bool may_be_fused(wclk_slice opcode) {
+static bool may_be_fused(wclk_substring opcode) {
     static const char *const types[] = {".f16", ".f16x2", ".bf16", ".bf16x2", ".f32", ".f32x2", ".f64"};
     static const char *const roundings[] = {".rn", ".rz", ".rm", ".rp"};
     bool may = false;
     if (!wclk_opcode_is(opcode, "add") && !wclk_opcode_is(opcode, "sub") && !wclk_opcode_is(opcode, "mul"))
         return false;
     for (size_t i = 0; i < WCLK_COUNT(types); i++)
-        may |= wclk_slice_find(opcode, types[i]) != NULL;
+        may |= wclk_substring_find(opcode, types[i]) != NULL;
     for (size_t i = 0; i < WCLK_COUNT(roundings); i++)
-        may &= !wclk_slice_find(opcode, roundings[i]);
+        may &= !wclk_substring_find(opcode, roundings[i]);
     return may;
 }
 
-static const wclk_declaration *find_global(const wclk_ptx *ptx, wclk_slice operands, wclk_slice *name) {
-    while (wclk_slice_next_identifier(&operands, name)) {
+static const wclk_declaration *find_global(const wclk_ptx *ptx, wclk_substring operands, wclk_substring *name) {
+    while (wclk_substring_next_identifier(&operands, name)) {
         const wclk_declaration *used = wclk_ptx_find(ptx, *name);
         if (used && used->kind == WCLK_DECLARES_GLOBAL)
             return used;
@@ -30,8 +30,8 @@ static const wclk_declaration *find_global(const wclk_ptx *ptx, wclk_slice opera
 }
 
 static void write_instruction(FILE *out, const wclk_ptx *ptx, const wclk_statement *statement) {
-    wclk_slice rest = statement->text;
-    wclk_slice name;
+    wclk_substring rest = statement->text;
+    wclk_substring name;
     const wclk_declaration *global = find_global(ptx, wclk_statement_operands(statement), &name);
     if (global) {
         (void)fprintf(out, "{ .reg .b64 wclk_variable; ld.const.u64 wclk_variable, [" WCLK_ADDRESS_SYMBOL "%td];\n",
@@ -86,26 +86,26 @@ static void write_markers_up_to(body_writer *w, uint32_t position) {
     }
 }
 
-static void write_jump_along(const body_writer *w, const wclk_edge *edge) {
+static void write_jump_along(const body_writer *w, const wclk_graph_edge *edge) {
     if (edge->label.start)
-        (void)fprintf(w->out, "bra %.*s;\n", WCLK_SLICE_ARGUMENTS(edge->label));
+        (void)fprintf(w->out, "bra %.*s;\n", WCLK_SUBSTRING_ARGUMENTS(edge->label));
     else
         (void)fputs("bra wclk_exit;\n", w->out);
 }
 
 /* Each jump goes to a detour, which holds its markers and then goes on to where the jump went. */
 static void write_detours(body_writer *w, const wclk_statement *statement, uint32_t jumps) {
-    const wclk_slice guard = wclk_statement_guard(statement);
+    const wclk_substring guard = wclk_statement_guard(statement);
     if (wclk_opcode_is(statement->opcode, "brx")) {
-        const char *comma = memchr(statement->text.start, ',', wclk_slice_bytes(statement->text));
+        const char *comma = memchr(statement->text.start, ',', wclk_substring_bytes(statement->text));
         (void)fprintf(w->out, "wclk_table_%u: .branchtargets", w->node);
         for (uint32_t i = 0; i < jumps; i++)
             (void)fprintf(w->out, " wclk_detour_%u_%u%s", w->node, i, i + 1 < jumps ? "," : ";\n");
-        write_slice(w->out, (wclk_slice){guard.start, comma ? comma : statement->text.end});
+        write_slice(w->out, (wclk_substring){guard.start, comma ? comma : statement->text.end});
         (void)fprintf(w->out, ", wclk_table_%u;\n", w->node);
     } else {
-        (void)fprintf(w->out, "%.*sbra%s wclk_detour_%u_0;\n", WCLK_SLICE_ARGUMENTS(guard),
-                      wclk_slice_find(statement->opcode, ".uni") ? ".uni" : "", w->node);
+        (void)fprintf(w->out, "%.*sbra%s wclk_detour_%u_0;\n", WCLK_SUBSTRING_ARGUMENTS(guard),
+                      wclk_substring_find(statement->opcode, ".uni") ? ".uni" : "", w->node);
     }
     (void)fprintf(w->out, "bra wclk_past_%u;\n", w->node);
     for (uint32_t i = 0; i < jumps; i++) {

@@ -25,7 +25,7 @@ static bool is_instruction(const wclk_statement *statement, const char *name) {
 }
 
 static bool is_guarded(const wclk_statement *statement) {
-    return wclk_slice_bytes(wclk_statement_guard(statement)) > 0;
+    return wclk_substring_bytes(wclk_statement_guard(statement)) > 0;
 }
 
 static wclk_status link_scopes(builder *b) {
@@ -38,7 +38,7 @@ static wclk_status link_scopes(builder *b) {
             scope = b->links[scope].scope;
         if (statement->kind != WCLK_STATEMENT_LABEL)
             continue;
-        const size_t bytes = wclk_slice_bytes(statement->text);
+        const size_t bytes = wclk_substring_bytes(statement->text);
         (void)wclk_map_get(&b->last_label, statement->text.start, bytes, &b->links[i].namesake);
         WCLK_TRY(wclk_map_put(&b->last_label, statement->text.start, bytes, i));
     }
@@ -46,9 +46,9 @@ static wclk_status link_scopes(builder *b) {
 }
 
 /* Inline assembly uses one name in many scopes, and the innermost counts. */
-static wclk_status find_label(const builder *b, uint32_t from, wclk_slice name, uint32_t *label) {
+static wclk_status find_label(const builder *b, uint32_t from, wclk_substring name, uint32_t *label) {
     uint32_t last = NONE;
-    (void)wclk_map_get(&b->last_label, name.start, wclk_slice_bytes(name), &last);
+    (void)wclk_map_get(&b->last_label, name.start, wclk_substring_bytes(name), &last);
     for (uint32_t scope = b->links[from].scope; scope != NONE; scope = b->links[scope].scope)
         for (*label = last; *label != NONE; *label = b->links[*label].namesake)
             if (b->links[*label].scope == scope)
@@ -58,19 +58,19 @@ static wclk_status find_label(const builder *b, uint32_t from, wclk_slice name, 
 }
 
 /* The names that a statement may jump to, and the statement from which they are seen. */
-static wclk_status find_targets(const builder *b, uint32_t *from, wclk_slice *names) {
+static wclk_status find_targets(const builder *b, uint32_t *from, wclk_substring *names) {
     const wclk_statement *statement = &b->body[*from];
     *names = wclk_statement_operands(statement);
     if (is_instruction(statement, "bra"))
         return WCLK_OK;
-    wclk_slice table = {names->end, names->end};
-    for (wclk_slice name; is_instruction(statement, "brx") && wclk_slice_next_identifier(names, &name);)
+    wclk_substring table = {names->end, names->end};
+    for (wclk_substring name; is_instruction(statement, "brx") && wclk_substring_next_identifier(names, &name);)
         table = name;
-    *names = (wclk_slice){table.end, table.end};
+    *names = (wclk_substring){table.end, table.end};
     if (!is_instruction(statement, "brx"))
         return WCLK_OK;
     WCLK_TRY(find_label(b, *from, table, from));
-    if (!wclk_slice_is(b->body[*from + 1].opcode, ".branchtargets"))
+    if (!wclk_substring_is(b->body[*from + 1].opcode, ".branchtargets"))
         return wclk_fail(WCLK_ERR_FORMAT, "its PTX cannot be read: line %u jumps by no table", statement->line);
     *names = wclk_statement_operands(&b->body[*from + 1]);
     return WCLK_OK;
@@ -79,9 +79,9 @@ static wclk_status find_targets(const builder *b, uint32_t *from, wclk_slice *na
 static wclk_status mark_targets(builder *b) {
     for (uint32_t i = 0; i < b->count; i++) {
         uint32_t from = i;
-        wclk_slice names;
+        wclk_substring names;
         WCLK_TRY(find_targets(b, &from, &names));
-        for (wclk_slice name; wclk_slice_next_identifier(&names, &name);) {
+        for (wclk_substring name; wclk_substring_next_identifier(&names, &name);) {
             uint32_t label = 0;
             WCLK_TRY(find_label(b, from, name, &label));
             b->links[label].is_target = true;
@@ -116,19 +116,19 @@ static wclk_status add_nodes(builder *b) {
         is_in_scope = i != 0 && b->links[i].scope != 0;
         is_in_wgmma = is_instruction(statement, "wgmma.mma_async") || is_instruction(statement, "wgmma.fence") ||
                       (is_in_wgmma && !is_instruction(statement, "wgmma.commit_group"));
-        has_carry = wclk_slice_find(statement->opcode, ".cc") != NULL;
+        has_carry = wclk_substring_find(statement->opcode, ".cc") != NULL;
     }
     return WCLK_OK;
 }
 
 static wclk_status add_jumps(builder *b, uint32_t node, uint32_t from, bool is_jump) {
-    wclk_slice names;
+    wclk_substring names;
     WCLK_TRY(find_targets(b, &from, &names));
     const size_t before = b->graph->edges.count;
-    for (wclk_slice name; wclk_slice_next_identifier(&names, &name);) {
+    for (wclk_substring name; wclk_substring_next_identifier(&names, &name);) {
         uint32_t label = 0;
         WCLK_TRY(find_label(b, from, name, &label));
-        WCLK_TRY(WCLK_PUSH(b->graph->edges, (wclk_edge){node, b->links[label].node, name, is_jump, false}));
+        WCLK_TRY(WCLK_PUSH(b->graph->edges, (wclk_graph_edge){node, b->links[label].node, name, is_jump, false}));
     }
     const size_t count = b->graph->edges.count - before;
     if (count == 0 || (count > 1 && is_instruction(&b->body[from], "bra")))
@@ -145,11 +145,11 @@ static wclk_status add_edges_of(builder *b, uint32_t node) {
     if (jumps)
         WCLK_TRY(add_jumps(b, node, at, true));
     if (returns)
-        WCLK_TRY(WCLK_PUSH(graph->edges, (wclk_edge){node, (uint32_t)graph->nodes.count - 1, .is_jump = true}));
+        WCLK_TRY(WCLK_PUSH(graph->edges, (wclk_graph_edge){node, (uint32_t)graph->nodes.count - 1, .is_jump = true}));
     if ((jumps || returns || is_instruction(statement, "trap")) && !is_guarded(statement))
         return WCLK_OK;
     return is_second_jump(b, at + 1) ? add_jumps(b, node, at + 1, false)
-                                     : WCLK_PUSH(graph->edges, (wclk_edge){.from = node, .to = node + 1});
+                                     : WCLK_PUSH(graph->edges, (wclk_graph_edge){.from = node, .to = node + 1});
 }
 
 static wclk_status add_edges(builder *b) {
@@ -180,7 +180,7 @@ static wclk_status search(wclk_graph *graph) {
             at = visits[at].parent;
             continue;
         }
-        wclk_edge *edge = &graph->edges.items[nodes[at].first_out + visits[at].edges_tried++];
+        wclk_graph_edge *edge = &graph->edges.items[nodes[at].first_out + visits[at].edges_tried++];
         edge->goes_back = nodes[edge->to].is_reached && !visits[edge->to].is_left;
         nodes[edge->to].in_count++;
         if (!nodes[edge->to].is_reached) {
@@ -252,7 +252,7 @@ bool wclk_node_is_light(const wclk_graph *graph, uint32_t node) {
     for (size_t i = 0; i < WCLK_COUNT(opcodes) && !is_light; i++)
         is_light = is_instruction(statement, opcodes[i]);
     for (size_t i = 0; i < WCLK_COUNT(reals) && is_light; i++)
-        is_light = !wclk_slice_find(statement->opcode, reals[i]);
+        is_light = !wclk_substring_find(statement->opcode, reals[i]);
     return is_light;
 }
 

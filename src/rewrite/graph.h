@@ -6,13 +6,13 @@
 
 typedef WCLK_ARRAY(uint32_t) wclk_node_list;
 
-typedef struct wclk_edge {
+typedef struct wclk_graph_edge {
     uint32_t from;
     uint32_t to;
-    wclk_slice label; /* of a jump; empty for a return */
-    bool is_jump;     /* or else its node falls through */
-    bool goes_back;   /* to a node that the search from the entry had not yet left */
-} wclk_edge;
+    wclk_substring label; /* of a jump; empty for a return */
+    bool is_jump;         /* or else its node falls through */
+    bool goes_back;       /* to a node that the search from the entry had not yet left */
+} wclk_graph_edge;
 
 /* An instruction, or a label that is jumped to, in the order of the text. The first node is the body's opening brace,
  * and the last its closing one, where every return leads. In "@p bra A; bra B;" the second is no node: the first falls
@@ -31,7 +31,7 @@ typedef struct wclk_graph {
     const wclk_ptx *ptx;
     const wclk_declaration *kernel;
     WCLK_ARRAY(wclk_node) nodes;
-    WCLK_ARRAY(wclk_edge) edges;
+    WCLK_ARRAY(wclk_graph_edge) edges;
     wclk_node_list incoming; /* indices of edges */
 } wclk_graph;
 
@@ -39,11 +39,11 @@ typedef struct wclk_graph {
 wclk_status wclk_graph_build(wclk_graph *graph, const wclk_ptx *ptx, const wclk_declaration *kernel);
 void wclk_graph_free(wclk_graph *graph);
 
-static inline const wclk_edge *wclk_graph_out(const wclk_graph *graph, uint32_t node, uint32_t index) {
+static inline const wclk_graph_edge *wclk_graph_out(const wclk_graph *graph, uint32_t node, uint32_t index) {
     return &graph->edges.items[graph->nodes.items[node].first_out + index];
 }
 
-static inline const wclk_edge *wclk_graph_in(const wclk_graph *graph, uint32_t node, uint32_t index) {
+static inline const wclk_graph_edge *wclk_graph_in(const wclk_graph *graph, uint32_t node, uint32_t index) {
     return &graph->edges.items[graph->incoming.items[graph->nodes.items[node].first_in + index]];
 }
 

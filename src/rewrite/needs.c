@@ -26,15 +26,15 @@ static wclk_status take_use(walk *w, const wclk_declaration *used, bool is_call)
         return refuse("it reads a __constant__ variable, of which there must be one copy");
     if (used->kind == WCLK_DECLARES_KERNEL || (used->kind == WCLK_DECLARES_FUNCTION && !is_call))
         return refuse("it takes a function's address");
-    if (wclk_slice_find(used->head, ".texref") || wclk_slice_find(used->head, ".surfref") ||
-        wclk_slice_find(used->head, ".samplerref"))
+    if (wclk_substring_find(used->head, ".texref") || wclk_substring_find(used->head, ".surfref") ||
+        wclk_substring_find(used->head, ".samplerref"))
         return refuse("it uses a texture or surface reference");
     return need(w, used);
 }
 
 /* The uses of a global variable are found by its name. */
-static wclk_status check_declared(const walk *w, wclk_slice names) {
-    for (wclk_slice name; wclk_slice_next_identifier(&names, &name);) {
+static wclk_status check_declared(const walk *w, wclk_substring names) {
+    for (wclk_substring name; wclk_substring_next_identifier(&names, &name);) {
         const wclk_declaration *hidden = wclk_ptx_find(w->ptx, name);
         if (hidden && hidden->kind == WCLK_DECLARES_GLOBAL)
             return refuse("a name in its PTX hides that of a __device__ variable");
@@ -49,8 +49,8 @@ static wclk_status take_statement(walk *w, const wclk_statement *statement) {
         return check_declared(w, statement->text);
     const bool is_call = wclk_opcode_is(statement->opcode, "call");
     bool has_callee = false;
-    wclk_slice operands = wclk_statement_operands(statement);
-    for (wclk_slice name; wclk_slice_next_identifier(&operands, &name);) {
+    wclk_substring operands = wclk_statement_operands(statement);
+    for (wclk_substring name; wclk_substring_next_identifier(&operands, &name);) {
         const wclk_declaration *used = wclk_ptx_find(w->ptx, name);
         if (used)
             WCLK_TRY(take_use(w, used, is_call));
@@ -61,7 +61,7 @@ static wclk_status take_statement(walk *w, const wclk_statement *statement) {
 }
 
 static bool has_markers(const wclk_statement *body, uint32_t count) {
-    return wclk_slice_find((wclk_slice){body->text.start, body[count - 1].text.end}, "wclk_control") != NULL;
+    return wclk_substring_find((wclk_substring){body->text.start, body[count - 1].text.end}, "wclk_control") != NULL;
 }
 
 static wclk_status take_function(walk *w, const wclk_declaration *function) {

@@ -27,13 +27,13 @@ static const marker_texts *texts_for(const wclk_regions *regions) {
 
 /* The symbol that C++ gives a static variable of the kernel's, as which the recorder looks WCLK_KERNEL's up. */
 static void write_local_symbol(FILE *out, const wclk_regions *regions, const char *ending) {
-    wclk_slice name = regions->graph->kernel->name;
+    wclk_substring name = regions->graph->kernel->name;
     (void)fputs("_ZZ", out);
-    if (wclk_slice_begins(name, "_Z"))
+    if (wclk_substring_begins(name, "_Z"))
         name.start += strlen("_Z");
     else
-        (void)fprintf(out, "%zu", wclk_slice_bytes(name));
-    (void)fprintf(out, "%.*sE%s", WCLK_SLICE_ARGUMENTS(name), ending);
+        (void)fprintf(out, "%zu", wclk_substring_bytes(name));
+    (void)fprintf(out, "%.*sE%s", WCLK_SUBSTRING_ARGUMENTS(name), ending);
 }
 
 static void write_bytes(FILE *out, const void *bytes, size_t count) {

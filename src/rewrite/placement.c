@@ -12,7 +12,7 @@ typedef struct placer {
     wclk_placement *placement;
 } placer;
 
-static bool crosses(const placer *p, const wclk_edge *edge, bool is_begin) {
+static bool crosses(const placer *p, const wclk_graph_edge *edge, bool is_begin) {
     return p->is_inside[is_begin ? edge->to : edge->from] &&
            (!p->is_inside[is_begin ? edge->from : edge->to] || edge->to == p->region->head);
 }
@@ -28,7 +28,7 @@ static bool ends_before_jumping(const placer *p, uint32_t node) {
 /* Then one marker serves all the ways in, and lanes that came apart have met again. */
 static bool is_on_every_way_in(const placer *p, uint32_t node, bool is_begin) {
     for (uint32_t i = 0; i < p->graph->nodes.items[node].in_count; i++) {
-        const wclk_edge *edge = wclk_graph_in(p->graph, node, i);
+        const wclk_graph_edge *edge = wclk_graph_in(p->graph, node, i);
         if (!crosses(p, edge, is_begin) || (!is_begin && ends_before_jumping(p, edge->from)))
             return false;
     }
@@ -40,7 +40,7 @@ static wclk_status put(const placer *p, uint32_t node, uint32_t position, bool i
                      (wclk_placed_marker){node, position, is_begin, p->index, (uint32_t)p->region->nodes.count});
 }
 
-static wclk_status place_on_edge(const placer *p, const wclk_edge *edge, bool is_begin) {
+static wclk_status place_on_edge(const placer *p, const wclk_graph_edge *edge, bool is_begin) {
     if (!crosses(p, edge, is_begin))
         return WCLK_OK;
     if (!is_on_every_way_in(p, edge->to, is_begin))

@@ -1,19 +1,20 @@
 #include "rewrite/plan.h"
 
-#include "rewrite/slice.h"
+#include "rewrite/substring.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 wclk_status wclk_plan_add_list(wclk_plan *plan, const char *list) {
     for (const char *at = list;;) {
-        const wclk_slice word = {at, strchrnul(at, ',')};
-        if (wclk_slice_is(word, "loops"))
+        const wclk_substring word = {at, strchrnul(at, ',')};
+        if (wclk_substring_is(word, "loops"))
             plan->has_loops = true;
-        else if (wclk_slice_is(word, "waits"))
+        else if (wclk_substring_is(word, "waits"))
             plan->has_waits = true;
-        else if (!wclk_slice_is(word, "lifetime"))
-            return wclk_fail(WCLK_ERR_ARGUMENT, "'%.*s' is not lifetime, loops or waits", WCLK_SLICE_ARGUMENTS(word));
+        else if (!wclk_substring_is(word, "lifetime"))
+            return wclk_fail(WCLK_ERR_ARGUMENT, "'%.*s' is not lifetime, loops or waits",
+                             WCLK_SUBSTRING_ARGUMENTS(word));
         plan->has_lifetimes = true;
         if (!*word.end)
             return WCLK_OK;
@@ -34,9 +35,9 @@ static bool read_range(wclk_line_range *range, const char *text) {
     const char *colon = strrchr(text, ':');
     if (!equals || !colon || colon < equals || strchr(text, '\n'))
         return false;
-    const wclk_slice name = {text, equals};
-    wclk_slice file = {equals + 1, colon};
-    while (wclk_slice_begins(file, "./") || wclk_slice_begins(file, "../"))
+    const wclk_substring name = {text, equals};
+    wclk_substring file = {equals + 1, colon};
+    while (wclk_substring_begins(file, "./") || wclk_substring_begins(file, "../"))
         file.start += strcspn(file.start, "/") + 1;
     const char *at = colon + 1;
     range->first = range->last = take_line_number(&at);
@@ -44,8 +45,8 @@ static bool read_range(wclk_line_range *range, const char *text) {
         at++;
         range->last = take_line_number(&at);
     }
-    (void)snprintf(range->name, sizeof range->name, "%.*s", WCLK_SLICE_ARGUMENTS(name));
-    (void)snprintf(range->file, sizeof range->file, "%.*s", WCLK_SLICE_ARGUMENTS(file));
+    (void)snprintf(range->name, sizeof range->name, "%.*s", WCLK_SUBSTRING_ARGUMENTS(name));
+    (void)snprintf(range->file, sizeof range->file, "%.*s", WCLK_SUBSTRING_ARGUMENTS(file));
     return !*at && range->first > 0 && range->first <= range->last && *range->name && *range->file;
 }
 

@@ -65,11 +65,11 @@ static const char *find_stop(const char *at, const char *stops) {
 }
 
 /* Letters, digits, dots and the "::" of a modifier. */
-static wclk_slice word_at(const char *at) {
+static wclk_substring word_at(const char *at) {
     const char *end = at;
     while (wclk_is_identifier_character(*end) || *end == '.' || (end[0] == ':' && end[1] == ':'))
         end += *end == ':' ? 2 : 1;
-    return (wclk_slice){at, end};
+    return (wclk_substring){at, end};
 }
 
 static uint32_t take_number(const char **at) {
@@ -80,11 +80,11 @@ static uint32_t take_number(const char **at) {
 }
 
 /* For the directives that have no semicolon. Gives their operands. */
-static wclk_slice take_line(parser *p) {
+static wclk_substring take_line(parser *p) {
     const char *start = word_at(p->at).end;
     start += strspn(start, " \t");
     move_to(p, strchrnul(start, '\n'));
-    return (wclk_slice){start, p->at};
+    return (wclk_substring){start, p->at};
 }
 
 static void take_position(const char *at, uint32_t position[3]) {
@@ -95,11 +95,11 @@ static void take_position(const char *at, uint32_t position[3]) {
 /* .loc FILE LINE COLUMN [, function_name LABEL, inlined_at FILE LINE COLUMN], which names an earlier .loc. */
 static wclk_status read_loc(parser *p) {
     static const char inlined[] = "inlined_at";
-    const wclk_slice operands = take_line(p);
-    const char *call = wclk_slice_find(operands, inlined);
+    const wclk_substring operands = take_line(p);
+    const char *call = wclk_substring_find(operands, inlined);
     uint32_t position[3];
     uint32_t caller = 0;
-    if (memchr(operands.start, ';', wclk_slice_bytes(operands)))
+    if (memchr(operands.start, ';', wclk_substring_bytes(operands)))
         return refuse(p, "a statement after a .loc");
     if (call) {
         take_position(call + strlen(inlined), position);
@@ -145,7 +145,7 @@ static const char *past_guard(const char *at) {
 
 static wclk_status read_statement(parser *p) {
     wclk_statement statement = {{p->at, p->at + 1}, {p->at, p->at}, p->line, p->place, WCLK_STATEMENT_OPEN};
-    const wclk_slice word = word_at(p->at);
+    const wclk_substring word = word_at(p->at);
     const char *last = word.end + strspn(word.end, SPACES);
     if (*p->at == '{' || *p->at == '}') {
         statement.kind = *p->at == '{' ? WCLK_STATEMENT_OPEN : WCLK_STATEMENT_CLOSE;
@@ -169,12 +169,12 @@ static wclk_status read_body(parser *p, wclk_declaration *function) {
     p->place = 0;
     size_t depth = 0;
     do {
-        const wclk_slice word = word_at(p->at);
+        const wclk_substring word = word_at(p->at);
         depth += *p->at == '{';
         depth -= *p->at == '}';
-        WCLK_TRY(wclk_slice_is(word, ".loc")    ? read_loc(p)
-                 : wclk_slice_is(word, ".file") ? read_file(p)
-                                                : read_statement(p));
+        WCLK_TRY(wclk_substring_is(word, ".loc")    ? read_loc(p)
+                 : wclk_substring_is(word, ".file") ? read_file(p)
+                                                    : read_statement(p));
         function->place = function->place ? function->place : p->place;
         skip_spaces(p);
     } while (depth > 0);
@@ -183,25 +183,25 @@ static wclk_status read_body(parser *p, wclk_declaration *function) {
 }
 
 /* The first identifier outside brackets: a function's result comes before its name. */
-static wclk_slice declared_name(wclk_slice head) {
-    wclk_slice name;
+static wclk_substring declared_name(wclk_substring head) {
+    wclk_substring name;
     int depth = 0;
-    for (const char *at = head.start; wclk_slice_next_identifier(&head, &name);) {
+    for (const char *at = head.start; wclk_substring_next_identifier(&head, &name);) {
         for (; at < name.start; at++)
             depth += (*at == '(') - (*at == ')');
         if (depth == 0)
             return name;
     }
-    return (wclk_slice){head.end, head.end};
+    return (wclk_substring){head.end, head.end};
 }
 
-static wclk_declaration_kind declared_kind(wclk_slice head) {
+static wclk_declaration_kind declared_kind(wclk_substring head) {
     static const char *const words[] = {[WCLK_DECLARES_KERNEL] = ".entry",
                                         [WCLK_DECLARES_FUNCTION] = ".func",
                                         [WCLK_DECLARES_GLOBAL] = ".global",
                                         [WCLK_DECLARES_CONSTANT] = ".const"};
     wclk_declaration_kind kind = WCLK_DECLARES_KERNEL;
-    while (kind < WCLK_DECLARES_OTHER && !wclk_slice_find(head, words[kind]))
+    while (kind < WCLK_DECLARES_OTHER && !wclk_substring_find(head, words[kind]))
         kind++;
     return kind;
 }
@@ -209,43 +209,43 @@ static wclk_declaration_kind declared_kind(wclk_slice head) {
 static wclk_status read_declaration(parser *p) {
     wclk_ptx *ptx = p->ptx;
     const char *stop = find_stop(p->at, "{;=");
-    wclk_declaration made = {.name = declared_name((wclk_slice){p->at, stop}),
-                             .kind = declared_kind((wclk_slice){p->at, stop})};
-    made.head = (wclk_slice){p->at, *stop == '=' ? find_stop(stop, ";") : stop};
+    wclk_declaration made = {.name = declared_name((wclk_substring){p->at, stop}),
+                             .kind = declared_kind((wclk_substring){p->at, stop})};
+    made.head = (wclk_substring){p->at, *stop == '=' ? find_stop(stop, ";") : stop};
     if (*p->at != '.' || !*made.head.end || (*stop == '{' && made.kind > WCLK_DECLARES_FUNCTION))
         return refuse(p, "no whole declaration");
     move_to(p, made.head.end + (*stop != '{'));
     if (*stop == '{')
         WCLK_TRY(read_body(p, &made));
-    if (wclk_slice_begins(made.head, ".alias"))
+    if (wclk_substring_begins(made.head, ".alias"))
         return WCLK_OK; /* a call of one is left without a body, and does not assemble */
-    const bool is_named = wclk_slice_bytes(made.name) > 0 && (made.count > 0 || !wclk_ptx_find(ptx, made.name));
+    const bool is_named = wclk_substring_bytes(made.name) > 0 && (made.count > 0 || !wclk_ptx_find(ptx, made.name));
     WCLK_TRY(WCLK_PUSH(ptx->declarations, made));
-    return is_named ? wclk_map_put(&ptx->by_name, made.name.start, wclk_slice_bytes(made.name),
+    return is_named ? wclk_map_put(&ptx->by_name, made.name.start, wclk_substring_bytes(made.name),
                                    (uint32_t)ptx->declarations.count - 1)
                     : WCLK_OK;
 }
 
 static wclk_status read_top_level(parser *p) {
-    const wclk_slice word = word_at(p->at);
-    if (wclk_slice_is(word, ".version")) {
+    const wclk_substring word = word_at(p->at);
+    if (wclk_substring_is(word, ".version")) {
         const char *at = take_line(p).start;
         p->ptx->version = take_number(&at) * 10;
         at += *at == '.';
         p->ptx->version += take_number(&at);
-    } else if (wclk_slice_is(word, ".target")) {
+    } else if (wclk_substring_is(word, ".target")) {
         p->ptx->target = take_line(p);
-        const char *at = p->ptx->target.start + (wclk_slice_begins(p->ptx->target, "sm_") ? strlen("sm_") : 0);
+        const char *at = p->ptx->target.start + (wclk_substring_begins(p->ptx->target, "sm_") ? strlen("sm_") : 0);
         p->ptx->architecture = take_number(&at);
-    } else if (wclk_slice_is(word, ".address_size")) {
-        p->is_64_bit = wclk_slice_begins(take_line(p), "64");
-    } else if (wclk_slice_is(word, ".section")) {
+    } else if (wclk_substring_is(word, ".address_size")) {
+        p->is_64_bit = wclk_substring_begins(take_line(p), "64");
+    } else if (wclk_substring_is(word, ".section")) {
         const char *end = find_stop(p->at, "}");
         if (!*end)
             return refuse(p, "a section with no end");
         move_to(p, end + 1);
     } else {
-        return wclk_slice_is(word, ".file") ? read_file(p) : read_declaration(p);
+        return wclk_substring_is(word, ".file") ? read_file(p) : read_declaration(p);
     }
     return WCLK_OK;
 }
@@ -276,8 +276,8 @@ void wclk_ptx_free(wclk_ptx *ptx) {
     *ptx = (wclk_ptx){0};
 }
 
-const wclk_declaration *wclk_ptx_find(const wclk_ptx *ptx, wclk_slice name) {
+const wclk_declaration *wclk_ptx_find(const wclk_ptx *ptx, wclk_substring name) {
     uint32_t index = 0;
-    return wclk_map_get(&ptx->by_name, name.start, wclk_slice_bytes(name), &index) ? &ptx->declarations.items[index]
-                                                                                   : NULL;
+    return wclk_map_get(&ptx->by_name, name.start, wclk_substring_bytes(name), &index) ? &ptx->declarations.items[index]
+                                                                                       : NULL;
 }

@@ -3,7 +3,7 @@
 #define WCLK_REWRITE_PTX_H
 
 #include "rewrite/places.h"
-#include "rewrite/slice.h"
+#include "rewrite/substring.h"
 
 typedef enum wclk_statement_kind {
     WCLK_STATEMENT_OPEN, /* a scope's braces */
@@ -15,19 +15,19 @@ typedef enum wclk_statement_kind {
 
 /* An instruction's guard comes before its opcode, and its operands after. */
 typedef struct wclk_statement {
-    wclk_slice text;   /* without its colon or semicolon */
-    wclk_slice opcode; /* with its modifiers; empty but for an instruction or a directive */
-    uint32_t line;     /* of the PTX, from 1 */
+    wclk_substring text;   /* without its colon or semicolon */
+    wclk_substring opcode; /* with its modifiers; empty but for an instruction or a directive */
+    uint32_t line;         /* of the PTX, from 1 */
     uint32_t place;
     wclk_statement_kind kind;
 } wclk_statement;
 
-static inline wclk_slice wclk_statement_guard(const wclk_statement *statement) {
-    return (wclk_slice){statement->text.start, statement->opcode.start};
+static inline wclk_substring wclk_statement_guard(const wclk_statement *statement) {
+    return (wclk_substring){statement->text.start, statement->opcode.start};
 }
 
-static inline wclk_slice wclk_statement_operands(const wclk_statement *statement) {
-    return (wclk_slice){statement->opcode.end, statement->text.end};
+static inline wclk_substring wclk_statement_operands(const wclk_statement *statement) {
+    return (wclk_substring){statement->opcode.end, statement->text.end};
 }
 
 typedef enum wclk_declaration_kind {
@@ -39,8 +39,8 @@ typedef enum wclk_declaration_kind {
 } wclk_declaration_kind;
 
 typedef struct wclk_declaration {
-    wclk_slice head; /* all that comes before its body or its semicolon */
-    wclk_slice name;
+    wclk_substring head; /* all that comes before its body or its semicolon */
+    wclk_substring name;
     wclk_declaration_kind kind;
     uint32_t first; /* the statements of its body, with the outer braces */
     uint32_t count;
@@ -50,7 +50,7 @@ typedef struct wclk_declaration {
 typedef struct wclk_ptx {
     char *text;            /* with spaces for comments */
     uint32_t version;      /* 87 for 8.7 */
-    wclk_slice target;     /* "sm_90a", and whatever follows it */
+    wclk_substring target; /* "sm_90a", and whatever follows it */
     uint32_t architecture; /* 90 */
     WCLK_ARRAY(wclk_declaration) declarations;
     WCLK_ARRAY(wclk_statement) statements;
@@ -65,6 +65,6 @@ wclk_status wclk_ptx_read(wclk_ptx *ptx, const char *text, size_t bytes);
 void wclk_ptx_free(wclk_ptx *ptx);
 
 /* NULL if the module declares no such name. */
-const wclk_declaration *wclk_ptx_find(const wclk_ptx *ptx, wclk_slice name);
+const wclk_declaration *wclk_ptx_find(const wclk_ptx *ptx, wclk_substring name);
 
 #endif

@@ -24,7 +24,7 @@ static wclk_status check_module(const wclk_ptx *ptx, const wclk_declaration *ker
     if (ptx->architecture < WCLK_LEAST_ARCHITECTURE)
         return wclk_fail(WCLK_ERR_ARGUMENT, "it was compiled for sm_%u, and markers need sm_%d", ptx->architecture,
                          WCLK_LEAST_ARCHITECTURE);
-    if (wclk_slice_find(ptx->target, "debug"))
+    if (wclk_substring_find(ptx->target, "debug"))
         return wclk_fail(WCLK_ERR_ARGUMENT, "it was built with -G");
     return WCLK_OK;
 }
@@ -58,14 +58,14 @@ static wclk_status find_regions(rewriter *r, wclk_twin_text *twin) {
 }
 
 static wclk_status write_address(FILE *out, const rewriter *r, const wclk_declaration *variable) {
-    char *name = strndup(variable->name.start, wclk_slice_bytes(variable->name));
+    char *name = strndup(variable->name.start, wclk_substring_bytes(variable->name));
     if (!name)
         return wclk_out_of_memory();
     const uint64_t address = r->request->locate(r->request->context, name);
     free(name);
     if (address == 0)
         return wclk_fail(WCLK_ERR_ARGUMENT, "the driver gives no address for its variable %.*s",
-                         WCLK_SLICE_ARGUMENTS(variable->name));
+                         WCLK_SUBSTRING_ARGUMENTS(variable->name));
     (void)fprintf(out, ".const .align 8 .u64 " WCLK_ADDRESS_SYMBOL "%td = %" PRIu64 ";\n",
                   variable - r->ptx->declarations.items, address);
     return WCLK_OK;
@@ -74,18 +74,18 @@ static wclk_status write_address(FILE *out, const rewriter *r, const wclk_declar
 /* The lower of its own limit and the request's holds. */
 static void write_kernel(FILE *out, const rewriter *r) {
     static const char directive[] = ".maxnreg";
-    const wclk_slice head = r->graph.kernel->head;
-    const char *own = wclk_slice_find(head, directive);
+    const wclk_substring head = r->graph.kernel->head;
+    const char *own = wclk_substring_find(head, directive);
     char *after_own = NULL;
     const unsigned long own_most = own ? strtoul(own + strlen(directive), &after_own, 0) : ULONG_MAX;
     const uint32_t most = r->request->most_registers;
     if (most == 0 || most >= own_most || r->needs.sets_registers)
-        (void)fprintf(out, "%.*s\n", WCLK_SLICE_ARGUMENTS(head));
+        (void)fprintf(out, "%.*s\n", WCLK_SUBSTRING_ARGUMENTS(head));
     else if (own)
         (void)fprintf(out, "%.*s%s %u%.*s\n", (int)(own - head.start), head.start, directive, most,
                       (int)(head.end - after_own), after_own);
     else
-        (void)fprintf(out, "%.*s\n%s %u\n", WCLK_SLICE_ARGUMENTS(head), directive, most);
+        (void)fprintf(out, "%.*s\n%s %u\n", WCLK_SUBSTRING_ARGUMENTS(head), directive, most);
     wclk_body_write_marked(out, &r->regions, &r->placement);
 }
 
@@ -99,7 +99,7 @@ static wclk_status write_declaration(FILE *out, const rewriter *r, const wclk_de
     if (declaration == r->graph.kernel) {
         write_kernel(out, r);
     } else if (declaration->kind != WCLK_DECLARES_KERNEL) {
-        (void)fprintf(out, "%.*s%s\n", WCLK_SLICE_ARGUMENTS(declaration->head), declaration->count ? "" : ";");
+        (void)fprintf(out, "%.*s%s\n", WCLK_SUBSTRING_ARGUMENTS(declaration->head), declaration->count ? "" : ";");
         wclk_body_write_plain(out, r->ptx, declaration);
     }
     return WCLK_OK;
@@ -112,7 +112,7 @@ static wclk_status write_module(FILE *out, const rewriter *r) {
     const wclk_auto_section own = {.file = top.line ? wclk_places_path(&ptx->places, top.file) : WCLK_PTX_FILE,
                                    .line = top.line ? top.line : ptx->statements.items[r->graph.kernel->first].line};
     (void)fprintf(out, ".version %u.%u\n.target %.*s\n.address_size 64\n", version / 10, version % 10,
-                  WCLK_SLICE_ARGUMENTS(ptx->target));
+                  WCLK_SUBSTRING_ARGUMENTS(ptx->target));
     wclk_paste_symbols(out, &r->regions, r->request->signature, &own);
     for (size_t i = 0; i < ptx->declarations.count; i++)
         WCLK_TRY(write_declaration(out, r, &ptx->declarations.items[i]));
@@ -121,7 +121,7 @@ static wclk_status write_module(FILE *out, const rewriter *r) {
 
 static wclk_status rewrite(rewriter *r, wclk_twin_text *twin) {
     const char *symbol = r->request->symbol;
-    const wclk_declaration *kernel = wclk_ptx_find(r->ptx, (wclk_slice){symbol, symbol + strlen(symbol)});
+    const wclk_declaration *kernel = wclk_ptx_find(r->ptx, (wclk_substring){symbol, symbol + strlen(symbol)});
     WCLK_TRY(check_module(r->ptx, kernel));
     WCLK_TRY(wclk_needs_find(&r->needs, r->ptx, kernel));
     WCLK_TRY(wclk_graph_build(&r->graph, r->ptx, kernel));

@@ -33,7 +33,7 @@ static unsigned kind_of(const wclk_statement *statement) {
                  {"barrier.cta.red", BARRIER},
                  {"cp.async.bulk.wait_group", BULK},
                  {"barrier.cluster.wait", CLUSTER}};
-    if (wclk_slice_bytes(wclk_statement_guard(statement)) > 0)
+    if (wclk_substring_bytes(wclk_statement_guard(statement)) > 0)
         return 0;
     for (size_t i = 0; i < WCLK_COUNT(waits); i++)
         if (wclk_opcode_is(statement->opcode, waits[i].opcode))

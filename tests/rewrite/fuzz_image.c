@@ -11,7 +11,7 @@ static uint64_t locate(void *context, const char *variable) {
 
 static void rewrite(const wclk_ptx *ptx, const wclk_declaration *kernel) {
     static const wclk_plan plan = {true, true, true, 1, {{"range", "lines.cu", 11, 22}}};
-    char *symbol = strndup(kernel->name.start, wclk_slice_bytes(kernel->name));
+    char *symbol = strndup(kernel->name.start, wclk_substring_bytes(kernel->name));
     wclk_twin_text twin;
     if (!symbol)
         return;

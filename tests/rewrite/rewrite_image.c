@@ -41,7 +41,7 @@ static wclk_status run(wclk_cubin_bytes image, int count, char **arguments) {
         status = print_twin(&ptx, arguments + 4);
     for (size_t i = 0; status == WCLK_OK && count == 4 && i < ptx.declarations.count; i++)
         if (ptx.declarations.items[i].kind == WCLK_DECLARES_KERNEL && ptx.declarations.items[i].count > 0)
-            (void)printf("%.*s\n", WCLK_SLICE_ARGUMENTS(ptx.declarations.items[i].name));
+            (void)printf("%.*s\n", WCLK_SUBSTRING_ARGUMENTS(ptx.declarations.items[i].name));
     wclk_ptx_free(&ptx);
     return status;
 }

@@ -8,7 +8,7 @@
 typedef struct wclk_section_copy {
     const wclk_marker *marker;
     wclk_section_code *code;
-    wclk_places body;
+    wclk_sass_indexes body;
 } wclk_section_copy;
 
 typedef struct wclk_analysis {
@@ -21,7 +21,7 @@ typedef struct wclk_analysis {
     bool *is_inside;                     /* for each instruction; all false between steps */
 } wclk_analysis;
 
-static inline void wclk_set_inside(wclk_analysis *analysis, const wclk_places *body, bool is_inside) {
+static inline void wclk_set_inside(wclk_analysis *analysis, const wclk_sass_indexes *body, bool is_inside) {
     for (size_t i = 0; i < body->count; i++)
         analysis->is_inside[body->items[i]] = is_inside;
 }

@@ -13,7 +13,7 @@ static int ascending(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static wclk_status find_body(wclk_flow *flow, const wclk_marker *marker, wclk_places *body) {
+static wclk_status find_body(wclk_flow *flow, const wclk_marker *marker, wclk_sass_indexes *body) {
     for (uint32_t i = 0; i < marker->begins.count; i++)
         WCLK_TRY(wclk_flow_between(flow, marker->begins.at[i], marker->end, body));
     if (body->count)

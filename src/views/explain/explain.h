@@ -18,7 +18,7 @@ typedef struct wclk_section_code {
     uint32_t section;
     const wclk_sass *sass;
     uint32_t copies;
-    wclk_places body; /* in the order of addresses */
+    wclk_sass_indexes body; /* in the order of addresses */
     uint32_t kinds[WCLK_OP_KINDS];
     bool has_loop;
     bool has_call; /* of a function, whose instructions are not counted */

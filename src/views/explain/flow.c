@@ -88,7 +88,7 @@ uint32_t wclk_flow_steps(wclk_flow *flow, uint32_t from, uint32_t to) {
     return at == to ? steps : WCLK_NOWHERE;
 }
 
-wclk_status wclk_flow_between(wclk_flow *flow, uint32_t from, uint32_t to, wclk_places *between) {
+wclk_status wclk_flow_between(wclk_flow *flow, uint32_t from, uint32_t to, wclk_sass_indexes *between) {
     const size_t first = between->count;
     uint32_t at = 0;
     for (wclk_walk_start(flow, from, WCLK_FORWARD); wclk_walk_next(flow, &at);) {

@@ -43,10 +43,10 @@ bool wclk_flow_is_spent(const wclk_flow *flow);
 /* The length of the shortest way, which is left in `came_from`. WCLK_NOWHERE if there is none. */
 uint32_t wclk_flow_steps(wclk_flow *flow, uint32_t from, uint32_t to);
 
-typedef WCLK_ARRAY(uint32_t) wclk_places;
+typedef WCLK_ARRAY(uint32_t) wclk_sass_indexes;
 
 /* Adds the instructions that can run after `from` and before `to`, with neither of the two in between. */
-wclk_status wclk_flow_between(wclk_flow *flow, uint32_t from, uint32_t to, wclk_places *between);
+wclk_status wclk_flow_between(wclk_flow *flow, uint32_t from, uint32_t to, wclk_sass_indexes *between);
 
 typedef struct wclk_few {
     uint32_t count;

@@ -70,7 +70,7 @@ static void claim_usual_path(wclk_flow *flow, const wclk_marker *marker) {
 /* A kernel has no branch of its own between a marker's last clock read and its store. So the shortest way from one to
  * the other is the usual path, and all others are rare. */
 static wclk_status flag_rare_paths(wclk_flow *flow, const wclk_markers *markers) {
-    wclk_places between = {0};
+    wclk_sass_indexes between = {0};
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < markers->count && status == WCLK_OK; i++) {
         between.count = 0;
