@@ -59,7 +59,7 @@ void wclk_pool_free(wclk_pool *pool) {
 }
 
 void wclk_pool_release(wclk_pool *pool, uint32_t chunk, uint32_t tag) {
-    pool->chunks[chunk] = (wclk_chunk){.next = WCLK_NO_CHUNK, .tag = (tag + 1) & WCLK_TAG_MASK, .is_free = true};
+    pool->chunks[chunk] = (wclk_chunk){.next = WCLK_NO_CHUNK, .tag = ((tag | 1) + 1) & WCLK_TAG_MASK, .is_free = true};
     pool->free_count++;
 }
 

@@ -15,7 +15,7 @@ START_TEST(an_empty_arena_gives_nothing)
 }
 END_TEST
 
-/* Up to 200 laps, and a tag counts 64. */
+/* Up to 200 laps, and a tag counts 32. */
 START_TEST(a_ring_keeps_its_newest_after_any_number_of_laps)
 {
     for (uint32_t spans = 1; spans < 6500; spans += 211) {
@@ -26,6 +26,20 @@ START_TEST(a_ring_keeps_its_newest_after_any_number_of_laps)
         const gpu_span *newest = &device->spans.items[spans - 1];
         EXPECT_THAT(found.disordered == 0 && found.kept >= (spans < 320 ? spans : 320));
         EXPECT_THAT(decoded_last(all, "span")->span.start_cycles == device->first_cycles[0] + newest->start.cycles);
+    }
+}
+END_TEST
+
+/* A chunk that was started again must never look as it did when it was handed out. */
+START_TEST(laps_never_join_two_warps)
+{
+    for (uint32_t spans = 400; spans < 2200; spans += 7) {
+        trial_begin(TINY_BYTES, spans);
+        run_warp((gpu_identity){.block = 1}, spans, 50);
+        run_warp((gpu_identity){.block = 2}, 10, 50);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(losses->backwards == 0);
     }
 }
 END_TEST
@@ -291,7 +305,7 @@ START_TEST(a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
 }
 END_TEST
 
-WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps,
+WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
            the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
            the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,

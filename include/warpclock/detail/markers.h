@@ -161,7 +161,7 @@
     "mov.b32 wclk_key, v; mov.b64 wclk_cursor, y; bra ROOMY; EMPTY: }"
 
 /* Makes the room that the mask v asks for. With no chunk free, and unless it can `make_do`, the ring starts its own again
- * under a new tag, and counts the spans that were in it. A lane that has none counts `lost` and goes to `leave`. */
+ * under an odd tag, and counts the spans that were in it. A lane that has none counts `lost` and goes to `leave`. */
 #define WCLK_MAKE_ROOM_(make_do, lost, leave) \
     WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;" WCLK_TAKE_CHUNK_ make_do \
     WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "and.b32 u, low, v; bfe.u32 t, wclk_key, " WCLK_N_(WCLK_TAG_BITS) ", 10;" \
@@ -169,6 +169,7 @@
     "red.global.add.u64 [x+" WCLK_AT_(dropped) "], y; @q bra " #leave ";" \
     "sub.u32 low, low, u; mov.b64 wclk_cursor, {low, high};" \
     "add.u32 wclk_key, wclk_key, 1; and.b32 wclk_key, wclk_key, (1 << " WCLK_N_(WCLK_TAG_BITS) ") - 1;" \
+    "or.b32 wclk_key, wclk_key, 1;" \
     "ROOMY:"
 
 /* Stores a clock pair, and begins its epoch. */

@@ -131,7 +131,8 @@ typedef struct wclk_record {
 
 /* A lane's place in a ring. The cursor is the last record's address, or the header's. The key is the epoch's low 16
  * bits, the number of records in the chunk that are no span or mark (10 bits), and the chunk's tag, which changes
- * whenever the chunk is used again.
+ * whenever the chunk is used again: to the next even one when the host hands it out, and the next odd one when its
+ * ring starts it again, so that no number of laps hides a gap.
  *
  * A cursor with WCLK_NO_RING set is none. An owner that holds its slot's ring leaves such a position, which says who it
  * is in case it never comes back:
