@@ -225,11 +225,6 @@ static void wait_for_event(const CUpti_CallbackData *call) {
         agent_wait_ended(has_succeeded(call));
 }
 
-static bool is_pageable(CUdeviceptr address) {
-    unsigned type = 0;
-    return wclk_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != CUDA_SUCCESS;
-}
-
 /* All the one-dimensional copies have these parameters, less the stream if they are not Async. */
 static void copy(const CUpti_CallbackData *call) {
     const cuMemcpyAsync_params *p = call->functionParams;
@@ -238,8 +233,8 @@ static void copy(const CUpti_CallbackData *call) {
     if (!recorder || wclk_launch_tracker_is_idle(&recorder->drain.passes.launches))
         return;
     const bool is_async = strstr(call->functionName, "Async");
-    if ((!is_async && strstr(call->functionName, "DtoH")) || is_pageable(p->dst) ||
-        (p->ByteCount > STAGED_COPY_BYTES && is_pageable(p->src)))
+    if ((!is_async && strstr(call->functionName, "DtoH")) || !wclk_driver_knows_address(p->dst) ||
+        (p->ByteCount > STAGED_COPY_BYTES && !wclk_driver_knows_address(p->src)))
         agent_wait_before_copy(stream_of(call, is_async ? p->hStream : NULL));
 }
 

@@ -94,3 +94,10 @@ void wclk_driver_leave(wclk_driver_guard *guard) {
     (void)wclk_cu.cuThreadExchangeStreamCaptureMode(&guard->capture_mode);
     (void)wclk_cu.cuCtxPopCurrent(&context);
 }
+
+/* The plural call gives no error for a stranger, which compute-sanitizer would report. */
+bool wclk_driver_knows_address(CUdeviceptr address) {
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    return wclk_cu.cuPointerGetAttributes(1, &attribute, (void *[]){&type}, address) == CUDA_SUCCESS && type != 0;
+}

@@ -14,7 +14,7 @@
     X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                                                           \
     X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuCtxGetId) X(cuCtxSynchronize)      \
     X(cuCtxGetStreamPriorityRange) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemGetAddressRange)                  \
-    X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemHostGetDevicePointer) X(cuPointerGetAttribute)                  \
+    X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemHostGetDevicePointer) X(cuPointerGetAttributes)                 \
     X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)                                    \
     X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamQuery) X(cuStreamIsCapturing)    \
     X(cuStreamGetCtx) X(cuStreamGetId) X(cuStreamWaitValue32)                                                          \
@@ -65,5 +65,8 @@ typedef struct wclk_driver_guard {
 } wclk_driver_guard;
 wclk_status wclk_driver_enter(CUcontext context, wclk_driver_guard *guard);
 void wclk_driver_leave(wclk_driver_guard *guard);
+
+/* Whether it is device memory, or pinned host memory. */
+bool wclk_driver_knows_address(CUdeviceptr address);
 
 #endif

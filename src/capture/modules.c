@@ -3,6 +3,7 @@
 #include "core/limits.h"
 #include "ring/kernel_name.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,11 +107,10 @@ static wclk_status append(site_list *list, const void *bytes, size_t count) {
     return WCLK_OK;
 }
 
-/* Most words of a bank are the program's own constants, so one that leads to no description is no error. But
- * compute-sanitizer reports each address that the driver refuses, so the kernels' own words are not tried. */
+/* Most words of a bank are the program's own constants, so one that leads to no description is no error. */
 static wclk_status list_site(const wclk_modules *modules, site_list *list, int32_t from_control, CUdeviceptr address) {
     listed_site site = {.from_control = from_control};
-    const size_t readable = address % sizeof site.head.magic == 0 ? readable_bytes(address) : 0;
+    const size_t readable = wclk_driver_knows_address(address) ? readable_bytes(address) : 0;
     if (readable < sizeof site.head ||
         wclk_copier_read(modules->copier, &site.head, address, sizeof site.head) != WCLK_OK ||
         !is_head(&site.head, readable))
@@ -303,11 +303,26 @@ static const wclk_kernel_switch *extern_c_kernel(const wclk_module *module, cons
     return NULL;
 }
 
+/* Spares most functions a search for a symbol that is not there, which compute-sanitizer reports as an error. */
+static bool has_namesake(const wclk_module *module, const char *symbol) {
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const char *signature = module->kernels.items[i].signature;
+        const char *end = signature + strcspn(signature, "(<");
+        const char *start = end;
+        while (start > signature && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+            start--;
+        if (memmem(symbol, strlen(symbol), start, (size_t)(end - start)))
+            return true;
+    }
+    return false;
+}
+
 /* WCLK_KERNEL declares a static local, and the C++ ABI makes its symbol from the function's. */
 const wclk_kernel_switch *wclk_module_kernel_of(const wclk_module *module, CUmodule handle, CUfunction function) {
     const char *name = NULL;
     char *symbol = NULL;
     if (!wclk_cu.cuFuncGetName || wclk_cu.cuFuncGetName(&name, function) != CUDA_SUCCESS ||
+        !has_namesake(module, name) ||
         (strncmp(name, "_Z", 2) == 0 ? asprintf(&symbol, "_ZZ%sE" WCLK_KERNEL_SYMBOL_END, name + 2)
                                      : asprintf(&symbol, "_ZZ%zu%sE" WCLK_KERNEL_SYMBOL_END, strlen(name), name)) < 0)
         return NULL;

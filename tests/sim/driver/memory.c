@@ -194,11 +194,13 @@ CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dpt
     return CUDA_SUCCESS;
 }
 
-CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr) {
+/* NOLINTNEXTLINE(readability-non-const-parameter): as cuda.h declares it */
+CUresult cuPointerGetAttributes(unsigned int numAttributes, CUpointer_attribute *attributes, void **data,
+                                CUdeviceptr ptr) {
     SIM_LOCK();
     const sim_place place = sim_place_of((const void *)ptr, 1);
-    if (attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE || place == SIM_PAGEABLE)
+    if (numAttributes != 1 || *attributes != CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
         return CUDA_ERROR_INVALID_VALUE;
-    *(unsigned *)data = place == SIM_DEVICE ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+    *(unsigned *)*data = place == SIM_PAGEABLE ? 0 : place == SIM_DEVICE ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
     return CUDA_SUCCESS;
 }
