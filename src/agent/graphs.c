@@ -1,6 +1,6 @@
 #include "agent/graphs.h"
 
-static const agent_graph_marks unknown = {WCLK_MAYBE_MARKED, 0, NULL};
+static const agent_graph_marks unknown = {WCLK_MAYBE_MARKED, 0, NULL, true};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static wclk_map number_of_executable; /* the driver uses handles again, so these stay few */
@@ -22,6 +22,15 @@ typedef struct walk {
     bool is_partly_unknown;
 } walk;
 
+static void note_in_graph(agent_context *context, CUfunction function) {
+    wclk_context *recorder = context->recorder;
+    wclk_driver_guard guard;
+    if (!recorder || wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
+        return;
+    wclk_context_note_in_graph(recorder, function);
+    wclk_driver_leave(&guard);
+}
+
 static void add_kernel(walk *w, CUgraphNode node) {
     CUDA_KERNEL_NODE_PARAMS parameters = {0};
     agent_context *context = NULL;
@@ -29,6 +38,8 @@ static void add_kernel(walk *w, CUgraphNode node) {
     const wclk_marking marking = agent_graph_attach_node(&parameters, w->current, &context);
     if (marking == WCLK_UNMARKED)
         return;
+    if (marking >= WCLK_MAYBE_MARKED)
+        note_in_graph(context, parameters.func ? parameters.func : (CUfunction)parameters.kern);
     w->marks.only_context = w->marks.marking == WCLK_UNMARKED || w->marks.only_context == context ? context : NULL;
     w->marks.marking = marking > w->marks.marking ? marking : w->marks.marking;
     w->marks.marked_kernels += marking == WCLK_MARKED;

@@ -8,6 +8,7 @@ typedef struct agent_graph_marks {
     wclk_marking marking;        /* the highest of its nodes' */
     uint32_t marked_kernels;     /* that are sure to run */
     agent_context *only_context; /* that has markers; NULL if there may be several */
+    bool is_unknown;             /* it may run kernels that have been in no graph that was walked */
 } agent_graph_marks;
 
 /* Attaches the module of a kernel node, and gives its context. */

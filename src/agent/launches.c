@@ -154,7 +154,8 @@ void agent_launch_graph(agent_stream stream, CUgraphExec graph) {
         wclk_context *recorder = context->recorder;
         if (!recorder || (marks.only_context && context != marks.only_context))
             continue;
-        recorder->drain.passes.replays.has_graphs = true;
+        if (marks.is_unknown)
+            recorder->drain.passes.replays.has_unknown_graphs = true;
         if (!admit(context, context == own ? agent_stream_key(stream) : AGENT_SEVERAL_STREAMS, kernels, false))
             continue;
         call.marked_kernels = marks.only_context ? marks.marked_kernels : 0;

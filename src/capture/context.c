@@ -187,6 +187,22 @@ wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module,
     return unlock_with(context, status);
 }
 
+void wclk_context_note_in_graph(wclk_context *context, CUfunction function) {
+    const char *symbol = wclk_function_describe(function, (wclk_block_size){0}).symbol;
+    wclk_replays *replays = &context->drain.passes.replays;
+    wclk_session *session = context->session;
+    bool is_placed = false;
+    (void)pthread_mutex_lock(&session->lock);
+    for (size_t i = 0; i < session->functions.launched.count && *symbol; i++) {
+        const wclk_function *known = &session->functions.launched.items[i];
+        if (known->device == context->device && known->number != 0 && strcmp(known->symbol, symbol) == 0)
+            is_placed = replays->is_in_graph[known->number] = true;
+    }
+    (void)pthread_mutex_unlock(&session->lock);
+    if (!is_placed)
+        replays->has_unknown_graphs = true;
+}
+
 wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused) {
     (void)pthread_mutex_lock(&context->lock);
     context->is_paused = is_paused;

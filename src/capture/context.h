@@ -42,6 +42,9 @@ typedef enum wclk_marking {
 wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, const wclk_module_origin *origin,
                                          CUfunction function, wclk_block_size block, wclk_marking *marking);
 
+/* Of an attached function. Only its kernels can be replayed: a warp of another that comes again has entered again. */
+void wclk_context_note_in_graph(wclk_context *context, CUfunction function);
+
 /* For an owner that sees no launches: notes the registers of the module's functions. `has_run` leaves out those that
  * CUDA has not loaded. */
 wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module, bool has_run);

@@ -11,7 +11,7 @@ wclk_status wclk_pass_state_init(wclk_pass_state *state, wclk_session *session, 
     state->timer_ahead_ns = calibration->timer_ahead_ns;
     state->launches.sees_launches = sees_launches;
     state->launches.begun = state->launches.returned = !sees_launches;
-    state->replays.has_graphs = !sees_launches;
+    state->replays.has_unknown_graphs = !sees_launches;
     (void)pthread_mutex_init(&state->replays.lock, NULL);
     WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &state->cuda));
     WCLK_TRY(WCLK_CU(cuCtxGetId, state->cuda, &state->cuda_id));
@@ -163,5 +163,5 @@ void wclk_pass_give_up(wclk_pass_state *state, wclk_status failure) {
     if (failure == WCLK_ERR_FAULT)
         (void)wclk_pass_snapshot(state, NULL, false, false);
     wclk_decoder_skip_copy(&state->decoder);
-    (void)decode(state, &(wclk_pass){.is_final = true, .replays.has_no_graphs = !state->replays.has_graphs});
+    (void)decode(state, &(wclk_pass){.is_final = true, .replays = wclk_replays_known(&state->replays)});
 }

@@ -33,7 +33,7 @@ wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *sy
         if (ns != WCLK_UNKNOWN_64 && (count == 0 || ns > replays->ends_ns.items[count - 1]))
             (void)WCLK_PUSH(replays->ends_ns, ns);
     }
-    return (wclk_replay_hints){!replays->has_graphs, replays->ends_ns.items, replays->ends_ns.count,
+    return (wclk_replay_hints){wclk_replays_known(replays).is_in_graph, replays->ends_ns.items, replays->ends_ns.count,
                                2 * tick_ns +
                                    (syncer->anchor_error_ns > PROMPT_ANCHOR_NS ? syncer->anchor_error_ns : 0)};
 }

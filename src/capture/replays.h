@@ -11,7 +11,8 @@ enum { WCLK_REPLAY_EVENTS = 4096 };
 typedef struct wclk_replays {
     /* Among those who record. Recording waits while a stream's queue is full, so the reader does without. */
     pthread_mutex_t lock;
-    atomic_bool has_graphs;
+    atomic_bool has_unknown_graphs;
+    atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
     CUevent events[WCLK_REPLAY_EVENTS];
     _Atomic uint64_t recorded;
     _Atomic uint64_t read;
@@ -20,6 +21,11 @@ typedef struct wclk_replays {
 
 /* Right after a graph's launch, if no other stream has marked work. With too many unread, it is passed over. */
 void wclk_replays_mark_end(wclk_replays *replays, CUstream stream);
+
+/* What is known without the driver. */
+static inline wclk_replay_hints wclk_replays_known(const wclk_replays *replays) {
+    return (wclk_replay_hints){.is_in_graph = replays->has_unknown_graphs ? NULL : replays->is_in_graph};
+}
 
 /* For one thread. What it gives lasts until its next call. */
 wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *syncer, uint64_t tick_ns);

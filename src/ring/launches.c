@@ -122,7 +122,8 @@ static uint64_t start_key(const void *item) {
  * one began after the last time that none was running. */
 static wclk_status join_one_replay(wclk_open_launch *open, const arrival_list *list, const wclk_replay_hints *hints,
                                    size_t *next) {
-    const uint64_t least_gap_ns = hints->has_no_graphs ? WRAP_GAP_NS : REPLAY_GAP_NS;
+    const bool may_be_replayed = !hints->is_in_graph || hints->is_in_graph[open->kernel->number];
+    const uint64_t least_gap_ns = may_be_replayed ? REPLAY_GAP_NS : WRAP_GAP_NS;
     uint64_t busy_until_ns = open->launch.end_ns;
     size_t after_gap = SIZE_MAX;
     size_t marked = *next;

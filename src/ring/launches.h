@@ -4,6 +4,8 @@
 
 #include "ring/warp_run.h"
 
+#include <stdatomic.h>
+
 /* Launches are numbered as they are decoded, and those outside the window are passed over. Zeroed, it passes all. */
 typedef struct wclk_launch_count {
     uint64_t seen; /* the next number */
@@ -20,7 +22,7 @@ static inline bool wclk_launch_is_wanted(const wclk_launch_count *count, uint64_
 /* What the host knows of replays. Zeroed, it knows nothing, and a replay shows as a warp that comes again after a gap.
  */
 typedef struct wclk_replay_hints {
-    bool has_no_graphs;
+    const atomic_bool *is_in_graph; /* by kernel number; NULL if any may be */
     /* Times at which one graph's launch had ended and the next had not begun, with nothing else running. In order. */
     const uint64_t *boundaries_ns;
     size_t boundary_count;

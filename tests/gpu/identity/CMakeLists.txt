@@ -14,7 +14,7 @@ add_dependencies(gpu_identity_all gpu_identity_ptx)
 
 warpclock_gpu_test(identity identity.builds CASES the_same_code_in_two_files_is_one_kernel
                    two_modules_builds_are_two_kernels only_the_spans_of_a_split_warp_are_flagged)
-warpclock_gpu_test(identity identity.calls CASES calls_are_launches)
-# The host API sees no machine code.
+# The host API sees no launches, and no machine code.
+warpclock_gpu_test(identity identity.calls MODES record CASES calls_are_launches)
 warpclock_gpu_test(identity identity.code MODES record CASES two_files_builds_are_two_kernels
                    a_build_that_is_loaded_again_is_the_same_kernel lambdas_are_named_after_their_functions)

@@ -48,7 +48,7 @@ CHECK(lambdas_are_named_after_their_functions) {
 
 CHECK(calls_are_launches) {
     EXPECT_COUNT(UINT64_C(2) * ENTRIES * LAUNCHES, "entered_often", "entered");
-    EXPECT_EQ(LAUNCHES, totals().launches);
+    EXPECT_EQ(UINT64_C(2) * LAUNCHES, totals().launches);
 }
 
 CHECK(only_the_spans_of_a_split_warp_are_flagged) {
