@@ -195,8 +195,10 @@ void wclk_context_note_in_graph(wclk_context *context, CUfunction function) {
     (void)pthread_mutex_lock(&session->lock);
     for (size_t i = 0; i < session->functions.launched.count && *symbol; i++) {
         const wclk_function *known = &session->functions.launched.items[i];
-        if (known->device == context->device && known->number != 0 && strcmp(known->symbol, symbol) == 0)
-            is_placed = replays->is_in_graph[known->number] = true;
+        if (known->device == context->device && known->number != 0 && strcmp(known->symbol, symbol) == 0) {
+            replays->is_in_graph[known->number] = true;
+            is_placed = true;
+        }
     }
     (void)pthread_mutex_unlock(&session->lock);
     if (!is_placed)

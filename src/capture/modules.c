@@ -166,14 +166,14 @@ static wclk_status describe_next(const wclk_modules *modules, wclk_module *modul
 }
 
 static wclk_status describe_all(const wclk_modules *modules, wclk_module *module, const site_list *list) {
-    site_list copy = {0};
-    wclk_status status = append(&copy, list->items, list->count);
-    for (size_t at = sizeof(uintptr_t); status == WCLK_OK && at < copy.count;) {
-        char *rest = copy.items + at;
+    char *copy = malloc(list->count);
+    if (!copy)
+        return wclk_out_of_memory();
+    memcpy(copy, list->items, list->count);
+    wclk_status status = WCLK_OK;
+    for (char *rest = copy + sizeof(uintptr_t); status == WCLK_OK && rest < copy + list->count;)
         status = describe_next(modules, module, &rest);
-        at = (size_t)(rest - copy.items);
-    }
-    free(copy.items);
+    free(copy);
     return status;
 }
 

@@ -46,7 +46,8 @@ static void write_description(FILE *out, uint32_t use, const char *name, const w
     const wclk_site_head head = {
         WCLK_SITE_MAGIC, use, where->line, (uint32_t)strlen(name) + 1, (uint32_t)strlen(where->file) + 1, 1, 0};
     (void)fprintf(out, "[%zu] = {", sizeof head + head.name_bytes + head.file_bytes + head.label_bytes);
-    write_bytes(out, &head, sizeof head);
+    unsigned char bytes[sizeof head];
+    write_bytes(out, memcpy(bytes, &head, sizeof head), sizeof head);
     write_bytes(out, name, head.name_bytes);
     write_bytes(out, where->file, head.file_bytes);
     (void)fputs("0};\n", out);

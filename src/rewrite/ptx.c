@@ -219,10 +219,12 @@ static wclk_status read_declaration(parser *p) {
         WCLK_TRY(read_body(p, &made));
     if (wclk_substring_begins(made.head, ".alias"))
         return WCLK_OK; /* a call of one is left without a body, and does not assemble */
-    const bool is_named = wclk_substring_bytes(made.name) > 0 && (made.count > 0 || !wclk_ptx_find(ptx, made.name));
+    const size_t name_bytes = wclk_substring_bytes(made.name);
+    uint32_t earlier = 0;
+    const bool is_named =
+        name_bytes > 0 && (made.count > 0 || !wclk_map_get(&ptx->by_name, made.name.start, name_bytes, &earlier));
     WCLK_TRY(WCLK_PUSH(ptx->declarations, made));
-    return is_named ? wclk_map_put(&ptx->by_name, made.name.start, wclk_substring_bytes(made.name),
-                                   (uint32_t)ptx->declarations.count - 1)
+    return is_named ? wclk_map_put(&ptx->by_name, made.name.start, name_bytes, (uint32_t)ptx->declarations.count - 1)
                     : WCLK_OK;
 }
 

@@ -64,7 +64,8 @@ __global__ void calls_by_pointer(float *values) {
 
 __global__ void takes_shared_memory(float *values, unsigned bytes) {
     extern __shared__ float dynamic[];
-    values[threadIdx.x] = swap_with_neighbour(values[threadIdx.x], dynamic + bytes / sizeof(float) - THREADS);
+    const size_t count = bytes / sizeof(float);
+    values[threadIdx.x] = swap_with_neighbour(values[threadIdx.x], dynamic + count - THREADS);
 }
 
 // It fills the GPU, so it cannot be launched with any more registers.
@@ -83,8 +84,9 @@ __global__ void cooperates(float *values, int count) {
 
 __global__ void in_clusters(float *values) {
 #if __CUDA_ARCH__ >= 900
-    cooperative_groups::this_cluster().sync();
-    values[blockIdx.x] = (float)cooperative_groups::this_cluster().block_rank();
+    unsigned rank = 0;
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait; mov.u32 %0, %%cluster_ctarank;" : "=r"(rank)::"memory");
+    values[blockIdx.x] = (float)rank;
 #else
     values[blockIdx.x] = 0;
 #endif
@@ -131,7 +133,8 @@ static void show(const char *step) {
     check(cudaDeviceSynchronize());
     check(cudaMemcpy(on_host, values, sizeof on_host, cudaMemcpyDeviceToHost));
     uint32_t hash = 0;
-    for (size_t i = 0; i < sizeof on_host; i++)
+    constexpr size_t bytes = sizeof on_host;
+    for (size_t i = 0; i < bytes; i++)
         hash = hash * 31 + reinterpret_cast<const unsigned char *>(on_host)[i];
     printf("%s %08x\n", step, hash);
 }
