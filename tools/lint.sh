@@ -5,8 +5,7 @@ set -euo pipefail
 # shellcheck source=tools/packages.sh
 source "$(dirname "$0")/packages.sh"
 
-clang_version=22.1.0
-cuda_tidy=$cache/clang-$clang_version/bin/clang-tidy
+cuda_tidy=$cuda_clang/bin/clang-tidy
 python_tools=(ruff==0.17.8 mypy==2.5.0)
 python_bin=$cache/${python_tools[0]//=/}-${python_tools[1]//=/}/bin
 biome_version=2.4.10
@@ -75,8 +74,7 @@ tidy_cuda() {
         say "CUDA files cannot be checked without a CUDA toolkit"
         return 1
     fi
-    [[ -x $cuda_tidy ]] || micromamba create --quiet --yes --prefix "${cuda_tidy%/bin/*}" --channel conda-forge \
-        "clang-tools=$clang_version" "clang-${clang_version%%.*}=$clang_version" || return
+    fetch_cuda_clang || return
     toolkit=$(sed -n 's|^CUDAToolkit_BIN_DIR:[A-Z]*=\(.*\)/bin$|\1|p' "$database/CMakeCache.txt")
     path_checks=$("$cuda_tidy" --list-checks | grep -o 'clang-analyzer-.*' | grep -v deadcode | paste -sd ,)
     export toolkit cuda_tidy database path_checks

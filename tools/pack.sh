@@ -66,6 +66,8 @@ if [[ -e $pack && ! -e $pack/.warpclock-pack && -n $(ls -A "$pack") ]]; then
     exit 2
 fi
 install_packages "${test_packages[@]}"
+command -v "clang++-${clang_version%%.*}" >/dev/null || fetch_cuda_clang ||
+    say "clang $clang_version could not be fetched, so the tests of its CUDA mode will be skipped"
 configure "$build" -DWARPCLOCK_TESTS=ON -DWARPCLOCK_CUDA=ON -DWARPCLOCK_SAMPLES=ON -DWARPCLOCK_GPU_TESTS=ON
 has_cuda "$build" || { say "there is no CUDA toolkit, version 12 or later, to build the GPU tests with" && exit 1; }
 build "$build" gpu_programs

@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 # shellcheck disable=SC2034 # the scripts that source this one use it
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/warpclock
+clang_version=22.1.0
+cuda_clang=$cache/clang-$clang_version
 build_packages=(build-essential cmake ninja-build pkg-config libzstd-dev libjansson-dev libcsv-dev libutf8proc-dev)
 # shellcheck disable=SC2034 # the scripts that source this one use it
 test_packages=("${build_packages[@]}" check libsubunit-dev python3 jq)
@@ -38,6 +40,12 @@ install_packages() {
     say "installing ${missing[*]}"
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# A distribution's clang is often too old for the CUDA toolkit's headers, so micromamba fetches one into $cuda_clang.
+fetch_cuda_clang() {
+    [[ -x $cuda_clang/bin/clang-tidy ]] || micromamba create --quiet --yes --prefix "$cuda_clang" --channel conda-forge \
+        "clang-tools=$clang_version" "clang-${clang_version%%.*}=$clang_version"
 }
 
 # configure FOLDER CMAKE_OPTION...: a folder that exists keeps its generator.

@@ -18,11 +18,15 @@ target_link_libraries(gpu_ewp PRIVATE warpclock)
 add_dependencies(gpu_programs gpu_ewp)
 compiler_test(ewp $<TARGET_FILE:gpu_ewp>)
 
-# A distribution's clang is often too old for the toolkit's headers. tools/lint.sh fetches one that is not.
+# A distribution's clang is often too old for the toolkit's headers. tools/packages.sh fetches one that is not.
 file(GLOB fetched $ENV{XDG_CACHE_HOME}/warpclock/clang-*/bin $ENV{HOME}/.cache/warpclock/clang-*/bin)
 find_program(WARPCLOCK_CUDA_CLANG clang++-22 HINTS ${fetched} DOC "A clang++ that knows this CUDA toolkit")
-if(NOT WARPCLOCK_CUDA_CLANG)
+# clang includes this header in every CUDA file, and a minimal toolkit leaves it out.
+find_file(WARPCLOCK_CURAND_HEADER curand_mtgp32_kernel.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+mark_as_advanced(WARPCLOCK_CURAND_HEADER)
+if(NOT WARPCLOCK_CUDA_CLANG OR NOT WARPCLOCK_CURAND_HEADER)
     compiler_test(clang "")
+    compiler_test(clang_rdc "")
     return()
 endif()
 
@@ -31,17 +35,28 @@ execute_process(COMMAND gcc -print-libgcc-file-name OUTPUT_VARIABLE libgcc)
 cmake_path(GET libgcc PARENT_PATH gcc_folder)
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
 file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/warpclock/*)
-set(objects "")
-foreach(source ${sources})
-    cmake_path(GET source STEM name)
-    list(APPEND objects ${name}.o)
-    add_custom_command(OUTPUT ${name}.o DEPENDS ${source} ${device_headers}
-        COMMAND ${WARPCLOCK_CUDA_CLANG} -O2 -fPIC --cuda-gpu-arch=sm_75 --cuda-include-ptx=all --cuda-path=${toolkit}
-                -Wno-unknown-cuda-version --target=${machine} --sysroot=/ --gcc-install-dir=${gcc_folder}
-                -isystem ${toolkit}/include/cccl -I${PROJECT_SOURCE_DIR}/include -c ${source} -o ${name}.o)
-endforeach()
-add_executable(gpu_clang ${objects})
-set_target_properties(gpu_clang PROPERTIES LINKER_LANGUAGE CXX)
-target_link_libraries(gpu_clang PRIVATE warpclock CUDA::cudart)
-add_dependencies(gpu_programs gpu_clang)
-compiler_test(clang $<TARGET_FILE:gpu_clang>)
+
+# clang_test(NAME OPTION...)
+function(clang_test name)
+    set(objects "")
+    foreach(source ${sources})
+        cmake_path(GET source STEM stem)
+        list(APPEND objects ${name}_${stem}.o)
+        add_custom_command(OUTPUT ${name}_${stem}.o DEPENDS ${source} ${device_headers}
+            COMMAND ${WARPCLOCK_CUDA_CLANG} -O2 -fPIC ${ARGN} --cuda-path=${toolkit} -Wno-unknown-cuda-version
+                    --target=${machine} --sysroot=/ --gcc-install-dir=${gcc_folder} -isystem ${toolkit}/include/cccl
+                    -I${PROJECT_SOURCE_DIR}/include -c ${source} -o ${name}_${stem}.o)
+    endforeach()
+    add_executable(gpu_${name} ${objects})
+    set_target_properties(gpu_${name} PROPERTIES LINKER_LANGUAGE CXX)
+    target_link_libraries(gpu_${name} PRIVATE warpclock CUDA::cudart)
+    add_dependencies(gpu_programs gpu_${name})
+    compiler_test(${name} $<TARGET_FILE:gpu_${name}>)
+endfunction()
+
+clang_test(clang --cuda-gpu-arch=sm_75 --cuda-include-ptx=all)
+
+# nvcc links the device code, since clang's own linker needs more of LLVM than the compiler does.
+clang_test(clang_rdc --cuda-gpu-arch=sm_90 -fgpu-rdc --no-offload-new-driver)
+set_target_properties(gpu_clang_rdc PROPERTIES LINKER_LANGUAGE CUDA CUDA_RESOLVE_DEVICE_SYMBOLS ON
+                                               CUDA_ARCHITECTURES 90-real)

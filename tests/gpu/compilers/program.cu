@@ -25,6 +25,11 @@ int main(int count, char **arguments) {
         (void)std::puts("SKIP: there is no usable GPU");
         return 77;
     }
+    cudaFuncAttributes attributes;
+    if (cudaFuncGetAttributes(&attributes, twice) == cudaErrorNoKernelImageForDevice) {
+        (void)std::puts("SKIP: the program has no code for this GPU");
+        return 77;
+    }
     wclk_recorder *recorder = nullptr;
     wclk_recorder_options options = {};
     options.size = sizeof options;

@@ -3,7 +3,7 @@
 # shellcheck source=tests/gpu/harness/steps.sh
 . "$(dirname "$0")/../harness/steps.sh"
 
-[ -n "$PROGRAM" ] || { echo "SKIP: no clang for CUDA was found; set WARPCLOCK_CUDA_CLANG" && exit 77; }
+[ -n "$PROGRAM" ] || { echo "SKIP: clang 22 (WARPCLOCK_CUDA_CLANG) or cuRAND's headers were not found" && exit 77; }
 skip_without_gpu
 
 # expect_spans COUNT KERNEL SECTION
