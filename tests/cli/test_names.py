@@ -78,6 +78,16 @@ class Names(CliTest):
         both = self.recording(script(long_name(3), long_name(5), "third", labels=["", "", "label"]))
         self.assertIn("k<…5> → label", self.cli("diff", both, "--pair", "k<…5>=label").stdout)
 
+    def test_diff_warns_and_refuses_in_short_names(self):
+        timer = timer_script(long_name(3)).split("\n", 1)[1].replace("times 0", "times 2")
+        once = self.recording(script(long_name(3)) + timer, "once.wclk")
+        twice = self.recording(script(long_name(3)) + "launch 1 200 300\n", "twice.wclk")
+        others = self.recording(script("a", "b"))
+        warnings = self.cli("diff", once, twice).stderr
+        self.assertIn("k<…>: the number of launches", warnings)
+        self.assertIn("such as 'k<…>'", warnings)
+        self.assertNotIn("a_policy", self.cli("diff", twice, others, "-k", "k*", status=2).stderr)
+
     def test_a_symbol_too_long_for_the_recorder_is_demangled(self):
         require(shutil.which("c++filt"), "c++filt")
         file = self.recording(timer_script("_Z1kIJ" + "6policy" * 200 + "EEvPi"))

@@ -37,13 +37,13 @@ static wclk_status check_kernel_times(wclk_diff *diff) {
                              "the gate `time` needs each kernel's elapsed time, and %s has none for '%.200s'. A CSV's "
                              "sections, -DWCLK_HISTOGRAM and a launch that never ended give none. Gate a percentile "
                              "or the mean, or choose other kernels with --kernel.",
-                             diff->files[WCLK_BEFORE], kernel->name);
+                             diff->files[WCLK_BEFORE], kernel->alias);
         if (summary->calls)
             return wclk_catalog_add_diagnostic(
                 &diff->warnings, "no_kernel_time",
                 "the run before has no elapsed time for some kernels, such as '%.200s', so only their sections are "
                 "compared. -DWCLK_HISTOGRAM and a launch that never ended give none.",
-                kernel->name);
+                kernel->alias);
     }
     return WCLK_OK;
 }
@@ -154,7 +154,7 @@ static wclk_status refuse_unmatched(const wclk_diff *diff) {
     return wclk_fail(WCLK_ERR_ARGUMENT,
                      "there is nothing to compare: no kernel's time and no section is on both sides. Only %s has "
                      "'%.200s' of the kernel '%.200s'. --pair A=B pairs kernels whose names differ.",
-                     diff->files[side], row->name, row->kernels[side]);
+                     diff->files[side], row->name, row->sides[side].kernel->alias);
 }
 
 wclk_status wclk_diff_build(wclk_diff *diff) {

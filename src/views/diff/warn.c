@@ -78,6 +78,14 @@ static wclk_status warn_of_sampling(wclk_diff *diff) {
         *before ? before : "everything", *after ? after : "everything");
 }
 
+/* A warning is for people, so it has short names in every format. */
+static const char *short_name(const wclk_diff *diff, const wclk_diff_row *row) {
+    const wclk_diff_side *side = wclk_diff_latest(row);
+    const wclk_catalog *catalog = &diff->recordings[side - row->sides]->catalog;
+    const size_t id = side->section ? (size_t)(side->section - catalog->sections.items) : SIZE_MAX;
+    return id < catalog->section_aliases.count ? catalog->section_aliases.items[id] : row->name;
+}
+
 static double spans_per_launch(const wclk_diff_side *side) {
     return side->launches ? (double)side->count / (double)side->launches : NAN;
 }
@@ -91,12 +99,13 @@ static wclk_status warn_of_calls(wclk_diff *diff, const wclk_diff_row *row) {
         &diff->warnings, "different_counts",
         "'%.200s' has %.0f calls before and %.0f after, so the time of one call is not the "
         "whole change",
-        row->name, before, after);
+        short_name(diff, row), before, after);
 }
 
 static wclk_status warn_of_launches(wclk_diff *diff, const wclk_diff_row *row) {
     double before = spans_per_launch(&row->sides[WCLK_BEFORE]);
     double after = spans_per_launch(&row->sides[WCLK_AFTER]);
+    const char *kernel = row->sides[WCLK_AFTER].kernel->alias;
     if (row->subject == WCLK_OF_SECTION && differ(before, after, COUNT_TOLERANCE))
         WCLK_TRY(
             wclk_catalog_add_diagnostic(&diff->warnings, "different_counts",
@@ -106,16 +115,17 @@ static wclk_status warn_of_launches(wclk_diff *diff, const wclk_diff_row *row) {
     before = (double)row->sides[WCLK_BEFORE].launches;
     after = (double)row->sides[WCLK_AFTER].launches;
     if (differ(before, after, COUNT_TOLERANCE))
-        WCLK_TRY(wclk_catalog_add_diagnostic(
-            &diff->warnings, "different_launches",
-            "%.200s%sthe number of launches is %.0f before and %.0f after. More launches "
-            "dilute a cold one and lengthen the tail: choose as many with --launch.",
-            row->kernels[WCLK_AFTER], *row->kernels[WCLK_AFTER] ? ": " : "", before, after));
+        WCLK_TRY(
+            wclk_catalog_add_diagnostic(&diff->warnings, "different_launches",
+                                        "%.200s%sthe number of launches is %.0f before and %.0f after. More launches "
+                                        "dilute a cold one and lengthen the tail: choose as many with --launch.",
+                                        kernel, *kernel ? ": " : "", before, after));
     return WCLK_OK;
 }
 
 static wclk_status warn_of_row(wclk_diff *diff, const wclk_diff_row *row) {
     const char *replicates = wclk_diff_is_timer(row) ? "calls" : "launches";
+    const char *kernel = row->sides[WCLK_AFTER].kernel->alias;
     WCLK_TRY(wclk_diff_is_timer(row) ? warn_of_calls(diff, row) : warn_of_launches(diff, row));
     for (size_t i = 0; i < diff->measures->count; i++)
         if (row->outcomes[i].verdict == WCLK_UNSTEADY)
@@ -123,8 +133,8 @@ static wclk_status warn_of_row(wclk_diff *diff, const wclk_diff_row *row) {
                 &diff->warnings, "unsteady",
                 "%.200s%sthe %s of '%.200s' rose by %.1f%%, above its limit, but passes because only "
                 "some %s show it. Record more %s to settle it.",
-                row->kernels[WCLK_AFTER], *row->kernels[WCLK_AFTER] ? ": " : "", diff->measures->items[i].name,
-                row->name, 100 * row->outcomes[i].change.change, replicates, replicates);
+                kernel, *kernel ? ": " : "", diff->measures->items[i].name, short_name(diff, row),
+                100 * row->outcomes[i].change.change, replicates, replicates);
     return WCLK_OK;
 }
 
@@ -161,7 +171,7 @@ static wclk_status warn_of_rows(wclk_diff *diff) {
     return wclk_catalog_add_diagnostic(
         &diff->warnings, "unmatched",
         "%zu of %zu kernel times and sections, such as '%.200s', are on one side only, so they are not compared",
-        diff->rows.count - diff->matched, diff->rows.count, diff->rows.items[diff->matched].name);
+        diff->rows.count - diff->matched, diff->rows.count, short_name(diff, &diff->rows.items[diff->matched]));
 }
 
 wclk_status wclk_diff_warn(wclk_diff *diff) {
