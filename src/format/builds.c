@@ -18,26 +18,19 @@ static wclk_status rename_kernel(wclk_catalog *catalog, wclk_kernel *kernel, cha
 }
 
 wclk_status wclk_take_off_suffix(wclk_catalog *catalog, wclk_kernel *row) {
-    const wclk_build_suffix suffix = wclk_build_suffix_of(row->build);
-    const size_t suffix_bytes = strlen(suffix.text);
-    const size_t bytes = suffix_bytes ? strlen(row->name) : 0;
-    if (bytes <= suffix_bytes || strcmp(row->name + bytes - suffix_bytes, suffix.text) != 0)
-        return WCLK_OK;
-    return rename_kernel(catalog, row, strndup(row->name, bytes - suffix_bytes));
+    const size_t bytes = wclk_bytes_before_suffix(row->name, row->build);
+    return row->name[bytes] ? rename_kernel(catalog, row, strndup(row->name, bytes)) : WCLK_OK;
 }
 
-/* Builds share a line, or else a file and a signature: a JIT may change either. Overloads share neither, and keep their
- * plain names, by which they pair when their code changes. */
-static wclk_status mark_namesakes(const wclk_catalog *catalog, bool by_line, bool *is_marked) {
+static wclk_status mark_namesakes(const wclk_catalog *catalog, bool *is_marked) {
     wclk_map firsts = {0};
     wclk_status status = WCLK_OK;
     for (uint32_t i = 0; i < catalog->kernels.count && status == WCLK_OK; i++) {
         const wclk_kernel *kernel = &catalog->kernels.items[i];
-        const uint64_t key[] = {(uintptr_t)kernel->name, by_line ? 0 : (uintptr_t)kernel->file,
-                                by_line ? kernel->line : wclk_build_signature(kernel->build)};
+        const uintptr_t key = (uintptr_t)kernel->name;
         uint32_t first = i;
-        if (!wclk_map_get(&firsts, key, sizeof key, &first))
-            status = wclk_map_put(&firsts, key, sizeof key, i);
+        if (!wclk_map_get(&firsts, &key, sizeof key, &first))
+            status = wclk_map_put(&firsts, &key, sizeof key, i);
         else if (catalog->kernels.items[first].build != kernel->build)
             is_marked[first] = is_marked[i] = true;
     }
@@ -57,9 +50,7 @@ wclk_status wclk_put_on_suffixes(wclk_catalog *catalog) {
     bool *is_marked = calloc(catalog->kernels.count + 1, sizeof *is_marked);
     if (!is_marked)
         return wclk_out_of_memory();
-    wclk_status status = mark_namesakes(catalog, true, is_marked);
-    if (status == WCLK_OK)
-        status = mark_namesakes(catalog, false, is_marked);
+    wclk_status status = mark_namesakes(catalog, is_marked);
     for (size_t i = 0; i < catalog->kernels.count && status == WCLK_OK; i++)
         if (is_marked[i])
             status = put_on_suffix(catalog, &catalog->kernels.items[i]);

@@ -85,8 +85,20 @@ static bool names_kernel(const wclk_section *section) {
            section->kind == WCLK_SECTION_RECENT;
 }
 
+/* A name stands for all its builds, since a hash changes with each edit. */
+static bool matches_build(const wclk_globs *globs, const char *name, uint64_t build) {
+    if (any_matches(globs, name))
+        return true;
+    const size_t bytes = wclk_bytes_before_hash(name, build);
+    char *plain = name[bytes] ? strndup(name, bytes) : NULL;
+    const bool matches = plain && any_matches(globs, plain);
+    free(plain);
+    return matches;
+}
+
 static bool matches_kernel(const wclk_globs *globs, const wclk_kernel *kernel) {
-    return any_matches(globs, kernel->name) || (kernel->alias != kernel->name && any_matches(globs, kernel->alias)) ||
+    return matches_build(globs, kernel->name, kernel->build) ||
+           (kernel->alias != kernel->name && matches_build(globs, kernel->alias, kernel->build)) ||
            (*kernel->label && any_matches(globs, kernel->label));
 }
 

@@ -10,7 +10,7 @@ function(wclk_cli_test name tests)
     wclk_python_test(cli_${name} "${tests}" MAKE_RECORDING=$<TARGET_FILE:make_recording>)
 endfunction()
 
-foreach(topic csv diff export live markers merge_with names report slicing timeline timers usage)
+foreach(topic builds csv diff export live markers merge_with names report slicing timeline timers usage)
     wclk_cli_test(${topic} test_${topic})
 endforeach()
 

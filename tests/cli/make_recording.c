@@ -7,6 +7,7 @@
  * - tie DEVICE_NS UNIX_NS ERROR_NS: of the latest device
  * - clock EPOCH_NS SKEW_PPM: later warps' time 0, and how far their clock pairs are off the rate
  * - label TEXT: of the next kernel
+ * - code SIGNATURE HASH LINE FILE: of the next kernel
  * - grid X Y Z: of later launches
  * - kernel LOCAL_BYTES LOST_SPANS NAME
  * - baseline NS MARKED_NS REGISTERS LOCAL_BYTES BLOCKS MARKED_BLOCKS: of the latest kernel
@@ -37,6 +38,8 @@ static uint64_t epoch_ns;
 static uint64_t skew_ppm;
 static wclk_capture_filter choice;
 static char label[256];
+static char code_file[256];
+static wclk_kernel code;
 static uint32_t grid[3];
 static bool is_killed;
 static char *rest;
@@ -116,6 +119,14 @@ static wclk_status set_label(void) {
     return WCLK_OK;
 }
 
+static wclk_status set_code(void) {
+    const uint32_t signature = narrow();
+    code = (wclk_kernel){.file = code_file, .build = wclk_build_of(signature, narrow())};
+    code.line = narrow();
+    (void)snprintf(code_file, sizeof code_file, "%s", rest);
+    return WCLK_OK;
+}
+
 static wclk_status set_grid(void) {
     for (size_t i = 0; i < 3; i++)
         grid[i] = narrow();
@@ -129,6 +140,12 @@ static wclk_status add_kernel(void) {
     if (*rest == '(') /* as the recorder names those of timers and snapshots */
         kernel = (wclk_kernel){.name = rest, .file = ""};
     kernel.label = label;
+    if (code.build) {
+        kernel.build = code.build;
+        kernel.file = code.file;
+        kernel.line = code.line;
+        code.build = 0;
+    }
     WCLK_TRY(wclk_catalog_add_kernel(&catalog, &kernel, &track.kernel));
     *label = '\0';
     return WCLK_OK;
@@ -236,7 +253,8 @@ static wclk_status obey(char *line) {
                     {"clock", set_clock, true},   {"hertz", set_hertz, true},   {"record", set_recording, false},
                     {"wall", set_wall, true},     {"tie", add_tie, true},       {"track", add_track, true},
                     {"times", add_times, false},  {"pause", pause_warp, false}, {"kill", kill_run, false},
-                    {"label", set_label, false},  {"grid", set_grid, false},    {"baseline", set_baseline, false}};
+                    {"label", set_label, false},  {"grid", set_grid, false},    {"baseline", set_baseline, false},
+                    {"code", set_code, false}};
     line[strcspn(line, "\n")] = '\0';
     rest = line + strspn(line, " ");
     const char *name = strsep(&rest, " ");

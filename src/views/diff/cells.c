@@ -68,6 +68,8 @@ wclk_diff_place wclk_diff_place_of(const wclk_diff_row *row) {
 
 const char *wclk_diff_reason_of(const wclk_kernel_pair *pair) {
     static const char *const reasons[] = {[WCLK_BY_REQUEST] = "by --pair",
+                                          [WCLK_BY_BUILD] = "builds of one kernel",
+                                          [WCLK_BY_LABEL] = "they have one label",
                                           [WCLK_BY_TEMPLATE] = "only their template arguments differ",
                                           [WCLK_BY_BEING_ALONE] = "each side has one kernel"};
     return reasons[pair->by];

@@ -54,7 +54,14 @@ typedef WCLK_ARRAY(wclk_pair_request) wclk_pair_requests;
 wclk_status wclk_pair_requests_parse(wclk_pair_requests *requests, const char *text);
 void wclk_pair_requests_free(wclk_pair_requests *requests);
 
-typedef enum wclk_paired_by { WCLK_BY_NAME, WCLK_BY_REQUEST, WCLK_BY_TEMPLATE, WCLK_BY_BEING_ALONE } wclk_paired_by;
+typedef enum wclk_paired_by {
+    WCLK_BY_NAME,
+    WCLK_BY_REQUEST,
+    WCLK_BY_BUILD,
+    WCLK_BY_LABEL,
+    WCLK_BY_TEMPLATE,
+    WCLK_BY_BEING_ALONE
+} wclk_paired_by;
 
 typedef struct wclk_kernel_pair {
     const char *names[WCLK_SIDES];

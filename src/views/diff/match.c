@@ -101,8 +101,8 @@ static wclk_status list_pairables(matcher *match) {
         const entry *head = &match->entries.items[first];
         while (end < match->entries.count && compare_pairables(head, &match->entries.items[end]) == 0)
             end++;
-        WCLK_TRY(WCLK_PUSH(match->pairing.kernels,
-                           (wclk_pairable){pairable_name(head), kind_of(head), head->side, false, first, end}));
+        WCLK_TRY(WCLK_PUSH(match->pairing.kernels, (wclk_pairable){pairable_name(head), head->kernel, kind_of(head),
+                                                                   head->side, false, first, end}));
     }
     return WCLK_OK;
 }

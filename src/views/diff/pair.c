@@ -3,6 +3,7 @@
 
 #include "core/order.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct candidate {
@@ -12,12 +13,14 @@ typedef struct candidate {
 
 typedef WCLK_ARRAY(candidate) candidates;
 
-/* Cuts a name down to its key, in place. */
-typedef void key_rule(char *name);
+/* What a key holds of a kernel besides its name. */
+enum { WITH_HASH = 1, WITH_SIGNATURE = 2, WITH_FILE = 4, WITH_LABEL = 8 };
 
-static void whole_name(char *name) { /* NOLINT(readability-non-const-parameter): a key_rule */
-    (void)name;
-}
+typedef struct rule {
+    wclk_paired_by by;
+    unsigned with;
+    void (*cut)(char *name); /* in place; NULL keeps it all */
+} rule;
 
 static void no_name(char *name) {
     *name = '\0';
@@ -72,19 +75,33 @@ static wclk_status link_sorted(wclk_pairing *pairing, const candidates *sorted, 
     return WCLK_OK;
 }
 
-static wclk_status link_by_key(wclk_pairing *pairing, candidates *chosen, key_rule *rule, wclk_paired_by by) {
+/* The caller frees it. NULL if memory ran out. */
+static char *key_of(const wclk_pairable *pairable, const rule *by) {
+    const wclk_kernel *kernel = pairable->kernel;
+    char *name =
+        strndup(pairable->name, wclk_bytes_before_hash(pairable->name, by->by == WCLK_BY_NAME ? 0 : kernel->build));
+    if (name && by->cut)
+        by->cut(name);
+    char *key = NULL;
+    if (name &&
+        asprintf(&key, "%s\n%x %x %s\n%s", name, by->with & WITH_HASH ? (uint32_t)kernel->build : 0,
+                 by->with & WITH_SIGNATURE ? wclk_build_signature(kernel->build) : 0,
+                 by->with & WITH_FILE ? basename(kernel->file) : "", by->with & WITH_LABEL ? kernel->label : "") < 0)
+        key = NULL;
+    free(name);
+    return key;
+}
+
+static wclk_status link_by_key(wclk_pairing *pairing, candidates *chosen, const rule *by) {
     wclk_status status = WCLK_OK;
     size_t keyed = 0;
     for (; keyed < chosen->count && status == WCLK_OK; keyed++) {
-        char *key = chosen->items[keyed].key = strdup(chosen->items[keyed].kernel->name);
-        if (key)
-            rule(key);
-        else
-            status = wclk_out_of_memory();
+        chosen->items[keyed].key = key_of(chosen->items[keyed].kernel, by);
+        status = chosen->items[keyed].key ? WCLK_OK : wclk_out_of_memory();
     }
     if (status == WCLK_OK) {
         WCLK_SORT(*chosen, by_key_and_side);
-        status = link_sorted(pairing, chosen, by);
+        status = link_sorted(pairing, chosen, by->by);
     }
     while (keyed > 0)
         free(chosen->items[--keyed].key);
@@ -95,13 +112,19 @@ static bool is_kernel(const wclk_pairable *pairable) {
     return pairable->kind == WCLK_SECTION_SPAN || pairable->kind == WCLK_SECTION_KERNEL;
 }
 
+static bool matches(const char *glob, const wclk_pairable *pairable) {
+    return pairable->kind == WCLK_SECTION_SPAN
+               ? wclk_filter_passes_kernel(&(wclk_filter){.kernels = {&glob, 1, 1}}, pairable->kernel)
+               : wclk_glob_matches(glob, pairable->name);
+}
+
 /* A whole name stands for itself alone, although `f<int*>` is a glob too. */
 static wclk_status choose_by_glob(wclk_pairing *pairing, int side, uint32_t kind, const char *glob,
                                   candidates *chosen) {
     size_t others = chosen->count;
     for (size_t i = 0; i < pairing->kernels.count; i++) {
         wclk_pairable *kernel = &pairing->kernels.items[i];
-        if (kernel->side != side || kernel->kind != kind || !wclk_glob_matches(glob, kernel->name))
+        if (kernel->side != side || kernel->kind != kind || !matches(glob, kernel))
             continue;
         bool is_exact = strcmp(glob, kernel->name) == 0;
         chosen->count = is_exact ? others : chosen->count;
@@ -126,7 +149,7 @@ static wclk_status link_request_of_kind(wclk_pairing *pairing, const wclk_pair_r
     }
     size_t wanted = pairing->links.count + before;
     size_t after = chosen->count - before;
-    WCLK_TRY(link_by_key(pairing, chosen, template_arguments, WCLK_BY_REQUEST));
+    WCLK_TRY(link_by_key(pairing, chosen, &(rule){WCLK_BY_REQUEST, 0, template_arguments}));
     if (pairing->links.count == wanted || after == 0)
         return WCLK_OK;
     return wclk_fail(WCLK_ERR_ARGUMENT,
@@ -164,25 +187,39 @@ static wclk_status link_request(wclk_pairing *pairing, const wclk_diff *diff, co
                      request->globs[WCLK_BEFORE], request->globs[WCLK_AFTER]);
 }
 
-/* A kernel that has a partner is no rival for a template's, but it keeps another from being alone. */
-static wclk_status link_by_rule(wclk_pairing *pairing, wclk_paired_by by, key_rule *rule, candidates *chosen) {
+/* A kernel that has a partner is no rival for another's, but it keeps that one from being alone. */
+static bool takes_part(const wclk_pairable *pairable, wclk_paired_by by) {
+    if (by == WCLK_BY_NAME)
+        return true;
+    if (!is_kernel(pairable) || (by == WCLK_BY_LABEL && !*pairable->kernel->label))
+        return false;
+    return by == WCLK_BY_BEING_ALONE || !pairable->is_paired;
+}
+
+static wclk_status link_by_rule(wclk_pairing *pairing, const rule *by, candidates *chosen) {
     chosen->count = 0;
-    for (size_t i = 0; i < pairing->kernels.count; i++) {
-        wclk_pairable *kernel = &pairing->kernels.items[i];
-        if (by == WCLK_BY_NAME || (is_kernel(kernel) && (by == WCLK_BY_BEING_ALONE || !kernel->is_paired)))
-            WCLK_TRY(WCLK_PUSH(*chosen, (candidate){.kernel = kernel}));
-    }
-    return link_by_key(pairing, chosen, rule, by);
+    for (size_t i = 0; i < pairing->kernels.count; i++)
+        if (takes_part(&pairing->kernels.items[i], by->by))
+            WCLK_TRY(WCLK_PUSH(*chosen, (candidate){.kernel = &pairing->kernels.items[i]}));
+    return link_by_key(pairing, chosen, by);
 }
 
 static wclk_status link_all(wclk_pairing *pairing, const wclk_diff *diff, candidates *chosen) {
+    /* A hash changes with any edit to its module. Overloads keep their signatures, and static kernels their files. */
+    static const rule rules[] = {{WCLK_BY_NAME, 0, NULL},
+                                 {WCLK_BY_BUILD, WITH_LABEL | WITH_SIGNATURE | WITH_HASH, NULL},
+                                 {WCLK_BY_BUILD, WITH_LABEL | WITH_SIGNATURE | WITH_FILE, NULL},
+                                 {WCLK_BY_BUILD, WITH_LABEL | WITH_SIGNATURE, NULL},
+                                 {WCLK_BY_LABEL, WITH_LABEL, no_name},
+                                 {WCLK_BY_LABEL, WITH_LABEL, template_arguments},
+                                 {WCLK_BY_BUILD, 0, NULL},
+                                 {WCLK_BY_TEMPLATE, 0, without_template_arguments},
+                                 {WCLK_BY_BEING_ALONE, 0, no_name}};
     for (size_t i = 0; i < diff->requests->count; i++)
         WCLK_TRY(link_request(pairing, diff, &diff->requests->items[i], chosen));
-    if (wclk_diff_is_of_one_run(diff))
-        return WCLK_OK;
-    WCLK_TRY(link_by_rule(pairing, WCLK_BY_NAME, whole_name, chosen));
-    WCLK_TRY(link_by_rule(pairing, WCLK_BY_TEMPLATE, without_template_arguments, chosen));
-    return link_by_rule(pairing, WCLK_BY_BEING_ALONE, no_name, chosen);
+    for (size_t i = 0; i < WCLK_COUNT(rules) && !wclk_diff_is_of_one_run(diff); i++)
+        WCLK_TRY(link_by_rule(pairing, &rules[i], chosen));
+    return WCLK_OK;
 }
 
 wclk_status wclk_pair_kernels(wclk_pairing *pairing, const wclk_diff *diff) {

@@ -7,7 +7,8 @@
 /* A kernel with markers, the timer of a whole kernel, or all host or stream timers together. */
 typedef struct wclk_pairable {
     const char *name;
-    uint32_t kind; /* of its sections; it pairs only with its own kind */
+    const wclk_kernel *kernel; /* for timers, the one that holds them all */
+    uint32_t kind;             /* of its sections; it pairs only with its own kind */
     int side;
     bool is_paired;
     size_t first; /* these two are the caller's */
