@@ -199,9 +199,6 @@ static void take_field(void *field, size_t length, void *context) {
         look_at_controls(csv, text, length);
     if (column == WCLK_CSV_COLUMN_COUNT)
         return;
-    /* nvprof ends a kernel's name with the number of its launch call. */
-    if (column == WCLK_CSV_COLUMN_SECTION && csv->header.is_nvprof_gpu_trace)
-        length = wclk_csv_strip_number(text, length, "[]");
     /* A copy of fixed size needs no call. libcsv's buffer, where an untrimmed field starts, is far longer. */
     if (length <= SHORT_FIELD_BYTES && text == field)
         memcpy(csv->cells[column], text, SHORT_FIELD_BYTES);
@@ -226,8 +223,42 @@ static bool take_units(table *csv) {
     return true;
 }
 
+static void set_cell(table *csv, size_t column, const char *text) {
+    csv->row.lengths[column] = (size_t)(stpcpy(csv->cells[column], text) - csv->cells[column]);
+}
+
+/* nvprof numbers each launch: "k(int) [12]" in a GPU trace, and "cudaLaunchKernel (k(int) [12])" in one of calls. */
+static void drop_launch_number(table *csv) {
+    char *name = csv->cells[WCLK_CSV_COLUMN_SECTION];
+    size_t *length = &csv->row.lengths[WCLK_CSV_COLUMN_SECTION];
+    const bool is_call = strncmp(name, "cu", 2) == 0 && name[*length - 1] == ')';
+    if (is_call || csv->header.is_nvprof_gpu_trace)
+        *length =
+            (size_t)(stpcpy(name + wclk_csv_strip_number(name, *length - is_call, "[]"), is_call ? ")" : "") - name);
+}
+
+/* nvprof gives no duration to an event such as "[Unified Memory CPU page faults]". */
+static void take_profilers_row(table *csv) {
+    const bool is_instant = csv->header.is_nvprof_gpu_trace && *csv->cells[WCLK_CSV_COLUMN_SECTION] == '[' &&
+                            !csv->row.lengths[WCLK_CSV_COLUMN_NS];
+    drop_launch_number(csv);
+    if (is_instant) {
+        set_cell(csv, WCLK_CSV_COLUMN_KIND, "mark");
+        set_cell(csv, WCLK_CSV_COLUMN_NS, "0");
+    }
+    csv->status = csv->take(csv->context, &csv->row);
+    clear_cell(csv, WCLK_CSV_COLUMN_KIND);
+}
+
+/* A section may have such a name, but no time can. */
+static bool is_profilers_remark(const table *csv) {
+    const size_t first = csv->header.column_of[0];
+    return csv->is_profiler_line && (csv->fields < csv->header.needed_fields ||
+                                     (first >= WCLK_CSV_COLUMN_START && first < WCLK_CSV_COLUMN_COUNT));
+}
+
 static void finish_row(table *csv) {
-    if (csv->is_comment || (csv->is_profiler_line && csv->fields < csv->header.needed_fields))
+    if (csv->is_comment || is_profilers_remark(csv))
         csv->comments++;
     else if (csv->last_filled > csv->header.field_count)
         refuse_field(csv, csv->last_filled, WCLK_ERR_FORMAT,
@@ -239,7 +270,10 @@ static void finish_row(table *csv) {
                      "the row has fewer fields than the header. Complete it or remove it.");
     else if (!wclk_csv_header_is_repeated(&csv->header, csv->row.cells)) {
         csv->has_rows = true;
-        csv->status = csv->take(csv->context, &csv->row);
+        if (csv->header.has_duration_title)
+            take_profilers_row(csv);
+        else
+            csv->status = csv->take(csv->context, &csv->row);
     }
 }
 
@@ -281,9 +315,9 @@ static wclk_status read_body(table *csv, FILE *file, size_t start, size_t bytes)
     if (csv_fini(&csv->parser, take_field, take_row_end, csv) != 0)
         refuse_field(csv, csv->fields + 1, WCLK_ERR_FORMAT, "the quote that opens here is never closed");
     if (csv->comments && csv->status == WCLK_OK)
-        wclk_observer_log(csv->observer, WCLK_LOG_INFO,
-                          "%s: %" PRIu64 " comment lines that start with #, == or ``` are not read", csv->row.path,
-                          csv->comments);
+        wclk_observer_log(csv->observer, WCLK_LOG_INFO, "%s: %" PRIu64 " comment %s with #, == or ``` %s not read",
+                          csv->row.path, csv->comments, csv->comments == 1 ? "line that starts" : "lines that start",
+                          csv->comments == 1 ? "is" : "are");
     return csv->status;
 }
 

@@ -162,6 +162,28 @@ class Profilers(CliTest):
         devices = self.report("in.csv")["devices"]
         self.assertEqual([(device["name"], device["ordinal"]) for device in devices], [("A GPU", 0), ("A GPU", 1)])
 
+    def test_nvprofs_launches_of_one_kernel_are_one_section(self):
+        head = '==7== Profiling application: ./a 1,2,3,4,5\n"Start","Duration","Name","Correlation_ID"\nus,us,,\n'
+        call = '{0}.000000,2.500000,"cudaLaunchKernel (scale(float*, int) [{0}])",{0}\n'
+        self.assertEqual(
+            self.spans(head + call.format(114) + head + call.format(116) + '120.000000,1.000000,"cuStep (2)",117\n'),
+            [
+                ("cudaLaunchKernel (scale(float*, int))", 114000, 2500, ""),
+                ("cudaLaunchKernel (scale(float*, int))", 116000, 2500, ""),
+                ("cuStep (2)", 120000, 1000, ""),
+            ],
+        )
+
+    def test_nvprofs_page_faults_are_marks(self):
+        head = '"Start","Duration","Registers Per Thread","Stream","Unified Memory","Name"\nus,us,,,,\n'
+        fault = '3.000000,,,"","PC 0x400e1c","[Unified Memory CPU page faults]"\n'
+        self.assertEqual(
+            self.spans(head + fault + '5.000000,2.000000,16,"7","","add(int)"\n'),
+            [("[Unified Memory CPU page faults]", 3000, 0, ""), ("add(int)", 5000, 2000, "stream 7")],
+        )
+        rows = csv.DictReader(io.StringIO(self.cli("export", "-f", "csv", "in.csv").stdout))
+        self.assertEqual([row["kind"] for row in rows], ["mark", "span"])
+
     def test_each_trace_of_nsys_gives_the_span_that_it_is_about(self):
         traces = {
             "Start (ns),Duration (ns),CorrId,BlkX,Device,Ctx,Strm,Name\n5000,250,3,32,A GPU (0),1,7,k [1]": "stream 7",
