@@ -105,9 +105,23 @@ static wclk_status write_declaration(FILE *out, const rewriter *r, const wclk_de
     return WCLK_OK;
 }
 
+/* CUDA 12.4 brought PTX 8.4, and 13.0 brought 9.0. Only 12.6 brought none. */
+static uint32_t newest_ptx_of(uint32_t driver_version) {
+    const uint32_t major = driver_version / 1000;
+    const uint32_t minor = driver_version % 1000 / 10;
+    return driver_version ? (major - 4) * 10 + minor - (major == 12 && minor >= 6) : UINT32_MAX;
+}
+
+/* A compiler writes its own version, which an older driver refuses, though few kernels use what is new in it. */
+static uint32_t version_of_twin(const rewriter *r) {
+    const uint32_t newest = newest_ptx_of(r->request->driver_version);
+    const uint32_t version = r->ptx->version < newest ? r->ptx->version : newest;
+    return version > WCLK_LEAST_PTX_VERSION ? version : WCLK_LEAST_PTX_VERSION;
+}
+
 static wclk_status write_module(FILE *out, const rewriter *r) {
     const wclk_ptx *ptx = r->ptx;
-    const uint32_t version = ptx->version > WCLK_LEAST_PTX_VERSION ? ptx->version : WCLK_LEAST_PTX_VERSION;
+    const uint32_t version = version_of_twin(r);
     const wclk_place top = wclk_places_outermost(&ptx->places, r->graph.kernel->place);
     const wclk_auto_section own = {.file = top.line ? wclk_places_path(&ptx->places, top.file) : WCLK_PTX_FILE,
                                    .line = top.line ? top.line : ptx->statements.items[r->graph.kernel->first].line};
@@ -128,6 +142,7 @@ static wclk_status rewrite(rewriter *r, wclk_twin_text *twin) {
     WCLK_TRY(find_regions(r, twin));
     WCLK_TRY(wclk_place_markers(&r->regions, &r->placement));
     twin->sets_registers = r->needs.sets_registers;
+    twin->lowered_from = version_of_twin(r) < r->ptx->version ? r->ptx->version : 0;
     size_t bytes = 0;
     FILE *out = open_memstream(&twin->ptx, &bytes);
     if (!out)
@@ -150,4 +165,16 @@ wclk_status wclk_rewrite(const wclk_ptx *ptx, const wclk_rewrite_request *reques
     wclk_regions_free(&r.regions);
     wclk_graph_free(&r.graph);
     return status;
+}
+
+wclk_status wclk_rewrite_refused(const wclk_twin_text *twin, uint32_t driver_version, const char *log) {
+    const int line_bytes = (int)strcspn(log, "\n");
+    const uint32_t newest = newest_ptx_of(driver_version);
+    if (!twin->lowered_from)
+        return wclk_fail(WCLK_ERR_CUDA, "the driver could not load it with markers (%.*s)", line_bytes, log);
+    return wclk_fail(WCLK_ERR_VERSION,
+                     "its PTX is of version %u.%u, and the driver, for CUDA %u.%u, could not load it as %u.%u, the "
+                     "newest that it knows (%.*s)",
+                     twin->lowered_from / 10, twin->lowered_from % 10, driver_version / 1000,
+                     driver_version % 1000 / 10, newest / 10, newest % 10, line_bytes, log);
 }

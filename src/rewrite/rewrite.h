@@ -14,6 +14,7 @@ typedef struct wclk_rewrite_request {
     /* The twin has no __device__ variables, but uses the original's. This gives the address of one, or 0. */
     uint64_t (*locate)(void *context, const char *variable);
     void *context;
+    uint32_t driver_version; /* 12080 for CUDA 12.8; 0 if the driver takes any PTX */
 } wclk_rewrite_request;
 
 typedef struct wclk_twin_text {
@@ -21,10 +22,14 @@ typedef struct wclk_twin_text {
     uint32_t found_ranges;  /* a bit for each range of the plan that became a section */
     uint32_t unsure_ranges; /* and for each of those at whose edge a helper's code was left out */
     bool sets_registers;    /* by setmaxnreg, which hangs unless the twin starts with as many as the original */
+    uint32_t lowered_from;  /* the original's PTX version if the driver does not know it, or 0 */
 } wclk_twin_text;
 
 /* Gives WCLK_DONE if there is nothing to add. Then, as after a failure, there is no text, and the message says why in
  * words that can follow "the kernel was not rewritten: ". */
 wclk_status wclk_rewrite(const wclk_ptx *ptx, const wclk_rewrite_request *request, wclk_twin_text *twin);
+
+/* Fails with such words for a twin that the driver would not load. `log` is what the driver said. */
+wclk_status wclk_rewrite_refused(const wclk_twin_text *twin, uint32_t driver_version, const char *log);
 
 #endif

@@ -3,7 +3,8 @@
  *   rewrite_image IMAGE GPU ARCHITECTURE                            lists the kernels
  *   rewrite_image IMAGE GPU ARCHITECTURE KERNEL REGISTERS PLAN...   prints a twin; a PLAN is a list or a range of lines
  *
- * Its exit status is the wclk_status. Each variable is given a made-up address, but one named `unknown`. */
+ * Its exit status is the wclk_status. Each variable is given a made-up address, but one named `unknown`.
+ * DRIVER in the environment is the driver's version, and REFUSAL what it says as it refuses the twin. */
 #include "core/hash.h"
 #include "rewrite/image.h"
 #include "rewrite/rewrite.h"
@@ -26,12 +27,16 @@ static wclk_status print_twin(const wclk_ptx *ptx, char **arguments) {
     static wclk_plan plan;
     for (char **text = arguments + 2; *text; text++)
         WCLK_TRY(strchr(*text, '=') ? wclk_plan_add_range(&plan, *text) : wclk_plan_add_list(&plan, *text));
-    const wclk_rewrite_request request = {&plan, arguments[0], arguments[0], number(arguments[1]), locate, NULL};
+    const char *driver = getenv("DRIVER");
+    const char *refusal = getenv("REFUSAL");
+    const wclk_rewrite_request request = {
+        &plan, arguments[0], arguments[0], number(arguments[1]), locate, NULL, driver ? number(driver) : 0};
     wclk_twin_text twin;
     WCLK_TRY(wclk_rewrite(ptx, &request, &twin));
-    (void)printf("// found %u, unsure %u\n%s", twin.found_ranges, twin.unsure_ranges, twin.ptx);
+    if (!refusal)
+        (void)printf("// found %u, unsure %u\n%s", twin.found_ranges, twin.unsure_ranges, twin.ptx);
     free(twin.ptx);
-    return WCLK_OK;
+    return refusal ? wclk_rewrite_refused(&twin, request.driver_version, refusal) : WCLK_OK;
 }
 
 static wclk_status run(wclk_cubin_bytes image, int count, char **arguments) {

@@ -74,6 +74,11 @@ static wclk_image_target target_of(const agent_twin *twin) {
                                (uint32_t)attribute_of(twin->original, CU_FUNC_ATTRIBUTE_PTX_VERSION)};
 }
 
+static uint32_t driver_version(void) {
+    int version = 0;
+    return wclk_cu.cuDriverGetVersion(&version) == CUDA_SUCCESS ? (uint32_t)version : 0;
+}
+
 static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, wclk_block_size block, wclk_twin_text *text) {
     const agent_image image = agent_image_of(twin->launched, twin->original);
     CUmodule module = NULL;
@@ -87,8 +92,8 @@ static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, wclk_bloc
     char *signature = agent_readable_name(symbol);
     if (!signature)
         return wclk_out_of_memory();
-    const wclk_rewrite_request request = {plan,   symbol, signature, most_registers(twin->original, block),
-                                          locate, module};
+    const wclk_rewrite_request request = {plan,   symbol, signature,       most_registers(twin->original, block),
+                                          locate, module, driver_version()};
     wclk_ptx ptx;
     wclk_status status = wclk_image_read(&ptx, image.bytes, target_of(twin));
     if (status == WCLK_OK)
@@ -108,19 +113,18 @@ static wclk_status await_device(agent_context *context) {
     return wclk_fail(WCLK_ERR_BUSY, "the GPU stayed busy at its first launch, and loading a module would have waited");
 }
 
-static wclk_status load(agent_twin *twin, const char *ptx) {
+static wclk_status load(agent_twin *twin, const wclk_twin_text *text) {
     char log[LOG_BYTES] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
     WCLK_TRY(await_device(twin->context));
     agent_code_await_load();
-    const CUresult result = agent_cu.cuModuleLoadDataEx(&twin->module, ptx, WCLK_COUNT(options), options, values);
+    const CUresult result = agent_cu.cuModuleLoadDataEx(&twin->module, text->ptx, WCLK_COUNT(options), options, values);
     if (result != CUDA_SUCCESS) {
         const char *error = "";
         twin->module = NULL;
         (void)wclk_cu.cuGetErrorString(result, &error);
-        return wclk_fail(WCLK_ERR_CUDA, "the driver could not load it with markers (%.*s)",
-                         (int)strcspn(*log ? log : error, "\n"), *log ? log : error);
+        return wclk_rewrite_refused(text, driver_version(), *log ? log : error);
     }
     agent_code_name_load(twin->module);
     return WCLK_CU(cuModuleGetFunction, &twin->function, twin->module, agent_symbol_of(twin->original));
@@ -130,7 +134,7 @@ static wclk_status make_entered(const wclk_plan *plan, agent_twin *twin, wclk_bl
     wclk_twin_text text = {0};
     wclk_status status = write_text(plan, twin, block, &text);
     if (status == WCLK_OK)
-        status = load(twin, text.ptx);
+        status = load(twin, &text);
     free(text.ptx);
     WCLK_TRY(status);
     if (text.sets_registers && registers_of(twin->function) != registers_of(twin->original))
