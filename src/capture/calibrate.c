@@ -32,11 +32,13 @@ static wclk_status load(trial *t, const unsigned char *image) {
     WCLK_TRY(wclk_copier_open(&t->copier));
     WCLK_TRY(WCLK_CU(cuMemAlloc, &t->result, sizeof(wclk_timer_readings)));
     const CUresult result = wclk_cu.cuModuleLoadData(&t->module, image);
-    if (result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION || wclk_cu.cuDriverGetVersion(&driver) != CUDA_SUCCESS)
+    const bool is_unfit = result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || result == CUDA_ERROR_INVALID_IMAGE ||
+                          result == CUDA_ERROR_NO_BINARY_FOR_GPU;
+    if (!is_unfit || wclk_cu.cuDriverGetVersion(&driver) != CUDA_SUCCESS || driver >= CUDA_VERSION)
         return wclk_driver_check(result, "loading the calibration kernels");
     return wclk_fail(WCLK_ERR_VERSION,
-                     "warpclock was built with CUDA %d.%d, which has no machine code for this GPU, and the driver is "
-                     "for CUDA %d.%d and cannot compile its PTX. Update the driver, or build warpclock with its CUDA",
+                     "warpclock was built with CUDA %d.%d, and the driver is for CUDA %d.%d and takes neither its "
+                     "machine code nor its PTX. Update the driver, or build warpclock with its CUDA",
                      CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10, driver / 1000, driver % 1000 / 10);
 }
 

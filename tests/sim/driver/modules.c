@@ -113,6 +113,8 @@ static CUresult check_context(void) {
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     SIM_TRY(check_context());
     const char *path = library_for(image);
+    if (sim_settings()->driver_version < 11000) /* before that, none took a newer toolkit's machine code */
+        return CUDA_ERROR_INVALID_IMAGE;
     if (path && sim_settings()->driver_version < CUDA_VERSION && !has_machine_code(image))
         return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;

@@ -22,11 +22,13 @@ class Machines(SimTest):
                 (device,) = self.report("record.wclk")["devices"]
                 self.assertEqual((device["driver_version"], device["compute_capability"]), (OLD_DRIVER, 10 * major))
 
-    def test_refusal_for_want_of_machine_code_names_both_versions(self):
-        command = recorded(program("machines", "once"))
-        process = self.start(command, WARPCLOCK_SIM_DRIVER=OLD_DRIVER, WARPCLOCK_SIM_MAJOR=99)
-        _, stderr = process.communicate(timeout=TIMEOUT_S)
-        self.assertRegex(stderr, r"built with CUDA 1\d\.\d.*the driver is for CUDA 11\.8")
+    def test_refusal_of_the_ptx_or_of_the_machine_code_names_both_versions(self):
+        for driver, major, name in (OLD_DRIVER, 99, "11.8"), (10020, 9, "10.2"):
+            with self.subTest(name):
+                command = recorded(program("machines", "once"))
+                process = self.start(command, WARPCLOCK_SIM_DRIVER=driver, WARPCLOCK_SIM_MAJOR=major)
+                _, stderr = process.communicate(timeout=TIMEOUT_S)
+                self.assertRegex(stderr, rf"built with CUDA 1\d\.\d.*the driver is for CUDA {name}")
 
     def test_module_that_is_loaded_again_and_again_uses_up_no_kernel_numbers(self):
         self.run_to_end(recorded(program("machines", "two_cubins_again_and_again")))
