@@ -8,13 +8,14 @@
 #include <stdlib.h>
 
 enum { FMA_CYCLES = 4 }; /* between dependent FMAs, on every GPU from sm_75 on */
+/* The markers' own instructions add up to 2%, on Turing. One cycle more for each FMA would add 25%. */
+enum { MOST_PERCENT_OFF = 5 };
 
 /* Says whether the known kernel read as it should. */
 static bool print_gpu(const wclk_checkup *checkup) {
     const wclk_device *gpu = &checkup->device;
     uint64_t expected = (uint64_t)FMA_CYCLES * checkup->chain_fmas + gpu->floor_cycles;
-    /* The markers' own instructions add up to 2%, on Turing. One cycle more for each FMA would add 25%. */
-    bool is_right = (uint64_t)llabs((long long)(checkup->chain_cycles - expected)) * 20 <= expected;
+    bool is_right = (uint64_t)llabs((long long)(checkup->chain_cycles - expected)) * 100 <= MOST_PERCENT_OFF * expected;
     (void)printf("\nGPU %u: %s, sm_%u, %u SMs, %.1f GiB free\n", gpu->ordinal, gpu->name, gpu->compute_capability,
                  gpu->sm_count, (double)checkup->free_bytes / (1 << 30));
     (void)printf("  driver         for CUDA %u.%u\n", gpu->driver_version / 1000, gpu->driver_version % 1000 / 10);
@@ -52,7 +53,7 @@ static bool check_gpus(const wclk_agent_link *agent) {
             cli_say("GPU %d: %s", ordinal, agent->message());
             is_well = false;
         } else if (!print_gpu(&checkup)) {
-            cli_say("GPU %d: the known kernel is more than 2%% off. Is another program using the GPU?", ordinal);
+            cli_say("GPU %d: the known kernel is more than %d%% off. Is another program using the GPU?", ordinal, MOST_PERCENT_OFF);
             is_well = false;
         }
     }
