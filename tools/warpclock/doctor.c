@@ -53,7 +53,8 @@ static bool check_gpus(const wclk_agent_link *agent) {
             cli_say("GPU %d: %s", ordinal, agent->message());
             is_well = false;
         } else if (!print_gpu(&checkup)) {
-            cli_say("GPU %d: the known kernel is more than %d%% off. Is another program using the GPU?", ordinal, MOST_PERCENT_OFF);
+            cli_say("GPU %d: the known kernel is more than %d%% off. Is another program using the GPU?", ordinal,
+                    MOST_PERCENT_OFF);
             is_well = false;
         }
     }
