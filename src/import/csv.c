@@ -1,5 +1,6 @@
 #include "import/csv.h"
 
+#include "core/file.h"
 #include "core/formula.h"
 #include "core/kinds.h"
 #include "core/limits.h"
@@ -19,6 +20,13 @@
 /* A 32-bit difference this close to 2^32 is far more often a small negative one than a span of two seconds. */
 static const uint64_t NEAR_32_BIT_WRAP = (1ULL << 32) - (1 << 20);
 
+typedef struct row_batch {
+    size_t count;
+    wclk_track tracks[WCLK_BATCH_SPANS];
+    wclk_timed_span spans[WCLK_BATCH_SPANS];
+    uint64_t lines[WCLK_BATCH_SPANS];
+} row_batch;
+
 typedef struct converter {
     wclk_catalog catalog;
     wclk_writer *writer;
@@ -26,19 +34,16 @@ typedef struct converter {
     wclk_map sections; /* by the cells that name one, which spares the catalog's two look-ups */
     wclk_map roles;    /* likewise */
     char key[(WCLK_CSV_COLUMN_KIND + 1) * (WCLK_MAX_STRING_BYTES + 1)];
-    /* Rows wait here, because a sync looks at the whole catalog and so must not follow each new name. */
-    size_t waiting;
     size_t synced_entries;
-    wclk_track tracks[WCLK_BATCH_SPANS];
-    wclk_timed_span spans[WCLK_BATCH_SPANS];
-    uint64_t lines[WCLK_BATCH_SPANS];
+    row_batch waiting; /* because a sync looks at the whole catalog, and so must not follow each new name */
+    FILE *held;        /* earlier batches, whose starts cannot be judged yet; or NULL */
     /* The rest is of the current file. */
     wclk_map devices; /* by rank, ordinal and name */
     wclk_csv_unwritten unwritten;
-    bool judges_starts;
     wclk_csv_number_style style;
     uint64_t rows;
     wclk_csv_sums sums;
+    bool judges_starts;
     bool warned_of_wrap;
 } converter;
 
@@ -161,20 +166,20 @@ static wclk_status warn_of_wrap(converter *convert, const wclk_csv_row *row, con
 /* The rows that wait are judged only now, when the most is known of the others. */
 static void drop_unwritten_starts(converter *convert) {
     size_t kept = 0;
-    for (size_t i = 0; i < convert->waiting; i++) {
-        const wclk_timed_span *span = &convert->spans[i];
+    for (size_t i = 0; i < convert->waiting.count; i++) {
+        const wclk_timed_span *span = &convert->waiting.spans[i];
         if ((span->start_cycles == 0 || span->start_ns == 0) &&
             wclk_csv_unwritten_judge(&convert->unwritten, span,
                                      convert->catalog.sections.items[span->section].kind == WCLK_SECTION_MARK,
-                                     convert->lines[i]))
+                                     convert->waiting.lines[i]))
             continue;
-        convert->tracks[kept] = convert->tracks[i];
-        convert->spans[kept++] = *span;
+        convert->waiting.tracks[kept] = convert->waiting.tracks[i];
+        convert->waiting.spans[kept++] = *span;
     }
-    convert->waiting = kept;
+    convert->waiting.count = kept;
 }
 
-static wclk_status flush_rows(converter *convert) {
+static wclk_status write_rows(converter *convert) {
     const wclk_catalog *catalog = &convert->catalog;
     size_t entries = catalog->sections.count + catalog->devices.count + catalog->roles.count;
     if (entries > convert->synced_entries)
@@ -182,14 +187,43 @@ static wclk_status flush_rows(converter *convert) {
     convert->synced_entries = entries;
     if (convert->judges_starts)
         drop_unwritten_starts(convert);
-    for (size_t first = 0, end = 0; first < convert->waiting; first = end) {
-        const wclk_track *track = &convert->tracks[first];
-        while (end < convert->waiting && memcmp(track, &convert->tracks[end], sizeof *track) == 0)
+    for (size_t first = 0, end = 0; first < convert->waiting.count; first = end) {
+        const wclk_track *track = &convert->waiting.tracks[first];
+        while (end < convert->waiting.count && memcmp(track, &convert->waiting.tracks[end], sizeof *track) == 0)
             end++;
-        wclk_batch batch = {.track = *track, .spans = &convert->spans[first], .span_count = end - first};
+        wclk_batch batch = {.track = *track, .spans = &convert->waiting.spans[first], .span_count = end - first};
         WCLK_TRY(wclk_encoder_add(convert->encoder, &batch));
     }
-    convert->waiting = 0;
+    convert->waiting.count = 0;
+    return WCLK_OK;
+}
+
+static wclk_status fail_to_hold(void) {
+    return wclk_fail(WCLK_ERR_IO, "cannot keep a CSV's rows in %s: %s. Set TMPDIR to a folder with room.",
+                     wclk_temporary_folder(), strerror(errno));
+}
+
+static wclk_status hold_rows(converter *convert) {
+    if ((!convert->held && !(convert->held = wclk_temporary_stream())) ||
+        fwrite(&convert->waiting, sizeof convert->waiting, 1, convert->held) != 1)
+        return fail_to_hold();
+    convert->waiting.count = 0;
+    return WCLK_OK;
+}
+
+/* Those that were held come first, since self time depends on the rows' order. */
+static wclk_status flush_rows(converter *convert) {
+    if (!convert->held)
+        return write_rows(convert);
+    WCLK_TRY(hold_rows(convert));
+    if (fseek(convert->held, 0, SEEK_SET) != 0)
+        return fail_to_hold();
+    while (fread(&convert->waiting, sizeof convert->waiting, 1, convert->held) == 1)
+        WCLK_TRY(write_rows(convert));
+    if (ferror(convert->held))
+        return fail_to_hold();
+    (void)fclose(convert->held);
+    convert->held = NULL;
     return WCLK_OK;
 }
 
@@ -220,10 +254,13 @@ static wclk_status take_row(void *context, const wclk_csv_row *row) {
                                "is a timer, which has a time and no cycles. Give it only ns.");
     wclk_csv_sums_add(&convert->sums, &span);
     WCLK_TRY(wclk_csv_unwritten_observe(&convert->unwritten, &span));
-    convert->lines[convert->waiting] = row->line;
-    convert->tracks[convert->waiting] = track;
-    convert->spans[convert->waiting++] = span;
-    return convert->waiting == WCLK_BATCH_SPANS ? flush_rows(convert) : WCLK_OK;
+    convert->waiting.lines[convert->waiting.count] = row->line;
+    convert->waiting.tracks[convert->waiting.count] = track;
+    convert->waiting.spans[convert->waiting.count++] = span;
+    if (convert->waiting.count < WCLK_BATCH_SPANS)
+        return WCLK_OK;
+    return convert->judges_starts && wclk_csv_unwritten_needs_more(&convert->unwritten, &span) ? hold_rows(convert)
+                                                                                               : flush_rows(convert);
 }
 
 static wclk_status convert_file(converter *convert, const char *path, const wclk_observer *observer) {
@@ -275,6 +312,8 @@ wclk_status wclk_csv_convert(const char *const *paths, size_t path_count, const 
                            "a CSV is packed into a temporary file first, and that failed: %s. Set TMPDIR to a "
                            "folder with room.",
                            wclk_error_message());
+    if (convert->held)
+        (void)fclose(convert->held);
     wclk_map_free(&convert->sections);
     wclk_map_free(&convert->roles);
     wclk_csv_unwritten_free(&convert->unwritten);

@@ -47,6 +47,11 @@ wclk_status wclk_csv_unwritten_observe(wclk_csv_unwritten *unwritten, const wclk
     return WCLK_OK;
 }
 
+bool wclk_csv_unwritten_needs_more(wclk_csv_unwritten *unwritten, const wclk_timed_span *span) {
+    interval seen = interval_of(unwritten, span);
+    return seen.clock && seen.clock->all.earliest_start == 0 && seen.length >= seen.counter_length;
+}
+
 static wclk_csv_extent extent_of(const wclk_csv_clock *clock, uint32_t section) {
     return section < clock->sections.count ? clock->sections.items[section] : (wclk_csv_extent){0};
 }

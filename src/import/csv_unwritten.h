@@ -34,6 +34,9 @@ void wclk_csv_unwritten_count(wclk_csv_unwritten *unwritten, uint64_t line);
 /* Give it each span, as far ahead of judging it as can be. */
 wclk_status wclk_csv_unwritten_observe(wclk_csv_unwritten *unwritten, const wclk_timed_span *span);
 
+/* Whether the span looks like a counter's reading, and no start has been seen yet to judge it by. */
+bool wclk_csv_unwritten_needs_more(wclk_csv_unwritten *unwritten, const wclk_timed_span *span);
+
 /* Whether the span's start was never written. If so it is counted. */
 bool wclk_csv_unwritten_judge(wclk_csv_unwritten *unwritten, const wclk_timed_span *span, bool is_mark, uint64_t line);
 

@@ -224,6 +224,13 @@ class Unwritten(CliTest):
         rows = [f"a,{0 if n % 4096 == 0 else 10**8 + 10 * n},{10**8 + 10 * n + 5}" for n in range(1, 20001)]
         self.assertEqual(self.outcome(" ".join(rows)), ({"a": (19996, 5 * 19996)}, ["unwritten"]))
 
+    def test_batches_with_no_start_at_all_are_judged_by_the_rows_after_them(self):
+        at = 2**40
+        startless = " ".join(f"b,0,{at + n}" for n in range(20000))
+        self.assertEqual(self.outcome(f"{startless} a,{at},{at + 9}"), ({"a": (1, 9)}, ["unwritten"]))
+        self.assertIn("20000 rows are set aside", self.cli("report", "in.csv").stderr)
+        self.assertEqual(self.outcome(startless), ({"b": (20000, sum(range(at, at + 20000)))}, []))
+
     def test_a_file_that_counts_from_0_keeps_its_first_spans(self):
         self.assertEqual(self.outcome("a,0,50000 a,200,300"), ({"a": (2, 50100)}, []))
         self.assertEqual(self.outcome("a,0,9 a,0,90000"), ({"a": (2, 90009)}, []))
