@@ -3,7 +3,6 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-# shellcheck disable=SC2034 # the scripts that source this one use it
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/warpclock
 clang_version=22.1.0
 cuda_clang=$cache/clang-$clang_version
@@ -71,4 +70,12 @@ python_environment() {
     python3 -m venv --clear --without-pip "$1" &&
         python3 -m pip --python "$1/bin/python" install --quiet --disable-pip-version-check --no-compile "${@:2}" >&2 &&
         echo "${*:2}" >"$1/packages.txt"
+}
+
+# The oldest toolkit that CI builds with, and the wheel's.
+cuda12=$cache/cuda-12.4
+fetch_cuda12() {
+    [[ -x $cuda12/bin/nvcc ]] ||
+        micromamba create --quiet --yes --prefix "$cuda12" --channel conda-forge cuda-version=12.4 cuda-nvcc-impl \
+            cuda-cudart-static cuda-cupti-dev cuda-nvtx-dev
 }

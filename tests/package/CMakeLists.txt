@@ -27,3 +27,8 @@ foreach(check a_moved_tree_records_and_reports the_tarball_records_and_reports t
 endforeach()
 
 wclk_package_test(python_works_in_a_notebook python.sh)
+
+foreach(check the_wheel_records_and_reads pip_installs_from_a_git_url_with_no_toolkit)
+    wclk_package_test(${check} pip.sh ${check})
+    set_tests_properties(package.${check} PROPERTIES TIMEOUT 900)
+endforeach()
