@@ -24,7 +24,7 @@ print(warpclock.load("gemm.wclk").sections(section="load tile")["count"].to_pyli
     # shellcheck disable=SC2046 # several options
     "$CC" "$SOURCE/tests/package/consumer/read.c" -o read \
         $(PKG_CONFIG_PATH=$site/warpclock/lib/pkgconfig pkg-config --cflags --libs warpclock-reader)
-    prints 'load tile' env LD_LIBRARY_PATH="$site/warpclock/lib" ./read gemm.wclk
+    prints '^49152 spans$' env LD_LIBRARY_PATH="$site/warpclock/lib" ./read gemm.wclk
 }
 
 the_wheel_records_and_reads() {
