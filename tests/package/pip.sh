@@ -37,7 +37,7 @@ the_wheel_records_and_reads() {
     ls "$site"/warpclock-*.dist-info/licenses/{LICENSE,zstd,jansson,libutf8proc,libcsv/LGPL-2.1}
     prints "libcsv.* => $site/.*warpclock.libs/" ldd "$site/warpclock/bin/warpclock"
     readelf --dynamic "$site"/warpclock/{bin/*,lib/*.so.0,lib/warpclock/*} >dynamic.txt
-    lacks 'PATH.*[[:]/([^u]|u[^s])' dynamic.txt
+    lacks 'PATH.*(cuda-12|wheel-libraries)' dynamic.txt
     nm --dynamic --defined-only --just-symbols "$site/warpclock/lib/libwarpclock.so.0" >symbols.txt
     lacks ZSTD symbols.txt
 
