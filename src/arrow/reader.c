@@ -252,7 +252,7 @@ static wclk_status read_diff(wclk_arrow_reader *before, wclk_arrow_reader *after
     if (before == after && request->pairs.count == 0)
         return wclk_fail(WCLK_ERR_ARGUMENT,
                          "diff needs a second run, or a pair A=B to compare two kernels of this one");
-    wclk_status status = wclk_diff_prepare_names(catalogs, &request->pairs);
+    wclk_status status = wclk_diff_prepare_names(catalogs, &request->pairs, &request->filter);
     if (status == WCLK_OK)
         status = wclk_diff_build(&diff);
     if (status == WCLK_OK)

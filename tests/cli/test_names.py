@@ -78,6 +78,13 @@ class Names(CliTest):
         both = self.recording(script(long_name(3), long_name(5), "third", labels=["", "", "label"]))
         self.assertIn("k<…5> → label", self.cli("diff", both, "--pair", "k<…5>=label").stdout)
 
+    def test_diff_takes_the_names_that_each_sides_report_shows(self):
+        files = [self.recording(script(long_name(n), "other"), f"{n}.wclk") for n in (3, 5)]
+        self.assertIn("k<…3> → k<…5> (by --pair)", self.cli("diff", *files, "--pair", "k<…>=k<…>").stdout)
+        text = self.cli("diff", *files, "-k", "k<…>").stdout
+        self.assertIn("k<…3> → k<…5>", text)
+        self.assertNotIn("other", text)
+
     def test_diff_warns_and_refuses_in_short_names(self):
         timer = timer_script(long_name(3)).split("\n", 1)[1].replace("times 0", "times 2")
         once = self.recording(script(long_name(3)) + timer, "once.wclk")

@@ -77,7 +77,7 @@ static wclk_status print(FILE *out, const wclk_diff *diff) {
 static wclk_status write_diff(FILE *out, char *const *paths, const wclk_dataset *before, const wclk_dataset *after,
                               bool *failed) {
     wclk_catalog *const catalogs[] = {&before->recording->catalog, &after->recording->catalog};
-    WCLK_TRY(wclk_diff_prepare_names(catalogs, &settings.pairs));
+    WCLK_TRY(wclk_diff_prepare_names(catalogs, &settings.pairs, &settings.filter));
     wclk_diff diff = {.files = {paths[WCLK_BEFORE], paths[WCLK_AFTER]},
                       .recordings = {before->recording, after->recording},
                       .filter = &settings.filter,

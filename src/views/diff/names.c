@@ -31,8 +31,7 @@ wclk_status wclk_diff_show_short_names(wclk_diff *diff, wclk_catalog *const *cat
     return status;
 }
 
-wclk_status wclk_diff_prepare_names(wclk_catalog *const *catalogs, wclk_pair_requests *requests) {
-    WCLK_TRY(wclk_shorten_names(catalogs, count_catalogs(catalogs)));
+static wclk_status lengthen_requests(wclk_catalog *const *catalogs, wclk_pair_requests *requests) {
     for (wclk_pair_request *pair = requests->items; pair < requests->items + requests->count; pair++) {
         const char *before = wclk_whole_name(catalogs[WCLK_BEFORE], pair->globs[WCLK_BEFORE]);
         char *both = NULL;
@@ -44,4 +43,27 @@ wclk_status wclk_diff_prepare_names(wclk_catalog *const *catalogs, wclk_pair_req
         *pair = (wclk_pair_request){{both, both + equals + 1}};
     }
     return WCLK_OK;
+}
+
+/* A name that was cut gives way to the whole one that it stands for on each side. A label stays, for it may match more.
+ */
+static wclk_status lengthen_globs(wclk_catalog *const *catalogs, wclk_globs *globs) {
+    for (size_t i = globs->count; i-- > 0;) {
+        const char *glob = globs->items[i];
+        if (!strstr(glob, "…"))
+            continue;
+        const char *before = wclk_whole_name(catalogs[WCLK_BEFORE], glob);
+        const char *after = wclk_whole_name(catalogs[WCLK_AFTER], glob);
+        globs->items[i] = before != glob ? before : after;
+        if (before != glob && after != glob)
+            WCLK_TRY(WCLK_PUSH(*globs, after));
+    }
+    return WCLK_OK;
+}
+
+wclk_status wclk_diff_prepare_names(wclk_catalog *const *catalogs, wclk_pair_requests *requests, wclk_filter *filter) {
+    WCLK_TRY(lengthen_globs(catalogs, &filter->kernels));
+    WCLK_TRY(lengthen_requests(catalogs, requests));
+    WCLK_TRY(wclk_shorten_names(catalogs, count_catalogs(catalogs)));
+    return lengthen_requests(catalogs, requests);
 }
