@@ -1,4 +1,4 @@
-/* FNV-1a, for hashes that users see: the same bytes give the same one in every run and release. */
+/* FNV-1a, for hashes that files hold or users see: the same bytes give the same one in every run and release. */
 #ifndef WCLK_CORE_HASH_H
 #define WCLK_CORE_HASH_H
 

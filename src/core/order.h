@@ -2,7 +2,16 @@
 #ifndef WCLK_CORE_ORDER_H
 #define WCLK_CORE_ORDER_H
 
+#include <stdint.h>
 #include <stdlib.h>
+
+static inline uint64_t wclk_min(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint64_t wclk_max(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
 
 /* For a comparison function: returns from it unless the two are equal. */
 #define WCLK_ORDER_BY(left, right)                                                                                     \

@@ -1,17 +1,10 @@
 #include "format/header.h"
 
+#include "core/hash.h"
 #include "format/recording.h"
 
 /* The high bit and the line ends show a transfer that treated the file as text. */
 static const uint8_t magic[WCLK_MAGIC_BYTES] = {0x89, 'W', 'C', 'L', 'K', '\r', '\n', 0x1a};
-
-static const uint32_t fnv_basis = 2166136261U;
-
-static uint32_t fnv1a(uint32_t hash, const uint8_t *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        hash = (hash ^ bytes[i]) * 16777619U;
-    return hash;
-}
 
 static void store(uint8_t *at, unsigned bytes, uint64_t value) {
     for (unsigned i = 0; i < bytes; i++)
@@ -33,7 +26,7 @@ void wclk_file_header_encode(uint8_t bytes[WCLK_FILE_HEADER_BYTES], uint32_t sal
     memcpy(bytes, magic, sizeof magic);
     store(bytes + 8, 4, WCLK_FORMAT_VERSION);
     store(bytes + 12, 4, salt);
-    store(bytes + 16, 4, fnv1a(fnv_basis, bytes, 16));
+    store(bytes + 16, 4, wclk_hash_more(WCLK_HASH_START, bytes, 16));
 }
 
 wclk_status wclk_file_header_decode(const uint8_t *bytes, size_t count, uint32_t *salt) {
@@ -45,7 +38,7 @@ wclk_status wclk_file_header_decode(const uint8_t *bytes, size_t count, uint32_t
     if (count < WCLK_FILE_HEADER_BYTES)
         return wclk_fail(WCLK_ERR_FORMAT, "the recording is cut short inside its header. Copy or record it again.");
     uint32_t version = (uint32_t)load(bytes + 8, 4);
-    bool sound = load(bytes + 16, 4) == fnv1a(fnv_basis, bytes, 16);
+    bool sound = load(bytes + 16, 4) == wclk_hash_more(WCLK_HASH_START, bytes, 16);
     if (version > WCLK_FORMAT_VERSION)
         return wclk_fail(WCLK_ERR_VERSION,
                          "the recording has format version %u and this warpclock reads up to %d, so a newer warpclock "
@@ -61,7 +54,7 @@ static uint32_t block_checksum(const uint8_t *header, uint32_t salt, uint64_t of
     uint8_t place[12];
     store(place, 4, salt);
     store(place + 4, 8, offset);
-    return fnv1a(fnv1a(fnv_basis, place, sizeof place), header, 20);
+    return wclk_hash_more(wclk_hash_more(WCLK_HASH_START, place, sizeof place), header, 20);
 }
 
 void wclk_block_header_encode(uint8_t bytes[WCLK_BLOCK_HEADER_BYTES], const wclk_block *block, uint32_t salt,

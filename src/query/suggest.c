@@ -1,13 +1,11 @@
 #include "query/suggest.h"
 
+#include "core/order.h"
+
 #include <ctype.h>
 #include <string.h>
 
 enum { LONGEST_WORD = 63 };
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 /* Letter case is free, and a swap of neighbours is one edit. */
 static size_t count_edits(const char *a, size_t a_length, const char *b, size_t b_length) {
@@ -19,9 +17,9 @@ static size_t count_edits(const char *a, size_t a_length, const char *b, size_t 
                 continue;
             }
             size_t differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            edits[i][j] = smaller(edits[i - 1][j - 1] + differ, smaller(edits[i - 1][j], edits[i][j - 1]) + 1);
+            edits[i][j] = wclk_min(edits[i - 1][j - 1] + differ, wclk_min(edits[i - 1][j], edits[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                edits[i][j] = smaller(edits[i][j], edits[i - 2][j - 2] + 1);
+                edits[i][j] = wclk_min(edits[i][j], edits[i - 2][j - 2] + 1);
         }
     return edits[a_length][b_length];
 }
@@ -34,7 +32,7 @@ void wclk_suggestion_offer(wclk_suggestion *suggestion, const char *candidate) {
     if (typed_length <= LONGEST_WORD && length <= LONGEST_WORD)
         edits = count_edits(suggestion->typed, typed_length, candidate, length);
     if (typed_length >= 3 && strcasestr(candidate, suggestion->typed))
-        edits = smaller(edits, allowed);
+        edits = wclk_min(edits, allowed);
     if (edits <= allowed && (!suggestion->best || edits < suggestion->edits)) {
         suggestion->best = candidate;
         suggestion->edits = edits;

@@ -1,5 +1,7 @@
 #include "views/export/trace_time.h"
 
+#include "core/order.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,10 +14,6 @@ typedef struct wclk_clock_use {
 
 static const wclk_sync_line *line_for(const wclk_trace_time *time, const wclk_track *track) {
     return wclk_is_in_unix_time(track) ? NULL : wclk_sync_line_of(&time->lines, track->device);
-}
-
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
 }
 
 wclk_status wclk_trace_time_open(wclk_trace_time *time, const wclk_catalog *catalog, const wclk_matching *matching) {
@@ -41,8 +39,8 @@ void wclk_trace_time_cover(wclk_trace_time *time, const wclk_track *track, uint6
     use->has_host_time |= wclk_is_in_unix_time(track);
     use->has_device_time |= !wclk_is_in_unix_time(track);
     if (line)
-        use->error_ns = larger(use->error_ns,
-                               larger(wclk_sync_line_error_ns(line, first_ns), wclk_sync_line_error_ns(line, last_ns)));
+        use->error_ns = wclk_max(
+            use->error_ns, wclk_max(wclk_sync_line_error_ns(line, first_ns), wclk_sync_line_error_ns(line, last_ns)));
 }
 
 bool wclk_trace_time_clock(const wclk_trace_time *time, const wclk_track *track, wclk_trace_clock *clock) {
@@ -59,9 +57,9 @@ bool wclk_trace_time_clock(const wclk_trace_time *time, const wclk_track *track,
 }
 
 typedef struct clock_counts {
-    size_t tied;
-    size_t untied;
-    size_t first_untied;
+    size_t synced;
+    size_t unsynced;
+    size_t first_unsynced;
     uint64_t error_ns;
     bool has_host_time;
     bool has_many_hosts;
@@ -73,18 +71,18 @@ static clock_counts count_clocks(const wclk_trace_time *time) {
     for (uint32_t i = 0; i < time->uses.count; i++) {
         const clock_use *use = &time->uses.items[i];
         const wclk_device *device = &time->catalog->devices.items[i];
-        bool is_tied = use->has_device_time && wclk_sync_line_of(&time->lines, i);
-        if (use->has_device_time && !is_tied && found.untied++ == 0)
-            found.first_untied = i;
-        if (!is_tied && !use->has_host_time)
+        bool is_synced = use->has_device_time && wclk_sync_line_of(&time->lines, i);
+        if (use->has_device_time && !is_synced && found.unsynced++ == 0)
+            found.first_unsynced = i;
+        if (!is_synced && !use->has_host_time)
             continue;
         /* The catalog keeps one copy of equal names. */
         const char *host = time->catalog->sources.items[device->source].host;
         first_host = first_host ? first_host : host;
         found.has_many_hosts |= host != first_host;
         found.has_host_time |= use->has_host_time;
-        found.tied += is_tied;
-        found.error_ns = larger(found.error_ns, is_tied ? use->error_ns + device->timeline_error_ns : 0);
+        found.synced += is_synced;
+        found.error_ns = wclk_max(found.error_ns, is_synced ? use->error_ns + device->timeline_error_ns : 0);
     }
     return found;
 }
@@ -93,7 +91,7 @@ wclk_status wclk_trace_time_warn(const wclk_trace_time *time, wclk_catalog *warn
     if (time->matching)
         return WCLK_OK;
     const clock_counts found = count_clocks(time);
-    if (found.tied && found.tied + found.has_host_time > 1)
+    if (found.synced && found.synced + found.has_host_time > 1)
         WCLK_TRY(
             wclk_catalog_add_diagnostic(warnings, "tie_error",
                                         "a GPU's spans lie within ±%.1f µs of their places on its host's clock. Time 0 "
@@ -105,11 +103,11 @@ wclk_status wclk_trace_time_warn(const wclk_trace_time *time, wclk_catalog *warn
             wclk_catalog_add_diagnostic(warnings, "many_hosts",
                                         "the timeline joins several hosts, whose clocks agree only as well as NTP or "
                                         "PTP makes them. That error is not measured."));
-    if (!found.untied || found.untied + found.tied + found.has_host_time == 1)
+    if (!found.unsynced || found.unsynced + found.synced + found.has_host_time == 1)
         return WCLK_OK;
     return wclk_catalog_add_diagnostic(
         warnings, "untied",
         "GPU %zu%s not tied to its host's clock, so do not compare its places with those of "
         "other GPUs or the host",
-        found.first_untied, found.untied > 1 ? ", like others, is" : " is");
+        found.first_unsynced, found.unsynced > 1 ? ", like others, is" : " is");
 }

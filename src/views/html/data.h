@@ -2,6 +2,7 @@
 #ifndef WCLK_VIEWS_HTML_DATA_H
 #define WCLK_VIEWS_HTML_DATA_H
 
+#include "core/order.h"
 #include "table/json.h"
 #include "views/html/pictures.h"
 #include "views/report/tables.h"
@@ -53,10 +54,6 @@ json_t *wclk_page_timeline(wclk_page *page); /* may trim the page's excerpts */
 
 /* The lines around a section, or why they are not shown. */
 json_t *wclk_page_source(const wclk_section *section);
-
-static inline size_t wclk_at_most(size_t count, size_t limit) {
-    return count < limit ? count : limit;
-}
 
 /* As wclk_json_append, for an object: takes both references, and gives NULL on failure. */
 static inline json_t *wclk_page_set(json_t *object, const char *key, json_t *value) {

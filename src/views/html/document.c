@@ -16,7 +16,7 @@ static void put_with_empty_tables(wclk_row *row, const void *document) {
 
 static json_t *rows_json(const wclk_table *table, const wclk_page_limit *limit) {
     json_t *rows = json_array();
-    const size_t count = wclk_at_most(table->count - limit->skipped_rows, limit->rows);
+    const size_t count = wclk_min(table->count - limit->skipped_rows, limit->rows);
     for (size_t i = 0, bytes = 0; i < count && bytes < limit->bytes; i++) {
         json_t *row = wclk_json_row(table, limit->skipped_rows + i);
         bytes += json_dumpb(row, NULL, 0, JSON_COMPACT);

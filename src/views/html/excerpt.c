@@ -1,23 +1,22 @@
 #include "views/html/excerpt.h"
 
+#include "core/order.h"
+
 #include <stdlib.h>
 
 /* Also serves a wclk_ranked_span, which starts with its rank. */
 static int by_rank(const void *left, const void *right) {
     const wclk_span_priority *a = left;
     const wclk_span_priority *b = right;
-    if (a->launch_index != b->launch_index)
-        return a->launch_index < b->launch_index ? -1 : 1;
-    if (a->sm != b->sm)
-        return a->sm < b->sm ? -1 : 1;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->start > b->start) - (a->start < b->start);
+    WCLK_ORDER_BY(a->launch_index, b->launch_index);
+    WCLK_ORDER_BY(a->sm, b->sm);
+    WCLK_ORDER_BY(a->device, b->device);
+    WCLK_ORDER_BY(a->start, b->start);
+    return 0;
 }
 
 void wclk_excerpt_trim(wclk_excerpt *excerpt, size_t count) {
-    if (excerpt->kept.count)
-        qsort(excerpt->kept.items, excerpt->kept.count, sizeof(wclk_ranked_span), by_rank);
+    WCLK_SORT(excerpt->kept, by_rank);
     if (excerpt->kept.count <= count)
         return;
     excerpt->is_cut = true;

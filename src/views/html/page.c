@@ -42,8 +42,8 @@ static wclk_status choose_rows(wclk_page *page) {
         WCLK_TRY(WCLK_PUSH(page->rows, &page->report->rows.items[i]));
     if (page->rows.count)
         qsort(page->rows.items, page->rows.count, sizeof(const wclk_section_row *), larger_first);
-    page->rows.count = wclk_at_most(page->rows.count, WCLK_PAGE_SECTIONS);
-    for (size_t i = 0; i < wclk_at_most(page->report->timers.count, WCLK_PAGE_TIMERS); i++)
+    page->rows.count = wclk_min(page->rows.count, WCLK_PAGE_SECTIONS);
+    for (size_t i = 0; i < wclk_min(page->report->timers.count, WCLK_PAGE_TIMERS); i++)
         WCLK_TRY(WCLK_PUSH(page->rows, &page->report->timers.items[i]));
     return WCLK_OK;
 }

@@ -47,7 +47,7 @@ json_t *wclk_page_query(const wclk_page *page) {
             wclk_json_append(statistics, json_pack("{ss ss}", "key", statistic->key, "label", statistic->label));
     }
     json_t *kernel_ids = json_array();
-    for (size_t i = 0; i < wclk_at_most(report->kernels.count, WCLK_PAGE_SECTIONS); i++)
+    for (size_t i = 0; i < wclk_min(report->kernels.count, WCLK_PAGE_SECTIONS); i++)
         WCLK_PAGE_PUSH_NUMBERS(&kernel_ids, report->kernels.items[i].kernel);
     uint64_t passed = 0;
     for (size_t i = 0; i < report->rows.count; i++)

@@ -52,7 +52,7 @@ static json_t *histogram_json(const wclk_page *page, const wclk_span_stats *stat
 static wclk_status keep_groups(wclk_section_row *copy, const wclk_section_row *row, size_t most) {
     *copy = (wclk_section_row){.section = row->section, .parent = row->parent, .all = row->all};
     const size_t first = most - (row->slowest_group >= most);
-    copy->slowest_group = wclk_at_most(row->slowest_group, first);
+    copy->slowest_group = wclk_min(row->slowest_group, first);
     for (size_t i = 0; i < row->groups.count; i++)
         if (i < first || i == row->slowest_group)
             WCLK_TRY(WCLK_PUSH(copy->groups, row->groups.items[i]));
@@ -99,7 +99,7 @@ static json_t *section_json(const wclk_page *page, const wclk_section_row *row, 
 static size_t count_groups(const wclk_page *page, size_t most_each) {
     size_t groups = 0;
     for (size_t i = 0; i < page->rows.count; i++)
-        groups += wclk_at_most(page->rows.items[i]->groups.count, most_each);
+        groups += wclk_min(page->rows.items[i]->groups.count, most_each);
     return groups;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/limits.h"
+#include "core/order.h"
 #include "query/suggest.h"
 
 #include <stdlib.h>
@@ -98,30 +99,31 @@ static wclk_status forward_launch(void *context, const wclk_launch *launch) {
     return visitor->launch ? visitor->launch(visitor->context, launch) : WCLK_OK;
 }
 
-static int compare(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
 static int compare_keys(const pairer *pairs, const mark *a, const mark *b) {
     const wclk_track *x = &pairs->tracks.items[a->track];
     const wclk_track *y = &pairs->tracks.items[b->track];
-    int order = compare(x->device, y->device);
-    order = order ? order : compare(x->launch, y->launch);
-    order = order ? order : compare(x->kernel, y->kernel);
-    order = order || pairs->between->across_blocks ? order : compare(x->block, y->block);
-    order = order || !pairs->by_cycles ? order : compare(x->sm, y->sm);
-    order = order ? order : compare(a->has_value, b->has_value);
-    return order ? order : compare(a->value, b->value);
+    WCLK_ORDER_BY(x->device, y->device);
+    WCLK_ORDER_BY(x->launch, y->launch);
+    WCLK_ORDER_BY(x->kernel, y->kernel);
+    if (!pairs->between->across_blocks)
+        WCLK_ORDER_BY(x->block, y->block);
+    if (pairs->by_cycles)
+        WCLK_ORDER_BY(x->sm, y->sm);
+    WCLK_ORDER_BY(a->has_value, b->has_value);
+    WCLK_ORDER_BY(a->value, b->value);
+    return 0;
 }
 
 static int by_key_and_time(const void *left, const void *right, void *context) {
     const pairer *pairs = context;
     const mark *a = left;
     const mark *b = right;
-    int order = compare_keys(pairs, a, b);
-    if (order == 0)
-        order = pairs->by_cycles ? compare(a->cycles, b->cycles) : compare(a->ns, b->ns);
-    return order ? order : compare(a->side, b->side);
+    const int order = compare_keys(pairs, a, b);
+    if (order != 0)
+        return order;
+    WCLK_ORDER_BY(pairs->by_cycles ? a->cycles : a->ns, pairs->by_cycles ? b->cycles : b->ns);
+    WCLK_ORDER_BY(a->side, b->side);
+    return 0;
 }
 
 static wclk_status visit_pair(const pairer *pairs, const mark *from, const mark *to) {

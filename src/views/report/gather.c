@@ -1,6 +1,7 @@
 #include "views/report/gather.h"
 
 #include "core/map.h"
+#include "core/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -145,15 +146,11 @@ static wclk_status bin_upper_ends(const gatherer *gather, const wclk_slice *slic
     return WCLK_OK;
 }
 
-static uint64_t at_most(uint64_t cycles, uint64_t most_cycles) {
-    return cycles < most_cycles ? cycles : most_cycles;
-}
-
 /* `raw_cycles` have no overhead subtracted. */
 static void note_lifetime(wclk_marker_tally *markers, const wclk_nested *lifetime, uint64_t raw_cycles) {
     markers->warp_cycles += (double)raw_cycles;
-    markers->cycles += (double)at_most(lifetime->cost_cycles, raw_cycles);
-    markers->outer_cycles += (double)at_most(lifetime->self_cost_cycles, lifetime->self_cycles);
+    markers->cycles += (double)wclk_min(lifetime->cost_cycles, raw_cycles);
+    markers->outer_cycles += (double)wclk_min(lifetime->self_cost_cycles, lifetime->self_cycles);
     markers->most_spans = lifetime->order > markers->most_spans ? lifetime->order : markers->most_spans;
 }
 

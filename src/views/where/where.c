@@ -2,6 +2,7 @@
 #include "views/where/where.h"
 
 #include "core/map.h"
+#include "core/order.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -129,42 +130,34 @@ static wclk_status place_warps(wclk_where *where, const wclk_filter *filter) {
     return status;
 }
 
-/* Orders two lists of keys by the first in which they differ. */
-static int order_by(const double (*keys)[2], size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (keys[i][0] != keys[i][1])
-            return keys[i][0] < keys[i][1] ? -1 : 1;
-    return 0;
-}
-
 static int longest_first(const wclk_warp_position *a, const wclk_warp_position *b) {
-    const double keys[][2] = {{isnan(a->ns) ? 1 : -a->ns, isnan(b->ns) ? 1 : -b->ns},
-                              {a->snapshot->device, b->snapshot->device},
-                              {a->warp->track.block, b->warp->track.block},
-                              {a->warp->track.warp, b->warp->track.warp},
-                              {a->lanes, b->lanes},
-                              {a->place, b->place}};
-    return order_by(keys, WCLK_COUNT(keys));
+    WCLK_ORDER_BY(isnan(a->ns) ? 1 : -a->ns, isnan(b->ns) ? 1 : -b->ns);
+    WCLK_ORDER_BY(a->snapshot->device, b->snapshot->device);
+    WCLK_ORDER_BY(a->warp->track.block, b->warp->track.block);
+    WCLK_ORDER_BY(a->warp->track.warp, b->warp->track.warp);
+    WCLK_ORDER_BY(a->lanes, b->lanes);
+    WCLK_ORDER_BY(a->place, b->place);
+    return 0;
 }
 
 static int by_place_and_device(const void *left, const void *right) {
     const wclk_warp_position *a = left, *b = right;
-    const double keys[][2] = {{a->place, b->place}, {a->snapshot->device, b->snapshot->device}};
-    int order = order_by(keys, WCLK_COUNT(keys));
-    return order ? order : longest_first(a, b);
+    WCLK_ORDER_BY(a->place, b->place);
+    WCLK_ORDER_BY(a->snapshot->device, b->snapshot->device);
+    return longest_first(a, b);
 }
 
 static int by_group(const void *left, const void *right) {
     const wclk_warp_position *a = left, *b = right;
-    return a->group == b->group ? longest_first(a, b) : a->group < b->group ? -1 : 1;
+    WCLK_ORDER_BY(a->group, b->group);
+    return longest_first(a, b);
 }
 
 static int smallest_first(const void *left, const void *right) {
     const wclk_where_group *a = left, *b = right;
-    const double keys[][2] = {{(double)a->count, (double)b->count},
-                              {!a->positions->is_suspect, !b->positions->is_suspect}};
-    int order = order_by(keys, WCLK_COUNT(keys));
-    return order ? order : longest_first(a->positions, b->positions);
+    WCLK_ORDER_BY(a->count, b->count);
+    WCLK_ORDER_BY(b->positions->is_suspect, a->positions->is_suspect);
+    return longest_first(a->positions, b->positions);
 }
 
 /* A difference that the timers' error could make does not count. */
