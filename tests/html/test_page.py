@@ -193,6 +193,14 @@ class Page(PageTest):
         self.assertRegex(self.tip("residents", 0.25, 0.25), "^SM 0 .* resident warps 2$")
         self.assertRegex(self.tip("residents", 0.25, 0.75), "^SM 3 .* resident warps 0$")
 
+    def test_a_warp_that_changes_role_is_one_resident_warp_in_one_row(self):
+        rows = "a,span,load,0,0,0,0,400\nb,span,store,0,0,0,500,400\nlife,lifetime,store,0,0,0,0,1000\n"
+        self.open(self.write("section,kind,role,sm,block,warp,start,cycles\n" + rows))
+        self.assertRegex(self.tip("residents", 0.2, 0.5), " resident warps 1$")
+        self.assertEqual(self.each("canvas.warps", "node.ariaLabel"), ["2 spans of 1 warp on SM 0"])
+        self.assertRegex(self.tip("warps", 0.2, 0.5), "^a lasts .* role load ")
+        self.assertRegex(self.tip("warps", 0.7, 0.5), "^b lasts .* role store ")
+
     def test_spans_that_overlap_only_by_the_timelines_error_are_not_drawn_as_nested(self):
         self.open(
             self.write("section,warp,start,cycles,start_ns,ns\na,0,0,200,0,100\nb,0,200,8,90,4\nc,0,208,200,100,100\n")

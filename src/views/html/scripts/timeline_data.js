@@ -8,36 +8,43 @@ import {compareKeys, maxOf, orNull, records} from './numbers.js';
 export const launches = records(data.timeline.launches, ['number', 'device', 'kernel', 'launch_index', 'start', 'end']);
 for (const launch of launches) launch.warps = [];
 
+// A track is what one warp did in one role.
+const tracks = records(data.timeline.tracks, ['warp_index', 'launch', 'sm', 'slot', 'block', 'warp', 'role']);
+
 // Each warp and span gets all its fields in one literal, which is several times quicker than adding their fields.
-export const warps = records(data.timeline.warps, ['launch', 'sm', 'slot', 'block', 'warp', 'role']).map(
-    ({launch, sm, slot, block, warp, role}) => ({
+export const warps = [];
+for (const {warp_index: index, launch, sm, slot, block, warp, role} of tracks) {
+    warps[index] ??= {
         launch: launches[launch],
         sm,
         slot,
         block,
         warp,
-        role,
+        roles: [],
         spans: [],
         lifetime: null,
         start: Infinity,
         end: 0,
         latestCycles: 0,
-    }),
-);
+    };
+    if (role !== null) warps[index].roles.push(role);
+}
 for (const warp of warps) warp.launch.warps.push(warp);
 
-// A row has seven numbers: its start less the previous row's; the warp, section, cycles, picoseconds and value; and its
-// start in cycles less that of the same warp's previous row, or null.
+// A row has seven numbers: its start less the previous row's; the track, section, cycles, picoseconds and value; and
+// its start in cycles less that of the same warp's previous row, or null.
 function readExcerpt({rows}) {
     const spans = [];
     for (let at = 0, start = 0; at < rows.length; at += 7) {
         start += rows[at];
-        const warp = warps[rows[at + 1]];
+        const track = tracks[rows[at + 1]];
+        const warp = warps[track.warp_index];
         const end = start + (data.timeline.in_cycles ? rows[at + 3] : rows[at + 4] / 1000);
         spans.push({
             start,
             end,
             warp,
+            role: track.role,
             section: orNull(rows[at + 2]),
             cycles: orNull(rows[at + 3]),
             ps: orNull(rows[at + 4]),

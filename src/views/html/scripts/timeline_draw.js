@@ -174,7 +174,7 @@ function paintRow(ctx, box, view, row, top) {
 }
 
 function spanTip(view, span) {
-    const {launch, block, warp, slot, role, lifetime} = span.warp;
+    const {launch, block, warp, slot, lifetime} = span.warp;
     const lengths = [
         span.cycles !== null && `${decimal(span.cycles)} cycles`,
         span.ps !== null && time(span.ps / 1000),
@@ -188,7 +188,7 @@ function spanTip(view, span) {
             ['lasts', !isMark(span) && lengths.filter(Boolean).join(' · ')],
             ['starts at', timestamp(span.start - view.scene.start)],
             ['value', !isLifetime && span.value],
-            ['role', roleName(role)],
+            ['role', roleName(span.role)],
             ['launch', launch.number],
             ['block', block],
             ['warp', warp],

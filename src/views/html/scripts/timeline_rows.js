@@ -46,5 +46,6 @@ export function rowName(row) {
     const common = field => (row.warps.every(warp => warp[field] === row.warps[0][field]) ? row.warps[0][field] : null);
     const named = field => common(field) !== null && `${field} ${common(field)}`;
     const who = row.slot === null ? [named('block'), named('warp')] : [named('slot')];
-    return [roleName(common('role')), ...who].filter(Boolean).join(' · ');
+    const roles = new Set(row.warps.flatMap(warp => (warp.roles.length ? warp.roles : [null])));
+    return [roles.size === 1 && roleName([...roles][0]), ...who].filter(Boolean).join(' · ');
 }
