@@ -79,7 +79,7 @@ extern "C" __global__ void half_sunk(const float *in, float *out, int n) {
 
 // Most of the loads are first used long after the section's end, but by then the warp has waited for them.
 extern "C" __global__ void many_loads(const float *in, float *out, int n) {
-    WCLK_KERNEL();
+    WCLK_KERNEL("a label");
     float row[64];
     const wclk_span fetch = WCLK_BEGIN("fetch");
 #pragma unroll

@@ -144,6 +144,14 @@ class Sm90(WithLines):
     def test_a_report_warns_only_of_the_sections_that_it_shows(self):
         self.assertEqual(named(self.report(self.input, "--kernel", "tensor")), SPLIT)
 
+    def test_only_json_has_a_kernels_whole_name(self):
+        for verb in ("explain", "report"):
+            for form in ("text", "csv", "markdown"):
+                done = self.cli(verb, self.input, "--kernel", "many_loads", "--format", form)
+                self.assertIn("a label", done.stdout, (verb, form))
+                self.assertIn("warning: a label: ", done.stderr, (verb, form))
+        self.assertEqual(self.code("a label", "fetch")["kernel"], "many_loads")
+
     def test_a_merge_keeps_one_copy_of_the_code(self):
         self.cli("merge", self.input, shutil.copy(self.input, self.folder / "copy.wclk"), "-o", "both.wclk")
         merged = json.loads(self.cli("explain", "both.wclk", "--format", "json").stdout)

@@ -92,7 +92,7 @@ static wclk_status write_diff(FILE *out, char *const *paths, const wclk_dataset 
     if (status == WCLK_OK) {
         status = print(out, &diff);
         (void)fflush(out);
-        cli_warn_of(diff.warnings.diagnostics.items, diff.warnings.diagnostics.count);
+        cli_warn_of("diff", diff.warnings.diagnostics.items, diff.warnings.diagnostics.count);
         name_failures(&diff);
     }
     *failed = diff.failures > 0;

@@ -35,13 +35,13 @@ static wclk_status choose_and_warn(wclk_explanation *explanation, const wclk_cat
             WCLK_TRY(wclk_catalog_add_diagnostic(
                 &explanation->warnings, "unexplained",
                 "%.200s: the markers of '%.200s' were not found in the machine code that was kept.",
-                catalog->kernels.items[section->kernel].alias, section->name));
+                catalog->kernels.items[section->kernel].name, section->name));
     }
     return WCLK_OK;
 }
 
 static wclk_status print(FILE *out, const wclk_explanation *explanation) {
-    cli_warn_of(explanation->warnings.diagnostics.items, explanation->warnings.diagnostics.count);
+    cli_warn_of("explain", explanation->warnings.diagnostics.items, explanation->warnings.diagnostics.count);
     if (settings.format != WCLK_OUTPUT_TEXT)
         return wclk_write_result(out, settings.format, wclk_explain_document(explanation, settings.sass),
                                  wclk_explain_sections(explanation, false), WCLK_UNIT_TIME);
@@ -69,14 +69,7 @@ static wclk_status explain(FILE *out, const wclk_recording *recording) {
 }
 
 static int run(int count, char **paths) {
-    cli_output output;
-    wclk_status status = cli_output_open(&output, settings.output, paths, count);
-    if (status == WCLK_OK) {
-        wclk_dataset input;
-        status = cli_open_dataset(&input, paths, count);
-        status = cli_output_close(&output, status == WCLK_OK ? explain(output.stream, input.recording) : status);
-        wclk_dataset_close(&input);
-    }
+    const wclk_status status = cli_write_view(settings.output, settings.format, paths, count, explain);
     wclk_filter_free(&settings.filter);
     return cli_exit_status(status);
 }

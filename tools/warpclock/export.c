@@ -45,8 +45,8 @@ static wclk_status export_to(FILE *out, char **paths, int count) {
                                      : formats[settings.format](out, &selection);
         cli_progress("", 1);
         (void)fflush(out);
-        cli_warn_of(input.recording->warnings.items, input.recording->warnings.count);
-        cli_warn_of(selection.warnings.diagnostics.items, selection.warnings.diagnostics.count);
+        cli_warn_of("report", input.recording->warnings.items, input.recording->warnings.count);
+        cli_warn_of("report", selection.warnings.diagnostics.items, selection.warnings.diagnostics.count);
         wclk_catalog_free(&selection.warnings);
     }
     wclk_dataset_close(&input);

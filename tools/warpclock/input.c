@@ -2,6 +2,9 @@
 
 #include "core/map.h"
 #include "message.h"
+#include "output_file.h"
+#include "query/short_names.h"
+#include "table/write.h"
 
 #include <string.h>
 
@@ -30,7 +33,20 @@ wclk_status cli_open_dataset(wclk_dataset *input, char *const *paths, int count)
     return wclk_dataset_open(input, (const char *const *)paths, (size_t)count, &cli_observer);
 }
 
-void cli_warn_of(const wclk_diagnostic *warnings, size_t count) {
+wclk_status cli_write_view(const char *output_path, int format, char *const *paths, int count,
+                           wclk_status (*write)(FILE *out, const wclk_recording *recording)) {
+    cli_output output;
+    WCLK_TRY(cli_output_open(&output, output_path, paths, count));
+    wclk_dataset input;
+    wclk_status status = cli_open_dataset(&input, paths, count);
+    if (status == WCLK_OK && format != WCLK_OUTPUT_JSON)
+        wclk_show_short_names(&input.recording->catalog);
+    status = cli_output_close(&output, status == WCLK_OK ? write(output.stream, input.recording) : status);
+    wclk_dataset_close(&input);
+    return status;
+}
+
+void cli_warn_of(const char *verb, const wclk_diagnostic *warnings, size_t count) {
     wclk_map counts = {0};
     size_t unsaid = 0;
     for (size_t i = 0; i < count; i++) {
@@ -43,6 +59,6 @@ void cli_warn_of(const wclk_diagnostic *warnings, size_t count) {
             unsaid++;
     }
     if (unsaid)
-        cli_warn("%zu more like these; `warpclock report --format json` lists them all", unsaid);
+        cli_warn("%zu more like these; `warpclock %s --format json` lists them all", unsaid, verb);
     wclk_map_free(&counts);
 }

@@ -4,6 +4,8 @@
 
 #include "query/dataset.h"
 
+#include <stdio.h>
+
 /* Shows remarks and progress on stderr. */
 extern const wclk_observer cli_observer;
 
@@ -13,7 +15,12 @@ wclk_status cli_open_dataset(wclk_dataset *input, char *const *paths, int count)
 /* For a scan of a dataset's recording. */
 extern const wclk_progress cli_scan_progress;
 
-/* Prints the first few of each code, and counts the rest. */
-void cli_warn_of(const wclk_diagnostic *warnings, size_t count);
+/* Opens the output and the input, and has `write` fill one from the other. Unless `format` is JSON, it sees kernels by
+ * their short names. */
+wclk_status cli_write_view(const char *output_path, int format, char *const *paths, int count,
+                           wclk_status (*write)(FILE *out, const wclk_recording *recording));
+
+/* Prints the first few of each code, and counts the rest. `verb` is one whose JSON has them all. */
+void cli_warn_of(const char *verb, const wclk_diagnostic *warnings, size_t count);
 
 #endif

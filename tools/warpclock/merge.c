@@ -23,7 +23,7 @@ static wclk_status merge_into(const cli_output *output, char **paths, int count)
     wclk_dataset input;
     wclk_status status = cli_open_dataset(&input, paths, count);
     if (status == WCLK_OK) {
-        cli_warn_of(input.recording->warnings.items, input.recording->warnings.count);
+        cli_warn_of("report", input.recording->warnings.items, input.recording->warnings.count);
         if (histograms_only && wclk_has_snapshot(input.recording))
             cli_warn("--histograms-only leaves out the snapshot. Keep the input for `warpclock where`.");
         status = wclk_merge_recording(input.recording, histograms_only, output->file.path, &cli_scan_progress);

@@ -3,7 +3,6 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
-#include "query/short_names.h"
 #include "table/write.h"
 #include "verbs.h"
 #include "views/html/page.h"
@@ -73,6 +72,8 @@ static wclk_status print(FILE *out, const wclk_report *report, const wclk_view *
 
 /* Warnings come last, where a long report does not scroll them away. */
 static wclk_status write_report(FILE *out, const wclk_recording *recording) {
+    if (settings.format == HTML && isatty(fileno(out)))
+        return wclk_fail(WCLK_ERR_ARGUMENT, "an HTML report is for a browser, not a terminal. Add -o report.html.");
     wclk_report report;
     wclk_status status = wclk_report_build(&report, recording, &settings.query, &cli_scan_progress);
     cli_progress("", 1);
@@ -80,30 +81,13 @@ static wclk_status write_report(FILE *out, const wclk_recording *recording) {
     if (status == WCLK_OK)
         status = print(out, &report, &settings.view);
     (void)fflush(out);
-    cli_warn_of(report.warnings.diagnostics.items, report.warnings.diagnostics.count);
+    cli_warn_of("report", report.warnings.diagnostics.items, report.warnings.diagnostics.count);
     wclk_report_free(&report);
     return status;
 }
 
-static wclk_status report_files(char **paths, int count) {
-    cli_output output;
-    WCLK_TRY(cli_output_open(&output, settings.output, paths, count));
-    if (settings.format == HTML && isatty(fileno(output.stream)))
-        return cli_output_close(&output, wclk_fail(WCLK_ERR_ARGUMENT, "an HTML report is for a browser, not a "
-                                                                      "terminal. Add -o report.html."));
-    wclk_dataset input;
-    wclk_status status = cli_open_dataset(&input, paths, count);
-    if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
-        wclk_show_short_names(&input.recording->catalog);
-    if (status == WCLK_OK)
-        status = write_report(output.stream, input.recording);
-    status = cli_output_close(&output, status);
-    wclk_dataset_close(&input);
-    return status;
-}
-
 static int run(int count, char **paths) {
-    wclk_status status = report_files(paths, count);
+    wclk_status status = cli_write_view(settings.output, settings.format, paths, count, write_report);
     wclk_filter_free(&settings.query.filter);
     return cli_exit_status(status);
 }

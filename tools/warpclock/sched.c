@@ -3,7 +3,6 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
-#include "query/short_names.h"
 #include "table/write.h"
 #include "verbs.h"
 #include "views/sched/tables.h"
@@ -53,7 +52,7 @@ static wclk_status write_tables(FILE *out, const wclk_recording *recording) {
     if (status == WCLK_OK)
         status = print(out, &sched);
     (void)fflush(out);
-    cli_warn_of(sched.warnings.diagnostics.items, sched.warnings.diagnostics.count);
+    cli_warn_of("sched", sched.warnings.diagnostics.items, sched.warnings.diagnostics.count);
     wclk_sched_free(&sched);
     return status;
 }
@@ -61,15 +60,7 @@ static wclk_status write_tables(FILE *out, const wclk_recording *recording) {
 static wclk_status study_files(char **paths, int count) {
     if (settings.format == WCLK_OUTPUT_CSV && !wclk_sched_choose_table(&settings.query))
         return wclk_fail(WCLK_ERR_ARGUMENT, "a CSV holds one table: give one --table or --overlap, or --format json");
-    cli_output output;
-    WCLK_TRY(cli_output_open(&output, settings.output, paths, count));
-    wclk_dataset input;
-    wclk_status status = cli_open_dataset(&input, paths, count);
-    if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
-        wclk_show_short_names(&input.recording->catalog);
-    status = cli_output_close(&output, status == WCLK_OK ? write_tables(output.stream, input.recording) : status);
-    wclk_dataset_close(&input);
-    return status;
+    return cli_write_view(settings.output, settings.format, paths, count, write_tables);
 }
 
 static int run(int count, char **paths) {

@@ -3,7 +3,6 @@
 #include "input.h"
 #include "message.h"
 #include "output_file.h"
-#include "query/short_names.h"
 #include "table/write.h"
 #include "verbs.h"
 #include "views/where/tables.h"
@@ -38,11 +37,12 @@ static wclk_status print(FILE *out, const wclk_where *where) {
 }
 
 static wclk_status write_places(FILE *out, const wclk_recording *recording) {
+    WCLK_TRY(wclk_filter_bind_roles(&settings.filter, &recording->catalog));
     wclk_where where;
     wclk_status status = wclk_where_build(&where, recording, &settings.filter, &cli_scan_progress);
     cli_progress("", 1);
     /* First, and also on a failure: one of them names the fault. */
-    cli_warn_of(where.warnings.items, where.warnings.count);
+    cli_warn_of("where", where.warnings.items, where.warnings.count);
     if (status == WCLK_OK)
         status = print(out, &where);
     wclk_where_free(&where);
@@ -50,18 +50,7 @@ static wclk_status write_places(FILE *out, const wclk_recording *recording) {
 }
 
 static int run(int count, char **paths) {
-    cli_output output;
-    wclk_status status = cli_output_open(&output, settings.output, paths, count);
-    if (status == WCLK_OK) {
-        wclk_dataset input;
-        status = cli_open_dataset(&input, paths, count);
-        if (status == WCLK_OK && settings.format != WCLK_OUTPUT_JSON)
-            wclk_show_short_names(&input.recording->catalog);
-        if (status == WCLK_OK)
-            status = wclk_filter_bind_roles(&settings.filter, &input.recording->catalog);
-        status = cli_output_close(&output, status == WCLK_OK ? write_places(output.stream, input.recording) : status);
-        wclk_dataset_close(&input);
-    }
+    const wclk_status status = cli_write_view(settings.output, settings.format, paths, count, write_places);
     wclk_filter_free(&settings.filter);
     return cli_exit_status(status);
 }

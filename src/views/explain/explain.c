@@ -207,7 +207,7 @@ static wclk_status add_function(wclk_explanation *explanation, const wclk_listin
     drop_sections(explanation, earlier);
     return wclk_catalog_add_diagnostic(&explanation->warnings, "unexplained",
                                        "%.200s: its machine code was not analysed: %s.",
-                                       explanation->catalog->kernels.items[pieces->kernel].alias, wclk_error_message());
+                                       explanation->catalog->kernels.items[pieces->kernel].name, wclk_error_message());
 }
 
 wclk_status wclk_explain(wclk_explanation *explanation, const wclk_catalog *catalog) {

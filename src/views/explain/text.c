@@ -65,7 +65,7 @@ void wclk_explain_write_text(FILE *out, const wclk_explanation *explanation, boo
         const wclk_section *section = &catalog->sections.items[code->section];
         if (i == 0 || code[-1].sass != code->sass) {
             (void)fputs(i ? "\n" : "", out);
-            wclk_print_styled(out, colour, WCLK_BOLD, "%s", catalog->kernels.items[section->kernel].alias);
+            wclk_print_styled(out, colour, WCLK_BOLD, "%s", catalog->kernels.items[section->kernel].name);
             if (has_other_function(explanation, code))
                 wclk_print_styled(out, colour, WCLK_DIM, "  in %.200s", code->sass->function);
             (void)fputc('\n', out);

@@ -83,7 +83,7 @@ wclk_status wclk_warn_of_code(const wclk_explanation *explanation, uint32_t sect
     for (size_t i = 0; i < explanation->sections.count; i++) {
         if (explanation->sections.items[i].section != section)
             continue;
-        const subject it = {catalog, &explanation->sections.items[i], catalog->kernels.items[row->kernel].alias,
+        const subject it = {catalog, &explanation->sections.items[i], catalog->kernels.items[row->kernel].name,
                             row->name, warnings};
         WCLK_TRY(warn_of_loads(&it));
         WCLK_TRY(warn_of_moves(&it));
