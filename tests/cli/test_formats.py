@@ -40,6 +40,11 @@ class Report(FormatTest):
         self.assertEqual((row["section"], row["line"], row["count"]), ("`load`", "3", "2"))
         self.assertEqual((row["min, cycles"], row["mean, cycles"], row["max"]), ("1,000", "2,000.00", "1.50 µs"))
 
+    def test_markdown_tells_sections_apart_by_their_files(self):
+        text = self.markdown("report", self.write("section,file,line,cycles\nload,src/a.cu,3,7\nload,src/b.cu,3,9\n"))
+        rows = markdown_tables(text)["Sections"]
+        self.assertEqual([(row["file"], row["max, cycles"]) for row in rows], [("`a.cu`", "7"), ("`b.cu`", "9")])
+
     def test_markdown_follows_unit_percentiles_and_groups(self):
         text = self.markdown("report", self.write(SPANS), "--unit", "ns", "--percentiles", "95", "--by", "sm")
         rows = markdown_tables(text)["Sections"]
@@ -96,6 +101,13 @@ class Diff(FormatTest):
         )
         self.assertAlmostEqual(float(rows[0]["change"]), 0.1)
 
+    def test_warnings_that_stderr_leaves_out_are_in_the_json_that_it_names(self):
+        rows = "section,cycles\n" + "".join(f"s{n},5\n" for n in range(8))
+        files = self.write(rows, "a.csv"), self.write(rows + rows * 2, "b.csv")
+        self.assertIn("3 more like these; `warpclock diff --format json`", self.cli("diff", *files).stderr)
+        warnings = json.loads(self.cli("diff", *files, "-f", "json").stdout)["warnings"]
+        self.assertEqual([warning["code"] for warning in warnings].count("different_counts"), 8)
+
     def test_csv_says_that_spans_were_dropped(self):
         path = str(FIXTURES / "version1.wclk")
         dropped = {row["after_run_dropped"] for row in self.csv_rows("diff", path, path)}
@@ -135,5 +147,5 @@ class CmarkGfm(FormatTest):
         page = subprocess.run(command, input=markdown, capture_output=True, encoding="utf-8", check=True).stdout
         ours = {"h3", "ul", "li", "code", "table", "thead", "tbody", "tr", "th", "td"}
         self.assertEqual(set(re.findall(r"<(\w+)", page)), ours)
-        names = re.findall(r"<tr>\n<td><code>(.*)</code></td>\n<td><code>\1</code>", page)
+        names = re.findall(r"<tr>\n<td><code>(.*)</code></td>\n<td><code>.*</code></td>\n<td><code>\1</code>", page)
         self.assertCountEqual(map(html.unescape, names), test_export.SHOWN_NAMES)

@@ -36,6 +36,9 @@ class Markers(CliTest):
         self.assertRegex(self.cli("report", file, "--subtract-overhead").stdout, r"cycles ≥ +349 .*\n +cycles ≤ +480 ")
         rows = csv.DictReader(self.cli("report", file, "--subtract-overhead", "-f", "csv").stdout.splitlines())
         self.assertEqual({row["section"]: row["upper_p50_cycles"] for row in rows}["outer"], "480")
+        markdown = ["report", file, "--subtract-overhead", "-f", "markdown"]
+        self.assertIn("lower ends", self.cli(*markdown).stdout)
+        self.assertNotIn("lower ends", self.cli(*markdown, "-s", "inner").stdout)
 
     def test_the_warning_comes_above_a_tenth_more_time_at_any_spill_and_at_lost_occupancy(self):
         for ns, local, blocks, phrase in (

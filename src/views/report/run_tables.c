@@ -91,7 +91,7 @@ static void put_kernel(wclk_row *row, const void *item) {
     wclk_close_struct(row);
     WCLK_PUT(row, "warp_cycles", NULL, WCLK_TYPE_COUNT, it->warp_cycles);
     WCLK_PUT(row, "uncovered_share", NULL, WCLK_TYPE_SHARE, it->uncovered_share);
-    WCLK_PUT(row, "marker_share", is_wide ? "markers" : NULL, WCLK_TYPE_SHARE, it->marker_share);
+    WCLK_PUT(row, "marker_share", is_wide ? "markers, at least" : NULL, WCLK_TYPE_SHARE, it->marker_share);
     WCLK_PUT(row, "uncovered_marker_share", NULL, WCLK_TYPE_SHARE, it->outer_marker_share);
     WCLK_PUT(row, "fits_lean", is_wide ? "fits -DWCLK_LEAN" : NULL, WCLK_TYPE_BOOL, it->fits_lean);
     wclk_put_resources(row, row->is_blank ? &blank : &kernels[it->kernel], is_wide);
@@ -103,6 +103,13 @@ wclk_table wclk_report_kernels(const wclk_report_tables *tables) {
                         .text_order = "share|sum_ns|calls|mean_ns|min_ns|max_ns"};
 }
 
+static bool has_ranges(const wclk_report *report) {
+    for (size_t i = 0; i < report->rows.count; i++)
+        if (wclk_span_stats_is_range(&report->rows.items[i].all))
+            return true;
+    return false;
+}
+
 static void put_totals(wclk_row *row, const wclk_report_tables *tables) {
     const wclk_report *report = tables->report;
     const wclk_recording *recording = report->recording;
@@ -111,6 +118,8 @@ static void put_totals(wclk_row *row, const wclk_report_tables *tables) {
     WCLK_PUT(row, "set_aside", recording->set_aside ? "Set aside" : NULL, WCLK_TYPE_COUNT, recording->set_aside);
     WCLK_PUT(row, "launches", recording->launches ? "Launches" : NULL, WCLK_TYPE_COUNT, recording->launches);
     WCLK_PUT(row, "overhead_subtracted", "Overhead subtracted", WCLK_TYPE_BOOL, report->query->subtract_overhead);
+    WCLK_PUT(row, "ranges", "Ranges", WCLK_TYPE_WORD | WCLK_FOR_PEOPLE,
+             has_ranges(report) ? "in a row with figures *at most*, the others and the shares are lower ends" : NULL);
     WCLK_PUT(row, "by", NULL, WCLK_TYPE_WORD, wclk_nonempty(report->query->by.names));
     WCLK_PUT(row, "binned", recording->binned ? "Only in histograms" : NULL, WCLK_TYPE_COUNT, recording->binned);
     WCLK_PUT(row, "broken_promises", NULL, WCLK_TYPE_COUNT, recording->losses.broken_promises);

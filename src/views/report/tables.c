@@ -4,6 +4,8 @@
 #include "views/report/block_idx.h"
 #include "views/report/disturbance.h"
 
+#include <string.h>
+
 wclk_report_tables wclk_report_tables_make(const wclk_report *report, const wclk_view *view, bool for_programs) {
     wclk_report_tables tables = {.report = report,
                                  .statistics = wclk_statistics_of(view, for_programs),
@@ -38,6 +40,8 @@ static void put_place(wclk_row *row, uint32_t id, bool shows_source) {
     WCLK_PUT(row, "kernel", "kernel", WCLK_TYPE_KERNEL | WCLK_FAINT, kernel_of(report, id)->name);
     WCLK_PUT(row, "section", "section", WCLK_TYPE_TEXT, wclk_report_name(report, id));
     WCLK_PUT(row, "file", NULL, WCLK_TYPE_TEXT, section_of(report, id)->file);
+    WCLK_PUT(row, "file_name", shows_source ? "file" : NULL, WCLK_TYPE_TEXT | WCLK_FOR_PEOPLE,
+             wclk_nonempty(basename(section_of(report, id)->file)));
     WCLK_PUT(row, "line", shows_source ? "line" : NULL, WCLK_TYPE_ID,
              wclk_nonzero(wclk_widen(section_of(report, id)->line)));
 }
@@ -184,8 +188,9 @@ wclk_table wclk_report_sections(const wclk_report_tables *tables) {
         .csv_order =
             "kernel|section|file|line|kind|" WCLK_BY_NAMES
             "|count|share|self_share|cycles|self_cycles|ns|self_ns|floor_cycles|lost_spans|run|split_share|mixed",
-        .text_order = "section|line|parent|is_mark|lost_spans|role|sm|scheduler|block|block_idx|" WCLK_BY_NAMES
-                      "|mixed|slowest|share|self_share|split_share|count"};
+        .text_order =
+            "section|file_name|line|parent|is_mark|lost_spans|role|sm|scheduler|block|block_idx|" WCLK_BY_NAMES
+            "|mixed|slowest|share|self_share|split_share|count"};
 }
 
 static void put_timer(wclk_row *row, const void *item) {
