@@ -93,7 +93,8 @@ static wclk_status identify(wclk_catalog *catalog, identity *key, size_t row_cou
 
 wclk_status wclk_catalog_add_clock_sync(wclk_catalog *catalog, const wclk_clock_sync *clock_sync) {
     if (catalog->clock_syncs.count >= WCLK_MAX_CLOCK_SYNCS)
-        return wclk_fail(WCLK_ERR_LIMIT, "there are more than %d clock ties, which is the limit", WCLK_MAX_CLOCK_SYNCS);
+        return wclk_fail(WCLK_ERR_LIMIT, "there are more than %d clock syncs, which is the limit",
+                         WCLK_MAX_CLOCK_SYNCS);
     return WCLK_PUSH(catalog->clock_syncs, *clock_sync);
 }
 

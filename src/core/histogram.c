@@ -96,7 +96,7 @@ static wclk_status move_to(wclk_histogram *histogram, uint32_t first, uint32_t w
         memcpy(cells + (old.first - first), old.cells, old.width * sizeof *cells);
     } else {
         histogram->count = 0;
-        (void)store_all(histogram, &old); /* so few values carry nothing, and so cannot fail */
+        (void)store_all(histogram, &old); /* cannot fail: too few values to wrap a counter */
     }
     if (old.capacity)
         free(old.cells);

@@ -149,7 +149,7 @@ static wclk_status count_iterations(wclk_scanner *scan, warp_history *warp, cons
     return WCLK_OK;
 }
 
-/* Copies the spans that pass to the scanner, and returns how many. */
+/* Copies the spans that pass the filter into the scanner's buffer, and returns how many. */
 static size_t keep_spans(wclk_scanner *scan, const wclk_slice *slice) {
     const wclk_batch *batch = &slice->batch;
     const bool role_passes = passes_role(scan, batch->track.role);
@@ -228,7 +228,7 @@ static const char *remedy_for(const wclk_scan_options *options) {
                  "their spans";
 }
 
-/* `is_chosen` is false for each kernel, and is scratch. */
+/* `is_chosen` is working space: a flag for each kernel, all false at the call. */
 static wclk_status check_stored(const wclk_recording *recording, const wclk_scan_options *options, bool *is_chosen) {
     const wclk_catalog *catalog = &recording->catalog;
     const wclk_filter *filter = options->filter;

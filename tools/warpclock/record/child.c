@@ -75,7 +75,7 @@ wclk_status cli_run_child(char **command, const cli_child_hooks *hooks, int *exi
     const struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < WCLK_COUNT(ending_signals); i++)
         catch_signal(ending_signals[i], &passing, &before[i]);
-    /* For good, so that one which comes while the parts are joined does not end that. */
+    /* Never restored, since a SIGUSR1 that came while the parts are joined would kill `record`. */
     catch_signal(SIGUSR1, &(struct sigaction){.sa_handler = note_request, .sa_flags = SA_RESTART},
                  &(struct sigaction){0});
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
