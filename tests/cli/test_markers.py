@@ -55,4 +55,5 @@ class Markers(CliTest):
 
     def test_a_kernel_with_no_section_still_shows_its_change(self):
         file = self.recording(head() + BASELINE.format(ns=1050, blocks=4) + "warp 0 0 0 0\nspans 0 0 1000 -1 1 0")
-        self.assertIn("5.0% slower (1.00 µs to 1.05 µs) · registers 24 to 32", self.cli("report", file).stdout)
+        text = self.cli("report", file).stdout
+        self.assertIn("5.0% slower (1.00 µs to 1.05 µs, in one cold call) · registers 24 to 32", text)

@@ -47,3 +47,22 @@ extern "C" __global__ void work_at_entry(unsigned *x, unsigned steps) {
     WCLK_SCOPE("bare: the last");
     x[threadIdx.x] = loaded + state;
 }
+
+// A span that is left open is not recorded, so its work lies in the gap before it.
+extern "C" __global__ void bare_then_left_open(unsigned *x, unsigned steps) {
+    WCLK_KERNEL();
+    { WCLK_SCOPE("work: a section that may not end"); }
+    wclk_span open = WCLK_BEGIN("work: a last store");
+    if (atomicAdd(x, 1) > steps)
+        return;
+    WCLK_END(open);
+    x[threadIdx.x] = 1;
+}
+
+extern "C" __global__ void bare_around_nested() {
+    WCLK_KERNEL();
+    WCLK_SCOPE("bare: outer");
+    __syncthreads();
+    WCLK_SCOPE("bare: inner");
+    __syncthreads();
+}

@@ -1,10 +1,12 @@
 /* make_explained FILE CUBIN...: a recording with the cubins' machine code, and made-up spans of 500 cycles. A marker
- * belongs to the WCLK_KERNEL above it in its file. The code is added to the finished file, as `record` does it. */
+ * belongs to the WCLK_KERNEL above it in its file. The code is added to the finished file, as `record` does it.
+ * Each kernel has one warp, or $WARPS of them, which runs its sections in turn, 100 cycles apart. */
 #include "format/append.h"
 #include "format/writer.h"
 #include "views/explain/listing.h"
 #include "views/explain/module.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <warpclock/detail/ring.h>
 
@@ -31,9 +33,35 @@ static wclk_status add_kernel(wclk_catalog *catalog, const wclk_marked_module *m
         const wclk_section_kind kind = strcmp(it->name, "mark") == 0 ? WCLK_SECTION_MARK : WCLK_SECTION_SPAN;
         uint32_t id = 0;
         if (belongs(module, it, site))
-            WCLK_TRY(wclk_catalog_add_section(
-                catalog, &(wclk_section){kernel, kind, it->name, it->file, it->line}, &id));
+            WCLK_TRY(
+                wclk_catalog_add_section(catalog, &(wclk_section){kernel, kind, it->name, it->file, it->line}, &id));
     }
+    const wclk_section lifetime = {kernel, WCLK_SECTION_LIFETIME, row.name, row.file, row.line};
+    uint32_t id = 0;
+    return wclk_catalog_add_section(catalog, &lifetime, &id);
+}
+
+static wclk_status write_warps(wclk_encoder *encoder, const wclk_catalog *catalog, uint32_t kernel) {
+    enum { MOST_SPANS = 256, SPAN_CYCLES = 500, GAP_CYCLES = 100 };
+    wclk_timed_span spans[MOST_SPANS];
+    wclk_batch batch = {
+        .track = {.kernel = kernel, .role = WCLK_UNKNOWN_32, .launch = kernel}, .spans = spans, .last = true};
+    for (uint32_t id = 0; id < catalog->sections.count && batch.span_count < MOST_SPANS; id++) {
+        const wclk_section *section = &catalog->sections.items[id];
+        if (section->kernel != kernel)
+            continue;
+        const uint64_t now_cycles = GAP_CYCLES + batch.span_count * (SPAN_CYCLES + GAP_CYCLES);
+        const bool is_lifetime = section->kind == WCLK_SECTION_LIFETIME;
+        spans[batch.span_count++] = (wclk_timed_span){.start_cycles = is_lifetime ? 0 : now_cycles,
+                                                      .cycles = is_lifetime ? now_cycles : SPAN_CYCLES,
+                                                      .start_ns = WCLK_UNKNOWN_64,
+                                                      .ps = WCLK_UNKNOWN_64,
+                                                      .section = id};
+    }
+    const char *wanted = getenv("WARPS");
+    for (const unsigned long warps = wanted ? strtoul(wanted, NULL, 10) : 1; batch.track.block < warps;
+         batch.track.block++)
+        WCLK_TRY(wclk_encoder_add(encoder, &batch));
     return WCLK_OK;
 }
 
@@ -41,16 +69,18 @@ static wclk_status write_spans(wclk_writer *writer, const wclk_catalog *catalog)
     wclk_encoder *encoder = NULL;
     WCLK_TRY(wclk_writer_sync(writer));
     WCLK_TRY(wclk_writer_new_encoder(writer, &encoder));
-    for (uint32_t id = 0; id < catalog->sections.count; id++) {
-        const wclk_timed_span span = {.section = id, .cycles = 500, .start_ns = WCLK_UNKNOWN_64, .ps = WCLK_UNKNOWN_64};
-        const wclk_track track = {.device = WCLK_UNKNOWN_32,
-                                  .kernel = catalog->sections.items[id].kernel,
-                                  .role = WCLK_UNKNOWN_32,
-                                  .block = id};
-        WCLK_TRY(
-            wclk_encoder_add(encoder, &(wclk_batch){.track = track, .spans = &span, .span_count = 1, .last = true}));
-    }
+    for (uint32_t kernel = 0; kernel < catalog->kernels.count; kernel++)
+        WCLK_TRY(write_warps(encoder, catalog, kernel));
     return WCLK_OK;
+}
+
+static wclk_status add_device(wclk_catalog *catalog) {
+    wclk_device device = {
+        .name = "Synthetic", .uuid = "", .floor_cycles = 5, .span_cost_cycles = 20, .mark_cost_cycles = 10};
+    uint32_t id = 0;
+    WCLK_TRY(
+        wclk_catalog_add_source(catalog, &(wclk_source){.command = "./synthetic", .host = "test"}, &device.source));
+    return wclk_catalog_add_device(catalog, &device, &id);
 }
 
 static wclk_status describe(wclk_catalog *catalog, const char *path) {
@@ -69,6 +99,7 @@ static wclk_status describe(wclk_catalog *catalog, const char *path) {
 
 static wclk_status make(wclk_catalog *catalog, const char *path, const char *const *cubins, size_t count) {
     wclk_writer *writer = NULL;
+    WCLK_TRY(add_device(catalog));
     for (size_t i = 0; i < count; i++)
         WCLK_TRY(describe(catalog, cubins[i]));
     WCLK_TRY(wclk_writer_open(&writer, path, catalog));

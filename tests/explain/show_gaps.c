@@ -1,16 +1,12 @@
-/* show_gaps FILE: prints "bare" or "work", a tab and the name, for each section and then each kernel's entry. */
+/* show_gaps FILE: prints "bare" or "work", a tab and the name, for each section and each kernel's entry. */
 #include "format/recording.h"
 #include "views/explain/explain.h"
 
 #include <stdio.h>
 
-static wclk_status show(wclk_catalog *catalog) {
+static wclk_status show(const wclk_catalog *catalog) {
     static const char *const words[] = {
         [WCLK_GAP_UNKNOWN] = "unknown", [WCLK_GAP_IS_BARE] = "bare", [WCLK_GAP_HAS_WORK] = "work"};
-    for (uint32_t kernel = 0, id = 0; kernel < catalog->kernels.count; kernel++) {
-        const wclk_section lifetime = {kernel, WCLK_SECTION_LIFETIME, catalog->kernels.items[kernel].name, "", 0};
-        WCLK_TRY(wclk_catalog_add_section(catalog, &lifetime, &id));
-    }
     wclk_explanation explanation;
     const wclk_status status = wclk_explain(&explanation, catalog);
     for (size_t i = 0; i < catalog->sections.count && status == WCLK_OK; i++)

@@ -23,6 +23,7 @@ typedef struct wclk_section_code {
     bool has_loop;
     bool has_call; /* of a function, whose instructions are not counted */
     bool has_pin;
+    bool holds_markers;                 /* in any copy; a call may hide some */
     WCLK_ARRAY(wclk_source_line) lines; /* empty without -lineinfo */
     uint32_t loads_in_flight;           /* its global loads that it does not wait for */
     uint32_t earlier_loads;             /* those from before its start that it waits for */
@@ -52,6 +53,10 @@ void wclk_explanation_free(wclk_explanation *explanation);
 
 /* The section in the first function that has it, or NULL. */
 const wclk_section_code *wclk_explanation_find(const wclk_explanation *explanation, uint32_t section);
+
+/* Whether no other section begins or ends in it, and only markers follow it. For a lifetime, whether only markers lie
+ * between the entry and the first section. */
+bool wclk_is_flat_and_bare(const wclk_explanation *explanation, uint32_t section);
 
 /* Takes the section out, in every function. */
 void wclk_explanation_drop(wclk_explanation *explanation, uint32_t section);

@@ -4,6 +4,7 @@
 
 enum {
     MOST_IN_GAP = 96,
+    MOST_READS = 8,
     MOST_LOOKED_BACK = 1024,
     STRAY_INSTRUCTIONS = 12, /* moves, addresses and a loop's counter, which cannot be told from the markers' own */
     /* WCLK_KERNEL says who has come and claims a ring. No record leads to these, so they have kinds of their own. */
@@ -16,6 +17,8 @@ typedef struct gap {
     uint32_t at[MOST_IN_GAP];
     uint32_t count;
     uint32_t exchanges;
+    uint32_t reads[MOST_READS]; /* the markers' clock reads at which it ends */
+    uint32_t read_count;
     bool is_open; /* it is too long, or ends at a clock read of the kernel's own */
 } gap;
 
@@ -36,7 +39,9 @@ static gap gap_after(wclk_flow *flow, uint32_t from) {
     uint32_t at = 0;
     for (wclk_walk_start(flow, from, WCLK_FORWARD); found.count < MOST_IN_GAP && wclk_walk_next(flow, &at);) {
         if (wclk_op_reads_clock(&flow->code[at])) {
-            found.is_open |= !is_markers_read(flow, from, at);
+            found.is_open |= !is_markers_read(flow, from, at) || found.read_count == MOST_READS;
+            if (!found.is_open)
+                found.reads[found.read_count++] = at;
             continue;
         }
         found.at[found.count++] = at;
@@ -76,8 +81,39 @@ static bool may_take_long(wclk_flow *flow, uint32_t at) {
     return wclk_flow_jumps_back(flow, at) && is_in_own_loop(flow, at);
 }
 
+/* Whether a marker has these two clock reads. WCLK_NOWHERE stands for any. */
+static bool has_marker(const wclk_markers *markers, uint32_t begin, uint32_t end) {
+    for (size_t i = 0; i < markers->count; i++) {
+        const wclk_marker *marker = &markers->items[i];
+        for (uint32_t j = 0; j < marker->begins.count && (end == WCLK_NOWHERE || marker->end == end); j++)
+            if (begin == WCLK_NOWHERE || marker->begins.at[j] == begin)
+                return true;
+    }
+    return false;
+}
+
+/* A span that a `return` or a `continue` leaves open has no record, so its work looks like part of the gap before it.
+ */
+static bool is_always_recorded(wclk_analysis *analysis, uint32_t read) {
+    wclk_flow *flow = &analysis->flow;
+    uint32_t at = 0;
+    if (!has_marker(&analysis->markers, read, WCLK_NOWHERE) || has_marker(&analysis->markers, WCLK_NOWHERE, read))
+        return true;
+    for (wclk_walk_start(flow, read, WCLK_FORWARD); wclk_walk_next(flow, &at);) {
+        if (at == read || wclk_op_is(&flow->code[at], "EXIT"))
+            return false;
+        if (!wclk_op_reads_clock(&flow->code[at]) || !has_marker(&analysis->markers, read, at))
+            wclk_walk_pass(flow, at);
+    }
+    return true;
+}
+
 /* Any reconvergence but the entry's may wait for lanes that are at work. */
-static bool is_bare(wclk_flow *flow, const gap *it, bool is_entry) {
+static bool is_bare(wclk_analysis *analysis, const gap *it, bool is_entry) {
+    wclk_flow *flow = &analysis->flow;
+    for (uint32_t i = 0; i < it->read_count; i++)
+        if (!is_always_recorded(analysis, it->reads[i]))
+            return false;
     uint32_t strays = 0;
     uint32_t stores = 0;
     uint32_t reconvergences = 0;
@@ -106,7 +142,8 @@ static void note(wclk_gap *into, bool is_bare) {
 }
 
 /* An entry reads the clock, globaltimer and the clock again, and then makes its exchanges. */
-static wclk_gap entry_gap(wclk_flow *flow) {
+static wclk_gap entry_gap(wclk_analysis *analysis) {
+    wclk_flow *flow = &analysis->flow;
     wclk_gap result = WCLK_GAP_UNKNOWN;
     bool has_read_globaltimer = false;
     for (uint32_t at = 0; at < flow->count; at++) {
@@ -117,9 +154,23 @@ static wclk_gap entry_gap(wclk_flow *flow) {
         has_read_globaltimer = false;
         const gap found = gap_after(flow, at);
         if (found.exchanges >= ENTRY_EXCHANGES)
-            note(&result, found.exchanges == ENTRY_EXCHANGES && is_bare(flow, &found, true));
+            note(&result, found.exchanges == ENTRY_EXCHANGES && is_bare(analysis, &found, true));
     }
     return result;
+}
+
+static bool may_hold_markers(const wclk_flow *flow, const wclk_sass_indexes *body) {
+    for (size_t i = 0; i < body->count; i++)
+        if (wclk_op_reads_clock(&flow->code[body->items[i]]) || wclk_op_calls(&flow->code[body->items[i]]))
+            return true;
+    return false;
+}
+
+bool wclk_is_flat_and_bare(const wclk_explanation *explanation, uint32_t section) {
+    for (size_t i = 0; i < explanation->sections.count; i++)
+        if (explanation->sections.items[i].section == section && explanation->sections.items[i].holds_markers)
+            return false;
+    return explanation->gaps[section] == WCLK_GAP_IS_BARE;
 }
 
 void wclk_find_gaps(wclk_analysis *analysis, uint32_t kernel, wclk_gap *gaps) {
@@ -129,9 +180,10 @@ void wclk_find_gaps(wclk_analysis *analysis, uint32_t kernel, wclk_gap *gaps) {
     for (size_t i = 0; i < analysis->copies.count; i++) {
         const wclk_section_copy *copy = &analysis->copies.items[i];
         const gap found = gap_after(&analysis->flow, copy->marker->end);
-        note(&gaps[copy->code->section], knows_all_markers && is_bare(&analysis->flow, &found, false));
+        copy->code->holds_markers |= may_hold_markers(&analysis->flow, &copy->body);
+        note(&gaps[copy->code->section], knows_all_markers && is_bare(analysis, &found, false));
     }
-    const bool is_entry_bare = entry_gap(&analysis->flow) == WCLK_GAP_IS_BARE;
+    const bool is_entry_bare = entry_gap(analysis) == WCLK_GAP_IS_BARE;
     for (size_t id = 0; id < analysis->catalog->sections.count; id++) {
         const wclk_section *section = &analysis->catalog->sections.items[id];
         if (section->kernel == kernel && section->kind == WCLK_SECTION_LIFETIME)

@@ -11,6 +11,9 @@ static const double tolerated_slowdown = 1.1;
 typedef struct marker_sums {
     wclk_marker_tally tally;
     bool is_split;
+    bool needs_scan; /* to tell its markers' time from its own; if not, the next two tell it */
+    double section_cycles;
+    double floor_cycles;
 } marker_sums;
 
 /* The mean of the GPUs whose costs were measured, or NaN. */
@@ -43,7 +46,8 @@ static double lean_spans(const wclk_catalog *catalog) {
 }
 
 /* No warp has more spans than the longest lifetime has time for. */
-static void add_sections(const wclk_recording *recording, marker_sums *sums) {
+static void add_sections(const wclk_report *report, marker_sums *sums) {
+    const wclk_recording *recording = report->recording;
     const wclk_catalog *catalog = &recording->catalog;
     const double span_cycles[] = {cost_cycles(catalog, false, false), cost_cycles(catalog, true, false)};
     const double mark_cycles[] = {cost_cycles(catalog, false, true), cost_cycles(catalog, true, true)};
@@ -53,6 +57,8 @@ static void add_sections(const wclk_recording *recording, marker_sums *sums) {
         const bool is_lean = catalog->kernels.items[section->kernel].is_lean;
         marker_sums *into = &sums[section->kernel];
         into->is_split |= recording->overlaps.items[i].split != 0;
+        into->needs_scan |= summary->count != 0 && section->kind != WCLK_SECTION_OVERHEAD &&
+                            !wclk_is_flat_and_bare(&report->explanation, (uint32_t)i);
         if (section->kind == WCLK_SECTION_LIFETIME && summary->cycles.count) {
             const uint64_t cheapest_cycles = (uint64_t)fmax(1, fmin(span_cycles[is_lean], mark_cycles[is_lean]));
             const uint64_t most_spans = wclk_histogram_percentile(&summary->cycles, 100) / cheapest_cycles;
@@ -61,10 +67,23 @@ static void add_sections(const wclk_recording *recording, marker_sums *sums) {
         } else if (section->kind == WCLK_SECTION_OVERHEAD) {
             into->tally.cycles += (double)summary->cycles.sum;
         } else if (wclk_section_is_marked(section)) {
+            into->section_cycles += (double)summary->cycles.sum;
+            into->floor_cycles += (double)summary->floor_cycles;
             into->tally.cycles +=
                 (double)summary->count * (section->kind == WCLK_SECTION_MARK ? mark_cycles : span_cycles)[is_lean];
         }
     }
+}
+
+/* Where sections follow each other with only markers between, all of the time outside them is the markers'. */
+static void tally_from_summaries(const wclk_kernel *kernel, const marker_sums *sums, wclk_kernel_row *row) {
+    const double outer_cycles = sums->tally.warp_cycles - sums->section_cycles;
+    row->markers = sums->tally;
+    if (sums->needs_scan || sums->is_split || kernel->lost_spans || outer_cycles < 0)
+        return;
+    row->markers.outer_cycles = outer_cycles;
+    row->markers.cycles = outer_cycles + sums->floor_cycles;
+    row->uncovered_share = outer_cycles / sums->tally.warp_cycles;
 }
 
 static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kernel_row *row) {
@@ -76,10 +95,10 @@ static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kerne
     if (kernel->is_debug || kernel->has_slow_markers || !(row->warp_cycles > 0) || !(sums->tally.warp_cycles > 0) ||
         isnan(cost_cycles(catalog, kernel->is_lean, false)))
         return;
+    if (!was_scanned && !picks_warps)
+        tally_from_summaries(kernel, sums, row);
     if (!isnan(row->uncovered_share) && !report->query->subtract_overhead)
         row->outer_marker_share = row->markers.outer_cycles / row->warp_cycles;
-    if (!was_scanned && !picks_warps)
-        row->markers = sums->tally;
     if (row->markers.warp_cycles > 0)
         row->marker_share = fmin(1, row->markers.cycles / row->markers.warp_cycles);
     const uint64_t most_spans = (picks_warps ? &sums->tally : &row->markers)->most_spans;
@@ -91,7 +110,7 @@ wclk_status wclk_report_weigh_markers(wclk_report *report) {
     marker_sums *sums = calloc(report->kernels.count + 1, sizeof *sums);
     if (!sums)
         return wclk_out_of_memory();
-    add_sections(report->recording, sums);
+    add_sections(report, sums);
     for (size_t i = 0; i < report->kernels.count; i++)
         weigh(report, &sums[i], &report->kernels.items[i]);
     free(sums);
@@ -127,13 +146,14 @@ wclk_time_change wclk_change_in_time(const wclk_baseline *baseline) {
     wclk_time_change change;
     const double slowdown = wclk_slowdown(baseline);
     const double percent = 100 * fabs(slowdown - 1);
-    (void)snprintf(change.text, sizeof change.text, "%.32s%s (%.32s to %.32s)",
+    (void)snprintf(change.text, sizeof change.text, "%.32s%s (%.32s to %.32s%s)",
                    wclk_figure_decimal(slowdown >= 2 ? slowdown : percent, slowdown >= 2 || percent < 20).text,
                    slowdown >= 2   ? " times as slow"
                    : slowdown >= 1 ? "% slower"
                                    : "% faster",
                    wclk_figure_time((double)baseline->ns, WCLK_UNIT_TIME).text,
-                   wclk_figure_time((double)baseline->marked_ns, WCLK_UNIT_TIME).text);
+                   wclk_figure_time((double)baseline->marked_ns, WCLK_UNIT_TIME).text,
+                   baseline->calls == 1 ? ", in one cold call" : "");
     return change;
 }
 

@@ -71,7 +71,7 @@ typedef struct wclk_section_row {
 typedef struct wclk_marker_tally {
     double warp_cycles; /* summed lifetimes, with no overhead subtracted */
     double cycles;
-    double outer_cycles; /* those outside every section; only a scan knows them */
+    double outer_cycles; /* those outside every section, if the kernel has an uncovered_share */
     uint64_t most_spans; /* no warp has more */
 } wclk_marker_tally;
 

@@ -38,6 +38,7 @@ class Disturbance(SimTest):
         self.assertGreaterEqual(kernel["slowdown"] * kernel["baseline"]["ns"], 199e6)
         self.assertRegex(self.warned("disturbed")[0], "slowed: .* 24 bytes of spills .* from 32 to 16.*-DWCLK_LEAN")
         self.assertIn("registers 32 to 64 · local bytes 0 to 24 · blocks an SM 32 to 16", self.shown())
+        self.assertNotIn("cold call", self.shown())
         self.assertIn("registers, unmarked", self.shown("markdown"))
         (row,) = csv.DictReader(self.shown("csv").splitlines())
         self.assertEqual((row["build_registers"], row["build_baseline_registers"]), ("64", "32"))
