@@ -11,6 +11,7 @@
  * - grid X Y Z: of later launches
  * - kernel LOCAL_BYTES LOST_SPANS NAME
  * - baseline NS MARKED_NS REGISTERS LOCAL_BYTES BLOCKS MARKED_BLOCKS: of the latest kernel
+ * - sass INSTRUCTION: appends to the listing of the latest kernel
  * - section KIND LINE NAME: of the latest kernel; sections are numbered from 0
  * - launch NUMBER START_NS END_NS [STAGE [GRID_X [WARPS]]]
  * - warp BLOCK WARP SM SLOT [ROLE]: of the latest launch; ends the warp before it
@@ -162,6 +163,14 @@ static wclk_status set_baseline(void) {
     return WCLK_OK;
 }
 
+static wclk_status add_instruction(void) {
+    char line[256];
+    (void)snprintf(line, sizeof line, "I 7 0 %s\n", rest);
+    const wclk_listing_piece piece = {.kernel = track.kernel, .hash = catalog.listings.count, .text = line};
+    uint32_t id = 0;
+    return wclk_catalog_add_listing_piece(&catalog, &piece, &id);
+}
+
 static wclk_status add_section(void) {
     wclk_section section = {.kernel = track.kernel, .file = catalog.kernels.items[track.kernel].file, .kind = narrow()};
     section.line = narrow();
@@ -248,13 +257,13 @@ static wclk_status obey(char *line) {
         const char *name;
         wclk_status (*add)(void);
         bool ends_warp;
-    } commands[] = {{"device", add_device, true}, {"kernel", add_kernel, true}, {"section", add_section, true},
-                    {"launch", add_launch, true}, {"warp", add_warp, true},     {"spans", add_spans, false},
-                    {"clock", set_clock, true},   {"hertz", set_hertz, true},   {"record", set_recording, false},
-                    {"wall", set_wall, true},     {"tie", add_tie, true},       {"track", add_track, true},
-                    {"times", add_times, false},  {"pause", pause_warp, false}, {"kill", kill_run, false},
-                    {"label", set_label, false},  {"grid", set_grid, false},    {"baseline", set_baseline, false},
-                    {"code", set_code, false}};
+    } commands[] = {{"device", add_device, true}, {"kernel", add_kernel, true},    {"section", add_section, true},
+                    {"launch", add_launch, true}, {"warp", add_warp, true},        {"spans", add_spans, false},
+                    {"clock", set_clock, true},   {"hertz", set_hertz, true},      {"record", set_recording, false},
+                    {"wall", set_wall, true},     {"tie", add_tie, true},          {"track", add_track, true},
+                    {"times", add_times, false},  {"pause", pause_warp, false},    {"kill", kill_run, false},
+                    {"label", set_label, false},  {"grid", set_grid, false},       {"baseline", set_baseline, false},
+                    {"code", set_code, false},    {"sass", add_instruction, false}};
     line[strcspn(line, "\n")] = '\0';
     rest = line + strspn(line, " ");
     const char *name = strsep(&rest, " ");

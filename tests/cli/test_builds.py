@@ -16,15 +16,30 @@ class Kernel(NamedTuple):
     file: str = "k.cu"
     label: str = ""
     name: str = "k"
+    sass: tuple = ()
 
 
 def script(*kernels):
     text = "device 0 8 30 30 0\n"
     for n, it in enumerate(kernels):
         text += f"label {it.label}\ncode {it.signature} {it.code} {it.line} {it.file}\nkernel 0 0 {it.name}\n"
+        text += "".join(f"sass {instruction}\n" for instruction in it.sass)
         text += f"section 2 {it.line} (warp lifetime)\nsection 0 {it.line} work\nlaunch {n} 0 {it.cycles}\n"
         text += f"warp 0 0 0 0\nspans {2 * n + 1} 0 {it.cycles} -1 1 0\nspans {2 * n} 0 {it.cycles} -1 1 0\n"
     return text
+
+
+def lambdas(*bodies):
+    """Each body is cycles and an instruction. As in a module, a kernel's markers and labels follow its place."""
+    return [
+        Kernel(
+            cycles,
+            cycles + n,
+            name=f"each<f()::{{lambda()#{n}}}>",
+            sass=(f"LDC R1, c[0x3][{0x800 * n:#x}]", f"LEA R2, R1, {8 * n:#x}, 0x10", work, f"BRA `(.L_x_{9 * n})"),
+        )
+        for n, (cycles, work) in enumerate(bodies, 1)
+    ]
 
 
 class Builds(CliTest):
@@ -90,3 +105,18 @@ class Builds(CliTest):
         self.assertEqual(self.compared(side("v1", "a", "b"), side("v2", "a", "b")), (pairs, {"label"}))
         self.assertEqual(self.compared(side("v1", "a", "a"), side("v2", "a", "a")), (pairs, {"label"}))
         self.assertEqual(self.compared(side("v1", "a", "a"), side("v2", "b", "b"), "--pair", "a=b"), (pairs, {"pair"}))
+
+    def test_lambdas_of_one_function_pair_by_their_code(self):
+        short, long = (100, "MOV R0, 0x7d0"), (900, "MOV R0, 0x4e20")
+        pairs = [(100, 100), (900, 900)]
+        self.assertEqual(self.compared(lambdas(short, long), lambdas(short, long)), (pairs, set()))
+        self.assertEqual(self.compared(lambdas(short, long), lambdas(long, short)), (pairs, {"code"}))
+        inserted = lambdas((5000, "FADD R0, R0, R0"), short, long)
+        self.assertEqual(self.compared(lambdas(short, long), inserted), (pairs, {"code"}))
+
+    def test_an_edited_lambda_is_still_gated(self):
+        add, before = (100, "FADD R0, R0, R0"), (900, "MOV R0, 0x4e20")
+        pairs = [(100, 100), (900, 990)]
+        for work, rules in (("MOV R0, 0x5e20", {"code"}), ("FMUL R0, R0, R0", {"code", "template"})):
+            self.assertEqual(self.compared(lambdas(add, before), lambdas((990, work), add), status=1), (pairs, rules))
+            self.assertEqual(self.compared(lambdas(add, before), lambdas(add, (990, work)), status=1), (pairs, set()))

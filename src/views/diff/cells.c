@@ -68,6 +68,7 @@ wclk_diff_place wclk_diff_place_of(const wclk_diff_row *row) {
 
 const char *wclk_diff_reason_of(const wclk_kernel_pair *pair) {
     static const char *const reasons[] = {[WCLK_BY_REQUEST] = "by --pair",
+                                          [WCLK_BY_CODE] = "lambdas with the same machine code",
                                           [WCLK_BY_BUILD] = "builds of one kernel",
                                           [WCLK_BY_LABEL] = "they have one label",
                                           [WCLK_BY_TEMPLATE] = "only their template arguments differ",

@@ -57,6 +57,7 @@ void wclk_pair_requests_free(wclk_pair_requests *requests);
 typedef enum wclk_paired_by {
     WCLK_BY_NAME,
     WCLK_BY_REQUEST,
+    WCLK_BY_CODE,
     WCLK_BY_BUILD,
     WCLK_BY_LABEL,
     WCLK_BY_TEMPLATE,

@@ -102,7 +102,7 @@ static wclk_status list_pairables(matcher *match) {
         while (end < match->entries.count && compare_pairables(head, &match->entries.items[end]) == 0)
             end++;
         WCLK_TRY(WCLK_PUSH(match->pairing.kernels, (wclk_pairable){pairable_name(head), head->kernel, kind_of(head),
-                                                                   head->side, false, first, end}));
+                                                                   head->side, .first = first, .end = end}));
     }
     return WCLK_OK;
 }

@@ -14,7 +14,7 @@ typedef struct candidate {
 typedef WCLK_ARRAY(candidate) candidates;
 
 /* What a key holds of a kernel besides its name. */
-enum { WITH_HASH = 1, WITH_SIGNATURE = 2, WITH_FILE = 4, WITH_LABEL = 8 };
+enum { WITH_HASH = 1, WITH_SIGNATURE = 2, WITH_FILE = 4, WITH_LABEL = 8, WITH_SHAPE = 16, WITH_CONSTANTS = 32 };
 
 typedef struct rule {
     wclk_paired_by by;
@@ -24,6 +24,15 @@ typedef struct rule {
 
 static void no_name(char *name) {
     *name = '\0';
+}
+
+/* "{lambda(int)#2}" becomes "{lambda(int)#}". */
+static void without_lambda_numbers(char *name) {
+    for (char *at = name; (at = strstr(at, ")#"));) {
+        at += strlen(")#");
+        const char *rest = at + strspn(at, "0123456789");
+        memmove(at, rest, strlen(rest) + 1);
+    }
 }
 
 static void keep_by_depth(char *name, bool in_brackets) {
@@ -60,6 +69,10 @@ static int by_key_and_side(const void *left, const void *right) {
 
 static wclk_status add_link(wclk_pairing *pairing, wclk_pairable *before, wclk_pairable *after, wclk_paired_by by) {
     before->is_paired = after->is_paired = true;
+    if (by == WCLK_BY_CODE) {
+        before->is_recognised = after->is_recognised = true;
+        by = strcmp(before->name, after->name) == 0 ? WCLK_BY_NAME : by;
+    }
     return WCLK_PUSH(pairing->links, (wclk_link){{before, after}, by});
 }
 
@@ -84,7 +97,9 @@ static char *key_of(const wclk_pairable *pairable, const rule *by) {
         by->cut(name);
     char *key = NULL;
     if (name &&
-        asprintf(&key, "%s\n%x %x %s\n%s", name, by->with & WITH_HASH ? (uint32_t)kernel->build : 0,
+        asprintf(&key, "%s\n%x %x %x %x %s\n%s", name, by->with & WITH_SHAPE ? pairable->code.shape : 0,
+                 by->with & WITH_CONSTANTS ? pairable->code.constants : 0,
+                 by->with & WITH_HASH ? (uint32_t)kernel->build : 0,
                  by->with & WITH_SIGNATURE ? wclk_build_signature(kernel->build) : 0,
                  by->with & WITH_FILE ? basename(kernel->file) : "", by->with & WITH_LABEL ? kernel->label : "") < 0)
         key = NULL;
@@ -190,8 +205,9 @@ static wclk_status link_request(wclk_pairing *pairing, const wclk_diff *diff, co
 /* A kernel that has a partner is no rival for another's, but it keeps that one from being alone. */
 static bool takes_part(const wclk_pairable *pairable, wclk_paired_by by) {
     if (by == WCLK_BY_NAME)
-        return true;
-    if (!is_kernel(pairable) || (by == WCLK_BY_LABEL && !*pairable->kernel->label))
+        return !pairable->is_recognised;
+    if (!is_kernel(pairable) || (by == WCLK_BY_LABEL && !*pairable->kernel->label) ||
+        (by == WCLK_BY_CODE && !pairable->code.shape))
         return false;
     return by == WCLK_BY_BEING_ALONE || !pairable->is_paired;
 }
@@ -204,17 +220,29 @@ static wclk_status link_by_rule(wclk_pairing *pairing, const rule *by, candidate
     return link_by_key(pairing, chosen, by);
 }
 
+static wclk_status take_fingerprints(wclk_pairing *pairing, const wclk_diff *diff) {
+    for (wclk_pairable *it = pairing->kernels.items; it < pairing->kernels.items + pairing->kernels.count; it++)
+        if (it->kind == WCLK_SECTION_SPAN && strstr(it->name, "{lambda("))
+            WCLK_TRY(wclk_fingerprint_of(&diff->recordings[it->side]->catalog, it->kernel, &it->code));
+    return WCLK_OK;
+}
+
 static wclk_status link_all(wclk_pairing *pairing, const wclk_diff *diff, candidates *chosen) {
-    /* A hash changes with any edit to its module. Overloads keep their signatures, and static kernels their files. */
-    static const rule rules[] = {{WCLK_BY_NAME, 0, NULL},
+    /* A lambda's number changes as others move around it, and a hash with any edit to its module. Overloads keep their
+     * signatures, and static kernels their files. */
+    static const rule rules[] = {{WCLK_BY_CODE, WITH_SHAPE | WITH_CONSTANTS, without_lambda_numbers},
+                                 {WCLK_BY_CODE, WITH_SHAPE, without_lambda_numbers},
+                                 {WCLK_BY_NAME, 0, NULL},
                                  {WCLK_BY_BUILD, WITH_LABEL | WITH_SIGNATURE | WITH_HASH, NULL},
                                  {WCLK_BY_BUILD, WITH_LABEL | WITH_SIGNATURE | WITH_FILE, NULL},
                                  {WCLK_BY_BUILD, WITH_LABEL | WITH_SIGNATURE, NULL},
                                  {WCLK_BY_LABEL, WITH_LABEL, no_name},
                                  {WCLK_BY_LABEL, WITH_LABEL, template_arguments},
                                  {WCLK_BY_BUILD, 0, NULL},
+                                 {WCLK_BY_TEMPLATE, 0, without_lambda_numbers},
                                  {WCLK_BY_TEMPLATE, 0, without_template_arguments},
                                  {WCLK_BY_BEING_ALONE, 0, no_name}};
+    WCLK_TRY(take_fingerprints(pairing, diff));
     for (size_t i = 0; i < diff->requests->count; i++)
         WCLK_TRY(link_request(pairing, diff, &diff->requests->items[i], chosen));
     for (size_t i = 0; i < WCLK_COUNT(rules) && !wclk_diff_is_of_one_run(diff); i++)

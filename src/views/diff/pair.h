@@ -3,6 +3,7 @@
 #define WCLK_VIEWS_DIFF_PAIR_H
 
 #include "views/diff/diff.h"
+#include "views/diff/fingerprint.h"
 
 /* A kernel with markers, the timer of a whole kernel, or all host or stream timers together. */
 typedef struct wclk_pairable {
@@ -13,6 +14,8 @@ typedef struct wclk_pairable {
     bool is_paired;
     size_t first; /* these two are the caller's */
     size_t end;
+    wclk_fingerprint code; /* only of a kernel that is named after a lambda */
+    bool is_recognised;    /* it was paired by that, so its name says nothing */
 } wclk_pairable;
 
 typedef struct wclk_link {

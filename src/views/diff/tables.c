@@ -70,11 +70,9 @@ static void put_section(wclk_row *row, const void *item) {
 }
 
 static void put_pair(wclk_row *row, const void *item) {
-    static const char *const rules[] = {[WCLK_BY_REQUEST] = "pair",
-                                        [WCLK_BY_BUILD] = "build",
-                                        [WCLK_BY_LABEL] = "label",
-                                        [WCLK_BY_TEMPLATE] = "template",
-                                        [WCLK_BY_BEING_ALONE] = "alone"};
+    static const char *const rules[] = {
+        [WCLK_BY_REQUEST] = "pair", [WCLK_BY_CODE] = "code",         [WCLK_BY_BUILD] = "build",
+        [WCLK_BY_LABEL] = "label",  [WCLK_BY_TEMPLATE] = "template", [WCLK_BY_BEING_ALONE] = "alone"};
     const wclk_kernel_pair *pair = item;
     for (int side = 0; side < WCLK_SIDES; side++)
         WCLK_PUT(row, wclk_side_names[side], NULL, WCLK_TYPE_KERNEL, pair->names[side]);
