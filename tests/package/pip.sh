@@ -50,6 +50,10 @@ the_wheel_records_and_reads() {
     prints '6,000 spans of 3 launches' env LD_LIBRARY_PATH="$work/driver" \
         warpclock record -o simulated.wclk -- "$SIM/bin/spans" three_launches
     prints 'step .* 6,000' warpclock report simulated.wclk
+    prints '^\[20\]$' env LD_LIBRARY_PATH="$work/driver" python -c 'import ctypes, sys, warpclock
+with warpclock.record() as run:
+    ctypes.CDLL(sys.argv[1]).launch(5)
+print(run.sections()["count"].to_pylist())' "$SIM/python/libsim_extension.so"
 }
 
 # From a repository of the files as they are now, committed or not. Nothing is timed, so nothing is optimised.
@@ -62,6 +66,8 @@ pip_installs_from_a_git_url_with_no_toolkit() {
         pip_install "git+file://$work/repository"
     check_reading
     ! warpclock record -- true 2>refusal.txt || fail "record succeeded with no agent"
+    prints 'reads recordings but cannot make them' cat refusal.txt
+    ! python -c 'import warpclock; warpclock.record().__enter__()' 2>refusal.txt || fail "record() succeeded"
     prints 'reads recordings but cannot make them' cat refusal.txt
 }
 

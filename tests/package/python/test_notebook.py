@@ -16,6 +16,13 @@ from pages import blocks
 
 RANKS = 16
 
+# What the page's block that records leaves to its reader, on the simulated GPU.
+GIVEN = """
+import ctypes, os, warpclock
+model, batches, stream = ctypes.CDLL(os.environ["EXTENSION"]).launch, [10, 20], 0
+"""
+HAS_GPU = "EXTENSION" in os.environ
+
 # The query of the page, against the command line.
 CHECK = f"""
 import json, os, subprocess
@@ -36,6 +43,7 @@ def notebook(tmp_path_factory):
     for rank in range(RANKS):
         make(steady(rank, 100 + rank, spans=rank + 1) + steady(rank, 200, spans=3), folder / f"job-{rank}.wclk")
     sources = [block.text for block in blocks("python") if block.page == "docs/python.md"]
+    sources = [GIVEN, *sources] if HAS_GPU else [text for text in sources if "warpclock.record(" not in text]
     made = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(text) for text in [*sources, CHECK]])
     manager = AsyncKernelManager(transport="ipc", ip=str(folder / "kernel"))
     client = NotebookClient(made, km=manager, timeout=200, resources={"metadata": {"path": str(folder)}})
@@ -51,7 +59,15 @@ def test_cells_show_a_table_a_picture_and_a_message(notebook):
     assert "load tile" in outputs_of(notebook, "import warpclock\n\nrun =")[0].data["text/html"]
     assert base64.b64decode(outputs_of(notebook, "run.plot")[-1].data["image/png"]).startswith(b"\x89PNG")
     assert "'barrier'" in outputs_of(notebook, "import warnings")[0].text
-    assert [output for cell in notebook.cells for output in cell.outputs if output.get("name") == "stderr"] == []
+    reading = [cell for cell in notebook.cells if "warpclock.record(" not in cell.source]  # a simulator draws warnings
+    assert [output for cell in reading for output in cell.outputs if output.get("name") == "stderr"] == []
+
+
+@pytest.mark.skipif(not HAS_GPU, reason="this build has no simulated GPU")
+def test_a_cell_records(notebook):
+    table = outputs_of(notebook, "import warpclock\n\nwith")[-1].data["text/plain"]
+    rows = [line.split()[1:3] for line in table.splitlines()[1:]]
+    assert sorted(rows) == [["batch", "2"], ["forward", "2"], ["step", "120"]]
 
 
 def wait_for(answer):

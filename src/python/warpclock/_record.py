@@ -1,0 +1,182 @@
+"""Recording in this process."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import shutil
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any
+
+from ._errors import Error, RunWarning, Status, encoded
+from ._reader import Reader
+from ._recorder import HISTOGRAMS_ONLY, Options, Recorder, unseen_files, unsigned
+from ._run import PathLike, Run
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+def _pointer(what: str, address: object, given: object) -> ctypes.c_void_p:
+    if not isinstance(address, int) or isinstance(address, bool):
+        raise Error(f"{given!r} is not {what}")
+    return ctypes.c_void_p(unsigned("a handle", address, 64))
+
+
+def _stream_handle(stream: Any) -> ctypes.c_void_p:
+    if hasattr(stream, "__cuda_stream__"):
+        address = stream.__cuda_stream__()[1]
+    else:
+        address = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    return _pointer("a stream of PyTorch or CuPy, or a cudaStream_t as an int", address, stream)
+
+
+def _module_handle(code: Any) -> ctypes.c_void_p:
+    """A RawKernel has a kernel. That, like a RawModule, has a module."""
+    module = getattr(getattr(code, "kernel", code), "module", None)
+    return _pointer("a RawKernel or RawModule of CuPy, or a CUmodule as an int", getattr(module, "ptr", code), code)
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # not at the exit of a forked child
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Recording(Run):
+    """What `record` gives. It records inside its `with` block, and is a Run after it."""
+
+    def __init__(self, path: PathLike | None, options: Options) -> None:
+        super().__init__()
+        self._path = None if path is None else Path(path).absolute()
+        self._options = options
+        self._recorder = Recorder()
+        self._folder: Path | None = None
+        self._attached: list[object] = []
+
+    def __enter__(self) -> Self:
+        if self._folder:
+            raise Error("a run is recorded once. Call warpclock.record() again")
+        advice = "was loaded before warpclock, so its kernels are not recorded. Import warpclock first"
+        self._warn([RunWarning(f"{path} {advice}", "not_attached") for path in unseen_files()])
+        folder = self._make_folder()
+        name = self._path.name if self._path else "run.wclk"
+        try:
+            self._recorder.open(f"{str(folder).replace('%', '%%')}/{name}", self._options)
+        except BaseException:
+            with contextlib.suppress(Error):
+                self._recorder.close()  # Ctrl-C comes once the call has returned
+            _remove(folder, os.getpid())
+            raise
+        self._folder = folder
+        return self
+
+    def __exit__(self, kind: object, raised: BaseException | None, traceback: TracebackType | None) -> None:
+        with self._yielding_to(raised):
+            self.close()
+
+    def _make_folder(self) -> Path:
+        """The library completes the file's name, as with its rank. A folder of its own shows what it chose."""
+        if self._path and self._path.is_dir():
+            raise Error(f"{self._path} is a folder. Name a file for the recording", Status.IO)
+        try:
+            return Path(tempfile.mkdtemp(prefix="warpclock-", dir=self._path.parent if self._path else None))
+        except OSError as error:
+            where = self._path or "a temporary file"
+            raise Error(f"{where}: cannot write the recording: {error.strerror}", Status.IO) from None
+
+    @contextlib.contextmanager
+    def _yielding_to(self, raised: BaseException | None) -> Iterator[None]:
+        """The block's own exception goes on. What fails or is warned of after it is only listed."""
+        try:
+            yield
+        except (Error, RunWarning) as failure:
+            if raised is None:
+                raise
+            self._warnings.setdefault(str(failure), RunWarning(str(failure)))
+
+    def close(self) -> None:
+        """Waits for the GPU and completes the file. Needed only where the block has ended inside a graph's capture."""
+        if not self._folder or not self._recorder.is_open:
+            return
+        try:
+            self._recorder.close()
+        except Error as error:
+            if error.status == Status.EMPTY and "cupy" in sys.modules and not self._attached:
+                raise Error(f"{error}. A CuPy kernel needs run.attach(kernel) in the block", error.status) from None
+            raise
+        finally:
+            if not self._recorder.is_open:
+                self._attached.clear()
+                self._keep(self._folder)
+
+    def _keep(self, folder: Path) -> None:
+        files = list(folder.iterdir())
+        if self._path:
+            try:
+                files = [file.replace(self._path.parent / file.name) for file in files]
+            except OSError as error:
+                raise Error(f"the recording stays in {folder}: {error}", Status.IO) from None
+        if self._path or not files:
+            folder.rmdir()
+        else:
+            weakref.finalize(self, _remove, folder, os.getpid())
+        if files:
+            self._open(files)
+
+    def _opened(self) -> Reader:
+        if not self._reader:
+            raise Error("this run can be read after its `with` block, if that recorded something", Status.EMPTY)
+        return self._reader
+
+    def attach(self, code: object) -> None:
+        """Records a CuPy RawKernel or RawModule too, or a CUmodule. Call it in each block, before the launches."""
+        self._recorder.call("wclk_recorder_attach_module", _module_handle(code))
+        self._attached.append(code)  # CuPy would unload it
+
+    @contextlib.contextmanager
+    def _timer(self, kind: str, *arguments: object) -> Iterator[None]:
+        self._recorder.call(f"wclk_{kind}_begin", *arguments)
+        raised = None
+        try:
+            yield
+        except BaseException as error:
+            raised = error
+            raise
+        finally:
+            with self._yielding_to(raised):
+                self._recorder.call_if_open(f"wclk_{kind}_end", *arguments)
+
+    def host_timer(self, name: str) -> contextlib.AbstractContextManager[None]:
+        """Times a block on this thread. It does not wait for the GPU."""
+        return self._timer("host", encoded(name))
+
+    def stream_timer(self, name: str, stream: object) -> contextlib.AbstractContextManager[None]:
+        """Times the work that a block puts on a stream of PyTorch or CuPy, or on a cudaStream_t. It does not wait."""
+        return self._timer("stream", _stream_handle(stream), encoded(name))
+
+
+def record(
+    path: PathLike | None = None,
+    *,
+    arena_bytes: int = 0,
+    sample_one_in: int = 0,
+    warp_mask: int = 0,
+    histograms_only: bool = False,
+) -> Recording:
+    """Records the current GPU inside a `with` block. With no path, the file lasts as long as the run.
+
+    The options are those of <warpclock/warpclock.h>, and 0 is each one's default.
+    """
+    options = Options(
+        arena_bytes=unsigned("arena_bytes", arena_bytes, 64),
+        sample_one_in=unsigned("sample_one_in", sample_one_in, 32),
+        warp_mask=unsigned("warp_mask", warp_mask, 32),
+        flags=HISTOGRAMS_ONLY if histograms_only else 0,
+    )
+    return Recording(path, options)

@@ -1,0 +1,53 @@
+// What tests/python/test_record.py loads, as Python would a marked extension. It does not link libwarpclock.
+#include "sim.h"
+
+__global__ void work(unsigned spans) {
+    WCLK_KERNEL();
+    for (unsigned i = 0; i < spans; i++)
+        WCLK_SCOPE("step", i);
+}
+
+__global__ void pause_for(unsigned milliseconds) {
+    sim::sleep(std::chrono::milliseconds(milliseconds));
+}
+
+__global__ void crash() {
+    sim::fault();
+}
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// Four warps.
+void launch(unsigned spans) {
+    sim::launch(work, {2, 64}, spans);
+}
+
+void launch_pause(CUstream stream, unsigned milliseconds) {
+    sim::launch(pause_for, {1, 32, stream}, milliseconds);
+}
+
+void launch_crash() {
+    sim::launch(crash, {1, 32});
+    SIM_EXPECT(cuCtxSynchronize() != CUDA_SUCCESS);
+}
+
+CUmodule module_handle() {
+    sim::start();
+    return sim::this_module();
+}
+
+CUstream new_stream() {
+    return sim::new_stream(CU_STREAM_DEFAULT);
+}
+
+void begin_capture(CUstream stream) {
+    SIM_OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+}
+
+void end_capture(CUstream stream) {
+    CUgraph graph = nullptr;
+    SIM_OK(cuStreamEndCapture(stream, &graph));
+}
+}
+#pragma GCC visibility pop
