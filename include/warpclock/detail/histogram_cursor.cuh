@@ -17,8 +17,10 @@ class histogram_cursor {
 
     WCLK_INLINE_ explicit histogram_cursor(wclk_u32 kernel)
         : kernel_(kernel), never_(opaque_false(wclk_control.zero)), entry_lanes_(active_lanes()), sm_(sm()) {
-        if (is_recorded(kernel)) {
+        if (is_recorded(kernel))
             lower_ = lower_lanes();
+        // Block 0 counts launches, also where sampling passes it over.
+        if ((read_bank(kernel + WCLK_OFFSET_OF_word) & WCLK_KERNEL_OFF) == 0) {
             const identity me = identify();
             if (me.block == 0) {
                 wclk_bin_row *row = find_row(WCLK_KIND_WARP);
