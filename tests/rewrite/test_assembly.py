@@ -10,6 +10,7 @@ from test_flow import random_kernel
 from twins import LeftAlone, Twin, kernels_of, module
 
 HERE = pathlib.Path(__file__).parent
+TRITON_KERNELS = HERE.parent / "gpu/twins/triton_kernels.py"
 ROOT = HERE.parent.parent
 NVCC = pathlib.Path(os.environ["NVCC"])
 TRITON = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "warpclock/triton/bin/python"
@@ -76,7 +77,7 @@ class Samples(Assembling):
 @unittest.skipUnless(TRITON.exists(), "Triton is not where .ci/run installs it")
 class Triton(Assembling):
     def line_of(self, comment):
-        lines = (HERE / "triton_kernels.py").read_text().splitlines()
+        lines = TRITON_KERNELS.read_text().splitlines()
         return next(i + 1 for i, line in enumerate(lines) if line.endswith(f"# {comment}"))
 
     def check(self, cubin, number):
@@ -96,7 +97,7 @@ class Triton(Assembling):
         for number in ARCHITECTURES:
             folder = self.folder / str(number)
             folder.mkdir()
-            subprocess.run([TRITON, "-B", HERE / "triton_kernels.py", str(number), folder], check=True,
+            subprocess.run([TRITON, "-B", TRITON_KERNELS, str(number), folder], check=True,
                            env={**os.environ, "TRITON_CACHE_DIR": str(self.folder / "cache")})
             self.assertEqual(len(list(folder.glob("*.cubin"))), 2 + (number >= 90))
             for cubin in folder.glob("*.cubin"):

@@ -84,13 +84,14 @@ void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function
     const agent_twin twin = agent_twin_table_get(plan, context, *function, block);
     if (!twin.function)
         return;
-    if (!is_launched_in(context, stream))
-        (void)wclk_fail(WCLK_ERR_ARGUMENT, "some launches were in a green context, or not in the current one");
-    else if (agent_twin_prepare_launch(&twin, block) == WCLK_OK) {
+    const wclk_status status =
+        is_launched_in(context, stream)
+            ? agent_twin_prepare_launch(&twin, block)
+            : wclk_fail(WCLK_ERR_ARGUMENT, "some launches were in a green context, or not in the current one");
+    if (status == WCLK_OK)
         *(CUfunction *)function = twin.function;
-        return;
-    }
-    agent_notes_leave_alone(twin.original);
+    else if (status != WCLK_DONE)
+        agent_notes_leave_alone(twin.original);
 }
 
 void agent_twins_note_node(agent_context *context, CUfunction function, wclk_marking marking) {

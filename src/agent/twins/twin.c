@@ -176,6 +176,8 @@ wclk_status agent_twin_prepare_launch(const agent_twin *twin, wclk_block_size bl
             return wclk_fail(WCLK_ERR_CUDA, "the driver would not give it the original's attribute %d", settable[i]);
     }
     const int blocks = blocks_per_sm(twin->original, block);
+    if ((int)block.threads > attribute_of(twin->original, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK))
+        return WCLK_DONE;
     if (blocks > 0 ? blocks_per_sm(twin->function, block) < blocks
                    : registers_of(twin->function) > registers_of(twin->original))
         return wclk_fail(WCLK_ERR_LIMIT, "in some launches the markers would have left room for fewer blocks on an SM");

@@ -21,7 +21,8 @@ bool agent_twin_is_chosen(CUfunction function);
 /* It has as many blocks of this size on an SM as the original. If none is made, the notes have been told why. */
 agent_twin agent_twin_make(const wclk_plan *plan, agent_context *context, CUfunction launched, wclk_block_size block);
 
-/* Gives it the attributes that the original has now. Fails if it might not run as the original would. */
+/* Gives it the attributes that the original has now. Fails if it might not run as the original would, and gives
+ * WCLK_DONE if the original cannot run either. */
 wclk_status agent_twin_prepare_launch(const agent_twin *twin, wclk_block_size block);
 
 void agent_twin_unload(const agent_twin *twin);

@@ -10,7 +10,7 @@ import unittest
 
 WARPCLOCK, PREFIX = sys.argv[1:3]
 HERE = pathlib.Path(__file__).resolve().parent
-TRITON_KERNELS = HERE.parents[1] / "rewrite/triton_kernels.py"
+TRITON_KERNELS = HERE / "triton_kernels.py"
 
 
 def line_of(comment, path=HERE / "kernels.cu"):

@@ -3,8 +3,6 @@ import ctypes
 import pathlib
 import sys
 
-sys.path.append(str(pathlib.Path(__file__).parents[2] / "rewrite"))
-
 STORES = """.version 7.0
 .target sm_75
 .address_size 64
