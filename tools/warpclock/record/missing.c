@@ -19,18 +19,21 @@ static uint64_t expected_launches(const char *part) {
     return is_whole ? launches : 0;
 }
 
-/* A process that saw its end coming has counted them itself. */
-static bool lacks_warning(const wclk_recording *recording) {
-    return (wclk_recording_warning(recording, "unfinished") || wclk_recording_warning(recording, "cut")) &&
-           !wclk_recording_warning(recording, "missing_launches");
+static bool has_ended_early(const wclk_recording *recording) {
+    static const char *const codes[] = {"unfinished", "cut", "fault", "cut_short", "drain_failed"};
+    for (size_t i = 0; i < WCLK_COUNT(codes); i++)
+        if (wclk_recording_warning(recording, codes[i]))
+            return true;
+    return false;
 }
 
 static wclk_status add_warning(const wclk_recording *recording, const char *part, uint64_t expected) {
     char message[256];
-    (void)snprintf(message, sizeof message,
-                   "At least %s of %s launches are missing: process %d was killed before they had left the GPU.",
-                   wclk_figure_count(expected - recording->launches).text, wclk_figure_count(expected).text,
-                   (int)cli_part_process(part));
+    (void)snprintf(
+        message, sizeof message,
+        "At least %s of %s launches are missing: they had not left the GPU when process %d stopped recording.",
+        wclk_figure_count(expected - recording->launches).text, wclk_figure_count(expected).text,
+        (int)cli_part_process(part));
     return wclk_append_warning(recording, "missing_launches", message);
 }
 
@@ -41,7 +44,7 @@ wclk_status cli_note_missing_launches(const char *part) {
     wclk_recording *recording = NULL;
     WCLK_TRY(wclk_recording_open(&recording, &part, 1, NULL));
     const wclk_status status =
-        recording->launches < expected && lacks_warning(recording) ? add_warning(recording, part, expected) : WCLK_OK;
+        recording->launches < expected && has_ended_early(recording) ? add_warning(recording, part, expected) : WCLK_OK;
     wclk_recording_close(recording);
     return status;
 }
