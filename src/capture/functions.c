@@ -1,10 +1,11 @@
 #include "capture/functions.h"
 
-#include <stdio.h>
+#include "ring/kernel_name.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 128, SEVERAL = INT32_MAX };
+enum { SEVERAL = INT32_MAX };
 
 wclk_function wclk_function_describe(CUfunction function, wclk_block_size block) {
     wclk_function made = {.symbol = ""};
@@ -34,22 +35,6 @@ wclk_status wclk_functions_add(wclk_functions *functions, wclk_catalog *catalog,
     return WCLK_PUSH(functions->launched, function);
 }
 
-/* From "ns::op<float>::operator()" makes "2op", as a symbol would spell it; from "body<4>", "4body". */
-static void mangle_owner(const char *name, char word[WORD_BYTES]) {
-    const char *owner = name;
-    const char *last = name;
-    int depth = 0;
-    for (const char *at = name; *at; at++) {
-        depth += (*at == '<') - (*at == '>');
-        if (depth == 0 && strncmp(at, "::", 2) == 0) {
-            owner = last;
-            last = at + 2;
-        }
-    }
-    const int length = (int)strcspn(owner, "<: ");
-    (void)snprintf(word, WORD_BYTES, "%d%.*s", length, length, owner);
-}
-
 static void take(wclk_functions *functions, wclk_function *function, wclk_catalog *catalog, uint32_t kernel) {
     wclk_kernel *row = &catalog->kernels.items[kernel];
     uint32_t *index = &functions->of_kernel.items[kernel];
@@ -77,8 +62,8 @@ static int evidence(const wclk_function *function, const wclk_kernel_sites *kern
 
 static void match_by_name(wclk_functions *functions, wclk_catalog *catalog, const wclk_kernel_sites *kernel,
                           uint32_t device) {
-    char owner[WORD_BYTES];
-    mangle_owner(catalog->kernels.items[kernel->kernel].name, owner);
+    char owner[WCLK_MANGLED_WORD_BYTES];
+    wclk_mangle_part(catalog->kernels.items[kernel->kernel].name, true, owner);
     wclk_function *best = NULL;
     int most = 0;
     bool is_tied = false;

@@ -3,7 +3,6 @@
 #include "core/limits.h"
 #include "ring/kernel_name.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,6 +72,12 @@ static wclk_status match_kernel(const wclk_modules *modules, const wclk_site *si
     return status == WCLK_OK ? status : wclk_out_of_memory();
 }
 
+static void mangle_name(const char *signature, char word[WCLK_MANGLED_WORD_BYTES]) {
+    char *name = wclk_kernel_name(signature, 0);
+    wclk_mangle_part(name ? name : "", false, word);
+    free(name);
+}
+
 static wclk_status describe(const wclk_modules *modules, wclk_module *module, const wclk_site *site, CUdeviceptr at) {
     wclk_kernel_switch kernel = {.site = at, .use = site->use};
     (void)pthread_mutex_lock(modules->sites_lock);
@@ -81,6 +86,7 @@ static wclk_status describe(const wclk_modules *modules, wclk_module *module, co
     if (status == WCLK_OK && site->use != WCLK_SITE_MARKER) {
         wclk_site *kept = wclk_sites_find(modules->sites, site->module, site->offset);
         kernel.signature = kept->name;
+        mangle_name(kernel.signature, kernel.mangled_name);
         if (module->origin.may_be_rebuilt && kept->build == 0)
             wclk_sites_number_build(modules->sites, kept);
         status = match_kernel(modules, kept, &kernel.is_wanted);
@@ -303,15 +309,11 @@ static const wclk_kernel_switch *extern_c_kernel(const wclk_module *module, cons
     return NULL;
 }
 
-/* Spares most functions a search for a symbol that is not there, which compute-sanitizer reports as an error. */
+/* Spares other functions a search for a symbol that is not there, which compute-sanitizer reports as an error. */
 static bool has_namesake(const wclk_module *module, const char *symbol) {
     for (size_t i = 0; i < module->kernels.count; i++) {
-        const char *signature = module->kernels.items[i].signature;
-        const char *end = signature + strcspn(signature, "(<");
-        const char *start = end;
-        while (start > signature && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
-            start--;
-        if (memmem(symbol, strlen(symbol), start, (size_t)(end - start)))
+        const char *word = module->kernels.items[i].mangled_name;
+        if (strstr(symbol, word) || strcmp(symbol, word + strspn(word, "0123456789")) == 0)
             return true;
     }
     return false;

@@ -5,13 +5,15 @@
 
 #include "capture/copier.h"
 #include "core/cubin.h"
+#include "ring/kernel_name.h"
 #include "ring/sites.h"
 
 #include <pthread.h>
 
 /* One WCLK_KERNEL. */
 typedef struct wclk_kernel_switch {
-    CUdeviceptr site; /* its wclk_kernel_site */
+    CUdeviceptr site;                           /* its wclk_kernel_site */
+    char mangled_name[WCLK_MANGLED_WORD_BYTES]; /* its function's, without scope or arguments */
     const char *signature;
     uint32_t number;
     uint32_t use;

@@ -214,3 +214,19 @@ char *wclk_tidy_path(char *path) {
     *to = '\0';
     return path;
 }
+
+void wclk_mangle_part(const char *name, bool is_owner, char word[WCLK_MANGLED_WORD_BYTES]) {
+    const char *owner = name;
+    const char *last = name;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (depth == 0 && strncmp(at, "::", 2) == 0) {
+            owner = last;
+            last = at + 2;
+        }
+    }
+    const char *part = is_owner ? owner : last;
+    const int length = (int)strcspn(part, "<: ");
+    (void)snprintf(word, WCLK_MANGLED_WORD_BYTES, "%d%.*s", length, length, part);
+}
