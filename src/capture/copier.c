@@ -51,20 +51,10 @@ static wclk_status read_rows(void *context, void *to, const wclk_device_rows *fr
     return WCLK_CU(cuMemcpy2DAsync, &copy, copier->stream);
 }
 
-static wclk_status write_rows(void *context, const wclk_device_rows *to, const void *from) {
+static wclk_status write_bytes(void *context, uint64_t to, const void *from, size_t bytes) {
     wclk_copier *copier = context;
     wclk_copier_note_call(copier, true);
-    if (to->rows == 1 || to->row_bytes == to->pitch_bytes)
-        return WCLK_CU(cuMemcpyHtoDAsync, to->address, from, to->rows * to->row_bytes, copier->stream);
-    const CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
-                                .srcHost = from,
-                                .srcPitch = to->row_bytes,
-                                .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-                                .dstDevice = to->address,
-                                .dstPitch = to->pitch_bytes,
-                                .WidthInBytes = to->row_bytes,
-                                .Height = to->rows};
-    return WCLK_CU(cuMemcpy2DAsync, &copy, copier->stream);
+    return WCLK_CU(cuMemcpyHtoDAsync, to, from, bytes, copier->stream);
 }
 
 static void *allocate(void *context, size_t bytes) {
@@ -79,7 +69,7 @@ static void release(void *context, void *memory, size_t bytes) {
 }
 
 wclk_device_io wclk_copier_io(wclk_copier *copier) {
-    return (wclk_device_io){copier, read_rows, write_rows, await_copies, allocate, release};
+    return (wclk_device_io){copier, read_rows, write_bytes, await_copies, allocate, release};
 }
 
 wclk_status wclk_copier_read(const wclk_copier *copier, void *to, CUdeviceptr from, size_t bytes) {

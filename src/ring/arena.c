@@ -1,5 +1,7 @@
 #include "ring/arena.h"
 
+#include "core/order.h"
+
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -8,7 +10,7 @@
 CHECK_OFFSET(wclk_module_control, zero) CHECK_OFFSET(wclk_module_control, warps)
 CHECK_OFFSET(wclk_module_control, sample_from) CHECK_OFFSET(wclk_module_control, policy)
 CHECK_OFFSET(wclk_module_control, hold) CHECK_OFFSET(wclk_module_control, slots)
-CHECK_OFFSET(wclk_module_control, lean_slots) CHECK_OFFSET(wclk_module_control, row_bytes)
+CHECK_OFFSET(wclk_module_control, lean_slots) CHECK_OFFSET(wclk_module_control, lanes)
 CHECK_OFFSET(wclk_module_control, lane_pool) CHECK_OFFSET(wclk_module_control, pool)
 CHECK_OFFSET(wclk_module_control, lean_pool) CHECK_OFFSET(wclk_pool_control, queue)
 CHECK_OFFSET(wclk_pool_control, counters) CHECK_OFFSET(wclk_pool_control, queue_mask)
@@ -35,10 +37,6 @@ typedef struct layout {
     uint32_t lane_chunk_count;
 } layout;
 
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 static uint32_t power_of_two_within(uint64_t bytes, uint32_t lowest, uint32_t highest) {
     uint32_t power = highest;
     while (power > lowest && power > bytes)
@@ -50,16 +48,16 @@ static uint32_t power_of_two_within(uint64_t bytes, uint32_t lowest, uint32_t hi
  */
 static layout plan(wclk_arena_kind kind, uint64_t bytes, uint32_t slots) {
     const bool is_lean = kind == WCLK_LEAN_ARENA;
-    layout made = {(uint64_t)(is_lean ? 1 : WCLK_ROWS) * slots * sizeof(wclk_slot), 0, 0, 0};
+    layout made = {slots * (sizeof(wclk_slot) + (is_lean ? 0 : WCLK_ROWS * sizeof(wclk_parked_ring))), 0, 0, 0};
     made.chunk_bytes = is_lean
                            ? power_of_two_within(bytes / 8 * 5 / slots, FEWEST_LEAN_CHUNK_BYTES, MOST_LEAN_CHUNK_BYTES)
                            : power_of_two_within(bytes / 4 / slots, LANE_CHUNK_BYTES, WCLK_MOST_CHUNK_BYTES);
-    const uint64_t lane_chunks = is_lean ? 0 : larger(bytes / 8 / LANE_CHUNK_BYTES, FEWEST_SPARE_CHUNKS);
+    const uint64_t lane_chunks = is_lean ? 0 : wclk_max(bytes / 8 / LANE_CHUNK_BYTES, FEWEST_SPARE_CHUNKS);
     made.lane_chunk_count = lane_chunks < MOST_LANE_CHUNKS ? (uint32_t)lane_chunks : MOST_LANE_CHUNKS;
     const uint64_t lane_bytes = (uint64_t)made.lane_chunk_count * LANE_CHUNK_BYTES;
-    const uint64_t chunks = (larger(bytes, lane_bytes) - lane_bytes) / made.chunk_bytes;
+    const uint64_t chunks = (wclk_max(bytes, lane_bytes) - lane_bytes) / made.chunk_bytes;
     const uint64_t fewest_spare = is_lean && chunks > slots ? slots + slots / 2 : chunks / 2;
-    made.chunk_count = (uint32_t)larger(chunks, slots + larger(fewest_spare, FEWEST_SPARE_CHUNKS));
+    made.chunk_count = (uint32_t)wclk_max(chunks, slots + wclk_max(fewest_spare, FEWEST_SPARE_CHUNKS));
     return made;
 }
 
@@ -103,18 +101,16 @@ static wclk_status write_owners_row(wclk_arena *arena, wclk_staging *staging) {
     return status;
 }
 
-static wclk_status write_lanes_rows(const wclk_arena *arena, wclk_staging *staging) {
-    wclk_parked_ring *row = calloc(arena->slot_count, sizeof *row);
-    if (!row)
+/* They lie close together, since this write pushes the program's data out of L2. */
+static wclk_status write_lanes(const wclk_arena *arena, wclk_staging *staging) {
+    const size_t count = (size_t)arena->slot_count * WCLK_ROWS;
+    wclk_parked_ring *lanes = calloc(count, sizeof *lanes);
+    if (!lanes)
         return wclk_out_of_memory();
-    for (uint64_t lane = 1; lane < WCLK_ROWS; lane++) {
-        const uint64_t first = arena->table + lane * arena->slot_count * sizeof(wclk_slot) + WCLK_OFFSET_OF_parked;
-        for (uint32_t slot = 0; slot < arena->slot_count; slot++)
-            row[slot].cursor = first + slot * sizeof(wclk_slot) + WCLK_UNCLAIMED;
-        wclk_staging_write_rows(staging, (wclk_device_rows){first, sizeof *row, arena->slot_count, sizeof(wclk_slot)},
-                                row);
-    }
-    free(row);
+    for (size_t i = 0; i < count; i++)
+        lanes[i].cursor = wclk_arena_lanes(arena) + i * sizeof *lanes + WCLK_UNCLAIMED;
+    wclk_staging_write(staging, wclk_arena_lanes(arena), lanes, count * sizeof *lanes);
+    free(lanes);
     return WCLK_OK;
 }
 
@@ -133,7 +129,7 @@ static wclk_status lay_out(wclk_arena *arena, const layout *sizes, uint64_t addr
         address += wclk_pool_bytes(sizes->chunk_bytes, sizes->chunk_count);
         WCLK_TRY(wclk_pool_open(&arena->pools[arena->pool_count++], staging, address, LANE_CHUNK_BYTES,
                                 sizes->lane_chunk_count, 0));
-        WCLK_TRY(write_lanes_rows(arena, staging));
+        WCLK_TRY(write_lanes(arena, staging));
     }
     for (size_t i = 0; i < arena->pool_count; i++)
         WCLK_TRY(wclk_pool_refill(&arena->pools[i], staging, now_ns));
@@ -188,7 +184,7 @@ void wclk_arena_describe(const wclk_arena *arena, wclk_module_control *control) 
         return;
     }
     control->slots = arena->table;
-    control->row_bytes = arena->slot_count * (uint32_t)sizeof(wclk_slot);
+    control->lanes = (uint32_t)wclk_arena_lanes(arena) + WCLK_UNCLAIMED;
     control->pool = arena->pools[WCLK_OWNER_POOL].control;
     control->lane_pool = arena->pools[WCLK_LANE_POOL].control;
 }

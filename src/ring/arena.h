@@ -101,6 +101,11 @@ wclk_ring *wclk_arena_add_ring(wclk_arena *arena, wclk_pool *pool, uint32_t slot
 /* Frees the chunks that have been read, and the rings that are dead. */
 void wclk_arena_release_read(wclk_slot_state *slot);
 
+/* The address of each slot's WCLK_ROWS parked rings, by lane. The first is unused: lane 0 is always an owner. */
+static inline uint64_t wclk_arena_lanes(const wclk_arena *arena) {
+    return arena->table + arena->slot_count * sizeof(wclk_slot);
+}
+
 static inline const wclk_parked_ring *wclk_arena_parked(const wclk_arena *arena, const wclk_ring *ring) {
     return ring->row == 0 ? &arena->slots[ring->slot].seen.parked : &arena->rows[ring->row][ring->slot];
 }

@@ -90,11 +90,12 @@ static wclk_status continue_ring(wclk_arena *arena, wclk_pool *pool, uint32_t ch
 
 static wclk_status begin_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk, const wclk_ring_position *link) {
     const bool is_lanes = pool != &arena->pools[WCLK_OWNER_POOL];
-    const uint64_t place = is_lanes ? (link->cursor - arena->table) / sizeof(wclk_slot) : link->key & 0xffff;
-    const uint64_t row = place / arena->slot_count;
-    if (is_lanes ? row == 0 || row >= WCLK_ROWS : row != 0)
+    const uint64_t place = (link->cursor - wclk_arena_lanes(arena)) / sizeof(wclk_parked_ring);
+    const uint64_t slot = is_lanes ? place / WCLK_ROWS : link->key & 0xffff;
+    const uint64_t row = is_lanes ? place % WCLK_ROWS : 0;
+    if (slot >= arena->slot_count || (is_lanes && row == 0))
         return WCLK_DONE;
-    wclk_ring *ring = wclk_arena_add_ring(arena, pool, (uint32_t)(place % arena->slot_count), (uint32_t)row, chunk);
+    wclk_ring *ring = wclk_arena_add_ring(arena, pool, (uint32_t)slot, (uint32_t)row, chunk);
     if (!ring)
         return wclk_out_of_memory();
     /* A ring that a warp began after it had moved has another SM's time, which orders it with nothing here. */
@@ -158,13 +159,13 @@ typedef struct table_copy {
 } table_copy;
 
 static void begin_table_copy(wclk_arena *arena, wclk_staging *staging, table_copy *copy) {
-    const size_t row_bytes = arena->slot_count * sizeof(wclk_slot);
-    copy->row = wclk_staging_read(staging, arena->table, row_bytes);
+    const size_t bytes = sizeof(wclk_parked_ring);
+    copy->row = wclk_staging_read(staging, arena->table, arena->slot_count * sizeof(wclk_slot));
     for (uint32_t row = 1; row < WCLK_ROWS; row++)
         if (arena->lane_rows >> row & 1)
-            arena->rows[row] = wclk_staging_read_rows(
-                staging, (wclk_device_rows){arena->table + row * row_bytes + WCLK_OFFSET_OF_parked,
-                                            sizeof(wclk_parked_ring), arena->slot_count, sizeof(wclk_slot)});
+            arena->rows[row] =
+                wclk_staging_read_rows(staging, (wclk_device_rows){wclk_arena_lanes(arena) + row * bytes, bytes,
+                                                                   arena->slot_count, WCLK_ROWS * bytes});
     for (size_t i = 0; i < arena->pool_count; i++)
         wclk_pool_begin_look(&arena->pools[i], staging);
 }

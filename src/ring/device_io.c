@@ -42,16 +42,13 @@ const void *wclk_staging_read(wclk_staging *staging, uint64_t address, size_t by
     return wclk_staging_read_rows(staging, (wclk_device_rows){address, bytes, 1, bytes});
 }
 
-void wclk_staging_write_rows(wclk_staging *staging, wclk_device_rows to, const void *from) {
-    void *memory = take(staging, to.row_bytes * to.rows);
-    if (memory)
-        staging->failure = staging->io.write(staging->io.context, &to, memcpy(memory, from, to.row_bytes * to.rows));
-}
-
 void wclk_staging_write(wclk_staging *staging, uint64_t address, const void *from, size_t bytes) {
     for (size_t done = 0; done < bytes; done += WCLK_LARGEST_COPY_BYTES) {
         const size_t part = bytes - done < WCLK_LARGEST_COPY_BYTES ? bytes - done : WCLK_LARGEST_COPY_BYTES;
-        wclk_staging_write_rows(staging, (wclk_device_rows){address + done, part, 1, part}, (const char *)from + done);
+        void *memory = take(staging, part);
+        if (memory)
+            staging->failure = staging->io.write(staging->io.context, address + done,
+                                                 memcpy(memory, (const char *)from + done, part), part);
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct wclk_device_rows {
 typedef struct wclk_device_io {
     void *context;
     wclk_status (*read)(void *context, void *to, const wclk_device_rows *from);
-    wclk_status (*write)(void *context, const wclk_device_rows *to, const void *from);
+    wclk_status (*write)(void *context, uint64_t to, const void *from, size_t bytes);
     wclk_status (*wait)(void *context);
     void *(*allocate)(void *context, size_t bytes); /* memory to copy through; NULL if there is none */
     void (*release)(void *context, void *memory, size_t bytes);
@@ -45,7 +45,6 @@ typedef struct wclk_staging {
  * that, and lasts until the staging is reset. */
 const void *wclk_staging_read_rows(wclk_staging *staging, wclk_device_rows from);
 const void *wclk_staging_read(wclk_staging *staging, uint64_t address, size_t bytes);
-void wclk_staging_write_rows(wclk_staging *staging, wclk_device_rows to, const void *from);
 
 /* Of any size. */
 void wclk_staging_write(wclk_staging *staging, uint64_t address, const void *from, size_t bytes);

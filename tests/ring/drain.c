@@ -60,8 +60,8 @@ static wclk_status read_rows(void *context, void *to, const wclk_device_rows *fr
     return run_copy(context, (copy){.rows = from, .to_host = to});
 }
 
-static wclk_status write_rows(void *context, const wclk_device_rows *to, const void *from) {
-    return run_copy(context, (copy){.rows = to, .from_host = from});
+static wclk_status write_bytes(void *context, uint64_t to, const void *from, size_t bytes) {
+    return run_copy(context, (copy){.rows = &(wclk_device_rows){to, bytes, 1, bytes}, .from_host = from});
 }
 
 static wclk_status wait_for_copies(void *context) {
@@ -107,7 +107,7 @@ drain *drain_new(gpu *device) {
     self->most_steps_a_copy = 4;
     decoded_init(&self->all);
     const wclk_timers timers = {device->tick_ns, device->cycle_fs};
-    const wclk_device_io io = {self, read_rows, write_rows, wait_for_copies, allocate, release};
+    const wclk_device_io io = {self, read_rows, write_bytes, wait_for_copies, allocate, release};
     REQUIRE(wclk_decoder_open(&self->decoder, &self->all.catalog, self->all.device, GPU_SMS, &timers, gpu_ns(device),
                               &io) == WCLK_OK);
     describe_sites(self);

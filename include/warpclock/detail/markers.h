@@ -96,15 +96,16 @@
     WCLK_READ_(u64, x, gridid) "cvt.u32.u64 grid, x; prmt.b32 launch, wclk_entry, grid, 0x5410;" \
     "mad.lo.u32 who, thread, 1 << " WCLK_N_(WCLK_WARP_THREAD_SHIFT) ", kernel;"
 
-/* Sets `slot`, and `at` to its wclk_slot in the first row of `table`. */
+/* Sets `slot`, and `at` to its wclk_slot in `table`. */
 #define WCLK_FIND_SLOT_(table) \
     ".reg .b32 slot, slot_low, slot_high;" WCLK_READ_(u32, t, smid) WCLK_READ_(u32, u, warpid) \
     "mad.lo.u32 slot, t, 64, u; ld.const.v2.u32 {t, slot_high}, " WCLK_CONTROL_(table) ";" \
     "mad.lo.u32 slot_low, slot, 64, t; mov.b64 at, {slot_low, slot_high};"
 
-/* t: the low half of the address of the wclk_slot in this lane's row. */
-#define WCLK_FIND_ROW_ \
-    WCLK_READ_(u32, u, laneid) "ld.const.u32 t, " WCLK_CONTROL_(row_bytes) "; mad.lo.u32 t, u, t, slot_low;"
+/* t: the low half of the address of this lane's wclk_parked_ring, plus WCLK_UNCLAIMED. */
+#define WCLK_FIND_LANE_ \
+    WCLK_READ_(u32, u, laneid) "ld.const.u32 t, " WCLK_CONTROL_(lanes) ";" \
+    "mad.lo.u32 t, slot, 512, t; mad.lo.u32 t, u, 16, t;"
 
 /* p: another of `lanes` comes before this one. */
 #define WCLK_FOLLOWS_ WCLK_READ_(u32, t, lanemask_lt) "and.b32 t, t, lanes; setp.ne.u32 p, t, 0;"
@@ -215,8 +216,7 @@
 
 #define WCLK_PTX_ENTER(group) \
     WCLK_ENTER_(slots, group, \
-                WCLK_FIND_ROW_ "add.u32 t, t, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_UNCLAIMED) ";" \
-                "mov.b64 wclk_cursor, {t, slot_high};", \
+                WCLK_FIND_LANE_ "mov.b64 wclk_cursor, {t, slot_high};", \
                 "mad.lo.u32 t, block, " WCLK_N_(WCLK_MOST_CHUNK_BYTES) ", " WCLK_N_(WCLK_HELD) ";" \
                 "mov.b64 wclk_cursor, {t, who}; prmt.b32 wclk_key, slot, grid, 0x5410;")
 
@@ -304,7 +304,7 @@
     "CHECKED:"
 
 /* Writes a pair, the entry's pair if that is far back, the launch's shape in block 0, and the WARP record. */
-#define WCLK_FINISH_EXIT_(keep, count, find_row) \
+#define WCLK_FINISH_EXIT_(keep, count, find_parking) \
     WCLK_PAIR_(keep, count, ) "@!is_long bra SHAPE;" \
     "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at];" \
     "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.u32 parks, t, wclk_entry;" \
@@ -322,7 +322,7 @@
     "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) ";" \
     "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
     "selp.b64 y, 1, 0, owner; red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], y;" \
-    "PARK:" find_row WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
+    "PARK:" find_parking WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
  * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
@@ -342,7 +342,9 @@
     WCLK_IS_FIRST_ WCLK_ROOM_ "setp.eq.or.u32 is_first, t, 0, is_first;" \
     WCLK_MAKE_ROOM_(WCLK_MASK_(chunk_mask) "and.b32 v, v, -64;" WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;", \
                     0, RINGLESS) \
-    WCLK_FINISH_EXIT_(keep, WCLK_COUNT_, WCLK_FIND_ROW_ "selp.b32 t, slot_low, t, owner; mov.b64 at, {t, slot_high};")
+    WCLK_FINISH_EXIT_(keep, WCLK_COUNT_, \
+                      WCLK_FIND_LANE_ "sub.u32 t, t, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_UNCLAIMED) ";" \
+                      "selp.b32 t, slot_low, t, owner; mov.b64 at, {t, slot_high};")
 
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner
  * that is at the reserve of the chunk that was parked, or where it was parked if that is further on. If the slot is no

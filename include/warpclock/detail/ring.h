@@ -30,9 +30,9 @@ typedef struct wclk_module_control {
     wclk_u32 sample_from; /* and a block whose hash is lower is passed over */
     wclk_u64 policy;      /* for L2, so that a line that is being filled stays there until it is whole */
     wclk_u64 hold;        /* a word of host memory, which an exit sets when room runs low */
-    wclk_u64 slots;       /* rows of wclk_slot: the owners', and one for each other lane. Within one 4 GiB */
-    wclk_u64 lean_slots;  /* one row */
-    wclk_u32 row_bytes;
+    wclk_u64 slots;       /* of wclk_slot, and then 32 wclk_parked_ring for each slot's lanes. Within one 4 GiB */
+    wclk_u64 lean_slots;  /* of wclk_slot */
+    wclk_u32 lanes;       /* the low half of the address of those rings, plus WCLK_UNCLAIMED */
     wclk_u32 bin_rows;
     wclk_u64 bins;               /* a wclk_bins_head, for kernels built with WCLK_HISTOGRAM */
     wclk_pool_control lane_pool; /* small chunks, since each lane of each slot may need one */
@@ -194,7 +194,7 @@ typedef struct wclk_pool_counters {
 #define WCLK_OFFSET_OF_hold 24
 #define WCLK_OFFSET_OF_slots 32
 #define WCLK_OFFSET_OF_lean_slots 40
-#define WCLK_OFFSET_OF_row_bytes 48
+#define WCLK_OFFSET_OF_lanes 48
 #define WCLK_OFFSET_OF_lane_pool 64
 #define WCLK_OFFSET_OF_pool 96
 #define WCLK_OFFSET_OF_lean_pool 128
