@@ -36,8 +36,8 @@ static void await_earlier_pass(agent_context *context, wclk_context *recorder) {
     if (atomic_exchange(&context->asked_at, begun) == begun ||
         recorder->waited_ns > SECOND_NS + (started_ns - recorder->session->settings.started_host_ns) / ALLOWED_SHARE)
         return;
-    const uint64_t earlier = atomic_exchange(&context->asked_pass, wclk_drain_ask(&recorder->drain));
-    (void)wclk_drain_await(&recorder->drain, earlier, SECOND_NS / 10);
+    (void)wclk_drain_await(&recorder->drain, context->asked_pass, SECOND_NS / 10);
+    context->asked_pass = wclk_drain_ask(&recorder->drain);
     recorder->waited_ns += wclk_host_ns() - started_ns;
 }
 

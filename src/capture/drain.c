@@ -8,6 +8,7 @@
 enum {
     PERIOD_NS = 20000000,
     GATE_POLL_NS = 500000,
+    COURTESY_NS = 200000,   /* a launch that met a pass in the driver would take some 100 microseconds */
     DROWSY_NS = 1000000000, /* after a pass, for which a sleeping drain still looks at the gate often */
     MOST_PASSES_A_REQUEST = 3
 };
@@ -62,10 +63,10 @@ static void do_job(wclk_drain *drain) {
     drain->job = NULL;
 }
 
-static bool is_pass_due(wclk_drain *drain, uint64_t rested_ns) {
+static bool is_pass_due(wclk_drain *drain, uint64_t now_ns, uint64_t rested_ns) {
     const wclk_decoder *decoder = &drain->passes.decoder;
     if (drain->asked > drain->served)
-        return true;
+        return now_ns >= drain->not_before_ns;
     if (drain->is_resting)
         return false;
     return wclk_gate_is_closed(&drain->passes.gate) ||
@@ -82,12 +83,13 @@ static void *work(void *argument) {
         const uint64_t now_ns = wclk_host_ns();
         if (drain->job) {
             do_job(drain);
-        } else if (is_pass_due(drain, now_ns - passed_ns)) {
+        } else if (is_pass_due(drain, now_ns, now_ns - passed_ns)) {
             serve_requests(drain);
             passed_ns = wclk_host_ns();
         } else {
+            const uint64_t poll_ns = now_ns - passed_ns < DROWSY_NS ? GATE_POLL_NS : PERIOD_NS;
             wclk_condition_wait(&drain->has_work, &drain->lock,
-                                now_ns + (now_ns - passed_ns < DROWSY_NS ? GATE_POLL_NS : PERIOD_NS));
+                                drain->asked > drain->served ? drain->not_before_ns : now_ns + poll_ns);
             continue;
         }
         (void)pthread_cond_broadcast(&drain->has_done);
@@ -127,6 +129,8 @@ bool wclk_drain_stop(wclk_drain *drain) {
 
 static uint64_t ask(wclk_drain *drain, bool is_thorough) {
     (void)pthread_mutex_lock(&drain->lock);
+    if (drain->asked == drain->served || is_thorough)
+        drain->not_before_ns = is_thorough ? 0 : wclk_host_ns() + COURTESY_NS;
     const uint64_t request = ++drain->asked;
     drain->wants_thorough |= is_thorough;
     (void)pthread_mutex_unlock(&drain->lock);
@@ -145,6 +149,10 @@ static void await_change(wclk_drain *drain) {
 wclk_status wclk_drain_await(wclk_drain *drain, uint64_t request, uint64_t patience_ns) {
     bool is_blocked = false;
     (void)pthread_mutex_lock(&drain->lock);
+    if (drain->served < request && drain->not_before_ns != 0) {
+        drain->not_before_ns = 0;
+        (void)pthread_cond_signal(&drain->has_work);
+    }
     while (drain->served < request && drain->end == WCLK_OK &&
            !(is_blocked = wclk_copier_blocked_ns(&drain->passes.copier) > patience_ns))
         await_change(drain);

@@ -20,6 +20,7 @@ typedef struct wclk_drain {
     bool wants_final;
     uint64_t asked; /* requests for a pass, and those of them that have been served */
     uint64_t served;
+    uint64_t not_before_ns; /* for a request that nobody awaits */
     struct wclk_drain_job *job;
     _Atomic wclk_status end; /* WCLK_OK while it runs, then WCLK_DONE or its failure */
     char failure_message[1024];
@@ -31,7 +32,8 @@ wclk_status wclk_drain_start(wclk_drain *drain);
 /* Gives false if the thread is held in the driver: then nothing that it uses may be freed. */
 bool wclk_drain_stop(wclk_drain *drain);
 
-/* Asks for a pass, and gives the request's number. */
+/* Asks for a pass, and gives the request's number. Unless that is awaited, the pass first leaves the program a moment
+ * for its next launch. */
 uint64_t wclk_drain_ask(wclk_drain *drain);
 
 /* These wait. They give the drain's failure, if it has had one, and WCLK_ERR_BUSY once the driver has shut its thread

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 enum { BLOCKED_NS = 250000000, WATCH_US = 20000, FORCE_US = 100 };
+enum { CLOSED_FOR_A_PASS = 2 }; /* a warp writes 1 */
 
 static _Atomic uint32_t *word_of(const wclk_gate *gate) {
     return gate->word.memory;
@@ -15,6 +16,10 @@ bool wclk_gate_is_closed(wclk_gate *gate) {
         return false;
     gate->was_closed = true;
     return true;
+}
+
+bool wclk_gate_awaits_pass(const wclk_gate *gate) {
+    return word_of(gate) && *word_of(gate) == CLOSED_FOR_A_PASS;
 }
 
 void wclk_gate_open(wclk_gate *gate) {
@@ -62,7 +67,7 @@ void wclk_gate_free(wclk_gate *gate, bool has_context) {
 
 void wclk_gate_close_on(const wclk_gate *gate, CUstream stream) {
     if (gate->has_watchdog && !gate->is_abandoned)
-        (void)wclk_cu.cuMemsetD8Async(gate->word.address, 1, 1, stream);
+        (void)wclk_cu.cuMemsetD8Async(gate->word.address, CLOSED_FOR_A_PASS, 1, stream);
 }
 
 void wclk_gate_put_on(const wclk_gate *gate, CUstream stream) {

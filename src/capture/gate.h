@@ -38,6 +38,9 @@ void wclk_gate_abandon(wclk_gate *gate);
 /* Closes it once the stream's earlier work has ended, so that a pass comes before its later work. */
 void wclk_gate_close_on(const wclk_gate *gate, CUstream stream);
 
+/* Whether that is why it is closed. */
+bool wclk_gate_awaits_pass(const wclk_gate *gate);
+
 /* What is queued on the stream next waits while the gate is closed. The caller does not. */
 void wclk_gate_put_on(const wclk_gate *gate, CUstream stream);
 

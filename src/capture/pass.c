@@ -1,5 +1,6 @@
 #include "capture/pass.h"
 
+#include "capture/forks.h"
 #include "capture/host_clock.h"
 
 /* Rings that are in use may keep the arena low for good. */
@@ -60,8 +61,8 @@ static wclk_status decode(wclk_pass_state *state, const wclk_pass *pass) {
     return status;
 }
 
-static void tend_gate(wclk_pass_state *state, uint64_t started_ns) {
-    if (!wclk_gate_is_closed(&state->gate))
+static void tend_gate(wclk_pass_state *state, uint64_t started_ns, bool was_awaited) {
+    if (!wclk_gate_is_closed(&state->gate) || (wclk_gate_awaits_pass(&state->gate) && !was_awaited))
         return;
     if (state->decoder.is_low && ++state->closed_passes < MOST_CLOSED_PASSES)
         return;
@@ -108,6 +109,7 @@ static bool is_alive(const wclk_pass_state *state) {
 wclk_status wclk_pass_run(wclk_pass_state *state, wclk_status (*job)(wclk_pass_state *state, void *argument),
                           void *argument) {
     wclk_driver_guard guard;
+    wclk_hold_forks();
     wclk_copier_note_call(&state->copier, true);
     wclk_status status = is_alive(state) ? wclk_driver_enter(state->cuda, &guard) : WCLK_ERR_CUDA;
     if (status == WCLK_OK) {
@@ -119,6 +121,7 @@ wclk_status wclk_pass_run(wclk_pass_state *state, wclk_status (*job)(wclk_pass_s
     if (status == WCLK_ERR_CUDA && !is_alive(state))
         (void)wclk_fail(status, "the device was reset, and the arena with it");
     wclk_copier_note_call(&state->copier, false);
+    wclk_release_forks();
     return status;
 }
 
@@ -126,9 +129,10 @@ wclk_status wclk_pass_make(wclk_pass_state *state, wclk_pass_kind kind) {
     if (state->closed_since_ns == 0 && wclk_gate_is_closed(&state->gate))
         state->closed_since_ns = wclk_host_ns();
     const uint64_t started_ns = wclk_host_ns();
+    const bool is_awaited = wclk_gate_awaits_pass(&state->gate);
     if (kind == WCLK_PASS_FINAL || !wclk_pass_has_all(state))
         WCLK_TRY(wclk_pass_run(state, make_entered, &kind));
-    tend_gate(state, started_ns);
+    tend_gate(state, started_ns, is_awaited);
     return WCLK_OK;
 }
 

@@ -120,6 +120,22 @@ void measure_launches(const char *name, Launch launch) {
     printf("%s_launch_device_s\t%.12f\n", name, median_of(rounds, device_seconds) / launches);
 }
 
+// As programs time their own kernels. The wait starts a pass, which the next launch must not meet in the driver.
+void measure_launch_after_wait() {
+    cudaEvent_t events[2] = {};
+    for (cudaEvent_t &event : events)
+        check(cudaEventCreate(&event));
+    printf("idle_launch_s\t%.12f\n", median_of(101, [&] {
+               float ms = 0;
+               check(cudaEventRecord(events[0]));
+               one_span<<<1, 32>>>();
+               check(cudaEventRecord(events[1]));
+               check(cudaEventSynchronize(events[1]));
+               check(cudaEventElapsedTime(&ms, events[0], events[1]));
+               return ms / 1000.0;
+           }));
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
@@ -127,6 +143,7 @@ int main(int argc, char **argv) {
     check(cudaGetDeviceProperties(&gpu, 0));
     printf("gpu\t%s\n", gpu.name);
     if (argc == 2 && strcmp(argv[1], "launches") == 0) {
+        measure_launch_after_wait();
         measure_launches("marked", [] { one_span<<<1, 32>>>(); });
         measure_launches("unmarked", launch_unmarked);
     } else if (argc == 2) {

@@ -106,6 +106,8 @@ def print_host(build: Path, program: Path) -> None:
         for side in ("host", "device"):
             before, after = (float(run[f"{kind}_launch_{side}_s"]) * 1e6 for run in (alone, recorded))
             rows.append([f"`record` adds to {name} launch, on the {side}", f"{after - before:.2f} µs, to {before:.2f}"])
+    before, after = (float(run["idle_launch_s"]) * 1e6 for run in (alone, recorded))
+    rows.append(["`record` adds to a launch between two events, after a wait", f"{after - before:.2f} µs, to {before:.2f}"])
     rows += lines_of(program.with_name("bench_live"))
     print_table(["host", ""], rows)
 
