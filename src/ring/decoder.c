@@ -106,6 +106,14 @@ static wclk_status emit_sms(void *argument) {
     return WCLK_OK;
 }
 
+static wclk_status carry_over_sms(void *argument) {
+    worker *self = argument;
+    wclk_decoder *decoder = self->work->decoder;
+    for (uint32_t sm = 0; (sm = atomic_fetch_add(&self->work->next_sm, 1)) < decoder->sm_count;)
+        wclk_sm_carry_over(&decoder->sms[sm]);
+    return WCLK_OK;
+}
+
 static wclk_status for_each_sm(shared_work *work, wclk_status (*job)(void *), size_t bytes,
                                const wclk_decoder_output *output) {
     worker *workers = work->decoder->workers;
@@ -196,8 +204,7 @@ static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wcl
                                                               decoder->sm_count, &decoder->launches, output->launches});
     if (output->spans_ended && wclk_launches_have_late_ends(&decoder->launches))
         WCLK_TRY(output->spans_ended(output->context));
-    for (uint32_t i = 0; i < decoder->sm_count; i++)
-        wclk_sm_carry_over(&decoder->sms[i]);
+    WCLK_TRY(for_each_sm(work, carry_over_sms, decoder->records * sizeof(wclk_record), output));
     return wclk_launches_end(&decoder->launches, decoder->device, output->sinks);
 }
 

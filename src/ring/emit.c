@@ -157,7 +157,7 @@ static wclk_status take_segments(emission *e) {
 
 static wclk_status emit_warp(emission *e) {
     const wclk_warp_run *warp = e->warp;
-    e->track.launch = warp->launch->launch.number;
+    e->track.launch = warp->launch->tally.launch.number;
     e->track.kernel = warp->kernel->kernel;
     e->track.block = warp->id.block;
     e->track.warp = warp->id.warp;

@@ -21,11 +21,11 @@ static wclk_status begin_launch(wclk_launches *launches, const wclk_warp_run *wa
         return wclk_out_of_memory();
     *open = (wclk_open_launch){.kernel = warp->kernel,
                                .next_of_grid = launches->by_grid[warp->id.grid],
-                               .lowest_warp = UINT64_MAX,
+                               .tally.lowest_warp = UINT64_MAX,
                                .grid = warp->id.grid};
-    memset(&open->launch, 0xff, sizeof open->launch);
-    open->launch.kernel = warp->kernel->kernel;
-    open->launch.end_ns = open->launch.warps = 0;
+    memset(&open->tally.launch, 0xff, sizeof open->tally.launch);
+    open->tally.launch.kernel = warp->kernel->kernel;
+    open->tally.launch.end_ns = open->tally.launch.warps = 0;
     *begun = launches->by_grid[warp->id.grid] = launches->open.items[launches->open.count++] = open;
     return WCLK_OK;
 }
@@ -47,11 +47,12 @@ static void read_shape(const wclk_record *shape, wclk_launch *launch) {
 }
 
 static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
-    wclk_launch *launch = &open->launch;
+    wclk_launch *launch = &open->tally.launch;
     if (!open->is_sent && warp->start_ns < launch->start_ns)
         launch->start_ns = warp->start_ns;
     launch->end_ns = warp->end_ns > launch->end_ns ? warp->end_ns : launch->end_ns;
     open->is_active |= !warp->launch || warp->first_segment != WCLK_NO_SEGMENT || warp->is_over;
+    open->tally.may_lack_spans |= warp->may_lack_spans || (warp->is_over && !(warp->has_entry && warp->has_exit));
     if (warp->shape)
         read_shape(warp->shape, launch);
 }
@@ -61,13 +62,14 @@ static uint64_t place_in_grid(const wclk_warp_run *warp) {
 }
 
 static bool has_seen(const wclk_open_launch *open, uint64_t place) {
-    return place / 64 < open->seen.count ? open->seen.items[place / 64] >> place % 64 & 1 : place == open->lowest_warp;
+    return place / 64 < open->seen.count ? open->seen.items[place / 64] >> place % 64 & 1
+                                         : place == open->tally.lowest_warp;
 }
 
 static wclk_status mark_seen(wclk_open_launch *open, uint64_t place) {
-    open->distinct_warps += !has_seen(open, place);
+    open->tally.distinct_warps += !has_seen(open, place);
     if (place >= MARKED_WARPS) {
-        open->lowest_warp = place < open->lowest_warp ? place : open->lowest_warp;
+        open->tally.lowest_warp = place < open->tally.lowest_warp ? place : open->tally.lowest_warp;
         return WCLK_OK;
     }
     WCLK_TRY(WCLK_RESERVE(open->seen, place / 64 + 1));
@@ -79,25 +81,9 @@ static wclk_status mark_seen(wclk_open_launch *open, uint64_t place) {
 
 static void join(wclk_open_launch *open, wclk_warp_run *warp) {
     stretch(open, warp);
-    open->launch.warps++;
+    open->tally.launch.warps++;
     warp->launch = open;
     warp->recent = NULL;
-}
-
-/* Marks the arrivals as seen, unless one of them comes again: then it gives WCLK_DONE and leaves all as it was. */
-static wclk_status mark_if_new(wclk_open_launch *open) {
-    const wclk_open_launch before = *open;
-    const wclk_warp_run *warp = open->arrivals;
-    for (; warp && !has_seen(open, place_in_grid(warp)); warp = warp->next_arrival)
-        WCLK_TRY(mark_seen(open, place_in_grid(warp)));
-    if (!warp)
-        return WCLK_OK;
-    for (const wclk_warp_run *marked = open->arrivals; marked != warp; marked = marked->next_arrival)
-        if (place_in_grid(marked) < MARKED_WARPS)
-            open->seen.items[place_in_grid(marked) / 64] &= ~(UINT64_C(1) << place_in_grid(marked) % 64);
-    open->lowest_warp = before.lowest_warp;
-    open->distinct_warps = before.distinct_warps;
-    return WCLK_DONE;
 }
 
 static bool holds_boundary(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t to_ns) {
@@ -112,7 +98,7 @@ static bool holds_boundary(const wclk_replay_hints *hints, uint64_t from_ns, uin
     return low < hints->boundary_count && hints->boundaries_ns[low] + hints->error_ns <= to_ns;
 }
 
-typedef WCLK_ARRAY(wclk_warp_run *) arrival_list;
+typedef WCLK_ARRAY(wclk_warp_run *) warp_list;
 
 static uint64_t start_key(const void *item) {
     return (*(wclk_warp_run *const *)item)->start_ns;
@@ -120,11 +106,11 @@ static uint64_t start_key(const void *item) {
 
 /* Joins warps from *next on until the next replay begins. Replays never overlap, so where a warp comes a second time,
  * one began after the last time that none was running. */
-static wclk_status join_one_replay(wclk_open_launch *open, const arrival_list *list, const wclk_replay_hints *hints,
+static wclk_status join_one_replay(wclk_open_launch *open, const warp_list *list, const wclk_replay_hints *hints,
                                    size_t *next) {
     const bool may_be_replayed = !hints->is_in_graph || hints->is_in_graph[open->kernel->number];
     const uint64_t least_gap_ns = may_be_replayed ? REPLAY_GAP_NS : WRAP_GAP_NS;
-    uint64_t busy_until_ns = open->launch.end_ns;
+    uint64_t busy_until_ns = open->tally.launch.end_ns;
     size_t after_gap = SIZE_MAX;
     size_t marked = *next;
     size_t end = *next;
@@ -150,7 +136,7 @@ static wclk_status join_one_replay(wclk_open_launch *open, const arrival_list *l
 }
 
 static wclk_status part_replays(wclk_launches *launches, wclk_open_launch *open, const wclk_replay_hints *hints,
-                                arrival_list *list) {
+                                warp_list *list) {
     list->count = 0;
     for (wclk_warp_run *warp = open->arrivals; warp; warp = warp->next_arrival)
         WCLK_TRY(WCLK_PUSH(*list, warp));
@@ -165,35 +151,57 @@ static wclk_status part_replays(wclk_launches *launches, wclk_open_launch *open,
     }
 }
 
-static wclk_status place_arrivals(wclk_launches *launches, wclk_open_launch *open, const wclk_replay_hints *hints,
-                                  arrival_list *list) {
-    wclk_status status = hints->boundary_count > 0 ? WCLK_DONE : mark_if_new(open);
-    for (wclk_warp_run *warp = open->arrivals, *next = NULL; warp && status == WCLK_OK; warp = next) {
-        next = warp->next_arrival;
-        join(open, warp);
-    }
-    status = status == WCLK_DONE ? part_replays(launches, open, hints, list) : status;
-    open->arrivals = NULL;
-    return status;
-}
-
-static wclk_status gather(wclk_launches *launches, wclk_warp_run *warp) {
-    if (warp->launch) {
-        stretch(warp->launch, warp);
-        return WCLK_OK;
-    }
+/* A pass may bring millions of warps, and nearly all are of launches without replays. So each joins its launch at once,
+ * in the order of memory, and that is undone where it proves wrong. */
+static wclk_status admit(wclk_launches *launches, wclk_warp_run *warp, const wclk_replay_hints *hints) {
     wclk_open_launch *open = launches->by_grid[warp->id.grid];
     while (open && open->kernel != warp->kernel)
         open = open->next_of_grid;
     if (!open)
         WCLK_TRY(begin_launch(launches, warp, &open));
+    if (!open->has_arrivals)
+        open->before_arrivals = open->tally;
+    open->has_arrivals = warp->is_new = true;
+    warp->is_marked = !has_seen(open, place_in_grid(warp));
+    open->may_repeat |= !warp->is_marked || hints->boundary_count > 0;
+    join(open, warp);
+    return mark_seen(open, place_in_grid(warp));
+}
+
+static void list_again(wclk_warp_run *warp) {
+    wclk_open_launch *open = warp->launch;
+    if (warp->is_marked && place_in_grid(warp) < MARKED_WARPS)
+        open->seen.items[place_in_grid(warp) / 64] &= ~(UINT64_C(1) << place_in_grid(warp) % 64);
+    warp->launch = NULL;
     warp->next_arrival = open->arrivals;
     open->arrivals = warp;
-    return WCLK_OK;
+}
+
+static wclk_status part_all_replays(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
+                                    const wclk_replay_hints *hints) {
+    bool may_repeat = false;
+    for (size_t i = 0; i < launches->open.count; i++)
+        may_repeat |= launches->open.items[i]->may_repeat;
+    for (wclk_sm *sm = sms; may_repeat && sm < sms + sm_count; sm++)
+        for (size_t i = 0; i < sm->warps.count; i++)
+            if (sm->warps.items[i].is_new && sm->warps.items[i].launch->may_repeat)
+                list_again(&sm->warps.items[i]);
+    warp_list list = {0};
+    wclk_status status = WCLK_OK;
+    for (size_t i = 0; i < launches->open.count && status == WCLK_OK; i++) {
+        wclk_open_launch *open = launches->open.items[i];
+        if (!open->arrivals)
+            continue;
+        open->tally = open->before_arrivals;
+        status = part_replays(launches, open, hints, &list);
+        open->arrivals = NULL;
+    }
+    free((void *)list.items);
+    return status;
 }
 
 static uint64_t launch_key(const void *item) {
-    return (*(wclk_open_launch *const *)item)->launch.start_ns;
+    return (*(wclk_open_launch *const *)item)->tally.launch.start_ns;
 }
 
 static wclk_status number_by_start(wclk_launches *launches, size_t first_new, wclk_launch_count *count) {
@@ -203,21 +211,36 @@ static wclk_status number_by_start(wclk_launches *launches, size_t first_new, wc
                        sizeof(wclk_open_launch *), (wclk_sort_key[]){launch_key}, 1));
     for (size_t i = first_new; i < launches->open.count; i++) {
         wclk_open_launch *open = launches->open.items[i];
-        open->launch.number = count->seen++;
-        open->is_wanted = wclk_launch_is_wanted(count, open->launch.number);
+        open->tally.launch.number = count->seen++;
+        open->is_wanted = wclk_launch_is_wanted(count, open->tally.launch.number);
         count->kept += open->is_wanted;
     }
     return WCLK_OK;
 }
 
-static void count_running(wclk_sm *sm) {
-    for (wclk_warp_run *warp = sm->warps.items; warp && warp < sm->warps.items + sm->warps.count; warp++) {
-        if (warp->is_over)
-            continue;
-        warp->is_over = warp->launch->is_replayed && warp->has_exit;
-        warp->has_exit &= !warp->is_over || (warp->has_owners_exit && !warp->may_lack_exit);
-        warp->launch->running_warps += !warp->is_over;
+static void count_running(wclk_warp_run *warp) {
+    warp->is_over = warp->launch->is_replayed && warp->has_exit;
+    warp->has_exit &= !warp->is_over || (warp->has_owners_exit && !warp->may_lack_exit);
+    warp->launch->running_warps += !warp->is_over;
+}
+
+/* Those that outlasted the last pass come first in each SM. */
+static wclk_status gather(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count, const wclk_replay_hints *hints,
+                          warp_list *running) {
+    for (wclk_sm *sm = sms; sm < sms + sm_count; sm++)
+        for (size_t i = 0; i < sm->warps.count && sm->warps.items[i].launch; i++)
+            stretch(sm->warps.items[i].launch, &sm->warps.items[i]);
+    for (wclk_sm *sm = sms; sm < sms + sm_count; sm++) {
+        for (size_t i = 0; i < sm->warps.count; i++) {
+            wclk_warp_run *warp = &sm->warps.items[i];
+            warp->is_new = false;
+            if (!warp->launch)
+                WCLK_TRY(admit(launches, warp, hints));
+            if (!warp->is_over)
+                WCLK_TRY(WCLK_PUSH(*running, warp));
+        }
     }
+    return WCLK_OK;
 }
 
 wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
@@ -226,43 +249,44 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_
         return wclk_out_of_memory();
     const size_t first_new = launches->open.count;
     for (size_t i = 0; i < first_new; i++) {
-        launches->open.items[i]->running_warps = 0;
-        launches->open.items[i]->is_active = false;
+        wclk_open_launch *open = launches->open.items[i];
+        open->running_warps = 0;
+        open->is_active = open->has_arrivals = open->may_repeat = false;
     }
-    for (wclk_sm *sm = sms; sm < sms + sm_count; sm++)
-        for (size_t i = 0; i < sm->warps.count; i++)
-            WCLK_TRY(gather(launches, &sm->warps.items[i]));
-    arrival_list list = {0};
-    wclk_status status = WCLK_OK;
-    for (size_t i = 0; i < launches->open.count && status == WCLK_OK; i++)
-        if (launches->open.items[i]->arrivals)
-            status = place_arrivals(launches, launches->open.items[i], hints, &list);
-    free((void *)list.items);
+    warp_list running = {0};
+    wclk_status status = gather(launches, sms, sm_count, hints, &running);
+    if (status == WCLK_OK)
+        status = part_all_replays(launches, sms, sm_count, hints);
+    for (size_t i = 0; i < running.count && status == WCLK_OK; i++)
+        count_running(running.items[i]);
+    free((void *)running.items);
     WCLK_TRY(status);
-    for (wclk_sm *sm = sms; sm < sms + sm_count; sm++)
-        count_running(sm);
     return number_by_start(launches, first_new, count);
 }
 
 static bool has_all_warps(const wclk_open_launch *open) {
-    const wclk_launch *launch = &open->launch;
+    const wclk_launch *launch = &open->tally.launch;
     return launch->grid[0] != WCLK_UNKNOWN_32 &&
-           open->distinct_warps >= (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2] *
-                                       ((launch->block[0] * launch->block[1] * launch->block[2] + 31) / 32);
+           open->tally.distinct_warps >= (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2] *
+                                             ((launch->block[0] * launch->block[1] * launch->block[2] + 31) / 32);
+}
+
+bool wclk_launch_is_whole(const wclk_open_launch *open) {
+    return has_all_warps(open) && open->running_warps == 0 && !open->tally.may_lack_spans;
 }
 
 void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still) {
     for (size_t i = 0; i < launches->open.count; i++) {
         wclk_open_launch *open = launches->open.items[i];
         const bool is_old = launches->open.count - i > MOST_OPEN_LAUNCHES;
-        const bool is_complete = has_all_warps(open) && (is_old || now_ns > open->launch.end_ns + RETURN_NS);
+        const bool is_complete = has_all_warps(open) && (is_old || now_ns > open->tally.launch.end_ns + RETURN_NS);
         open->is_over =
             open->running_warps == 0 && (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
     }
 }
 
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {
-    wclk_launch launch = open->launch;
+    wclk_launch launch = open->tally.launch;
     launch.device = device;
     launch.stage = stage;
     if (stage == WCLK_LAUNCH_BEGUN)

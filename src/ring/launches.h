@@ -29,19 +29,28 @@ typedef struct wclk_replay_hints {
     uint64_t error_ns;
 } wclk_replay_hints;
 
+/* What a launch's warps have added up to. */
+typedef struct wclk_launch_tally {
+    wclk_launch launch;   /* its `warps` are those that have come, each time that they have */
+    uint64_t lowest_warp; /* of those beyond `seen` */
+    uint64_t distinct_warps;
+    bool may_lack_spans;
+} wclk_launch_tally;
+
 typedef struct wclk_open_launch {
-    wclk_launch launch; /* its `warps` are those that have come, each time that they have */
+    wclk_launch_tally tally;
+    wclk_launch_tally before_arrivals; /* to go back to, if a replay is among them */
     const wclk_kernel_sites *kernel;
     struct wclk_open_launch *next_of_grid;
-    wclk_warp_run *arrivals;   /* of this pass */
+    wclk_warp_run *arrivals;   /* of this pass, if they may hold a replay */
     WCLK_ARRAY(uint64_t) seen; /* a bit for each warp of the first blocks */
-    uint64_t lowest_warp;      /* of the others */
-    uint64_t distinct_warps;
     uint64_t running_warps;
     uint16_t grid;
     bool is_wanted;
-    bool is_active;   /* in this pass */
-    bool is_replayed; /* a later launch has its grid id */
+    bool is_active;    /* in this pass */
+    bool has_arrivals; /* in this pass */
+    bool may_repeat;   /* so they are listed, and parted by their times */
+    bool is_replayed;  /* a later launch has its grid id */
     bool is_over;
     bool is_sent;
 } wclk_open_launch;
@@ -55,6 +64,9 @@ typedef struct wclk_launches {
 /* Every warp gets a launch, and every new launch a number. A replay ends the warps of the launch before it. */
 wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
                                   const wclk_replay_hints *hints, wclk_launch_count *count);
+
+/* Whether all its warps have come and gone, and none can have lost a span to a full arena. */
+bool wclk_launch_is_whole(const wclk_open_launch *open);
 
 /* Decides which are over: all if the device is still, and otherwise those that nothing more can be expected of. */
 void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still);

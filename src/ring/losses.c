@@ -83,15 +83,16 @@ static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t ar
  * that ran in this pass may have. */
 static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost,
                         time_range gaps) {
-    const bool has_dropped = lost->overwritten != 0 || lost->ringless_warps != 0;
+    const bool has_dropped = lost->overwritten != 0 || lost->ringless_warps != 0 || gaps.to_ns != 0;
     const bool has_unclosed = lost->broken_promises > account->lean_warps;
     for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {
         const wclk_open_launch *open = scene->launches->open.items[i];
-        const bool is_in_gap = open->launch.start_ns <= gaps.to_ns && open->launch.end_ns >= gaps.from_ns;
-        if (open->is_wanted && (gaps.to_ns != 0 ? is_in_gap : open->is_active))
-            flag(scene, open->launch.kernel);
+        const bool is_in_gap = open->tally.launch.start_ns <= gaps.to_ns && open->tally.launch.end_ns >= gaps.from_ns;
+        if (open->is_wanted && !wclk_launch_is_whole(open) && (gaps.to_ns != 0 ? is_in_gap : open->is_active))
+            flag(scene, open->tally.launch.kernel);
     }
-    for (uint32_t number = 1; lost->lean_missed != 0 && wclk_sites_has_number(scene->sites, number); number++) {
+    /* A count may be read a pass before its kernel's first warp is. */
+    for (uint32_t number = 1; wclk_sites_has_number(scene->sites, number); number++) {
         wclk_kernel_sites *kernel = scene->sites->numbered.items[number - 1].sites;
         if (account->lean_losers[number] && kernel)
             flag(scene, kernel->kernel);
@@ -100,10 +101,14 @@ static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene
 }
 
 static bool is_passed_over(const wclk_loss_scene *scene) {
-    for (size_t i = 0; i < scene->launches->open.count; i++)
-        if (scene->launches->open.items[i]->is_wanted && scene->launches->open.items[i]->is_active)
+    for (size_t i = 0; i < scene->launches->open.count; i++) {
+        const wclk_open_launch *open = scene->launches->open.items[i];
+        if (open->is_wanted && (open->is_active || open->running_warps > 0))
             return false;
-    return !wclk_launch_is_wanted(scene->count, scene->count->seen - (scene->count->seen > 0));
+    }
+    /* The losses are of the last launch that was seen, or of the next. */
+    const uint64_t next = scene->count->seen;
+    return !wclk_launch_is_wanted(scene->count, next - (next > 0)) || !wclk_launch_is_wanted(scene->count, next);
 }
 
 void wclk_losses_account(wclk_loss_account *account, const wclk_loss_scene *scene) {

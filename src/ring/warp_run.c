@@ -86,6 +86,7 @@ static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *ke
                                                      .first_segment = WCLK_NO_SEGMENT,
                                                      .slot = s->number,
                                                      .may_lack_exit = are_lanes_short(s),
+                                                     .may_lack_spans = are_lanes_short(s),
                                                      .is_lean = s->arena->kind == WCLK_LEAN_ARENA}));
     *added = open_warp(s, kept);
     if (start_cycles > s->slot->latest_entry_cycles)
@@ -177,6 +178,8 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
         return WCLK_OK;
     }
     warp->is_moved |= run->after.is_moved;
+    warp->may_lack_spans |=
+        run->holes != 0 || run->gap_to_cycles > warp->start_cycles || run->ring->born_cycles > warp->start_cycles;
     if (run->last_cycles >= warp->end_cycles) {
         warp->end_cycles = run->last_cycles;
         warp->has_exit = run->closing != NULL;
@@ -283,6 +286,14 @@ static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run
     return latest;
 }
 
+/* A warp that was taken to another slot keeps its owner's ring, and its other lanes still claim rings here. */
+static bool may_have_absent_warp(const slot_scan *s) {
+    size_t owners_rings = 0;
+    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next)
+        owners_rings += ring->row == 0 && !ring->is_dead;
+    return owners_rings > 1;
+}
+
 /* A run without its WARP record. Gives WCLK_DONE if its warp is not known yet. */
 static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
@@ -307,6 +318,8 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
             return WCLK_DONE;
         WCLK_TRY(warp_for(s, successor->predecessor, 0, run->first_start_cycles, 0, &warp));
+    } else if (ring->row != 0 && has_record && !is_last_look(s) && may_have_absent_warp(s)) {
+        return WCLK_DONE;
     } else if (!has_record || !(warp = find_resident(s, run))) {
         return is_last_look(s) || !has_record ? consume(s, run, NULL) : WCLK_DONE;
     }
@@ -433,8 +446,8 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
         if (warp->slot == s->number && warp->is_lean == (s->arena->kind == WCLK_LEAN_ARENA))
             s->open[s->open_count++] = i;
     }
-    for (size_t i = 0; i < s->open_count; i++)
-        open_warp(s, i)->may_lack_exit |= are_lanes_short(s);
+    for (size_t i = 0; i < s->open_count && are_lanes_short(s); i++)
+        open_warp(s, i)->may_lack_exit = open_warp(s, i)->may_lack_spans = true;
     if (s->slot->has_new_entry)
         s->slot->entry_seen_ns = s->scan->time->near_ns;
     WCLK_TRY(read_slot(s));

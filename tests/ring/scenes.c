@@ -278,6 +278,20 @@ START_TEST(only_the_kernel_that_lost_spans_is_flagged)
 }
 END_TEST
 
+/* A loss may be counted in another pass than the one that shows its gap. */
+START_TEST(a_whole_launch_is_not_flagged_for_a_loss_beside_it)
+{
+    trial_begin(SMALL_BYTES, 0);
+    device->grid_size = (ptx_dim3){1, 1, 1};
+    device->block_size = (ptx_dim3){32, 1, 1};
+    run_warp((gpu_identity){0}, 5, 50);
+    const wclk_pool *pool = host->decoder.arenas[WCLK_DEFAULT_ARENA]->pools;
+    ((wclk_pool_counts *)gpu_locate(device, pool->control.counters, sizeof(wclk_pool_counts)))->dropped = 7;
+    trial_finish();
+    EXPECT_THAT(losses->overwritten == 7 && !all->catalog.kernels.items[all->launches.items->kernel].lost_spans);
+}
+END_TEST
+
 START_TEST(several_threads_decode_the_same)
 {
     trial_begin(4UL * ROOMY_BYTES, 0);
@@ -312,5 +326,5 @@ WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_numbe
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
            only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
-           only_the_kernel_that_lost_spans_is_flagged, several_threads_decode_the_same,
-           a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
+           only_the_kernel_that_lost_spans_is_flagged, a_whole_launch_is_not_flagged_for_a_loss_beside_it,
+           several_threads_decode_the_same, a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
