@@ -4,6 +4,7 @@
 #include "capture/timers/timer_batcher.h"
 #include "core/limits.h"
 #include "core/map.h"
+#include "core/order.h"
 
 #include <string.h>
 
@@ -72,12 +73,9 @@ bool agent_kernel_log_add(const char *symbol, const agent_kernel_run *run) {
     return status == WCLK_OK;
 }
 
-static int compare(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
 static int by_end(const void *a, const void *b) {
-    return compare(((const named_run *)a)->run.end_unix_ns, ((const named_run *)b)->run.end_unix_ns);
+    WCLK_ORDER_BY(((const named_run *)a)->run.end_unix_ns, ((const named_run *)b)->run.end_unix_ns);
+    return 0;
 }
 
 static uint64_t track_of(const named_run *named) {
@@ -85,7 +83,8 @@ static uint64_t track_of(const named_run *named) {
 }
 
 static int by_track_and_end(const void *a, const void *b) {
-    return track_of(a) != track_of(b) ? compare(track_of(a), track_of(b)) : by_end(a, b);
+    WCLK_ORDER_BY(track_of(a), track_of(b));
+    return by_end(a, b);
 }
 
 /* Where markers have opened a device, whole kernels share it. */

@@ -1,5 +1,6 @@
 #include "rewrite/image.h"
 
+#include "core/order.h"
 #include "rewrite/bytes.h"
 #include "rewrite/embedded.h"
 #include "rewrite/fatbin.h"
@@ -17,22 +18,18 @@ static bool is_cubin(wclk_cubin_bytes image) {
     return image.count >= SELFMAG && memcmp(image.start, ELFMAG, SELFMAG) == 0;
 }
 
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}
-
 static size_t cubin_bytes(const unsigned char *start) {
     Elf64_Ehdr header;
     if (start[EI_CLASS] != ELFCLASS64)
         return EI_NIDENT;
     memcpy(&header, start, sizeof header);
-    size_t bytes = larger(header.e_shoff + (size_t)header.e_shnum * header.e_shentsize,
-                          header.e_phoff + (size_t)header.e_phnum * header.e_phentsize);
+    size_t bytes = wclk_max(header.e_shoff + (size_t)header.e_shnum * header.e_shentsize,
+                            header.e_phoff + (size_t)header.e_phnum * header.e_phentsize);
     for (size_t i = 0; i < header.e_shnum; i++) {
         Elf64_Shdr section;
         memcpy(&section, start + header.e_shoff + i * header.e_shentsize, sizeof section);
         if (section.sh_type == SHT_PROGBITS || section.sh_type == SHT_SYMTAB || section.sh_type == SHT_STRTAB)
-            bytes = larger(bytes, section.sh_offset + section.sh_size);
+            bytes = wclk_max(bytes, section.sh_offset + section.sh_size);
     }
     return bytes;
 }

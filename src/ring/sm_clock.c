@@ -1,6 +1,7 @@
 #include "ring/sm_clock.h"
 
 #include "core/clock.h"
+#include "core/order.h"
 #include "ring/record.h"
 #include "ring/sort.h"
 
@@ -18,18 +19,10 @@ enum {
     AFTER_IDLE = 2 /* the piece before it says nothing of the rate */
 };
 
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 void wclk_clock_range_join(wclk_clock_range *range, const wclk_clock_range *other) {
     if (other->shortest_cycle_fs && (!range->shortest_cycle_fs || other->shortest_cycle_fs < range->shortest_cycle_fs))
         range->shortest_cycle_fs = other->shortest_cycle_fs;
-    range->longest_cycle_fs = larger(range->longest_cycle_fs, other->longest_cycle_fs);
+    range->longest_cycle_fs = wclk_max(range->longest_cycle_fs, other->longest_cycle_fs);
     range->cycles += other->cycles;
     range->ns += other->ns;
     range->worst_error_ns = fmax(range->worst_error_ns, other->worst_error_ns);
@@ -48,8 +41,8 @@ wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t
         return WCLK_PUSH(readings->all, reading);
     }
     wclk_clock_reading *first = &readings->all.items[*bin];
-    const uint64_t lag = larger(lag_cycles, TIGHT_CYCLES);
-    const uint64_t best_lag = larger(first->lag_cycles, TIGHT_CYCLES);
+    const uint64_t lag = wclk_max(lag_cycles, TIGHT_CYCLES);
+    const uint64_t best_lag = wclk_max(first->lag_cycles, TIGHT_CYCLES);
     if (lag < best_lag || (lag == best_lag && cycles < first[0].cycles))
         first[0] = reading;
     if (lag < best_lag || (lag == best_lag && cycles > first[1].cycles))
@@ -62,7 +55,7 @@ wclk_status wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles
     if (to_cycles - from_cycles >= IDLE_NS / 2) {
         if (readings->busy_to_cycles == 0 || from_cycles < readings->busy_from_cycles)
             readings->busy_from_cycles = from_cycles;
-        readings->busy_to_cycles = larger(readings->busy_to_cycles, to_cycles);
+        readings->busy_to_cycles = wclk_max(readings->busy_to_cycles, to_cycles);
     }
     const wclk_life life = {from_cycles, to_cycles};
     if (readings->lives.count == 0)
@@ -70,7 +63,7 @@ wclk_status wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles
     wclk_life *last = &readings->lives.items[readings->lives.count - 1];
     if (from_cycles < last->from_cycles || from_cycles > last->to_cycles + CLOSE_LIVES_CYCLES)
         return WCLK_PUSH(readings->lives, life);
-    last->to_cycles = larger(last->to_cycles, to_cycles);
+    last->to_cycles = wclk_max(last->to_cycles, to_cycles);
     return WCLK_OK;
 }
 
@@ -151,11 +144,11 @@ static void find_sparse_times(wclk_clock_reading *all, size_t count, const wclk_
         for (; next < readings->lives.count && readings->lives.items[next].from_cycles < to; next++) {
             const wclk_life *life = &readings->lives.items[next];
             if (life->to_cycles > from)
-                furthest = larger(furthest, smaller(life->to_cycles - from, to - life->from_cycles));
-            lived_to = larger(lived_to, life->to_cycles);
+                furthest = wclk_max(furthest, wclk_min(life->to_cycles - from, to - life->from_cycles));
+            lived_to = wclk_max(lived_to, life->to_cycles);
         }
         if (!(all[i].flags & KEPT))
-            all[i].sparse_cycles = (uint32_t)smaller(smaller((to - from) / 4, WCLK_EPOCH_CYCLES), furthest);
+            all[i].sparse_cycles = (uint32_t)wclk_min(wclk_min((to - from) / 4, WCLK_EPOCH_CYCLES), furthest);
     }
 }
 
@@ -188,7 +181,7 @@ static size_t simplify(wclk_clock_reading *all, size_t count, uint32_t stop_at, 
                 fabs(ns_between(&start, passed) - cycles_between(&start, passed) * slope(&start, &all[to], 0));
             if (passed->lag_cycles <= TIGHT_CYCLES)
                 count_error(range, misfit_ns, misfit_ns + lag_ns(passed, timers), passed->sparse_cycles, timers);
-            all[to].sparse_cycles = (uint32_t)larger(all[to].sparse_cycles, passed->sparse_cycles);
+            all[to].sparse_cycles = (uint32_t)wclk_max(all[to].sparse_cycles, passed->sparse_cycles);
         }
         if (all[to].ns - all[kept - 1].ns >= CLOSEST_TICKS * timers->tick_ns || (all[to].flags & KEPT))
             all[kept++] = all[to];
@@ -204,7 +197,7 @@ typedef struct stretch {
 /* Whether neither globaltimer's step nor a lag puts the rate off by more than a few thousandths. */
 static bool is_baseline(stretch part, const wclk_timers *timers) {
     return part.to->ns - part.from->ns >= timers_baseline_ns(timers) &&
-           (part.to->cycles - part.from->cycles) / 500 >= larger(part.from->lag_cycles, part.to->lag_cycles);
+           (part.to->cycles - part.from->cycles) / 500 >= wclk_max(part.from->lag_cycles, part.to->lag_cycles);
 }
 
 /* Grows towards the nearer corner until it is a baseline, but not into an idle time. */
@@ -287,7 +280,7 @@ static wclk_status give_rates(wclk_sm_clock *clock, size_t from, const wclk_time
             change_ns = fabs((double)pair.cycle_fs - (double)pairs->items[pairs->count - 1].cycle_fs) / 1e6;
         }
         count_error(&seen, lag_ns(corner, timers) / 2 + change_ns * mean_sparse,
-                    lag_ns(corner, timers) + change_ns * (double)larger(corner->sparse_cycles, sparse_after),
+                    lag_ns(corner, timers) + change_ns * (double)wclk_max(corner->sparse_cycles, sparse_after),
                     mean_sparse, timers);
         if (!(corner->flags & KEPT) || (corner < all.to && !(corner[1].flags & KEPT)))
             wclk_clock_range_join(range, &seen);
@@ -409,7 +402,7 @@ wclk_status wclk_sm_clock_choose(const wclk_sm_clock *clock, wclk_batch *batch, 
     uint64_t to_cycles = 0;
     for (const wclk_timed_span *span = batch->spans; span < batch->spans + batch->span_count; span++) {
         from_cycles = span->start_cycles < from_cycles ? span->start_cycles : from_cycles;
-        to_cycles = larger(span->start_cycles + span->cycles, to_cycles);
+        to_cycles = wclk_max(span->start_cycles + span->cycles, to_cycles);
     }
     batch->pair_count = pairs_around(&clock->pairs, from_cycles, to_cycles, hint);
     batch->pairs = clock->pairs.items + *hint;

@@ -74,7 +74,8 @@ static bool finish(wclk_stream_timers *timers, uint32_t number, wclk_stamp *end)
     return true;
 }
 
-/* A begin is placed as soon as it is seen, while a tie is still near. An event that cannot be read stays queued. */
+/* A begin is placed as soon as it is seen, while a clock sync is still near. An event that cannot be read stays queued.
+ */
 static bool read_first(wclk_stream_timers *timers, uint32_t number) {
     wclk_stream *stream = &timers->streams.items[number];
     wclk_stamp *stamp = stream->first_unread;
@@ -204,8 +205,8 @@ static wclk_status take_step(wclk_stream_timers *timers, CUstream stream, unsign
     return status;
 }
 
-/* The chores come before the event, so that they are no part of the time. Older events are read before a new tie, since
- * the old one is nearer to them. */
+/* The chores come before the event, so that they are no part of the time. Older events are read before a new sync,
+ * since the old one is nearer to them. */
 wclk_status wclk_stream_timers_begin(wclk_stream_timers *timers, CUstream stream, unsigned long long id,
                                      const char *name) {
     wclk_nvtx_open();
