@@ -44,8 +44,8 @@ wclk_status wclk_drain_await(wclk_drain *drain, uint64_t request, uint64_t patie
 /* Returns once the recording has the spans that had ended before the call. */
 wclk_status wclk_drain_catch_up(wclk_drain *drain, uint64_t patience_ns);
 
-/* Has the thread run `job` between two passes, with the context entered. */
-wclk_status wclk_drain_run(wclk_drain *drain, wclk_status (*job)(wclk_pass_state *passes, void *argument),
+/* Has the thread call `run` between two passes, with the context entered. */
+wclk_status wclk_drain_run(wclk_drain *drain, wclk_status (*run)(wclk_pass_state *passes, void *argument),
                            void *argument);
 
 /* Catches up, ends all warps and launches as they stand, and makes no more passes. */
