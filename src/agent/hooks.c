@@ -21,9 +21,19 @@ static agent_handler driver_handlers[CALL_IDS];
 static agent_handler runtime_handlers[CALL_IDS];
 static agent_handler twin_handlers[CALL_IDS]; /* each follows the driver handler, if there is one */
 
+/* An agent built with CUDA 12 works with CUPTI 13 too. One that the program has loaded comes first. */
+static void *open_cupti(void) {
+    static const char newest[] = "libcupti.so.13";
+    void *found = dlopen(WCLK_CUPTI_LIBRARY, RTLD_NOW | RTLD_NOLOAD);
+    found = found ? found : dlopen(newest, RTLD_NOW | RTLD_NOLOAD);
+    found = found ? found : dlopen(WCLK_CUPTI_LIBRARY, RTLD_NOW);
+    found = found ? found : dlopen(newest, RTLD_NOW);
+    return found ? found : dlopen(WCLK_CUPTI_LIBRARY, RTLD_NOW); /* so that dlerror names this one */
+}
+
 /* Opened and not linked, because the driver passes over an agent that fails to load without a word. */
 wclk_status agent_hooks_load(uint32_t *version) {
-    library = dlopen(WCLK_CUPTI_LIBRARY, RTLD_NOW);
+    library = open_cupti();
     bool is_whole = library != NULL;
 #define FIND(name) is_whole = is_whole && (*(void **)&cupti.name = dlsym(library, #name));
     CUPTI_CALLS(FIND)

@@ -44,9 +44,14 @@ the_wheel_records_and_reads() {
     prints "$no_gpu" env CUDA_VISIBLE_DEVICES= warpclock record -- true
     [[ -n $AGENT ]] || skip "recording on the simulated GPU needs a CUDA toolkit with CUPTI"
     # Where PyTorch's wheels put CUPTI. The driver alone is on the library path.
-    mkdir -p "$site/nvidia/cuda_cupti/lib" driver
-    ln -s "$SIM/lib/libcupti.so" "$site/nvidia/cuda_cupti/lib/libcupti.so.12"
+    mkdir driver
     ln -s "$SIM/lib/libcuda.so.1" driver
+    for cupti in cuda_cupti/lib/libcupti.so.12 cu13/lib/libcupti.so.13; do
+        rm -rf "$site/nvidia"
+        install -D "$SIM/lib/libcupti.so" "$site/nvidia/$cupti"
+        LD_LIBRARY_PATH=$work/driver LD_DEBUG=libs warpclock doctor >doctor.txt 2>&1 || true
+        prints "calling init: .*/nvidia/$cupti" cat doctor.txt
+    done
     prints '6,000 spans of 3 launches' env LD_LIBRARY_PATH="$work/driver" \
         warpclock record -o simulated.wclk -- "$SIM/bin/spans" three_launches
     prints 'step .* 6,000' warpclock report simulated.wclk
