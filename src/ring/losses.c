@@ -83,7 +83,7 @@ static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t ar
  * that ran in this pass may have. */
 static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost,
                         time_range gaps) {
-    const bool has_dropped = lost->overwritten != 0 || lost->ringless_warps != 0;
+    const bool has_dropped = lost->overwritten > account->credit || lost->ringless_warps != 0;
     const bool has_unclosed = lost->broken_promises > account->lean_warps;
     for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {
         const wclk_open_launch *open = scene->launches->open.items[i];

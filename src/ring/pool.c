@@ -100,9 +100,10 @@ wclk_status wclk_pool_finish_look(wclk_pool *pool, wclk_staging *staging) {
     const bool has_lost = pool->counts.dropped != before.dropped || pool->counts.lean_warps != before.lean_warps ||
                           pool->counts.ringless_warps != before.ringless_warps;
     const uint64_t ticket = pool->head + ((pool->counts.ticket - pool->head) & pool->control.queue_mask);
-    if (ticket == pool->head && pool->oldest == pool->head && !has_lost)
+    const bool may_be_anywhere = has_lost || pool->head < pool->raced_to;
+    if (ticket == pool->head && pool->oldest == pool->head && !may_be_anywhere)
         return WCLK_OK;
-    const uint64_t seen_to = ticket < pool->tail && !has_lost ? ticket + 1 : pool->tail;
+    const uint64_t seen_to = ticket < pool->tail && !may_be_anywhere ? ticket + 1 : pool->tail;
     WCLK_TRY(find_taken(pool, staging, pool->oldest, seen_to));
     if (seen_to < pool->tail && *cell_at(pool, ticket) == WCLK_NO_CHUNK)
         WCLK_TRY(find_taken(pool, staging, seen_to, pool->tail));
@@ -191,8 +192,10 @@ wclk_status wclk_pool_refill(wclk_pool *pool, wclk_staging *staging, uint64_t se
     const uint32_t low_ticket = (uint32_t)((pool->head + takes_until_low(pool)) & pool->control.queue_mask);
     if (low_ticket != pool->counts.low_ticket)
         wclk_staging_write(staging, pool->control.counters + sizeof ticket, &low_ticket, sizeof low_ticket);
-    if (pool->ran_dry && stock(pool) > 0)
+    if (pool->ran_dry && stock(pool) > 0) {
         wclk_staging_write(staging, pool->control.counters, &ticket, sizeof ticket);
+        pool->raced_to = pool->tail;
+    }
     pool->has_moved = false;
     pool->ran_dry &= stock(pool) == 0;
     return status;

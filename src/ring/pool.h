@@ -43,6 +43,7 @@ typedef struct wclk_pool {
     /* Positions count cells from the first. The device takes from `head` to before `tail`. A cell that it passed while
      * it was being filled keeps its chunk until the queue comes round, so those from `oldest` on are watched. */
     uint32_t *cells;
+    uint64_t raced_to; /* before the ticket was last set, the device may have taken any cell up to here */
     uint64_t oldest;
     uint64_t head;
     uint64_t tail;

@@ -141,6 +141,7 @@ wclk_status drain_try_pass(drain *self, drain_moment moment) {
     WCLK_TRY(copied);
     WCLK_TRY(wclk_decoder_decode(&self->decoder, &pass, &output));
     let_warps_run(self);
+    gpu_wait(self->device, 2000000 * self->device->tick_ns / self->device->cycle_fs); /* decoding outlasts a tick */
     return wclk_decoder_refill(&self->decoder);
 }
 
