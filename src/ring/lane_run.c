@@ -240,6 +240,8 @@ static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
     }
     if (!w->run->closing && !w->follows_pair && w->at.index == chunk->copy_to && chunk->end == 0)
         ring->lookahead = ring->lookahead < WCLK_MOST_CHUNK_BYTES ? ring->lookahead * 4 + 64 : ring->lookahead;
+    w->run->may_go_on |= w->follows_pair || (chunk->end == 0 && w->at.index >= chunk->copy_to &&
+                                             w->at.index < wclk_chunk_records(ring->pool));
     forget_pair(w);
     return end_segment(w);
 }

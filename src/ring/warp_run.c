@@ -315,6 +315,9 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         WCLK_TRY(warp_for(s, ring->holder, ring->knows_entry ? ring->holder_start_cycles : 0, ring->holder_start_cycles,
                           0, &warp));
     } else if (successor && has_record) {
+        /* Its WARP record may lie further on, and show it to be of a warp before the one that kept the ring. */
+        if (run->may_go_on && !is_last_look(s))
+            return WCLK_DONE;
         if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
             return WCLK_DONE;
         WCLK_TRY(warp_for(s, successor->predecessor, 0, run->first_start_cycles, 0, &warp));

@@ -15,7 +15,7 @@ static uint64_t first_seed(void) {
 }
 
 static uint64_t seed_count(void) {
-    return setting("WARPCLOCK_RING_SEEDS", 12);
+    return setting("WARPCLOCK_RING_SEEDS", 30);
 }
 
 /* Many short warps, some of middling length, or a few long ones. */
