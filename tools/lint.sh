@@ -101,7 +101,7 @@ install_packages "${test_packages[@]}" git clang-format clang-tidy shellcheck
 check clang-format '\.(c|h|cu|cuh|cpp)$' clang-format --dry-run --Werror
 check shellcheck '\.(ba)?sh$|^(\.ci|tools/pack)/' shellcheck --external-sources
 check ruff '\.py$' python_tool ruff check --no-cache --line-length 120
-check mypy '^(samples|tools)/.*\.py$' python_tool mypy --cache-dir=/dev/null --disallow-untyped-defs \
+MYPYPATH=src/python check mypy '^(samples|tools)/.*\.py$' python_tool mypy --cache-dir=/dev/null --disallow-untyped-defs \
     --ignore-missing-imports
 check "mypy, the package" '^src/python/.*\.py$' python_tool mypy --cache-dir=/dev/null --strict \
     --ignore-missing-imports

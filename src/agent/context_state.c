@@ -47,7 +47,9 @@ static agent_context *learn_primary(agent_context *context) {
         (void)wclk_cu.cuDevicePrimaryCtxRelease(device);
     wclk_driver_leave(&guard);
     context->device = device;
-    return context->primary = primary == context->cuda ? context : agent_context_of(primary);
+    agent_context *found = primary == context->cuda ? context : agent_context_of(primary);
+    context->primary = found;
+    return found;
 }
 
 agent_context *agent_context_of(CUcontext cuda) {

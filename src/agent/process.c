@@ -132,7 +132,7 @@ wclk_status agent_process_session(wclk_session **opened) {
 /* A launch of which no warp is chosen is not in the recording. */
 void agent_process_count_launches(uint32_t count) {
     const wclk_capture_filter *choice = &session.settings.choice;
-    const uint64_t all = launches += count;
+    const uint64_t all = atomic_fetch_add(&launches, count) + count;
     const uint64_t wanted = all > choice->skipped_launches ? all - choice->skipped_launches : 0;
     if (choice->one_in <= 1 && choice->warps == 0)
         agent_diagnostics_expect_launches(

@@ -86,7 +86,7 @@ wclk_status wclk_nvdisasm_wait(wclk_nvdisasm_run *run) {
 typedef struct translator {
     FILE *out;
     wclk_map files;
-    char frames[1024]; /* those of the next instruction, so far */
+    char frames[1024];       /* those of the next instruction, so far */
     char instruction[16384]; /* a switch lists its targets */
 } translator;
 
