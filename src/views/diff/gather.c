@@ -119,7 +119,9 @@ static wclk_status make_group(const gatherer *gather, row_state *state, uint64_t
     if (state->group_count)
         memcpy(groups + (old_first - first), state->groups, state->group_count * sizeof *groups);
     free(state->groups);
-    *state = (row_state){state->row, state->next, groups, first, end - first};
+    state->groups = groups;
+    state->first_group = first;
+    state->group_count = end - first;
     return WCLK_OK;
 }
 
