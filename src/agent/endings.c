@@ -1,6 +1,6 @@
 #include "agent/endings.h"
 
-#include "agent/exits.h"
+#include "agent/rebind.h"
 #include "capture/agent_link.h"
 #include "capture/thread.h"
 
@@ -32,7 +32,8 @@ static void end_by(int number) {
 
 /* The others interrupt a thread anywhere, with locks that the ending may need. */
 static bool is_own_doing(int ending) {
-    return ending != SIGHUP && ending != SIGINT && ending != SIGTERM && ending != SIGQUIT && ending != TIMED_OUT;
+    return ending != SIGHUP && ending != SIGINT && ending != SIGTERM && ending != SIGQUIT && ending != SIGALRM &&
+           ending != SIGUSR2 && ending != SIGXCPU && ending != TIMED_OUT;
 }
 
 /* A later ending changes nothing: a signal that is sent to the whole process group also arrives through `record`. */
@@ -61,6 +62,46 @@ static void on_signal(int number) {
 static void before_exit(void) {
     if (getpid() == owner)
         begin_ending(EXITED);
+}
+
+/* _exit runs no exit handler. Python's forked workers end that way. */
+static void exit_at_once(int status) {
+    before_exit();
+    (void)syscall(SYS_exit_group, status);
+}
+
+static bool catch_if_fatal(int number) {
+    static const int caught[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ,
+                                 SIGPIPE, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP, SIGSYS};
+    const struct sigaction catching = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
+    struct sigaction before;
+    for (size_t i = 0; i < WCLK_COUNT(caught); i++)
+        if (caught[i] == number)
+            return sigaction(number, NULL, &before) == 0 && before.sa_handler == SIG_DFL &&
+                   sigaction(number, &catching, NULL) == 0;
+    return false;
+}
+
+/* A handler of the program's may end by restoring the default and sending the signal again, as Python's for Ctrl-C
+ * does. The sender does not expect to go on. */
+static bool catch_again(pid_t process, int number) {
+    return process == owner && getpid() == owner && cause == 0 && number != SIGUSR1 && catch_if_fatal(number);
+}
+
+static int send_to_process(pid_t process, int number) {
+    const bool is_caught = catch_again(process, number);
+    const int result = (int)syscall(SYS_kill, process, number);
+    if (is_caught)
+        agent_hold_if_ending();
+    return result;
+}
+
+static int send_to_thread(int number) {
+    const bool is_caught = catch_again(getpid(), number);
+    const int result = (int)syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), number);
+    if (is_caught)
+        agent_hold_if_ending();
+    return result;
 }
 
 static struct timespec real_time_in(uint64_t ns) {
@@ -112,9 +153,11 @@ static void *await_endings(void *unused) {
 }
 
 void agent_endings_catch(const agent_ending *ending, uint64_t deadline_host_ns) {
-    static const int caught[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGPIPE,
-                                 SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL};
-    const struct sigaction catching = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
+    static const agent_binding bindings[] = {{"_exit", (void (*)(void))exit_at_once},
+                                             {"_Exit", (void (*)(void))exit_at_once},
+                                             {"kill", (void (*)(void))send_to_process},
+                                             {"raise", (void (*)(void))send_to_thread},
+                                             {0}};
     pthread_t thread;
     steps = ending;
     deadline_ns = deadline_host_ns;
@@ -122,12 +165,9 @@ void agent_endings_catch(const agent_ending *ending, uint64_t deadline_host_ns) 
         return;
     (void)pthread_detach(thread);
     owner = getpid();
-    for (size_t i = 0; i < WCLK_COUNT(caught); i++) {
-        struct sigaction before;
-        if (sigaction(caught[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            (void)sigaction(caught[i], &catching, NULL);
-    }
-    agent_catch_exits(before_exit);
+    for (int number = 1; number < SIGRTMIN; number++)
+        (void)catch_if_fatal(number);
+    agent_rebind(bindings);
     (void)at_quick_exit(before_exit);
 }
 
