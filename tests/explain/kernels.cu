@@ -60,7 +60,7 @@ extern "C" __global__ void sunk(const float *in, float *out, int n) {
     }
     WCLK_SCOPE("keep");
     if (threadIdx.x < n)
-        out[threadIdx.x * n] = x;
+        out[threadIdx.x * n] = x; // NOLINT(bugprone-implicit-widening-of-multiplication-result)
 }
 
 extern "C" __global__ void half_sunk(const float *in, float *out, int n) {
@@ -106,7 +106,7 @@ extern "C" __global__ void epilogue(const float *in, float *out, int n) {
     if (threadIdx.x < n) {
 #pragma unroll
         for (int i = 0; i < 48; i++)
-            out[threadIdx.x + i * 1024] = squares<2>(x + i);
+            out[threadIdx.x + i * 1024] = squares<2>(x + static_cast<float>(i));
     }
 }
 
