@@ -46,9 +46,6 @@ static wclk_status append_rows(const wclk_recording *recording, wclk_catalog_tab
 }
 
 wclk_status wclk_append_warning(const wclk_recording *recording, const char *code, const char *message) {
-    const wclk_input *input = recording->inputs.items[0];
-    if (input->is_finished)
-        return wclk_fail(WCLK_ERR_FORMAT, "%s is finished, so no warning can be added to it", input->path);
     const wclk_diagnostic warning = {code, message};
     return append_rows(recording, WCLK_CATALOG_DIAGNOSTICS, (wclk_catalog_view){&warning, 1, sizeof warning});
 }

@@ -5,11 +5,11 @@
 #include "format/recording.h"
 
 /* Puts a warning after the last whole block, in place of any that is cut short. `recording` is open on that one file,
- * which nobody is writing, and does not gain the warning itself. A finished or damaged file is refused. */
+ * which nobody is writing, and does not gain the warning itself. A damaged file is refused. */
 wclk_status wclk_append_warning(const wclk_recording *recording, const char *code, const char *message);
 
-/* Likewise for the listings that its catalog has gained since it was opened, which must fit one block. The file may be
- * finished. Open it again to read it. */
+/* Likewise for the listings that its catalog has gained since it was opened, which must fit one block. Open it again to
+ * read it. */
 wclk_status wclk_append_listings(const wclk_recording *recording);
 
 #endif

@@ -1,6 +1,7 @@
-// Runs that end badly, or while a kernel runs. Each begins with 400 spans that must be kept.
+// Runs that end badly, or while a kernel runs. Each begins with spans that must be kept.
 #include "sim.h"
 
+#include <csignal>
 #include <unistd.h>
 
 using namespace std::chrono_literals;
@@ -30,6 +31,42 @@ __global__ void lingering() {
     }
 }
 
+// The simulator finds a kernel's markers by a plain name alone.
+extern "C" __global__ void counted(bool faults) {
+    WCLK_KERNEL();
+    if (faults)
+        sim::fault();
+    WCLK_SCOPE("before");
+}
+
+static std::atomic<bool> may_go;
+
+__global__ void blocker() {
+    (void)sim::wait_until([] { return may_go.load(); });
+}
+
+// Three launches reach the file, and seven never run.
+static void queue_behind_a_blocker(bool faults) {
+    wclk_recorder *recorder = sim::open_recorder();
+    for (int i = 0; i < 3; i++)
+        sim::launch(counted, {1, 32}, false);
+    SIM_OK(wclk_recorder_drain(recorder));
+    sim::launch(blocker, {1, 32});
+    for (int i = 0; i < 7; i++)
+        sim::launch(counted, {1, 32}, faults);
+}
+
+static void kill_with_a_queue() {
+    queue_behind_a_blocker(false);
+    (void)std::raise(SIGKILL);
+}
+
+static void fault_with_a_queue() {
+    queue_behind_a_blocker(true);
+    may_go = true;
+    SIM_EXPECT(cuCtxSynchronize() == CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
 static void api_fault() {
     wclk_recorder *recorder = sim::open_recorder();
     sim::launch(healthy, {2, 64});
@@ -57,6 +94,15 @@ static void reset_between_launches() {
     sim::launch(healthy, {1, 64});
 }
 
+// As Python ends after a Ctrl-C.
+static void handle_and_send_again() {
+    (void)std::signal(SIGINT, [](int) {});
+    sim::launch(healthy, {2, 64});
+    sim::launch(lingering, {1, 32});
+    (void)std::signal(SIGINT, SIG_DFL);
+    (void)kill(getpid(), SIGINT);
+}
+
 static void await_signal() {
     sim::launch(healthy, {2, 64});
     sim::launch(lingering, {1, 32});
@@ -69,5 +115,6 @@ static void await_signal() {
 int main(int count, char **arguments) {
     return sim::play(count, arguments,
                      {SIM_SCENE(api_fault), SIM_SCENE(api_close_while_running), SIM_SCENE(reset_between_launches),
-                      SIM_SCENE(await_signal)});
+                      SIM_SCENE(handle_and_send_again), SIM_SCENE(await_signal), SIM_SCENE(kill_with_a_queue),
+                      SIM_SCENE(fault_with_a_queue)});
 }

@@ -1,6 +1,7 @@
 """What a recording holds when the run does not end quietly."""
 
 import os
+import resource
 import signal
 import socket
 
@@ -52,6 +53,13 @@ class Endings(SimTest):
         self.assert_drained_kept_and_fault_named("record.wclk")
         self.assert_drained_kept_and_fault_named("api.wclk")
 
+    def test_launches_that_a_kill_or_a_fault_took_are_counted(self):
+        for scene, status in ("kill_with_a_queue", 128 + signal.SIGKILL), ("fault_with_a_queue", 2):
+            with self.subTest(scene):
+                self.run_to_end(recorded(program("endings", scene)), status)
+                self.assertEqual(self.counts("record.wclk"), {"before": 3})
+                self.assertRegex(self.warnings("record.wclk")["missing_launches"], "At least [67] of 10 launches")
+
     def test_closing_leaves_no_kernel_writing_to_freed_memory(self):
         self.run_to_end(program("endings", "api_close_while_running"))
         self.assertEqual(self.counts("api.wclk"), {"before": 400, "lingering": 100})
@@ -77,6 +85,19 @@ class Endings(SimTest):
 
     def test_sigterm_reaches_a_program_inside_scripts(self):
         self.assert_sigterm_completes(is_sent_to_record=True, scripts=['trap "exit 143" TERM; "$@" & wait', '"$@"; :'])
+
+    def test_other_fatal_signals_complete_the_recording(self):
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        for number in signal.SIGALRM, signal.SIGUSR2, signal.SIGXCPU, signal.SIGTRAP:
+            with self.subTest(number.name):
+                process = self.start(recorded(program("endings", "await_signal")))
+                os.kill(int(process.stdout.readline()), number)
+                self.finish(process, status=128 + number)
+                self.assertEqual(self.counts("record.wclk"), {"before": 400, "lingering": 100})
+
+    def test_so_does_a_signal_that_the_programs_handler_sends_again(self):
+        self.run_to_end(recorded(program("endings", "handle_and_send_again")), status=128 + signal.SIGINT)
+        self.assertEqual(self.counts("record.wclk"), {"before": 400, "lingering": 100})
 
     def test_a_process_that_does_not_record_is_sent_no_signal(self):
         script = '(read line <&3; echo "$line" >bystander) & "$@"'
