@@ -110,6 +110,24 @@ class OlderFile(RecordTest):
         self.assertEqual(self.files(), {"run.wclk.old": b"older"})
 
 
+class Endings(RecordTest):
+    def test_a_closed_pipe_for_its_messages_loses_no_recording(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        script = f"{STAND_IN} part=three; sleep 100 >/dev/null & echo $! >daemon; kill -PIPE $$"
+        command = [self.program, "record", "-o", "run.wclk", "--", "sh", "-c", script]
+        done = subprocess.run(command, cwd=self.folder, stderr=writer, timeout=PATIENCE_S, check=False)
+        os.close(writer)
+        os.kill(int((self.folder / "daemon").read_text()), signal.SIGTERM)
+        self.assertEqual((done.returncode, list(self.files()), self.launches()), (128 + signal.SIGPIPE, ["run.wclk"], 3))
+
+    def test_a_timeout_ends_the_programs_of_a_script(self):
+        script = "sh -c 'sleep 100 & echo $! >inner; wait' & (trap '' TERM; exec sleep 100) & echo $! >deaf; wait"
+        self.assertNotIn("still running", self.record(script, "--timeout", "2s", status=124))
+        for name in "inner", "deaf":
+            self.assertRaises(ProcessLookupError, os.kill, int((self.folder / name).read_text()), 0)
+
+
 class LatePrograms(RecordTest):
     def test_programs_in_the_background_are_recorded(self):
         log = self.record("(sleep 0.2; gpu part=three; sleep 0.2; gpu part=three) &")
@@ -179,6 +197,7 @@ class Kills(RecordTest):
         (message,) = self.missing()
         self.assertIn("At least 1,000 of 1,003 launches are missing", message)
         self.assertIn(message, log)
+        self.assertNotIn(".parts-", log)
         self.assertEqual(self.launches(), 3)
         self.assertTrue(self.files()["run.wclk"].startswith(self.unfinished))
 

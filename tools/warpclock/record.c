@@ -106,8 +106,14 @@ static void tell_of_disturbance(const wclk_recording *recording) {
 
 static void summarise(const wclk_recording *recording) {
     tell_of_disturbance(recording);
-    for (size_t i = 0; i < recording->warnings.count; i++)
-        cli_warn("%s", recording->warnings.items[i].message);
+    /* The reader's own words name a part, which is gone. */
+    static const char unfinished[] =
+        "A process was killed, called exec or is still running, so these numbers cover only "
+        "what it had drained.";
+    for (size_t i = 0; i < recording->warnings.count; i++) {
+        const wclk_diagnostic *warning = &recording->warnings.items[i];
+        cli_warn("%s", strcmp(warning->code, "unfinished") == 0 ? unfinished : warning->message);
+    }
     char timed[96] = "";
     uint64_t timers = count_of(recording, WCLK_SECTION_STREAM, WCLK_SECTION_KERNEL);
     if (timers > 0)

@@ -32,6 +32,11 @@ static void note_request(int number) {
     was_asked_to_look = true;
 }
 
+/* Unlike SIG_IGN, it does not pass to the child. */
+static void do_nothing(int number) {
+    (void)number;
+}
+
 /* A signal that the user ignores stays ignored, also in the child. */
 static void catch_signal(int number, const struct sigaction *action, struct sigaction *before) {
     if (sigaction(number, NULL, before) == 0 && before->sa_handler != SIG_IGN)
@@ -75,7 +80,9 @@ wclk_status cli_run_child(char **command, const cli_child_hooks *hooks, int *exi
     const struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < WCLK_COUNT(ending_signals); i++)
         catch_signal(ending_signals[i], &passing, &before[i]);
-    /* Never restored, since a SIGUSR1 that came while the parts are joined would kill `record`. */
+    /* Never restored, since either would kill `record` before it has joined the parts. */
+    catch_signal(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART},
+                 &(struct sigaction){0});
     catch_signal(SIGUSR1, &(struct sigaction){.sa_handler = note_request, .sa_flags = SA_RESTART},
                  &(struct sigaction){0});
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -82,7 +82,7 @@ bool cli_parts_print_diagnostics(const cli_parts *parts, char kind, const char *
         for (uint32_t seen = 0; file && getline(&line, &room, file) > 0;) {
             line[strcspn(line, "\n")] = '\0';
             if (*line == kind && !wclk_map_get(&told, line, strlen(line), &seen)) {
-                cli_say("%s%s.", preface, line + 1);
+                cli_say("%s%s%s", preface, line + 1, ends_with(line, ".") ? "" : ".");
                 (void)wclk_map_put(&told, line, strlen(line), 1);
             }
         }

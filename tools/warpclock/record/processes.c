@@ -54,7 +54,7 @@ bool cli_process_holds(pid_t id, const char *path) {
     return holds;
 }
 
-static bool is_among(pid_t id, const cli_processes *processes) {
+bool cli_is_among(pid_t id, const cli_processes *processes) {
     for (size_t i = 0; i < processes->count; i++)
         if (processes->items[i].id == id)
             return true;
@@ -69,7 +69,7 @@ cli_processes cli_list_children(const cli_processes *except) {
     if (has_any && glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &folders) == 0)
         for (size_t i = 0; i < folders.gl_pathc; i++) {
             const cli_process process = look_up((pid_t)strtol(folders.gl_pathv[i] + strlen("/proc/"), NULL, 10));
-            if (process.parent == getpid() && !is_among(process.id, except))
+            if (process.parent == getpid() && !cli_is_among(process.id, except))
                 (void)WCLK_PUSH(children, process);
         }
     globfree(&folders);

@@ -23,6 +23,8 @@ bool cli_process_catches(pid_t id, int number);
 /* Whether it has this file or folder open. */
 bool cli_process_holds(pid_t id, const char *path);
 
+bool cli_is_among(pid_t id, const cli_processes *processes);
+
 /* This process's children, less those in `except`. The caller frees the items. */
 cli_processes cli_list_children(const cli_processes *except);
 

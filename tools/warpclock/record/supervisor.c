@@ -11,6 +11,7 @@ enum { NAMED_ORPHANS = 8 };
 
 static const uint64_t second_ns = 1000000000;
 static const uint64_t ending_ns = UINT64_C(1000000000) * 3 * WCLK_PATIENCE_S;
+static const uint64_t termination_ns = UINT64_C(1000000000) * 2; /* from SIGTERM to SIGKILL */
 /* Enough for a program in the background to start CUDA, and little to wait for a daemon that never will. */
 static const uint64_t grace_ns = UINT64_C(1000000000) * 3;
 
@@ -45,7 +46,7 @@ static int poll_command(void *context) {
     if (!supervisor->is_hidden && (supervisor->settings->is_live || supervisor->was_asked_to_look))
         show(supervisor);
     if (supervisor->terminated_ns != 0)
-        return wclk_host_ns() - supervisor->terminated_ns > 2 * second_ns ? SIGKILL : 0;
+        return wclk_host_ns() - supervisor->terminated_ns > termination_ns ? SIGKILL : 0;
     if (!is_past_timeout(supervisor->settings, 0) || must_wait(supervisor))
         return 0;
     supervisor->terminated_ns = wclk_host_ns();
@@ -61,6 +62,19 @@ static bool may_yet_record(const cli_supervisor *supervisor) {
     return orphans.count > 0;
 }
 
+/* A script that was ended leaves its programs behind, and they would keep a pipe open or the GPU busy. Each gets one
+ * SIGTERM, and its own children become orphans in turn. Gives whether any is left. */
+static bool end_orphans(cli_supervisor *supervisor) {
+    const uint64_t idle_ns = wclk_host_ns() - supervisor->busy_ns;
+    const cli_processes orphans = cli_list_children(&supervisor->inherited);
+    for (size_t i = 0; i < orphans.count; i++)
+        if (idle_ns > termination_ns || !cli_is_among(orphans.items[i].id, &supervisor->terminated))
+            (void)kill(orphans.items[i].id, idle_ns > termination_ns ? SIGKILL : SIGTERM);
+    free(supervisor->terminated.items);
+    supervisor->terminated = orphans;
+    return orphans.count > 0 && idle_ns < 2 * termination_ns;
+}
+
 static bool poll_orphans(void *context, int number) {
     cli_supervisor *supervisor = context;
     const uint64_t now_ns = wclk_host_ns();
@@ -74,7 +88,7 @@ static bool poll_orphans(void *context, int number) {
     }
     supervisor->is_idle = !must_wait(supervisor);
     if (supervisor->is_idle)
-        return may_yet_record(supervisor);
+        return supervisor->has_timed_out ? end_orphans(supervisor) : may_yet_record(supervisor);
     supervisor->busy_ns = now_ns;
     if (!supervisor->has_told_of_orphans && now_ns - supervisor->orphaned_ns > 2 * second_ns) {
         cli_say("the command has ended. Waiting for a process of it that is still recording; Ctrl-C ends that.");
@@ -106,5 +120,6 @@ wclk_status cli_supervise(cli_supervisor *supervisor, char **command, int *exit_
     if (status == WCLK_OK && supervisor->signalled_ns == 0)
         name_orphans(supervisor);
     free(supervisor->inherited.items);
+    free(supervisor->terminated.items);
     return status;
 }

@@ -11,13 +11,14 @@ typedef struct cli_supervisor {
     const wclk_settings *settings;
     const cli_parts *parts;
     const cli_output *output;
-    cli_processes inherited; /* children from before the command, such as the tee of `2> >(tee log)` */
-    uint64_t terminated_ns;  /* when the program was sent SIGTERM */
-    uint64_t orphaned_ns;    /* when it had ended */
-    uint64_t busy_ns;        /* that, or since then when a process was last seen recording */
-    uint64_t signalled_ns;   /* when the processes that outlived it were first sent a signal */
-    bool is_idle;            /* the command has ended, and no process records */
-    bool has_timed_out;      /* before that */
+    cli_processes inherited;  /* children from before the command, such as the tee of `2> >(tee log)` */
+    cli_processes terminated; /* orphans that the timeout has sent SIGTERM */
+    uint64_t terminated_ns;   /* when the program was sent SIGTERM */
+    uint64_t orphaned_ns;     /* when it had ended */
+    uint64_t busy_ns;         /* that, or since then when a process was last seen recording */
+    uint64_t signalled_ns;    /* when the processes that outlived it were first sent a signal */
+    bool is_idle;             /* the command has ended, and no process records */
+    bool has_timed_out;       /* before that */
     bool was_asked_to_look;
     bool has_told_of_orphans;
     bool has_told_of_parts;
