@@ -75,6 +75,15 @@ static void without_times() {
     make_record(100, 1000, 0);
 }
 
+// As torch.profiler does when it stops.
+static void turned_off_by_another_user() {
+    sim::launch(f, {1, 32});
+    sim::synchronize();
+    SIM_EXPECT(stop_records());
+    for (int i = 0; i < 3; i++)
+        sim::launch(f, {1, 32});
+}
+
 // The agent's buffers for CUPTI take 1 MiB. A sanitizer has its own malloc, which this one would hide.
 #ifndef SANITIZED
 static std::atomic<bool> refuses_buffers;
@@ -104,5 +113,5 @@ int main(int count, char **arguments) {
     return sim::play(count, arguments,
                      {SIM_SCENE(two_streams), SIM_SCENE(with_markers), SIM_SCENE(reset_then_killed),
                       SIM_SCENE(across_a_reset), SIM_SCENE(many_out_of_order), SIM_SCENE(without_times),
-                      SIM_SCENE(without_buffers)});
+                      SIM_SCENE(turned_off_by_another_user), SIM_SCENE(without_buffers)});
 }

@@ -11,3 +11,7 @@ void make_record(uint32_t stream, uint64_t start_ns, uint64_t end_ns) {
 bool deliver_records(void) {
     return cuptiActivityFlushAll(0) == CUPTI_SUCCESS;
 }
+
+bool stop_records(void) {
+    return cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS;
+}

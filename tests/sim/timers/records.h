@@ -7,5 +7,6 @@
 
 void make_record(uint32_t stream, uint64_t start_ns, uint64_t end_ns);
 bool deliver_records(void);
+bool stop_records(void);
 
 #endif

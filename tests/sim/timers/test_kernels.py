@@ -47,6 +47,11 @@ class AllKernels(TimerTest):
         self.assertEqual(listing.counts, {"f": 1})
         self.assert_warned(listing, "kernel_times_lost", "2 without a time")
 
+    def test_kernels_that_another_user_of_cupti_hid_are_counted(self):
+        listing = self.play("turned_off_by_another_user")
+        self.assertEqual(listing.counts, {"f": 1})
+        self.assert_warned(listing, "kernel_times_lost", "3 launched and never reported")
+
     def test_dropped_records_are_noted(self):
         if self.run_to_end(recorded(program("all_kernels", "without_buffers"), "--all-kernels")).stdout:
             self.skipTest("malloc cannot be made to fail under a sanitizer")
