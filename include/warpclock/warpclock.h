@@ -17,7 +17,7 @@ struct CUstream_st;
 /* Flags. */
 enum {
     WCLK_RECORD_HISTOGRAMS_ONLY = 1, /* the recording keeps no single spans, and stays small */
-    WCLK_RECORD_LIVE = 2             /* a thread copies spans out while kernels run, into a file that can be read */
+    WCLK_RECORD_LIVE = 2             /* the file can be read as it grows, and a drain waits for no kernel */
 };
 
 /* Set `size` to sizeof the struct. Zero means the default in every other field. */
