@@ -76,6 +76,9 @@ class Explain(unittest.TestCase):
         self.assertEqual(run.explain.returncode, 2)
 
 
+if subprocess.run([PROGRAM], check=False).returncode == 77:
+    print("SKIP: there is no GPU")
+    sys.exit(77)
 if not shutil.which("nvdisasm", path=f"{os.environ['PATH']}:{os.environ.get('CUDA_HOME', '/usr/local/cuda')}/bin"):
     print("SKIP: nvdisasm is not installed")
     sys.exit(77)

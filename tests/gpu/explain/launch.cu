@@ -8,7 +8,9 @@ int main(int count, char **arguments) {
     constexpr size_t bytes = 8 << 20;
     float *in = nullptr;
     float *out = nullptr;
-    if (count != 3 || cudaMalloc(&in, bytes) || cudaMalloc(&out, bytes) || cudaMemset(in, 0, bytes))
+    if (cudaMalloc(&in, bytes) != cudaSuccess)
+        return 77;
+    if (count != 3 || cudaMalloc(&out, bytes) || cudaMemset(in, 0, bytes))
         return 1;
     const unsigned blocks = strtoul(arguments[1], nullptr, 10);
     const unsigned threads = strtoul(arguments[2], nullptr, 10);

@@ -150,5 +150,8 @@ class Frameworks(Recorded):
         self.assertTrue(any(name.startswith("cupy_add") for name in self.kernels))
 
 
+if subprocess.run([PREFIX + "ptx"], stdout=subprocess.DEVNULL, check=False).returncode == 77:
+    print("SKIP: there is no GPU")
+    sys.exit(77)
 result = unittest.main(argv=[sys.argv[0], "-v", *sys.argv[3:]], exit=False).result
 sys.exit(1 if not result.wasSuccessful() else 77 if result.skipped else 0)
