@@ -1,5 +1,7 @@
 #include "ring/pool.h"
 
+#include "core/order.h"
+
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -107,13 +109,18 @@ wclk_status wclk_pool_finish_look(wclk_pool *pool, wclk_staging *staging) {
     WCLK_TRY(find_taken(pool, staging, pool->oldest, seen_to));
     if (seen_to < pool->tail && *cell_at(pool, ticket) == WCLK_NO_CHUNK)
         WCLK_TRY(find_taken(pool, staging, seen_to, pool->tail));
-    for (pool->head = ticket < pool->tail ? ticket : pool->tail; pool->head < pool->tail; pool->head++)
+    const uint64_t next = wclk_min(ticket, pool->tail);
+    for (pool->head = next; pool->head < pool->tail; pool->head++)
         if (*cell_at(pool, pool->head) != WCLK_NO_CHUNK)
             break;
+    if (next < pool->raced_to && pool->head < pool->tail)
+        pool->head = next; /* the ticket has yet to pass those empty cells, which are filled again */
     while (pool->oldest < pool->head && *cell_at(pool, pool->oldest) == WCLK_NO_CHUNK)
         pool->oldest++;
     pool->has_moved = true;
-    pool->ran_dry = pool->head == pool->tail;
+    pool->ran_dry |= pool->head == pool->tail;
+    if (pool->ran_dry)
+        pool->head = pool->oldest; /* the ticket may have passed cells before they were filled, and is set back */
     pool->overflows += has_lost || pool->ran_dry;
     return WCLK_OK;
 }
@@ -129,20 +136,39 @@ static void write_cells(const wclk_pool *pool, wclk_staging *staging, cell_batch
     batch->cells.count = 0;
 }
 
+static wclk_status fill_cell(wclk_pool *pool, wclk_staging *staging, cell_batch *batch, uint64_t position,
+                             uint32_t chunk, uint64_t seen_ns) {
+    if (position != batch->position + batch->cells.count || (position & pool->control.queue_mask) == 0)
+        write_cells(pool, staging, batch);
+    batch->position = batch->cells.count == 0 ? position : batch->position;
+    WCLK_TRY(WCLK_PUSH(batch->cells, (wclk_queue_cell){wclk_chunk_address(pool, chunk), pool->chunks[chunk].tag, 0}));
+    *cell_at(pool, position) = chunk;
+    pool->chunks[chunk].is_free = false;
+    pool->chunks[chunk].queued_ns = seen_ns;
+    pool->free_count--;
+    return WCLK_OK;
+}
+
 static wclk_status enqueue(wclk_pool *pool, wclk_staging *staging, cell_batch *batch, uint32_t chunk,
                            uint64_t seen_ns) {
     while (*cell_at(pool, pool->tail) != WCLK_NO_CHUNK)
         pool->tail++;
-    if (pool->tail != batch->position + batch->cells.count || (pool->tail & pool->control.queue_mask) == 0)
-        write_cells(pool, staging, batch);
-    batch->position = batch->cells.count == 0 ? pool->tail : batch->position;
-    WCLK_TRY(WCLK_PUSH(batch->cells, (wclk_queue_cell){wclk_chunk_address(pool, chunk), pool->chunks[chunk].tag, 0}));
-    *cell_at(pool, pool->tail++) = chunk;
+    WCLK_TRY(fill_cell(pool, staging, batch, pool->tail++, chunk, seen_ns));
     if (pool->tail - pool->oldest > pool->control.queue_mask + 1ULL)
         pool->oldest = pool->tail - pool->control.queue_mask - 1;
-    pool->chunks[chunk].is_free = false;
-    pool->chunks[chunk].queued_ns = seen_ns;
-    pool->free_count--;
+    return WCLK_OK;
+}
+
+/* A ring that drew a cell that was taken out of turn would overwrite its own spans, with chunks to spare. */
+static wclk_status fill_holes(wclk_pool *pool, wclk_staging *staging, cell_batch *batch, uint64_t seen_ns) {
+    uint32_t chunk = 0;
+    for (uint64_t position = pool->head; position < pool->raced_to && pool->free_count > 0; position++) {
+        if (*cell_at(pool, position) != WCLK_NO_CHUNK)
+            continue;
+        while (!pool->chunks[chunk].is_free)
+            chunk++;
+        WCLK_TRY(fill_cell(pool, staging, batch, position, chunk, seen_ns));
+    }
     return WCLK_OK;
 }
 
@@ -181,8 +207,8 @@ bool wclk_pool_is_low(const wclk_pool *pool) {
 wclk_status wclk_pool_refill(wclk_pool *pool, wclk_staging *staging, uint64_t seen_ns) {
     cell_batch batch = {0};
     const uint32_t most_withheld = pool->capacity / 32;
-    wclk_status status = WCLK_OK;
-    if (pool->free_count > most_withheld)
+    wclk_status status = fill_holes(pool, staging, &batch, seen_ns);
+    if (status == WCLK_OK && pool->free_count > most_withheld)
         status = enqueue_groups(pool, staging, &batch, GROUP_CHUNKS / 2, seen_ns);
     if (status == WCLK_OK && (pool->free_count > most_withheld || stock(pool) < pool->capacity / 2))
         status = enqueue_groups(pool, staging, &batch, 1, seen_ns);
