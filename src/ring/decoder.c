@@ -200,8 +200,9 @@ static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wcl
         WCLK_TRY(output->catalog_grew(output->context));
     WCLK_TRY(wclk_launches_announce(&decoder->launches, decoder->device, output->sinks));
     WCLK_TRY(for_each_sm(work, emit_sms, 2 * decoder->records * sizeof(wclk_record), output));
-    wclk_losses_account(&decoder->account, &(wclk_loss_scene){&decoder->sites, decoder->device, decoder->sms,
-                                                              decoder->sm_count, &decoder->launches, output->launches});
+    wclk_losses_account(&decoder->account,
+                        &(wclk_loss_scene){&decoder->sites, decoder->device, decoder->sms, decoder->sm_count,
+                                           &decoder->launches, output->launches, pass->is_still || pass->is_final});
     if (output->spans_ended && wclk_launches_have_late_ends(&decoder->launches))
         WCLK_TRY(output->spans_ended(output->context));
     WCLK_TRY(for_each_sm(work, carry_over_sms, decoder->records * sizeof(wclk_record), output));

@@ -100,22 +100,33 @@ static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene
     }
 }
 
-static bool is_passed_over(const wclk_loss_scene *scene) {
+typedef enum verdict { COUNTED, PASSED_OVER, NOT_KNOWN_YET } verdict;
+
+/* The counts are read after the slots, so where no launch shows in this pass they may be of the next. */
+static verdict judge(const wclk_loss_scene *scene) {
+    bool has_active = false;
     for (size_t i = 0; i < scene->launches->open.count; i++) {
         const wclk_open_launch *open = scene->launches->open.items[i];
         if (open->is_wanted && (open->is_active || open->running_warps > 0))
-            return false;
+            return COUNTED;
+        has_active |= open->is_active;
     }
-    /* The losses are of the last launch that was seen, or of the next. */
     const uint64_t next = scene->count->seen;
-    return !wclk_launch_is_wanted(scene->count, next - (next > 0)) || !wclk_launch_is_wanted(scene->count, next);
+    const bool wants_last = wclk_launch_is_wanted(scene->count, next - (next > 0));
+    const bool wants_next = wclk_launch_is_wanted(scene->count, next);
+    if (wants_last != wants_next && !has_active && !scene->is_last_look)
+        return NOT_KNOWN_YET;
+    return wants_next && (wants_last || !has_active) ? COUNTED : PASSED_OVER;
 }
 
 void wclk_losses_account(wclk_loss_account *account, const wclk_loss_scene *scene) {
+    const verdict found = judge(scene);
+    if (found == NOT_KNOWN_YET)
+        return;
+    const bool counts = found == COUNTED;
     time_range gaps = {UINT64_MAX, 0};
     wclk_losses lost = sum_up(account, scene, &gaps);
     wclk_device *device = &scene->sites->catalog->devices.items[scene->device];
-    const bool counts = !is_passed_over(scene);
     account->lost_spans += (double)(lost.overwritten + lost.ringless_warps);
     if (lost.overwritten != 0 || lost.ringless_warps != 0)
         lost.needed_arena_bytes = needed_arena_bytes(account, device->arena_bytes);

@@ -33,6 +33,7 @@ typedef struct wclk_loss_scene {
     uint32_t sm_count;
     const wclk_launches *launches;
     const wclk_launch_count *count;
+    bool is_last_look; /* no launch can be under way unseen */
 } wclk_loss_scene;
 
 /* After the pass's spans have been sent. Losses count unless all that ran meanwhile was to be passed over. */
