@@ -24,11 +24,14 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
         for (size_t i = 0; arenas[kind] && i < arenas[kind]->pool_count; i++) {
             wclk_pool *pool = &arenas[kind]->pools[i];
-            account->dropped += pool->counts.dropped - pool->accounted.dropped;
-            account->ringless_warps += pool->counts.ringless_warps - pool->accounted.ringless_warps;
-            account->lean_warps += pool->counts.lean_warps - pool->accounted.lean_warps;
+            /* Once more, so that they cover every warp whose exit is in the copies. */
+            const wclk_pool_counts *counts = wclk_staging_read(staging, pool->control.counters, sizeof *counts);
+            WCLK_TRY(wclk_staging_wait(staging));
+            account->dropped += counts->dropped - pool->accounted.dropped;
+            account->ringless_warps += counts->ringless_warps - pool->accounted.ringless_warps;
+            account->lean_warps += counts->lean_warps - pool->accounted.lean_warps;
             account->is_pressed |= pool->tail - pool->head < pool->capacity - pool->capacity / 8;
-            pool->accounted = pool->counts;
+            pool->accounted = *counts;
             if (kind == WCLK_LEAN_ARENA)
                 WCLK_TRY(read_lean_missed(account, arenas[kind], staging));
         }
@@ -102,7 +105,7 @@ static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene
 
 typedef enum verdict { COUNTED, PASSED_OVER, NOT_KNOWN_YET } verdict;
 
-/* The counts are read after the slots, so where no launch shows in this pass they may be of the next. */
+/* The counts are read after the rings, so where no launch shows in this pass they may be of the next. */
 static verdict judge(const wclk_loss_scene *scene) {
     bool has_active = false;
     for (size_t i = 0; i < scene->launches->open.count; i++) {

@@ -118,9 +118,7 @@ wclk_status wclk_pool_finish_look(wclk_pool *pool, wclk_staging *staging) {
     while (pool->oldest < pool->head && *cell_at(pool, pool->oldest) == WCLK_NO_CHUNK)
         pool->oldest++;
     pool->has_moved = true;
-    pool->ran_dry |= pool->head == pool->tail;
-    if (pool->ran_dry)
-        pool->head = pool->oldest; /* the ticket may have passed cells before they were filled, and is set back */
+    pool->ran_dry = pool->head == pool->tail;
     pool->overflows += has_lost || pool->ran_dry;
     return WCLK_OK;
 }
@@ -191,6 +189,15 @@ static uint64_t stock(const wclk_pool *pool) {
     return pool->tail - pool->head;
 }
 
+/* Where the full cells that end at the tail begin. Those that the ticket passed before they were filled are among them.
+ */
+static uint64_t unbroken_from(const wclk_pool *pool) {
+    uint64_t position = pool->tail;
+    while (position > pool->oldest && *cell_at(pool, position - 1) != WCLK_NO_CHUNK)
+        position--;
+    return position;
+}
+
 /* Launches wait once a quarter is gone. Where rings hold that much for good, they wait at each sixteenth. */
 static uint64_t takes_until_low(const wclk_pool *pool) {
     const uint64_t kept = pool->capacity - pool->capacity / 4;
@@ -214,15 +221,21 @@ wclk_status wclk_pool_refill(wclk_pool *pool, wclk_staging *staging, uint64_t se
         status = enqueue_groups(pool, staging, &batch, 1, seen_ns);
     write_cells(pool, staging, &batch);
     free(batch.cells.items);
+    bool sets_ticket = pool->ran_dry;
+    if (pool->ran_dry || pool->head < pool->raced_to) {
+        const uint64_t head = unbroken_from(pool);
+        sets_ticket |= head > pool->head;
+        pool->head = sets_ticket ? head : pool->head;
+    }
     const uint32_t ticket = (uint32_t)(pool->head & pool->control.queue_mask);
     const uint32_t low_ticket = (uint32_t)((pool->head + takes_until_low(pool)) & pool->control.queue_mask);
     if (low_ticket != pool->counts.low_ticket)
         wclk_staging_write(staging, pool->control.counters + sizeof ticket, &low_ticket, sizeof low_ticket);
-    if (pool->ran_dry && stock(pool) > 0) {
+    if (sets_ticket && stock(pool) > 0) {
         wclk_staging_write(staging, pool->control.counters, &ticket, sizeof ticket);
         pool->raced_to = pool->tail;
     }
     pool->has_moved = false;
-    pool->ran_dry &= stock(pool) == 0;
+    pool->ran_dry = sets_ticket && stock(pool) == 0;
     return status;
 }

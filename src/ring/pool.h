@@ -41,7 +41,7 @@ typedef struct wclk_pool {
     WCLK_ARRAY(uint32_t) taken; /* by the device, and in no ring yet */
 
     /* Positions count cells from the first. The device takes from `head` to before `tail`. A cell that it passed while
-     * it was being filled keeps its chunk until the queue comes round, so those from `oldest` on are watched. */
+     * it was being filled may keep its chunk until the queue comes round, so those from `oldest` on are watched. */
     uint32_t *cells;
     uint64_t raced_to; /* before the ticket was last set, the device may have taken any cell up to here */
     uint64_t oldest;
