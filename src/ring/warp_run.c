@@ -501,7 +501,8 @@ wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *
 
 void wclk_sm_carry_over(wclk_sm *sm) {
     size_t kept = 0;
-    for (wclk_warp_run *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
+    for (size_t i = 0; i < sm->warps.count; i++) {
+        wclk_warp_run *warp = &sm->warps.items[i];
         if (warp->is_over) {
             free(warp->recent);
             continue;

@@ -32,7 +32,8 @@ wclk_status wclk_diff_show_short_names(wclk_diff *diff, wclk_catalog *const *cat
 }
 
 static wclk_status lengthen_requests(wclk_catalog *const *catalogs, wclk_pair_requests *requests) {
-    for (wclk_pair_request *pair = requests->items; pair < requests->items + requests->count; pair++) {
+    for (size_t i = 0; i < requests->count; i++) {
+        wclk_pair_request *pair = &requests->items[i];
         const char *before = wclk_whole_name(catalogs[WCLK_BEFORE], pair->globs[WCLK_BEFORE]);
         char *both = NULL;
         if (asprintf(&both, "%s=%s", before, wclk_whole_name(catalogs[WCLK_AFTER], pair->globs[WCLK_AFTER])) < 0)
