@@ -215,5 +215,7 @@ uint32_t wclk_arena_known_end(const wclk_arena *arena, const wclk_ring *ring, ui
         return known->end_tag == tag ? known->end : 0;
     const uint32_t last = wclk_arena_parked(arena, ring)->last;
     const uint32_t offset = last - (uint32_t)wclk_chunk_address(ring->pool, chunk);
-    return offset < ring->pool->chunk_bytes && last % 16 == tag % 16 ? offset / (uint32_t)sizeof(wclk_record) + 1 : 0;
+    const bool was_parked = offset < ring->pool->chunk_bytes && last % 16 == tag % 16;
+    return (uint32_t)wclk_max(was_parked ? offset / sizeof(wclk_record) + 1 : 0,
+                              ring->written.chunk == chunk && ring->written.tag == tag ? ring->written.end : 0);
 }

@@ -25,6 +25,13 @@ typedef struct wclk_ring_progress {
     uint64_t exit_cycles;
 } wclk_ring_progress;
 
+/* Records before `end` are there, in this use of the chunk. */
+typedef struct wclk_written {
+    uint32_t chunk;
+    uint32_t tag;
+    uint32_t end;
+} wclk_written;
+
 /* A chain of chunks that one lane after another writes to, all in one slot. */
 typedef struct wclk_ring {
     struct wclk_ring *next; /* in its slot */
@@ -34,6 +41,8 @@ typedef struct wclk_ring {
     uint32_t first_chunk;
     uint32_t last_chunk;
     wclk_ring_progress read;
+    wclk_written glimpsed; /* in this pass. Its copy is not of one instant, so that counts only from the next */
+    wclk_written written;
     uint32_t lookahead;       /* records to copy beyond those that are known to be there */
     uint32_t known_overflows; /* its pool's, when its chunk was last checked for a new start */
     uint32_t stalls;          /* passes in a row that found a record missing */

@@ -215,6 +215,16 @@ static void forget_pair(walk *w) {
     w->follows_pair = false;
 }
 
+/* Whether the record after one that does not fit its pair shows that that one has been written too. */
+static bool is_followed(const walk *w, const wclk_chunk *chunk) {
+    const wclk_record *next = copy_of(chunk, w->at.index + 1);
+    if (!w->follows_pair || w->is_lean || !next || record_tag(next) != w->at.tag)
+        return false;
+    if (!record_is_marker(next))
+        return is_fresh(w->finder, &w->at, next);
+    return record_cycles(next, w->at.cycles, false).end - w->at.cycles < WCLK_EPOCH_CYCLES;
+}
+
 /* A record that is known to have been written may be on its way, or have been overwritten under the copy. One that
  * stays away was lost to a kernel that wrote outside its own memory. */
 static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
@@ -240,6 +250,8 @@ static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
     }
     if (!w->run->closing && !w->follows_pair && w->at.index == chunk->copy_to && chunk->end == 0)
         ring->lookahead = ring->lookahead < WCLK_MOST_CHUNK_BYTES ? ring->lookahead * 4 + 64 : ring->lookahead;
+    if (!w->run->closing && is_followed(w, chunk))
+        ring->glimpsed = (wclk_written){w->at.chunk, w->at.tag, w->at.index + 1};
     w->run->may_go_on |= w->follows_pair || (chunk->end == 0 && w->at.index >= chunk->copy_to &&
                                              w->at.index < wclk_chunk_records(ring->pool));
     forget_pair(w);

@@ -395,6 +395,8 @@ static void review_rings(const slot_scan *s) {
         const bool has_moved_on = read->chunk != ring->reviewed_chunk || read->index != ring->reviewed_index;
         ring->stalls = is_behind && !has_moved_on ? ring->stalls + 1 : 0;
         ring->lookahead -= has_moved_on ? 0 : (ring->lookahead + 1) / 2;
+        ring->written = ring->glimpsed;
+        ring->glimpsed = (wclk_written){0};
         ring->reviewed_chunk = read->chunk;
         ring->reviewed_index = read->index;
         /* A warp that has moved may still write to its ring, so that is reused early only where room is short. */
