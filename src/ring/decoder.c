@@ -28,6 +28,7 @@ wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint
                               .staging.io = *io,
                               .sms = calloc(sm_count, sizeof(wclk_sm)),
                               .time.near_ns = now_ns,
+                              .decoded_near_ns = now_ns,
                               .seen_ns = now_ns,
                               .workers = calloc(WCLK_DECODER_THREADS, sizeof(worker))};
     decoder->sm_count = decoder->sms ? sm_count : 0;
@@ -170,6 +171,7 @@ static wclk_status take_in_rates(wclk_decoder *decoder) {
 
 static void sum_up_scan(wclk_decoder *decoder) {
     decoder->records = 0;
+    decoder->decoded_near_ns = decoder->time.near_ns;
     decoder->is_behind = false;
     decoder->seen_ns = decoder->time.watermark_ns > decoder->seen_ns ? decoder->time.watermark_ns : decoder->seen_ns;
     for (const wclk_sm *sm = decoder->sms; sm < decoder->sms + decoder->sm_count; sm++) {

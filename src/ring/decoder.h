@@ -21,7 +21,8 @@ typedef struct wclk_decoder {
     wclk_launches launches;
     wclk_loss_account account;
     wclk_pass_time time;
-    uint64_t seen_ns; /* the latest time that has been read */
+    uint64_t decoded_near_ns; /* of the last pass that was decoded: a snapshot may be taken during the next copy */
+    uint64_t seen_ns;         /* the latest time that has been read */
     struct wclk_decoder_worker *workers;
 
     /* Of the last pass: */

@@ -32,7 +32,7 @@ static uint32_t owner_of(uint64_t event) {
 }
 
 static uint64_t ns_of(const snapshot *s, uint64_t event) {
-    return time_near(s->decoder->time.near_ns, event >> WCLK_EVENT_TIME_SHIFT << WCLK_EVENT_STEP_SHIFT, 48);
+    return time_near(s->decoder->decoded_near_ns, event >> WCLK_EVENT_TIME_SHIFT << WCLK_EVENT_STEP_SHIFT, 48);
 }
 
 static bool is_open(const wclk_flight_entry *entry, uint64_t event) {
