@@ -1,5 +1,5 @@
-/* Keeps a fork from happening while a drain uses the driver. At its exit, the child's driver would look at copies that
- * were under way, through memory that no child inherits, and crash. A fork waits for a second at most. */
+/* Keeps a fork from happening while a drain uses the driver. The child would inherit the driver with its locks held
+ * and its copies under way. A fork waits for a second at most. */
 #ifndef WCLK_CAPTURE_FORKS_H
 #define WCLK_CAPTURE_FORKS_H
 

@@ -113,6 +113,7 @@ __global__ void too_wide(float *x) {
         x[threadIdx.x + i] = values[i];
 }
 
+// The launches queue up, since on an idle stream events would time the launch call too.
 void run(const char *name, void (*kernel)(float *), int blocks, int threads, float *x, int calls) {
     cudaEvent_t events[2 * CALLS];
     float ms[CALLS];
@@ -122,9 +123,10 @@ void run(const char *name, void (*kernel)(float *), int blocks, int threads, flo
         cudaEventRecord(events[2 * i]);
         kernel<<<blocks, threads>>>(x);
         cudaEventRecord(events[2 * i + 1]);
-        cudaDeviceSynchronize();
-        cudaEventElapsedTime(&ms[i], events[2 * i], events[2 * i + 1]);
     }
+    cudaDeviceSynchronize();
+    for (size_t i = 0; i < (size_t)calls; i++)
+        cudaEventElapsedTime(&ms[i], events[2 * i], events[2 * i + 1]);
     std::sort(ms, ms + calls);
     cudaFuncAttributes about = {};
     int blocks_per_sm = 0;
