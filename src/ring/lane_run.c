@@ -220,7 +220,7 @@ static bool is_followed(const walk *w, const wclk_chunk *chunk) {
     const wclk_record *next = copy_of(chunk, w->at.index + 1);
     if (!w->follows_pair || w->is_lean || !next || record_tag(next) != w->at.tag)
         return false;
-    if (!record_is_marker(next))
+    if (!record_is_marker(next) && record_kind(next) != WCLK_KIND_ROLE)
         return is_fresh(w->finder, &w->at, next);
     return record_cycles(next, w->at.cycles, false).end - w->at.cycles < WCLK_EPOCH_CYCLES;
 }

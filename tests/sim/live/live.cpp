@@ -21,6 +21,8 @@ __global__ void persistent(unsigned spans_a_burst) {
             return;
         for (const unsigned end = i + spans_a_burst; i < end; i++)
             WCLK_SCOPE("step", i);
+        // A span in whose marker the warp was pre-empted is read only once another record follows.
+        WCLK_ROLE("worker");
         bursts_done++;
     }
 }
