@@ -6,10 +6,13 @@
 
 enum { BYTES_A_THREAD = 2 << 20, TRUSTED_RATE_NS = 1000000000 };
 
+typedef wclk_status (*sm_job)(struct wclk_decoder_worker *self, wclk_sm *sm, uint32_t number);
+
 typedef struct shared_work {
     wclk_decoder *decoder;
     wclk_scan scan;
     atomic_uint next_sm;
+    sm_job job;
 } shared_work;
 
 typedef struct wclk_decoder_worker {
@@ -91,40 +94,38 @@ bool wclk_decoder_saw_change(const wclk_decoder *decoder) {
     return false;
 }
 
-static wclk_status scan_sms(void *argument) {
-    worker *self = argument;
-    wclk_decoder *decoder = self->work->decoder;
-    for (uint32_t sm = 0; (sm = atomic_fetch_add(&self->work->next_sm, 1)) < decoder->sm_count;)
-        WCLK_TRY(wclk_scan_sm(&self->work->scan, &self->scanner, &decoder->sms[sm], sm));
+static wclk_status scan_sm(worker *self, wclk_sm *sm, uint32_t number) {
+    return wclk_scan_sm(&self->work->scan, &self->scanner, sm, number);
+}
+
+static wclk_status emit_sm(worker *self, wclk_sm *sm, uint32_t number) {
+    return wclk_emit_sm(&self->emitter, sm, self->work->decoder->device, number, self->sink);
+}
+
+static wclk_status carry_over_sm(worker *self, wclk_sm *sm, uint32_t number) {
+    (void)self, (void)number;
+    wclk_sm_carry_over(sm);
     return WCLK_OK;
 }
 
-static wclk_status emit_sms(void *argument) {
+static wclk_status take_sms(void *argument) {
     worker *self = argument;
-    wclk_decoder *decoder = self->work->decoder;
-    for (uint32_t sm = 0; (sm = atomic_fetch_add(&self->work->next_sm, 1)) < decoder->sm_count;)
-        WCLK_TRY(wclk_emit_sm(&self->emitter, &decoder->sms[sm], decoder->device, sm, self->sink));
+    shared_work *work = self->work;
+    for (uint32_t number = 0; (number = atomic_fetch_add(&work->next_sm, 1)) < work->decoder->sm_count;)
+        WCLK_TRY(work->job(self, &work->decoder->sms[number], number));
     return WCLK_OK;
 }
 
-static wclk_status carry_over_sms(void *argument) {
-    worker *self = argument;
-    wclk_decoder *decoder = self->work->decoder;
-    for (uint32_t sm = 0; (sm = atomic_fetch_add(&self->work->next_sm, 1)) < decoder->sm_count;)
-        wclk_sm_carry_over(&decoder->sms[sm]);
-    return WCLK_OK;
-}
-
-static wclk_status for_each_sm(shared_work *work, wclk_status (*job)(void *), size_t bytes,
-                               const wclk_decoder_output *output) {
+static wclk_status for_each_sm(shared_work *work, sm_job job, size_t bytes, const wclk_decoder_output *output) {
     worker *workers = work->decoder->workers;
     const size_t threads = wclk_threads_for(bytes, BYTES_A_THREAD, output->sink_count);
+    work->job = job;
     work->next_sm = 0;
     for (size_t i = 0; i < threads; i++) {
         workers[i].work = work;
         workers[i].sink = &output->sinks[i];
     }
-    return wclk_in_parallel(job, workers, threads, sizeof *workers);
+    return wclk_in_parallel(take_sms, workers, threads, sizeof *workers);
 }
 
 void wclk_decoder_measure(wclk_decoder *decoder, double cycles, double ns) {
@@ -201,13 +202,13 @@ static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wcl
     if (output->catalog_grew)
         WCLK_TRY(output->catalog_grew(output->context));
     WCLK_TRY(wclk_launches_announce(&decoder->launches, decoder->device, output->sinks));
-    WCLK_TRY(for_each_sm(work, emit_sms, 2 * decoder->records * sizeof(wclk_record), output));
+    WCLK_TRY(for_each_sm(work, emit_sm, 2 * decoder->records * sizeof(wclk_record), output));
     wclk_losses_account(&decoder->account,
                         &(wclk_loss_scene){&decoder->sites, decoder->device, decoder->sms, decoder->sm_count,
                                            &decoder->launches, output->launches, pass->is_still || pass->is_final});
     if (output->spans_ended && wclk_launches_have_late_ends(&decoder->launches))
         WCLK_TRY(output->spans_ended(output->context));
-    WCLK_TRY(for_each_sm(work, carry_over_sms, decoder->records * sizeof(wclk_record), output));
+    WCLK_TRY(for_each_sm(work, carry_over_sm, decoder->records * sizeof(wclk_record), output));
     return wclk_launches_end(&decoder->launches, decoder->device, output->sinks);
 }
 
@@ -228,8 +229,8 @@ wclk_status wclk_decoder_decode(wclk_decoder *decoder, const wclk_pass *pass, co
     shared_work work = {decoder,
                         {decoder->arenas, &decoder->sites, &sites_lock, &decoder->time, decoder->timers, pass->is_still,
                          pass->is_final},
-                        0};
-    WCLK_TRY(for_each_sm(&work, scan_sms, wclk_staging_bytes(&decoder->staging), output));
+                        .next_sm = 0};
+    WCLK_TRY(for_each_sm(&work, scan_sm, wclk_staging_bytes(&decoder->staging), output));
     sum_up_scan(decoder);
     WCLK_TRY(take_in_rates(decoder));
     WCLK_TRY(send_pass(&work, pass, output));
