@@ -37,6 +37,12 @@ copy_programs() {
     strip "${programs[@]}"
 }
 
+# The build's package is made of links. Those to its sources become files, and the others lead into the pack.
+copy_python_package() {
+    copy "$build" "$pack/build" --dereference --anchored --exclude=python/warpclock/{bin,lib,include} python
+    ln --symbolic --relative "$pack"/build/{bin,lib} "$pack/include" "$pack/build/python/warpclock"
+}
+
 copy_libraries() {
     local name arrow path
     mkdir "$pack/libraries"
@@ -79,6 +85,7 @@ programs=()
 copy . "$pack" include tools/bench "${test_folders[@]}"
 copy tools/pack "$pack" run benchmark env.sh
 copy_programs
+copy_python_package
 copy_libraries
 relocate_tests
 say "packed $(du --summarize --apparent-size --block-size=M "$pack" | cut -f 1) into $pack"

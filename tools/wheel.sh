@@ -12,6 +12,7 @@ source "$(dirname "$0")/packages.sh"
 
 libraries=$cache/wheel-libraries
 tools=$cache/wheel-tools
+calibration=$cache/cuda-12.8
 sysroot=$libraries/x86_64-conda-linux-gnu/sysroot
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -30,6 +31,13 @@ fetch_libraries() {
     mkdir "$work/licenses" && mv "$work"/{zstd,jansson,libutf8proc} "$work/licenses" && mv "$work/licenses" "$libraries"
 }
 
+# The floor is the assembler's too: up to CUDA 12.6, ptxas makes a clock read stall 6 cycles longer. Triton, PyTorch's
+# toolkits and the drivers that compile twins have a later one.
+fetch_calibration_compiler() {
+    [[ -x $calibration/bin/nvcc ]] ||
+        micromamba create --quiet --yes --prefix "$calibration" --channel conda-forge cuda-version=12.8 cuda-nvcc-impl
+}
+
 # The system's libcsv asks nothing new of glibc. It is under the LGPL, so it stays a library that can be replaced.
 add_libcsv() {
     mkdir "$work/include" "$work/licenses/libcsv"
@@ -43,6 +51,7 @@ add_libcsv() {
 install_packages "${build_packages[@]}" jq
 python_environment "$tools" build==1.6.1 scikit-build-core==1.2.1 auditwheel==6.8.2 patchelf==0.19.3.0
 fetch_cuda12
+fetch_calibration_compiler
 fetch_libraries
 cp -r "$libraries/licenses" "$work"
 add_libcsv
@@ -54,6 +63,7 @@ CC=gcc CFLAGS="--sysroot=$sysroot -B$sysroot/usr/lib64" \
     PKG_CONFIG_LIBDIR=$libraries/lib/pkgconfig PKG_CONFIG_PATH='' LD_LIBRARY_PATH=$libraries/lib \
     "$tools/bin/python" -m build --wheel --no-isolation --outdir "$work/built" \
     -Ccmake.define.{CUDAToolkit_ROOT="$cuda12",WARPCLOCK_BUNDLED_LICENSES="$work/licenses",WARPCLOCK_WERROR=ON} \
+    -Ccmake.define.WARPCLOCK_CALIBRATION_NVCC="$calibration/bin/nvcc" \
     -Ccmake.define.{CSV_INCLUDE_DIR="$work/include",CSV_LIBRARY="$(realpath "$(gcc -print-file-name=libcsv.so)")"} >&2
 PATH=$tools/bin:$PATH LD_LIBRARY_PATH=$libraries/lib auditwheel repair --plat manylinux_2_17_x86_64 --only-plat \
     --wheel-dir "$destination" "$work"/built/*.whl >&2

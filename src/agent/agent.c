@@ -22,7 +22,8 @@ WCLK_API int InitializeInjection(void);
 int InitializeInjection(void) {
     if (!agent_diagnostics_open())
         return 1;
-    if (wclk_driver_load() != WCLK_OK || agent_twins_start() != WCLK_OK || agent_hooks_install() != WCLK_OK) {
+    if (wclk_driver_load() != WCLK_OK || agent_twins_start() != WCLK_OK ||
+        agent_hooks_install(agent_hooks_dispatch) != WCLK_OK) {
         agent_report(WCLK_DIAGNOSTIC_CAUSE);
         return 1;
     }

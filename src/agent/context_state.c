@@ -9,6 +9,7 @@
 #include "capture/device.h"
 
 static _Atomic(agent_context *) contexts;
+static _Atomic(agent_context *) borrower;
 
 agent_context *agent_first_context(void) {
     return contexts;
@@ -55,9 +56,9 @@ static agent_context *learn_primary(agent_context *context) {
 agent_context *agent_context_of(CUcontext cuda) {
     agent_context *context = cuda ? find(cuda) : NULL;
     agent_context *primary = context ? context->primary : NULL;
-    if (primary || !cuda || !(context = find_or_add(cuda)))
-        return primary;
-    return learn_primary(context);
+    if (!primary && cuda && (context = find_or_add(cuda)))
+        primary = learn_primary(context);
+    return !borrower || primary == borrower ? primary : NULL;
 }
 
 agent_context *agent_context_of_stream(CUstream stream, CUcontext current) {
@@ -198,7 +199,7 @@ void agent_context_forget(CUcontext cuda) {
     if (recorder && !recorder->is_finished && !wclk_pass_has_all(&recorder->drain.passes))
         agent_process_fail(wclk_fail(WCLK_ERR_CUDA, "a context was destroyed while its kernels were running"),
                            "Their last spans are missing");
-    if (recorder)
+    if (recorder && context != borrower)
         (void)wclk_context_close(recorder, false);
     wclk_map_free(&context->markings);
     context->primary = NULL;
@@ -206,6 +207,24 @@ void agent_context_forget(CUcontext cuda) {
     *context->calibration_failure = '\0';
     context->asked_at = context->asked_pass = 0;
     (void)pthread_mutex_unlock(&context->lock);
+}
+
+wclk_status agent_context_borrow(wclk_context *recorder) {
+    agent_context *context = agent_context_of(recorder->drain.passes.cuda);
+    if (!context)
+        return wclk_out_of_memory();
+    context->has_calibrated = true;
+    context->recorder = recorder;
+    borrower = context;
+    return WCLK_OK;
+}
+
+/* Any context may be destroyed unseen from now on. */
+void agent_context_give_back(void) {
+    borrower->recorder = NULL;
+    for (const agent_context *context = contexts; context; context = context->next)
+        agent_context_forget(context->cuda);
+    borrower = NULL;
 }
 
 void agent_context_forget_functions(CUcontext cuda) {

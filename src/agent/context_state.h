@@ -51,6 +51,11 @@ void agent_context_prepare(agent_context *context);
 /* Opens its recorder now, and not at its first function with markers. */
 wclk_status agent_context_open(agent_context *context, wclk_context **recorder);
 
+/* Between these two, the recorder's context has a recorder that it does not own, and agent_context_of gives NULL for
+ * any other. */
+wclk_status agent_context_borrow(wclk_context *recorder);
+void agent_context_give_back(void);
+
 /* Ends its recording, and tells `record` of a failure. Gives whether every launch is in it. */
 bool agent_context_finish(agent_context *context);
 

@@ -17,6 +17,7 @@
 enum { MOST_CAUSES = 32, ENDING_BYTES = 24 };
 
 static char stem[PATH_MAX - ENDING_BYTES];
+static char kept[8192];
 static int held_folder = -1;
 static _Atomic uint64_t *expected_launches;
 
@@ -27,8 +28,16 @@ bool agent_diagnostics_open(void) {
                          (int)sizeof stem;
 }
 
+void agent_diagnostics_keep(void) {
+    *kept = '\0';
+}
+
+const char *agent_diagnostics_kept(void) {
+    return kept;
+}
+
 void agent_part_path(char path[PATH_MAX], const char *ending) {
-    (void)snprintf(path, PATH_MAX, "%s%.*s", stem, ENDING_BYTES - 1, ending);
+    (void)snprintf(path, PATH_MAX, "%s%.*s", stem, *stem ? ENDING_BYTES - 1 : 0, ending);
 }
 
 static void map_count(void) {
@@ -78,7 +87,9 @@ void agent_report(char kind) {
     static char last[2048];
     static int causes;
     (void)pthread_mutex_lock(&lock);
-    if (strcmp(last, wclk_error_message()) != 0 && (kind == WCLK_DIAGNOSTIC_FAILURE || causes++ < MOST_CAUSES))
+    if (!*stem && !strstr(kept, wclk_error_message()))
+        (void)snprintf(kept + strlen(kept), sizeof kept - strlen(kept), "%s\n", wclk_error_message());
+    else if (strcmp(last, wclk_error_message()) != 0 && (kind == WCLK_DIAGNOSTIC_FAILURE || causes++ < MOST_CAUSES))
         append(kind, wclk_error_message());
     (void)snprintf(last, sizeof last, "%s", wclk_error_message());
     (void)pthread_mutex_unlock(&lock);

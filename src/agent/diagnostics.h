@@ -22,4 +22,8 @@ void agent_diagnostics_let_go_of_folder(void);
 /* Leaves for `record` how many launches the part should hold, in memory that outlives the process. 0 is for any. */
 void agent_diagnostics_expect_launches(uint64_t count);
 
+/* With no `record`, a part's path is empty and reports are kept here, a line each. The first forgets them. */
+void agent_diagnostics_keep(void);
+const char *agent_diagnostics_kept(void);
+
 #endif

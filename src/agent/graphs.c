@@ -95,6 +95,13 @@ void agent_graph_forget(CUgraphExec executable) {
     remember(executable, unknown);
 }
 
+void agent_graphs_forget_all(void) {
+    (void)pthread_mutex_lock(&lock);
+    wclk_map_free(&number_of_executable);
+    known.count = 0;
+    (void)pthread_mutex_unlock(&lock);
+}
+
 agent_graph_marks agent_graph_marks_of(CUgraphExec executable) {
     const uintptr_t key = (uintptr_t)executable;
     uint32_t number = 0;

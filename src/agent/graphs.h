@@ -22,6 +22,7 @@ void agent_graph_allow_device_launch(CUgraphExec executable);
 
 /* It has been changed or destroyed, so anything may be in it. */
 void agent_graph_forget(CUgraphExec executable);
+void agent_graphs_forget_all(void);
 
 agent_graph_marks agent_graph_marks_of(CUgraphExec executable);
 

@@ -12,11 +12,13 @@
 
 enum { CALL_IDS = 2048 };
 
-#define CUPTI_CALLS(X) X(cuptiGetVersion) X(cuptiSubscribe) X(cuptiEnableCallback) X(cuptiGetCallbackName)
+#define CUPTI_CALLS(X)                                                                                                 \
+    X(cuptiGetVersion) X(cuptiSubscribe) X(cuptiUnsubscribe) X(cuptiEnableCallback) X(cuptiGetCallbackName)
 
 static struct { CUPTI_CALLS(WCLK_CUPTI_FIELD) } cupti;
 
 static void *library;
+static CUpti_SubscriberHandle subscriber;
 static agent_handler driver_handlers[CALL_IDS];
 static agent_handler runtime_handlers[CALL_IDS];
 static agent_handler twin_handlers[CALL_IDS]; /* each follows the driver handler, if there is one */
@@ -71,7 +73,7 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
     }
 }
 
-static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+void agent_hooks_dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     (void)unused;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE && agent_process_is_recording())
         track_code(id, data);
@@ -91,7 +93,7 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
     wclk_is_working = false;
 }
 
-static void hook_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, agent_handler *handlers,
+static void hook_domain(CUpti_CallbackDomain domain, agent_handler *handlers,
                         agent_handler (*handler_for)(const char *name)) {
     for (CUpti_CallbackId id = 1; id < CALL_IDS; id++) {
         const char *name = NULL;
@@ -101,24 +103,27 @@ static void hook_domain(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain 
     }
 }
 
-wclk_status agent_hooks_install(void) {
+wclk_status agent_hooks_install(CUpti_CallbackFunc callback) {
     uint32_t version = 0;
     WCLK_TRY(agent_hooks_load(&version));
-    CUpti_SubscriberHandle subscriber = NULL;
-    CUptiResult result = cupti.cuptiSubscribe(&subscriber, on_callback, NULL);
+    CUptiResult result = cupti.cuptiSubscribe(&subscriber, callback, NULL);
     if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
         return wclk_fail(WCLK_ERR_BUSY,
                          "CUPTI is held by another profiler, and takes one at a time. Turn that one off, "
                          "or use warpclock's host API, which works beside it");
     if (result != CUPTI_SUCCESS)
         return wclk_fail(WCLK_ERR_CUDA, "CUPTI refused with error %d. The host API works without it", (int)result);
-    hook_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers, agent_handler_for);
-    hook_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, twin_handlers, agent_twins_handler_for);
-    hook_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers, agent_handler_for);
+    hook_domain(CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers, agent_handler_for);
+    hook_domain(CUPTI_CB_DOMAIN_DRIVER_API, twin_handlers, agent_twins_handler_for);
+    hook_domain(CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers, agent_handler_for);
     (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                     CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
     (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                     CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
     (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
     return WCLK_OK;
+}
+
+void agent_hooks_remove(void) {
+    (void)cupti.cuptiUnsubscribe(subscriber);
 }

@@ -4,6 +4,7 @@
 
 #include "core/status.h"
 
+#include <cupti.h>
 #include <stdint.h>
 
 /* Opens CUPTI, and gives its version. */
@@ -13,6 +14,9 @@ wclk_status agent_hooks_load(uint32_t *version);
 void *agent_hooks_find(const char *name);
 #define WCLK_CUPTI_FIELD(name) __typeof__(name) *(name);
 
-wclk_status agent_hooks_install(void);
+/* `callback` is agent_hooks_dispatch, or passes calls on to it. */
+wclk_status agent_hooks_install(CUpti_CallbackFunc callback);
+void agent_hooks_remove(void);
+void agent_hooks_dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
 
 #endif

@@ -16,6 +16,7 @@ enum { EXIT_PATIENCE_NS = 800000000, BLOCKED_NS = 250000000 };
 static atomic_bool is_recording;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static wclk_session session;
+static _Atomic(wclk_session *) borrowed;
 static atomic_bool has_session;
 static atomic_bool is_completed;
 static _Atomic uint64_t launches;
@@ -103,8 +104,12 @@ void agent_process_start(void) {
     (void)atexit(finish);
 }
 
+void agent_process_borrow(wclk_session *lent) {
+    borrowed = lent;
+}
+
 bool agent_process_is_recording(void) {
-    return is_recording;
+    return is_recording || borrowed;
 }
 
 static wclk_status open_session(void) {
@@ -122,6 +127,8 @@ static wclk_status open_session(void) {
 }
 
 wclk_status agent_process_session(wclk_session **opened) {
+    if ((*opened = borrowed))
+        return WCLK_OK;
     (void)pthread_mutex_lock(&lock);
     const wclk_status status = has_session ? WCLK_OK : open_session();
     (void)pthread_mutex_unlock(&lock);
@@ -141,8 +148,8 @@ void agent_process_count_launches(uint32_t count) {
 
 void agent_process_fail(wclk_status cause, const char *consequence) {
     agent_report(WCLK_DIAGNOSTIC_FAILURE);
-    if (has_session)
-        wclk_session_note_loss(&session, cause, consequence);
+    if (has_session || borrowed)
+        wclk_session_note_loss(has_session ? &session : borrowed, cause, consequence);
 }
 
 wclk_status agent_process_share_context(wclk_context **shared) {

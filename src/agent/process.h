@@ -8,6 +8,9 @@
 void agent_process_start(void);
 bool agent_process_is_recording(void);
 
+/* Where it was not started: it is recording into a session of libwarpclock's, until it is given NULL. */
+void agent_process_borrow(wclk_session *lent);
+
 /* Opens the part on first use. */
 wclk_status agent_process_session(wclk_session **opened);
 

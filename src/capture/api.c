@@ -26,7 +26,7 @@ static wclk_status read_options(const wclk_recorder_options *given, wclk_recorde
             return wclk_fail(WCLK_ERR_VERSION, "an option is set that warpclock " WCLK_VERSION " does not have");
     if (given)
         memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
-    if (options->flags & ~(uint64_t)(WCLK_RECORD_HISTOGRAMS_ONLY | WCLK_RECORD_LIVE))
+    if (options->flags & ~(uint64_t)(WCLK_RECORD_HISTOGRAMS_ONLY | WCLK_RECORD_LIVE | WCLK_RECORD_HOOKED))
         return wclk_fail(WCLK_ERR_VERSION, "a flag is set that warpclock " WCLK_VERSION " does not have");
     options->path = options->path ? options->path : default_path;
     return WCLK_OK;
@@ -50,13 +50,10 @@ static wclk_status enter(const wclk_recorder *rec, wclk_driver_guard *guard) {
     if (!wclk_recorder_has_context(rec))
         return wclk_fail(WCLK_ERR_CUDA, "the device was reset, and the arena with it. Close the recorder first");
     WCLK_TRY(wclk_driver_enter(rec->context, guard));
-    /* The legacy stream would wait for every blocking stream, so it knows of their captures. */
-    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    if (wclk_cu.cuStreamIsCapturing(CU_STREAM_LEGACY, &capture) != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
-        return WCLK_OK;
-    wclk_driver_leave(guard);
-    return wclk_fail(WCLK_ERR_CAPTURING,
-                     "a stream is being captured into a graph. Call this after cudaStreamEndCapture");
+    const wclk_status status = wclk_driver_refuse_capture();
+    if (status != WCLK_OK)
+        wclk_driver_leave(guard);
+    return status;
 }
 
 static wclk_status find_agent(const wclk_agent_link **agent) {
@@ -101,14 +98,16 @@ static void rest_drains(void) {
     (void)pthread_mutex_unlock(&lock);
 }
 
-static wclk_status stand_alone(wclk_recorder *rec, const wclk_settings *settings) {
-    WCLK_TRY(wclk_standalone_open(&rec->own, &rec->recorded, rec->path, settings));
+static wclk_status stand_alone(wclk_recorder *rec, const wclk_settings *settings, bool is_hooked) {
+    WCLK_TRY(wclk_standalone_open(&rec->own, &rec->recorded, rec->path, settings, is_hooked));
+    rec->is_at_work = wclk_driver_is_entered;
     if (atomic_exchange(&recording_process, getpid()) == 0)
         (void)atexit(rest_drains);
     return WCLK_OK;
 }
 
 static wclk_status start(wclk_recorder *rec, const wclk_recorder_options *options) {
+    rec->version = WCLK_VERSION;
     WCLK_TRY(find_context(rec));
     WCLK_TRY(wclk_rank_path(options->path, &rec->path));
     for (const wclk_recorder *other = open_recorders; other; other = other->next) {
@@ -127,7 +126,8 @@ static wclk_status start(wclk_recorder *rec, const wclk_recorder_options *option
                                     .histograms_only = options->flags & WCLK_RECORD_HISTOGRAMS_ONLY,
                                     .is_live = options->flags & WCLK_RECORD_LIVE};
     rec->is_live = settings.is_live;
-    wclk_status status = agent ? join_agent(rec, agent) : stand_alone(rec, &settings);
+    wclk_status status =
+        agent ? join_agent(rec, agent) : stand_alone(rec, &settings, options->flags & WCLK_RECORD_HOOKED);
     if (status == WCLK_OK)
         wclk_timer_set_open(&rec->timers, rec->recorded, settings.is_live);
     wclk_driver_leave(&guard);
@@ -164,7 +164,8 @@ wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *mod
     wclk_driver_guard guard;
     uint32_t number = 0;
     WCLK_TRY(wclk_driver_enter(rec->context, &guard));
-    const CUdeviceptr control = wclk_module_control_of(module);
+    CUdeviceptr control = wclk_module_control_of(module);
+    control = control && wclk_driver_is_of_other_context(control, rec->context) ? 0 : control;
     const wclk_status status =
         control ? wclk_context_attach(rec->recorded, control, &(wclk_module_origin){.may_be_rebuilt = true}, &number)
                 : WCLK_OK;

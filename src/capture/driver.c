@@ -9,6 +9,7 @@
 
 wclk_driver wclk_cu;
 _Thread_local bool wclk_is_working;
+static _Thread_local unsigned entered;
 
 static char load_failure[512];
 
@@ -84,6 +85,7 @@ wclk_status wclk_driver_check(CUresult result, const char *doing) {
 
 wclk_status wclk_driver_enter(CUcontext context, wclk_driver_guard *guard) {
     WCLK_TRY(WCLK_CU(cuCtxPushCurrent, context));
+    entered++;
     guard->capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     (void)wclk_cu.cuThreadExchangeStreamCaptureMode(&guard->capture_mode);
     return WCLK_OK;
@@ -93,6 +95,27 @@ void wclk_driver_leave(wclk_driver_guard *guard) {
     CUcontext context = NULL;
     (void)wclk_cu.cuThreadExchangeStreamCaptureMode(&guard->capture_mode);
     (void)wclk_cu.cuCtxPopCurrent(&context);
+    entered--;
+}
+
+bool wclk_driver_is_entered(void) {
+    return entered > 0;
+}
+
+/* The legacy stream would wait for every blocking stream, so it knows of their captures. */
+wclk_status wclk_driver_refuse_capture(void) {
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (wclk_cu.cuStreamIsCapturing(CU_STREAM_LEGACY, &capture) != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        return WCLK_OK;
+    return wclk_fail(WCLK_ERR_CAPTURING,
+                     "a stream is being captured into a graph. Call this after cudaStreamEndCapture");
+}
+
+bool wclk_driver_is_of_other_context(CUdeviceptr address, CUcontext context) {
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_CONTEXT;
+    CUcontext own = NULL;
+    return wclk_cu.cuPointerGetAttributes(1, &attribute, (void *[]){(void *)&own}, address) == CUDA_SUCCESS && own &&
+           own != context;
 }
 
 /* The plural call gives no error for a stranger, which compute-sanitizer would report. */

@@ -65,6 +65,12 @@ typedef struct wclk_driver_guard {
 } wclk_driver_guard;
 wclk_status wclk_driver_enter(CUcontext context, wclk_driver_guard *guard);
 void wclk_driver_leave(wclk_driver_guard *guard);
+bool wclk_driver_is_entered(void);
+
+/* Fails with WCLK_ERR_CAPTURING while a blocking stream of the current context is being captured. */
+wclk_status wclk_driver_refuse_capture(void);
+
+bool wclk_driver_is_of_other_context(CUdeviceptr address, CUcontext context);
 
 /* Whether it is device memory, or pinned host memory. */
 bool wclk_driver_knows_address(CUdeviceptr address);

@@ -7,11 +7,16 @@
 
 #include <warpclock/warpclock.h>
 
+/* A flag for the Python package alone: the agent is about to serve this recorder, and tells it of every launch. */
+#define WCLK_RECORD_HOOKED (UINT64_C(1) << 48)
+
 struct wclk_recorder {
+    const char *version; /* first, for an agent of another */
     CUcontext context;
     unsigned long long context_id; /* a reset gives the same handle another id */
     wclk_context *recorded;        /* its own, or the agent's */
     wclk_standalone *own;          /* NULL if it is the agent's */
+    bool (*is_at_work)(void);      /* for the agent: whether this thread's driver calls are the library's */
     char *path;
     wclk_stream_position from;
     uint64_t kept_before; /* launches and batches that the agent had when this opened */

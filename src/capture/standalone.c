@@ -2,6 +2,7 @@
 
 #include "capture/causes.h"
 #include "capture/device.h"
+#include "capture/early_units.h"
 #include "capture/units.h"
 #include "core/file.h"
 
@@ -87,7 +88,7 @@ static void discard(wclk_standalone *own) {
     free(own);
 }
 
-static wclk_status start(wclk_standalone *own, const char *path, const wclk_settings *settings) {
+static wclk_status start(wclk_standalone *own, const char *path, const wclk_settings *settings, bool is_hooked) {
     /* A live recording has its name at once, on an inode of its own: another process may still write to the old one. */
     if (!wclk_staged_file_create(&own->file, path) || (settings->is_live && !wclk_staged_file_commit(&own->file)))
         return cannot_write(path);
@@ -96,9 +97,10 @@ static wclk_status start(wclk_standalone *own, const char *path, const wclk_sett
     WCLK_TRY(wclk_wait_for_device());
     WCLK_TRY(wclk_session_open(&own->session, own->file.path, settings));
     WCLK_TRY(wclk_calibrate(&calibration));
-    const wclk_status status = wclk_context_open(&own->context, &own->session, &calibration, false);
+    const wclk_status status = wclk_context_open(&own->context, &own->session, &calibration, is_hooked);
     wclk_calibration_free(&calibration);
     WCLK_TRY(status);
+    wclk_announce_early_units();
     wclk_units_watch(&own->watcher);
     if (own->refusal != WCLK_ERR_VERSION && own->refusal != WCLK_ERR_MEMORY)
         return WCLK_OK;
@@ -109,14 +111,14 @@ static wclk_status start(wclk_standalone *own, const char *path, const wclk_sett
 }
 
 wclk_status wclk_standalone_open(wclk_standalone **own, wclk_context **context, const char *path,
-                                 const wclk_settings *settings) {
+                                 const wclk_settings *settings, bool is_hooked) {
     wclk_standalone *made = malloc(sizeof *made);
     if (!made)
         return wclk_out_of_memory();
     *made = (wclk_standalone){.path_lock = PTHREAD_MUTEX_INITIALIZER,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .watcher = {attach_unit, made, NULL}};
-    const wclk_status status = start(made, path, settings);
+    const wclk_status status = start(made, path, settings, is_hooked);
     if (status != WCLK_OK) {
         discard(made);
         return status;

@@ -9,7 +9,7 @@ typedef struct wclk_standalone wclk_standalone;
 /* These need the context to have been entered. The first opens its recorder, and attaches every file that has markers,
  * now and when it is loaded. */
 wclk_status wclk_standalone_open(wclk_standalone **own, wclk_context **context, const char *path,
-                                 const wclk_settings *settings);
+                                 const wclk_settings *settings, bool is_hooked);
 
 /* Attaches the libraries that could not be when they were loaded. */
 void wclk_standalone_attach_late(wclk_standalone *own);

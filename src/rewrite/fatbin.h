@@ -4,6 +4,7 @@
 
 #include "core/cubin.h"
 
+#define WCLK_WRAPPER_MAGIC 0x466243b1 /* of what nvcc puts around one */
 #define WCLK_FATBIN_MAGIC 0xba55ed50
 enum { WCLK_FATBIN_HEADER_BYTES = 16, WCLK_FATBIN_PTX = 1, WCLK_FATBIN_CUBIN = 2 };
 

@@ -8,8 +8,6 @@
 #include <elf.h>
 #include <stdlib.h>
 
-#define WRAPPER_MAGIC 0x466243b1
-
 static uint32_t magic_of(wclk_cubin_bytes image) {
     return (uint32_t)wclk_bytes_number_at(image, 0, 4);
 }
@@ -40,7 +38,7 @@ static wclk_cubin_bytes beginning_at(const void *address) {
 }
 
 wclk_cubin_bytes wclk_image_at(const void *address) {
-    if (magic_of(beginning_at(address)) == WRAPPER_MAGIC)
+    if (magic_of(beginning_at(address)) == WCLK_WRAPPER_MAGIC)
         memcpy((void *)&address, (const char *)address + 8, sizeof address);
     if (magic_of(beginning_at(address)) == WCLK_FATBIN_MAGIC)
         return (wclk_cubin_bytes){address, wclk_fatbin_bytes((wclk_cubin_bytes){address, WCLK_FATBIN_HEADER_BYTES})};

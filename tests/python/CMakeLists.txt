@@ -16,16 +16,8 @@ wclk_pytest(reading test_tables.py test_failures.py test_parquet.py)
 
 if(TARGET warpclock_agent)
     wclk_pytest(recording test_record.py)
-    set_property(TEST python.recording APPEND PROPERTY ENVIRONMENT EXTENSION=$<TARGET_FILE:sim_extension>)
+    set_property(TEST python.recording APPEND PROPERTY ENVIRONMENT
+        EXTENSION=$<TARGET_FILE:sim_extension> CUPTI=$<TARGET_SONAME_FILE:sim_cupti>)
     set_property(TEST python.recording PROPERTY ENVIRONMENT_MODIFICATION
         LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:sim_cuda>)
-endif()
-
-if(WARPCLOCK_HAVE_CUDA AND WARPCLOCK_GPU_TESTS)
-    add_library(python_extension MODULE extension.cu)
-    target_link_libraries(python_extension PRIVATE warpclock_device)
-    set(on_gpu ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
-               COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/on_gpu.py)
-    wclk_gpu_command_test(python.cupy ${on_gpu} cupy)
-    wclk_gpu_command_test(python.torch ${on_gpu} torch $<TARGET_FILE:python_extension>)
 endif()

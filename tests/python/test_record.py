@@ -111,21 +111,16 @@ def test_an_empty_block_says_why_and_leaves_an_older_file():
     assert (os.listdir(), Path("old.wclk").read_text()) == (["old.wclk"], "older")
 
 
-def test_an_empty_block_beside_cupy_points_to_attach(monkeypatch):
-    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace())
-    with pytest.raises(warpclock.Error, match=r"run\.attach"), warpclock.record():
-        pass
-
-
 def test_a_failed_close_does_not_hide_the_blocks_exception():
     with pytest.raises(ZeroDivisionError), warpclock.record() as run:
         raise ZeroDivisionError
     assert "no instrumented kernel ran" in str(run.warnings[0])
 
 
-def test_a_fault_is_raised_and_what_was_written_is_kept():
+@pytest.mark.parametrize("auto", [None, "loops"])
+def test_a_fault_is_raised_and_what_was_written_is_kept(auto):
     python(f"""import pytest, warpclock; {LOAD}
-with pytest.raises(warpclock.Error) as caught, warpclock.record() as run:
+with pytest.raises(warpclock.Error) as caught, warpclock.record(auto={auto!r}) as run:
     with run.host_timer("before"):
         extension.launch(1)
     extension.launch_crash()
@@ -133,9 +128,10 @@ assert caught.value.status == warpclock.Status.FAULT
 assert run.sections(section="before")["count"].to_pylist() == [1]""")
 
 
-def test_a_block_that_ends_inside_a_capture_can_be_closed_later():
+@pytest.mark.parametrize("auto", [None, "loops"])
+def test_a_block_that_ends_inside_a_capture_can_be_closed_later(auto):
     stream = ctypes.c_void_p(extension.new_stream())
-    with pytest.raises(warpclock.Error) as caught, warpclock.record() as run:
+    with pytest.raises(warpclock.Error) as caught, warpclock.record(auto=auto) as run:
         extension.launch(2)
         extension.begin_capture(stream)
     assert caught.value.status == warpclock.Status.CAPTURING
@@ -211,11 +207,13 @@ def test_misuse_is_refused_and_harms_no_recording():
             "after its `with` block": run.sections,
             "recorded once": run.__enter__,
             "is not a stream": lambda: run.stream_timer("a", None),
-            "is not a RawKernel": lambda: run.attach("kernel"),
+            "is not a CUmodule": lambda: run.attach("kernel"),
             "null character": lambda: run.host_timer("a\0"),
             "warp_mask is 4294967296": lambda: warpclock.record(warp_mask=1 << 32),
             "arena_bytes is -1": lambda: warpclock.record(arena_bytes=-1),
             "cannot write the recording": lambda: warpclock.record("missing/a.wclk").__enter__(),
+            "not lifetime, loops or waits": lambda: warpclock.record(auto="lopos").__enter__(),
+            "is not NAME=FILE:A-B": lambda: warpclock.record(lines="a.py:3").__enter__(),
             "is a folder": lambda: warpclock.record(".").__enter__(),
         }.items():
             with pytest.raises(warpclock.Error, match=message):
@@ -226,31 +224,86 @@ def test_misuse_is_refused_and_harms_no_recording():
     assert len(os.listdir()) == 1
 
 
-EARLY = f"""{LOAD}; import warpclock
-extension.module_handle.restype = ctypes.c_void_p
-with warpclock.record() as run, run.host_timer("block"):
-    {{}}
-    extension.launch(3)
-print(sorted(run.sections()["count"].to_pylist()))"""
+EARLY = f"""{LOAD}; extension.launch(1); import warpclock
+for _ in range(2):
+    with warpclock.record() as run, run.host_timer("block"):
+        extension.launch(3)
+    print(sorted(run.sections()["count"].to_pylist()))"""
 
 
-def test_an_extension_that_came_before_the_import_is_named():
-    done = python(EARLY.format(""))
-    assert done.stdout == "[1]\n"
-    assert done.stderr.count("was loaded before warpclock") == 1
-    assert Path(os.environ["EXTENSION"]).name in done.stderr
+def test_an_extension_may_come_before_the_import():
+    assert python(EARLY).stdout == f"[1, {WARPS * 3}]\n" * 2
 
 
-def test_a_module_is_recorded_once_it_is_attached():
-    assert python(EARLY.format("run.attach(extension.module_handle())")).stdout == f"[1, {WARPS * 3}]\n"
+def test_a_module_is_attached_by_its_handle():
+    with warpclock.record() as run:
+        run.attach(extension.module_handle())
+        extension.launch(3)
+    assert counts(run) == {"step": WARPS * 3}
 
 
-def test_under_the_command_the_order_of_imports_is_free():
-    command = os.environ["WARPCLOCK"], "record", "-o", "whole.wclk", "--"
-    done = python(EARLY.format(""), *command)
-    assert done.stdout == f"[1, {WARPS * 3}]\n"
-    assert "was loaded before warpclock" not in done.stderr
-    assert counts(warpclock.load("whole.wclk")) == {"block": 1, "step": WARPS * 3}
+def test_under_the_command_both_recordings_get_the_spans():
+    done = python(EARLY, os.environ["WARPCLOCK"], "record", "-o", "whole.wclk", "--")
+    assert done.stdout == f"[1, {WARPS * 3}]\n" * 2
+    assert counts(warpclock.load("whole.wclk")) == {"block": 2, "step": WARPS * 7}
+
+
+@pytest.fixture
+def take_cupti():
+    """As another profiler would. It gives whether CUPTI was free."""
+    cupti, subscriber = ctypes.CDLL(os.environ["CUPTI"]), ctypes.c_void_p()
+    ignore = ctypes.CFUNCTYPE(None)(lambda: None)
+    yield lambda: cupti.cuptiSubscribe(ctypes.byref(subscriber), ignore, None) == 0
+    if subscriber:
+        cupti.cuptiUnsubscribe(subscriber)
+
+
+def test_auto_holds_cupti_for_its_block_alone(take_cupti):
+    for spans in 3, 50000, 7:
+        extension.launch(100)
+        with warpclock.record(auto=["loops", "waits"]) as run:
+            assert not take_cupti()
+            extension.launch(spans)
+            extension.launch(spans)
+        assert counts(run) == {"step": 2 * WARPS * spans}
+    assert take_cupti()
+
+
+def test_where_cupti_is_taken_only_auto_is_refused(take_cupti):
+    assert take_cupti()
+    with pytest.raises(warpclock.Error, match="another profiler holds it") as caught, warpclock.record(auto="loops"):
+        raise AssertionError
+    assert caught.value.status == warpclock.Status.BUSY
+    with warpclock.record() as run:
+        extension.launch(3)
+    assert counts(run) == {"step": WARPS * 3}
+
+
+def test_an_empty_block_with_auto_says_what_was_left_alone():
+    with pytest.raises(warpclock.Error, match="no PTX of it was found: pause_for"), warpclock.record(auto="loops"):
+        extension.launch_pause(None, 0)
+    with warpclock.record(auto="loops") as run:
+        extension.launch(1)
+    assert "pause_for" not in str(run.warnings)
+
+
+def test_another_thread_may_launch_while_auto_comes_and_goes():
+    is_done = threading.Event()
+
+    def launch():
+        while not is_done.is_set():
+            extension.launch_and_wait(3)
+
+    thread = threading.Thread(target=launch)
+    thread.start()
+    try:
+        for _ in range(5):
+            with warpclock.record(auto="loops") as run:
+                extension.launch(3)
+            assert counts(run)["step"] % 3 == 0
+    finally:
+        is_done.set()
+        thread.join()
 
 
 def test_with_no_gpu_the_block_is_not_entered():

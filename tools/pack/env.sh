@@ -7,4 +7,5 @@ LD_LIBRARY_PATH=$WARPCLOCK_PACK/libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 if command -v nvcc >/dev/null; then
     LD_LIBRARY_PATH+=$(nvcc=$(realpath "$(command -v nvcc)") && printf ':%s' "${nvcc%/bin/*}"/{,extras/CUPTI/}lib64)
 fi
-export WARPCLOCK_PACK PATH LD_LIBRARY_PATH
+PYTHONPATH=$WARPCLOCK_PACK/build/python${PYTHONPATH:+:$PYTHONPATH}
+export WARPCLOCK_PACK PYTHONPATH PATH LD_LIBRARY_PATH

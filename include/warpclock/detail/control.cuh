@@ -24,6 +24,8 @@ WCLK_CONTROL_LINKAGE_ __constant__ wclk_module_control wclk_control = {
 
 #ifndef __CUDACC_RTC__
 
+#include "unit.h"
+
 // Weak, so a program that does not link libwarpclock still links, and finds them null.
 extern "C" {
 __attribute__((weak, visibility("default"))) void wclk_unit_loaded(int (*locate)(void **), const char *file);
@@ -61,10 +63,14 @@ int locate_control(void **address) {
     return error;
 }
 
+volatile wclk_early_unit early_unit = {0, locate_control, __BASE_FILE__};
+
 struct unit {
     unit() noexcept {
         if (wclk_unit_loaded)
             wclk_unit_loaded(locate_control, __BASE_FILE__);
+        else
+            early_unit.tag = WCLK_EARLY_TAG(reinterpret_cast<uintptr_t>(&early_unit));
     }
     ~unit() {
         if (wclk_unit_unloading)

@@ -1,5 +1,6 @@
 #include "agent/twins/calls.h"
 
+#include "agent/in_process.h"
 #include "agent/twins/driver.h"
 #include "agent/twins/notes.h"
 #include "agent/twins/table.h"
@@ -79,7 +80,7 @@ void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function
         return;
     agent_context *context = agent_context_of_stream(stream.handle, stream.current);
     const wclk_context *recorder = context ? context->recorder : NULL;
-    if (!context || context->has_failed || (recorder && recorder->is_ended))
+    if (!context || !agent_in_process_allows_twin(stream) || context->has_failed || (recorder && recorder->is_ended))
         return;
     const agent_twin twin = agent_twin_table_get(plan, context, *function, block);
     if (!twin.function)
@@ -116,4 +117,36 @@ void agent_twins_forget_context(CUcontext cuda) {
 void agent_twins_finish(void) {
     if (plan)
         agent_notes_report(plan);
+}
+
+/* A graph that has captured a twin launches it for as long as the program likes. */
+typedef struct kept_twin {
+    unsigned long long context_id;
+    CUmodule module;
+} kept_twin;
+
+static WCLK_ARRAY(kept_twin) kept;
+
+wclk_status agent_twins_resume(wclk_plan *asked) {
+    WCLK_TRY(agent_twin_driver_load());
+    plan = asked;
+    return WCLK_OK;
+}
+
+void agent_twins_attach_kept(wclk_context *recorder) {
+    for (size_t i = 0; i < kept.count; i++)
+        if (kept.items[i].context_id == recorder->drain.passes.cuda_id)
+            (void)wclk_context_describe_module(recorder, kept.items[i].module, false);
+}
+
+void agent_twins_stop(const wclk_context *recorder, bool may_be_captured) {
+    for (agent_twin twin; agent_twin_table_take_any(&twin);) {
+        if (may_be_captured && twin.module)
+            (void)WCLK_PUSH(kept, (kept_twin){recorder->drain.passes.cuda_id, twin.module});
+        else
+            agent_twin_unload(&twin);
+    }
+    agent_images_forget_all();
+    agent_notes_forget_all();
+    plan = NULL;
 }

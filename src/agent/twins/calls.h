@@ -5,6 +5,7 @@
 
 #include "agent/calls.h"
 #include "agent/launches.h"
+#include "rewrite/plan.h"
 
 /* Before the hooks are installed. */
 wclk_status agent_twins_start(void);
@@ -24,5 +25,12 @@ void agent_twins_forget_context(CUcontext cuda);
 
 /* Tells the recording and `record` what was left alone. */
 void agent_twins_finish(void);
+
+/* For in_process.c, in place of agent_twins_start, and again and again. The last forgets all that was learned, since
+ * handles may come to mean other kernels. It unloads the twins unless a graph may hold them, and the second attaches
+ * those to a later recorder. */
+wclk_status agent_twins_resume(wclk_plan *asked);
+void agent_twins_attach_kept(wclk_context *recorder);
+void agent_twins_stop(const wclk_context *recorder, bool may_be_captured);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct origin {
     bool is_nvidias;
 } origin;
 
-static bool holds(const struct dl_phdr_info *object, const void *address) {
+bool agent_object_holds(const struct dl_phdr_info *object, const void *address) {
     for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
         if (segment->p_type == PT_LOAD && (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
             return true;
@@ -36,10 +36,10 @@ static int look_in(struct dl_phdr_info *object, size_t size, void *found) {
     const char *slash = strrchr(object->dlpi_name, '/');
     origin *o = found;
     (void)size;
-    o->is_in_object |= holds(object, o->addresses[0]);
+    o->is_in_object |= agent_object_holds(object, o->addresses[0]);
     if (slash && fnmatch(nvidias, slash + 1, FNM_EXTMATCH) == 0)
         for (size_t i = 0; i < o->count; i++)
-            o->is_nvidias |= holds(object, o->addresses[i]);
+            o->is_nvidias |= agent_object_holds(object, o->addresses[i]);
     return 0;
 }
 
@@ -49,6 +49,10 @@ static origin origin_of(const void *address) {
     found.count = 1 + (size_t)backtrace((void **)found.addresses + 1, MOST_FRAMES);
     (void)dl_iterate_phdr(look_in, &found);
     return found;
+}
+
+bool agent_is_called_by_nvidia(void) {
+    return origin_of(NULL).is_nvidias;
 }
 
 static void read_file(agent_image *image, const char *path) {
@@ -103,6 +107,13 @@ void agent_images_remove(const void *handle) {
 void agent_images_forget_context(CUcontext context) {
     if (context)
         remove_where(NULL, context);
+}
+
+void agent_images_forget_all(void) {
+    (void)pthread_mutex_lock(&lock);
+    while (images.count > 0)
+        free(images.items[--images.count].copy);
+    (void)pthread_mutex_unlock(&lock);
 }
 
 /* Zeroed past the oldest. */

@@ -22,4 +22,10 @@ void agent_images_forget_context(CUcontext context);
 /* `launched` is the function or its CUkernel. The bytes last while the function does. Zeroed if no load was seen. */
 agent_image agent_image_of(CUfunction launched, CUfunction function);
 
+void agent_images_forget_all(void);
+
+struct dl_phdr_info;
+bool agent_object_holds(const struct dl_phdr_info *object, const void *address);
+bool agent_is_called_by_nvidia(void);
+
 #endif

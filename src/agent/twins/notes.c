@@ -110,3 +110,22 @@ void agent_notes_report(const wclk_plan *plan) {
     (void)pthread_mutex_unlock(&lock);
     (void)pthread_mutex_unlock(&session->lock);
 }
+
+static void clear(name_list *kernels) {
+    free(kernels->names);
+    wclk_map_free(&kernels->is_listed);
+    *kernels = (name_list){0};
+}
+
+void agent_notes_forget_all(void) {
+    (void)pthread_mutex_lock(&lock);
+    for (; reasons.count > 0; reasons.count--) {
+        free(reasons.items[reasons.count - 1].text);
+        clear(&reasons.items[reasons.count - 1].kernels);
+    }
+    for (size_t i = 0; i < WCLK_MOST_LINE_RANGES; i++)
+        clear(&unsure_kernels[i]);
+    found_ranges = 0;
+    noted_in = NULL;
+    (void)pthread_mutex_unlock(&lock);
+}

@@ -14,4 +14,6 @@ void agent_notes_take_ranges(CUfunction function, uint32_t found, uint32_t unsur
 /* At the end, so that a framework's hundreds of kernels make one warning for each reason. */
 void agent_notes_report(const wclk_plan *plan);
 
+void agent_notes_forget_all(void);
+
 #endif

@@ -88,3 +88,12 @@ void agent_twin_table_forget_context(CUcontext cuda) {
             (void)take_out(i);
     (void)pthread_mutex_unlock(&lock);
 }
+
+bool agent_twin_table_take_any(agent_twin *twin) {
+    (void)pthread_mutex_lock(&lock);
+    const bool has_any = twins.count > 0;
+    if (has_any)
+        *twin = take_out(twins.count - 1);
+    (void)pthread_mutex_unlock(&lock);
+    return has_any;
+}

@@ -16,4 +16,7 @@ void agent_twin_table_drop(const void *image);
 /* The driver unloads those itself. */
 void agent_twin_table_forget_context(CUcontext cuda);
 
+/* Takes one out, and leaves it loaded. */
+bool agent_twin_table_take_any(agent_twin *twin);
+
 #endif

@@ -4,6 +4,7 @@
 #include "agent/idle.h"
 #include "agent/kernel_log.h"
 #include "agent/twins/driver.h"
+#include "agent/twins/fatbins.h"
 #include "agent/twins/notes.h"
 #include "capture/host_clock.h"
 #include "rewrite/image.h"
@@ -80,13 +81,15 @@ static uint32_t driver_version(void) {
 }
 
 static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, wclk_block_size block, wclk_twin_text *text) {
-    const agent_image image = agent_image_of(twin->launched, twin->original);
+    agent_image image = agent_image_of(twin->launched, twin->original);
+    if (!image.handle)
+        image = agent_fatbin_of_callers(agent_symbol_of(twin->original), target_of(twin));
     CUmodule module = NULL;
     twin->image = image.handle;
     if (image.is_nvidias)
         return wclk_fail(WCLK_ERR_ARGUMENT, "it belongs to one of NVIDIA's libraries");
     if (!image.bytes.start)
-        return wclk_fail(WCLK_ERR_EMPTY, "the image that it was loaded from was not seen");
+        return wclk_fail(WCLK_ERR_EMPTY, "it was loaded before the recording began, and no PTX of it was found");
     WCLK_TRY(WCLK_CU(cuFuncGetModule, &module, twin->original));
     const char *symbol = agent_symbol_of(twin->original);
     char *signature = agent_readable_name(symbol);

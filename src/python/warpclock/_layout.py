@@ -5,6 +5,7 @@ from pathlib import Path
 PREFIX = Path(__file__).absolute().parent
 COMMAND = PREFIX / "bin/warpclock"
 ARROW_LIBRARY = PREFIX / "lib/libwarpclock-arrow.so.0"
+AGENT_LIBRARY = PREFIX / "lib/warpclock/libwarpclock-agent.so"
 RECORDER_LIBRARY = PREFIX / "lib/libwarpclock.so.0"
 
 

@@ -6,17 +6,18 @@ import contextlib
 import ctypes
 import os
 import shutil
-import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
+from . import _frameworks
+from ._block import Block
 from ._errors import Error, RunWarning, Status, encoded
 from ._reader import Reader
-from ._recorder import HISTOGRAMS_ONLY, Options, Recorder, unseen_files, unsigned
+from ._recorder import HISTOGRAMS_ONLY, Options, unsigned
 from ._run import PathLike, Run
 
 if TYPE_CHECKING:
@@ -37,12 +38,6 @@ def _stream_handle(stream: Any) -> ctypes.c_void_p:
     return _pointer("a stream of PyTorch or CuPy, or a cudaStream_t as an int", address, stream)
 
 
-def _module_handle(code: Any) -> ctypes.c_void_p:
-    """A RawKernel has a kernel. That, like a RawModule, has a module."""
-    module = getattr(getattr(code, "kernel", code), "module", None)
-    return _pointer("a RawKernel or RawModule of CuPy, or a CUmodule as an int", getattr(module, "ptr", code), code)
-
-
 def _remove(folder: Path, owner: int) -> None:
     if os.getpid() == owner:  # not at the exit of a forked child
         shutil.rmtree(folder, ignore_errors=True)
@@ -51,26 +46,26 @@ def _remove(folder: Path, owner: int) -> None:
 class Recording(Run):
     """What `record` gives. It records inside its `with` block, and is a Run after it."""
 
-    def __init__(self, path: PathLike | None, options: Options) -> None:
+    def __init__(self, path: PathLike | None, options: Options, block: Block) -> None:
         super().__init__()
         self._path = None if path is None else Path(path).absolute()
         self._options = options
-        self._recorder = Recorder()
+        self._block = block
+        self._recorder = block.recorder
         self._folder: Path | None = None
-        self._attached: list[object] = []
 
     def __enter__(self) -> Self:
         if self._folder:
             raise Error("a run is recorded once. Call warpclock.record() again")
-        advice = "was loaded before warpclock, so its kernels are not recorded. Import warpclock first"
-        self._warn([RunWarning(f"{path} {advice}", "not_attached") for path in unseen_files()])
         folder = self._make_folder()
         name = self._path.name if self._path else "run.wclk"
         try:
-            self._recorder.open(f"{str(folder).replace('%', '%%')}/{name}", self._options)
+            self._block.open(f"{str(folder).replace('%', '%%')}/{name}", self._options)
+            _frameworks.introduce(self._block)
         except BaseException:
             with contextlib.suppress(Error):
-                self._recorder.close()  # Ctrl-C comes once the call has returned
+                self._block.close()  # Ctrl-C comes once the call has returned
+            _frameworks.update()
             _remove(folder, os.getpid())
             raise
         self._folder = folder
@@ -105,15 +100,12 @@ class Recording(Run):
         if not self._folder or not self._recorder.is_open:
             return
         try:
-            self._recorder.close()
-        except Error as error:
-            if error.status == Status.EMPTY and "cupy" in sys.modules and not self._attached:
-                raise Error(f"{error}. A CuPy kernel needs run.attach(kernel) in the block", error.status) from None
-            raise
+            self._block.close()
         finally:
             if not self._recorder.is_open:
-                self._attached.clear()
+                _frameworks.update()
                 self._keep(self._folder)
+                self._warn(self._block.warnings)
 
     def _keep(self, folder: Path) -> None:
         files = list(folder.iterdir())
@@ -134,10 +126,9 @@ class Recording(Run):
             raise Error("this run can be read after its `with` block, if that recorded something", Status.EMPTY)
         return self._reader
 
-    def attach(self, code: object) -> None:
-        """Records a CuPy RawKernel or RawModule too, or a CUmodule. Call it in each block, before the launches."""
-        self._recorder.call("wclk_recorder_attach_module", _module_handle(code))
-        self._attached.append(code)  # CuPy would unload it
+    def attach(self, module: int) -> None:
+        """Records a marked CUmodule too, such as one of cuda-python's. Call it in each block, before the launches."""
+        self._recorder.call("wclk_recorder_attach_module", _pointer("a CUmodule as an int", module, module))
 
     @contextlib.contextmanager
     def _timer(self, kind: str, *arguments: object) -> Iterator[None]:
@@ -164,6 +155,8 @@ class Recording(Run):
 def record(
     path: PathLike | None = None,
     *,
+    auto: str | Iterable[str] | None = None,
+    lines: str | Iterable[str] = (),
     arena_bytes: int = 0,
     sample_one_in: int = 0,
     warp_mask: int = 0,
@@ -171,7 +164,8 @@ def record(
 ) -> Recording:
     """Records the current GPU inside a `with` block. With no path, the file lasts as long as the run.
 
-    The options are those of <warpclock/warpclock.h>, and 0 is each one's default.
+    `auto` and `lines` add markers to kernels that have none, as `warpclock record --auto` and `--lines` do. The
+    other options are those of <warpclock/warpclock.h>, and 0 is each one's default.
     """
     options = Options(
         arena_bytes=unsigned("arena_bytes", arena_bytes, 64),
@@ -179,4 +173,5 @@ def record(
         warp_mask=unsigned("warp_mask", warp_mask, 32),
         flags=HISTOGRAMS_ONLY if histograms_only else 0,
     )
-    return Recording(path, options)
+    added = auto if auto is None or isinstance(auto, str) else ",".join(auto)
+    return Recording(path, options, Block(added, [lines] if isinstance(lines, str) else list(lines)))

@@ -9,9 +9,9 @@ import threading
 
 from ._errors import Error, Status, decoded, encoded
 from ._layout import RECORDER_LIBRARY
-from ._loaded import files_with_markers, loaded_files
 
 HISTOGRAMS_ONLY = 1
+HOOKED = 1 << 48  # of src/capture/handle.h
 
 
 def _load() -> ctypes.CDLL | None:
@@ -22,15 +22,8 @@ def _load() -> ctypes.CDLL | None:
         return ctypes.CDLL(str(RECORDER_LIBRARY), os.RTLD_GLOBAL) if RECORDER_LIBRARY.exists() else None
 
 
-# At the import, and globally: a marked file looks for the library once, as it is loaded. This does not start CUDA.
-_earlier_files = frozenset() if hasattr(ctypes.CDLL(None), "wclk_unit_loaded") else loaded_files()
+# Globally, so that a marked library that is loaded inside a block finds it. This does not start CUDA.
 _library = _load()
-
-
-def unseen_files() -> tuple[str, ...]:
-    """Marked libraries that came too early for the recorder. The agent of `warpclock record` sees them all."""
-    has_agent = os.environ.get("CUDA_INJECTION64_PATH", "").endswith("libwarpclock-agent.so")
-    return () if has_agent else files_with_markers(_earlier_files)
 
 
 def _call(name: str, *arguments: object) -> None:
@@ -69,34 +62,34 @@ class Recorder:
     """Any thread may use it. No call overlaps the close, which frees what they use."""
 
     def __init__(self) -> None:
-        self._handle = ctypes.c_void_p()
+        self.handle = ctypes.c_void_p()
         self._lock = threading.RLock()
 
     @property
     def is_open(self) -> bool:
-        return bool(self._handle)
+        return bool(self.handle)
 
     def open(self, pattern: str, options: Options) -> None:
         options.size, options.path = ctypes.sizeof(options), encoded(pattern)
-        _call("wclk_recorder_open", ctypes.byref(self._handle), ctypes.byref(options))
+        _call("wclk_recorder_open", ctypes.byref(self.handle), ctypes.byref(options))
 
     def call(self, name: str, *arguments: object) -> None:
         with self._lock:
             if not self.is_open:
                 raise Error("this run is not being recorded. Call this inside `with warpclock.record() as run:`")
-            _call(name, self._handle, *arguments)
+            _call(name, self.handle, *arguments)
 
     def call_if_open(self, name: str, *arguments: object) -> None:
         with self._lock:
             if self.is_open:
-                _call(name, self._handle, *arguments)
+                _call(name, self.handle, *arguments)
 
     def close(self) -> None:
         with self._lock:
-            handle, self._handle = self._handle, ctypes.c_void_p()
+            handle, self.handle = self.handle, ctypes.c_void_p()
             try:
                 _call("wclk_recorder_close", handle)
             except Error as error:
                 if error.status == Status.CAPTURING:
-                    self._handle = handle
+                    self.handle = handle
                 raise

@@ -59,7 +59,7 @@ set(python_samples ${PROJECT_SOURCE_DIR}/samples/python)
 truth_program_test(sample.cupy.record ${recorded} load=2048 -- python3 ${python_samples}/cupy_kernel.py)
 truth_program_test(sample.torch.record ${recorded} load=2048 -- python3 ${python_samples}/torch_extension.py)
 truth_program_test(sample.torch.merge_with python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/merged_sample.py
-                   ${WARPCLOCK_BIN_DIR}/warpclock ${python_samples}/torch_profile.py $<TARGET_FILE:warpclock>)
+                   ${WARPCLOCK_BIN_DIR}/warpclock ${python_samples}/torch_profile.py ${PROJECT_BINARY_DIR}/python)
 set_property(TEST gpu.sample.torch.record gpu.sample.torch.merge_with APPEND PROPERTY LABELS slow)
 
 if(WARPCLOCK_SAMPLES)

@@ -1,6 +1,6 @@
 """Runs samples/python/torch_profile.py, merges its two files, and checks that each launch lies in its own kernel.
 
-merged_sample.py WARPCLOCK SAMPLE LIBRARY
+merged_sample.py WARPCLOCK SAMPLE PACKAGE_FOLDER
 """
 
 import json
@@ -16,11 +16,11 @@ SLACK_US = 0.1  # a warp's end and its launch's are placed apart
 
 
 def main():
-    warpclock, sample, library = sys.argv[1:]
+    warpclock, sample, package = sys.argv[1:]
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"TORCH_EXTENSIONS_DIR": folder}
+        environment = os.environ | {"TORCH_EXTENSIONS_DIR": folder, "PYTHONPATH": package}
         status = subprocess.run(
-            [sys.executable, "-B", sample, library], cwd=folder, env=environment, check=False
+            [sys.executable, "-B", sample], cwd=folder, env=environment, check=False
         ).returncode
         if status != 0:
             return status

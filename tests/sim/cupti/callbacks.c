@@ -48,6 +48,15 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber) {
+    for (size_t id = 0; id < CUPTI_DRIVER_TRACE_CBID_SIZE; id++)
+        subscriber->wants_call[id] = false;
+    for (size_t id = 0; id < CUPTI_CBID_RESOURCE_SIZE; id++)
+        subscriber->wants_resource[id] = false;
+    subscriber->callback = NULL;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
                                 CUpti_CallbackId cbid) {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && cbid < CUPTI_DRIVER_TRACE_CBID_SIZE)

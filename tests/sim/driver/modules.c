@@ -207,6 +207,32 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
 }
 
 /* There are no libraries of the cuLibrary kind, so nothing is a CUkernel. */
+/* There is no compiler of PTX here, and there are no libraries. The agent asks for these before it tries a twin. */
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int numOptions, CUjit_option *options,
+                            void **optionValues) {
+    (void)image, (void)numOptions, (void)options, (void)optionValues;
+    *module = NULL;
+    return CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
+}
+
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
+    (void)hfunc, (void)attrib, (void)value;
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name) {
+    (void)library, (void)name;
+    *pKernel = NULL;
+    return CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuKernelGetLibrary(CUlibrary *pLib, CUkernel kernel); /* CUDA 12.4 lacks it */
+CUresult cuKernelGetLibrary(CUlibrary *pLib, CUkernel kernel) {
+    (void)kernel;
+    *pLib = NULL;
+    return CUDA_ERROR_INVALID_HANDLE;
+}
+
 CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel) {
     (void)kernel;
     *pFunc = NULL;

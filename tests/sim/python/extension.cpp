@@ -23,6 +23,11 @@ void launch(unsigned spans) {
     sim::launch(work, {2, 64}, spans);
 }
 
+void launch_and_wait(unsigned spans) {
+    launch(spans);
+    SIM_OK(cuCtxSynchronize());
+}
+
 void launch_pause(CUstream stream, unsigned milliseconds) {
     sim::launch(pause_for, {1, 32, stream}, milliseconds);
 }

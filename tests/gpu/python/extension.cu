@@ -1,4 +1,4 @@
-/* What on_gpu.py loads, as Python would a marked extension. It does not link libwarpclock. */
+/* What the cases load, as Python would an extension. It does not link libwarpclock. */
 #include <warpclock/device.cuh>
 
 __global__ void increment(int *values) {

@@ -1,0 +1,104 @@
+"""A `with` block while it is recorded: its recorder, and the agent where markers have to be added."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import threading
+from collections.abc import Sequence
+
+from . import _agent, _markers
+from ._agent import Agent
+from ._errors import Error, RunWarning, Status
+from ._recorder import HOOKED, Options, Recorder
+
+# Their launches can be reached only through CUPTI.
+HOOKED_LANGUAGES = "warpclock.numba", "warpclock.cute"
+CUPTI_ADVICE = (
+    "PyTorch's profiler keeps it until the process ends. Timers, and markers in C++, CuPy and Triton, "
+    "are recorded without `auto` and `lines`"
+)
+
+# Those that frameworks have to tell of their kernels. Under `warpclock record` there are none.
+open_blocks: list[Block] = []
+
+
+class Block:
+    def __init__(self, auto: str | None, lines: Sequence[str]) -> None:
+        self.recorder = Recorder()
+        self.agent: Agent | None = None
+        self.warnings: list[RunWarning] = []
+        self.known: dict[int, object] = {}  # by handle: what was looked at, kept so that it stays loaded
+        self._auto = auto
+        self._lines = lines
+        self._has_asked = False
+        self._lock = threading.Lock()
+
+    def warn(self, kernels: str, error: Exception) -> None:
+        self.warnings.append(RunWarning(f"{kernels} were not recorded: {error}.", "not_attached"))
+
+    def _take_cupti(self) -> Agent | None:
+        if self._auto is not None or self._lines:
+            try:
+                return Agent(self._auto, self._lines, hooks_launches=True)
+            except Error as error:
+                if error.status != Status.BUSY or "CUPTI" not in str(error):
+                    raise
+                message = f"`auto` and `lines` need CUPTI, and another profiler holds it. {CUPTI_ADVICE}"
+                raise Error(message, error.status) from None
+        try:
+            return Agent(hooks_launches=True) if any(name in sys.modules for name in HOOKED_LANGUAGES) else None
+        except Error as error:
+            self.warn("Markers in Numba and CuTe DSL", error)
+            return None
+
+    def open(self, pattern: str, options: Options) -> None:
+        """Call `close` whatever this raises."""
+        if _agent.is_under_command():
+            self.recorder.open(pattern, options)
+            return
+        self.agent = self._take_cupti()
+        options.flags = options.flags | HOOKED if self.agent else options.flags & ~HOOKED
+        self.recorder.open(pattern, options)
+        open_blocks.append(self)
+        if self.agent:
+            self.agent.serve(self.recorder.handle)
+        elif _agent.has_kept_twins():
+            self.agent_for("Kernels that a graph captured in an earlier block")
+        _markers.set_recording(True)
+
+    def agent_for(self, kernels: str) -> Agent | None:
+        """Starts one that does without CUPTI, if there is none."""
+        with self._lock:
+            if not self.agent and not self._has_asked and self in open_blocks:
+                self._has_asked = True
+                try:
+                    self.agent = Agent()
+                    self.agent.serve(self.recorder.handle)
+                except Error as error:
+                    self.warn(kernels, error)
+            return self.agent
+
+    def attach(self, module: int) -> None:
+        """A module with no markers, or of another GPU, is passed over."""
+        try:
+            self.recorder.call_if_open("wclk_recorder_attach_module", ctypes.c_void_p(module))
+        except Error as error:
+            if error.status != Status.ARGUMENT:
+                self.warn("Some kernels", error)
+
+    def close(self) -> None:
+        with self._lock:
+            causes = self.agent.stop() if self.agent else []
+            self.agent = None
+            if self in open_blocks:
+                open_blocks.remove(self)
+                _markers.set_recording(bool(open_blocks))
+        try:
+            self.recorder.close()
+        except Error as error:
+            if error.status == Status.EMPTY and causes:
+                raise Error(f"nothing was recorded: {'; '.join(causes)}", error.status) from None
+            raise
+        finally:
+            self.known.clear()

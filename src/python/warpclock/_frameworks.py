@@ -1,0 +1,86 @@
+"""Tells a block of the kernels that frameworks have loaded, and wraps a few of their calls while any block is open."""
+
+from __future__ import annotations
+
+import functools
+import gc
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from . import _agent, _cupy, _triton
+from ._block import Block, open_blocks
+from ._markers.imports import when_imported
+
+Call = Callable[..., Any]
+
+
+def _tune(original: Call, *arguments: object, **keywords: object) -> Any:
+    """An autotuner keeps what it chooses, so it has to time the kernels that will run after the block."""
+    if not any(block.agent for block in open_blocks):
+        return original(*arguments, **keywords)
+    with _agent.originals():
+        return original(*arguments, **keywords)
+
+
+# A module, a class in it or "", the call, and what gets that call and its arguments.
+WRAPPERS: tuple[tuple[str, str, str, Call], ...] = (
+    ("cupy._core.raw", "", "_get_raw_module", _cupy.get_raw_module),
+    ("triton.backends.nvidia.driver", "CudaLauncher", "__call__", _triton.launch),
+    ("triton.runtime.autotuner", "Autotuner", "_bench", _tune),
+    ("torch._inductor.runtime.triton_heuristics", "CachingAutotuner", "bench", _tune),
+)
+# A module, a class in it, what looks at each of its objects, and whether only an agent that holds CUPTI needs that.
+FINDERS: tuple[tuple[str, str, Callable[[Block, Any], None], bool], ...] = (
+    ("cupy._core.raw", "RawKernel", _cupy.introduce, False),
+    ("triton.compiler.compiler", "CompiledKernel", _triton.introduce, True),
+    ("torch._inductor.runtime.triton_heuristics", "StaticTritonCompileResult", _triton.introduce_static, True),
+)
+
+_lock = threading.RLock()
+_originals: dict[tuple[Any, str], Call] = {}
+
+
+def _wrapped(original: Call, wrapper: Call) -> Call:
+    @functools.wraps(original)
+    def call(*arguments: object, **keywords: object) -> Any:
+        return wrapper(original, *arguments, **keywords)
+
+    return call
+
+
+def update() -> None:
+    """After a block has opened or closed."""
+    with _lock:
+        while _originals and not open_blocks:
+            (owner, name), original = _originals.popitem()
+            setattr(owner, name, original)
+        for module, kind, name, wrapper in WRAPPERS if open_blocks else ():
+            owner = getattr(sys.modules.get(module), kind, None) if kind else sys.modules.get(module)
+            if owner and name in vars(owner) and (owner, name) not in _originals:
+                _originals[owner, name] = vars(owner)[name]
+                setattr(owner, name, _wrapped(vars(owner)[name], wrapper))
+
+
+@functools.cache
+def _await_imports() -> None:
+    for module, *_ in WRAPPERS:
+        when_imported(module, update)
+
+
+def introduce(block: Block) -> None:
+    """No call of CUDA's lists the modules that are loaded, and no framework lists its kernels. Python's collector does."""
+    if block not in open_blocks:
+        return
+    _await_imports()
+    update()
+    is_hooked = block.agent and block.agent.hooks_launches
+    finders = {
+        getattr(sys.modules[module], kind): finder
+        for module, kind, finder, needs_hooks in FINDERS
+        if hasattr(sys.modules.get(module), kind) and (is_hooked or not needs_hooks)
+    }
+    kinds = {id(kind): finder for base, finder in finders.items() for kind in (base, *base.__subclasses__())}
+    for found in [found for found in gc.get_objects() if id(type(found)) in kinds] if kinds else ():
+        kinds[id(type(found))](block, found)

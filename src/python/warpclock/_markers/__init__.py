@@ -1,0 +1,48 @@
+"""What the markers of all languages share. It imports no compiler, and nothing else of warpclock's."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Callable
+
+from .imports import when_imported
+
+PROTON = "triton.profiler.language"
+
+_followers: list[Callable[[bool], None]] = []
+_is_recording = False
+_awaits_proton = False
+
+
+def is_recording() -> bool:
+    """Whether markers that are compiled now leave placeholders."""
+    return _is_recording
+
+
+def are_in_use() -> bool:
+    return bool(_followers) or PROTON in sys.modules
+
+
+def follow(follower: Callable[[bool], None]) -> None:
+    """Has it called whenever a recording begins or ends, and at once within one."""
+    _followers.append(follower)
+    if _is_recording:
+        follower(True)
+
+
+def set_recording(is_on: bool) -> None:
+    global _is_recording, _awaits_proton
+    if is_on == _is_recording:
+        return
+    _is_recording = is_on
+    for follower in _followers:
+        follower(is_on)
+    if not _awaits_proton:
+        _awaits_proton = True
+        when_imported(PROTON, lambda: importlib.import_module(".proton", __name__))
+
+
+# The two are equal in the unmarked run of `record --baseline`.
+set_recording(os.environ.get("WARPCLOCK_PARTS") not in (None, os.environ.get("WARPCLOCK_BASELINE")))

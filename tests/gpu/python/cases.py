@@ -1,0 +1,32 @@
+"""What the files of cases share. `FILE CASE EXTENSION` runs one, since each depends on what its process did before."""
+
+import collections
+import ctypes
+import importlib.util
+import sys
+
+WARPS = 64
+
+
+def load_extension():
+    extension = ctypes.CDLL(sys.argv[2])
+    extension.launch_increment.argtypes = ctypes.c_void_p, ctypes.c_uint, ctypes.c_void_p
+    extension.launch_repeat.argtypes = ctypes.c_void_p, ctypes.c_uint, ctypes.c_int
+    return extension
+
+
+def expect(run, wanted):
+    """Counts by the first word of each section's name. A kernel that `auto` leaves alone has none."""
+    counts = collections.Counter()
+    for row in run.sections().to_pylist():
+        counts[row["section"].split()[0]] += row["count"]
+    print(dict(counts), [str(warning) for warning in run.warnings], flush=True)
+    assert counts == wanted, wanted
+
+
+def run_case(cases, *needed):
+    missing = [name for name in ("pyarrow", *needed) if not importlib.util.find_spec(name)]
+    if missing:
+        print(f"SKIP: {sys.executable} lacks {' and '.join(missing)}")
+        sys.exit(77)
+    cases[sys.argv[1]]()

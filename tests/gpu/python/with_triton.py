@@ -1,0 +1,55 @@
+"""`warpclock.record` beside Triton. See cases.py."""
+
+from cases import WARPS, expect, run_case
+
+
+def zeros():
+    import torch
+
+    return torch.zeros(WARPS * 32, dtype=torch.int32).cuda()
+
+
+def auto_rewrites_a_kernel_that_ran_before():
+    import torch
+    from triton_kernels import repeat
+
+    values = zeros()
+    repeat[WARPS,](values, 1, num_warps=1)
+    import warpclock
+
+    for passes in 2, 3, 4:
+        with warpclock.record(auto="loops") as run:
+            repeat[WARPS,](values, passes, num_warps=1)
+        expect(run, {"loop": passes * WARPS})
+        repeat[WARPS,](values, 1, num_warps=1)
+    with warpclock.record(lines="body=triton_kernels.py:11") as run:
+        repeat[WARPS,](values, 5, num_warps=1)
+    expect(run, {"body": 5 * WARPS})
+
+    graph = torch.cuda.CUDAGraph()
+    with warpclock.record(auto="loops") as run:
+        with torch.cuda.graph(graph):
+            repeat[WARPS,](values, 6, num_warps=1)
+        graph.replay()
+    expect(run, {"loop": 6 * WARPS})
+    graph.replay()
+    for auto in "loops", None:
+        with warpclock.record(auto=auto) as run:
+            graph.replay()
+        expect(run, {"loop": 6 * WARPS})
+    assert set(values.tolist()) == {1 + 3 + 4 + 5 + 5 + 4 * 6}
+
+
+def an_autotuner_times_the_originals():
+    import warpclock
+
+    values = zeros()
+    with warpclock.record(auto="lifetime") as run:
+        from triton_kernels import tuned
+
+        tuned[WARPS,](values)
+    assert [(row["kernel"], row["calls"]) for row in run.kernels().to_pylist()] == [("tuned", 1)], run.kernels()
+    assert set(values.tolist()) == {1}
+
+
+run_case(globals(), "torch", "triton")
