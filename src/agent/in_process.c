@@ -115,7 +115,7 @@ void wclk_agent_add_image(CUmodule module, CUfunction function, const void *imag
     if (!let_in())
         return;
     if (module || wclk_cu.cuFuncGetModule(&module, function) == CUDA_SUCCESS)
-        agent_images_add(module, served->context, NULL, image);
+        agent_images_add(module, served->context, NULL, image, !wclk_plan_is_empty(&plan));
     let_out();
 }
 

@@ -55,6 +55,16 @@ wclk_cubin_bytes wclk_cubin_section(const wclk_cubin *cubin, const char *name) {
     return (wclk_cubin_bytes){0};
 }
 
+wclk_cubin_bytes wclk_cubin_sole_section(const wclk_cubin *cubin, const char *beginning) {
+    const wclk_cubin_bytes names = wclk_cubin_section_at(cubin, header_of(cubin->file).e_shstrndx);
+    wclk_cubin_bytes found = {0};
+    Elf64_Shdr section;
+    for (uint32_t i = 0, count = 0; read_section(cubin, i, &section); i++)
+        if (strncmp(string_at(names, section.sh_name), beginning, strlen(beginning)) == 0)
+            found = count++ == 0 ? wclk_cubin_section_at(cubin, i) : (wclk_cubin_bytes){0};
+    return found;
+}
+
 static wclk_status read_symbols(wclk_cubin *cubin, wclk_cubin_bytes table, wclk_cubin_bytes names) {
     Elf64_Sym entry;
     for (uint64_t i = 0; read_entry(table, i, &entry, sizeof entry); i++) {

@@ -38,6 +38,9 @@ const wclk_cubin_symbol *wclk_cubin_find(const wclk_cubin *cubin, const char *na
 wclk_cubin_bytes wclk_cubin_section_at(const wclk_cubin *cubin, uint32_t index);
 wclk_cubin_bytes wclk_cubin_section(const wclk_cubin *cubin, const char *name);
 
+/* Of the section whose name begins so. Empty unless there is exactly one. */
+wclk_cubin_bytes wclk_cubin_sole_section(const wclk_cubin *cubin, const char *beginning);
+
 /* The .text section of the function with this symbol. Without -rdc it also holds what the function calls. */
 wclk_cubin_bytes wclk_cubin_text(const wclk_cubin *cubin, const char *function);
 

@@ -127,6 +127,8 @@ static void write_marked_instruction(body_writer *w, const wclk_statement *state
     } else if (jumps > 0 && !wclk_graph_out(graph, w->node, 0)->label.start) {
         write_slice(w->out, wclk_statement_guard(statement));
         write_jump_along(w, wclk_graph_out(graph, w->node, 0));
+    } else if (wclk_is_placeholder(statement)) {
+        wclk_paste_placeholder(w->out, w->regions, w->node);
     } else {
         write_instruction(w->out, graph->ptx, statement);
     }

@@ -75,7 +75,8 @@ wclk_status wclk_embedded_ptx_read(wclk_ptx *ptx, wclk_cubin_bytes file) {
     wclk_cubin *cubin = NULL;
     if (wclk_cubin_open(&cubin, file) != WCLK_OK)
         return wclk_fail(WCLK_ERR_FORMAT, "its cubin cannot be read");
-    const wclk_cubin_bytes text = wclk_cubin_section(cubin, ".nv_debug_ptx_txt");
+    /* A linker keeps the PTX of each of its inputs, under that name and a number. */
+    const wclk_cubin_bytes text = wclk_cubin_sole_section(cubin, ".nv_debug_ptx_txt");
     tables t = {0};
     wclk_status status = text.count > 0 ? wclk_ptx_read(ptx, (const char *)text.start, text.count) : WCLK_DONE;
     if (status == WCLK_OK)

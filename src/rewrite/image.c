@@ -4,6 +4,7 @@
 #include "rewrite/bytes.h"
 #include "rewrite/embedded.h"
 #include "rewrite/fatbin.h"
+#include "rewrite/placeholders.h"
 
 #include <elf.h>
 #include <stdlib.h>
@@ -43,6 +44,11 @@ wclk_cubin_bytes wclk_image_at(const void *address) {
     if (magic_of(beginning_at(address)) == WCLK_FATBIN_MAGIC)
         return (wclk_cubin_bytes){address, wclk_fatbin_bytes((wclk_cubin_bytes){address, WCLK_FATBIN_HEADER_BYTES})};
     return (wclk_cubin_bytes){address, is_cubin(beginning_at(address)) ? cubin_bytes(address) : strlen(address)};
+}
+
+bool wclk_image_has_placeholders(wclk_cubin_bytes image) {
+    return image.start &&
+           memmem(image.start, image.count, WCLK_PLACEHOLDER_PREFIX, strlen(WCLK_PLACEHOLDER_PREFIX)) != NULL;
 }
 
 static bool can_run(const wclk_fatbin_entry *entry, uint32_t gpu) {

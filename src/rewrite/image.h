@@ -9,6 +9,9 @@
  * looks through the wrapper that nvcc puts around a fatbin. */
 wclk_cubin_bytes wclk_image_at(const void *address);
 
+/* Whether a marker in Python has left a placeholder in it. Those languages' compilers compress nothing. */
+bool wclk_image_has_placeholders(wclk_cubin_bytes image);
+
 /* What runs. PTX for any other architecture may hold other code, by way of __CUDA_ARCH__. */
 typedef struct wclk_image_target {
     uint32_t gpu;          /* 90 */

@@ -79,10 +79,28 @@ static void write_kernel_block(FILE *out, const wclk_regions *regions, const cha
     (void)fprintf(out, ";\n%s }\n", text);
 }
 
+/* The number in the names of its registers. Those of the regions come first. */
+static uint32_t span_of(const wclk_regions *regions, const wclk_source_marker *marker) {
+    return (uint32_t)regions->all.count + marker->span;
+}
+
+static void declare_source_spans(FILE *out, const wclk_regions *regions) {
+    for (uint32_t i = 0; i < regions->placeholders.markers.count; i++) {
+        const wclk_source_marker *marker = &regions->placeholders.markers.items[i];
+        const uint32_t span = span_of(regions, marker);
+        if (marker->span == i && marker->kind <= WCLK_ENDS)
+            (void)fprintf(out,
+                          ".reg .b64 wclk_start_%u; .reg .b32 wclk_head_%u, wclk_kind_%u, wclk_value_%u;"
+                          "mov.b32 wclk_kind_%u, 0;\n",
+                          span, span, span, span, span);
+    }
+}
+
 void wclk_paste_entry(FILE *out, const wclk_regions *regions) {
     (void)fputs(".reg .b64 wclk_cursor; .reg .b32 wclk_key, wclk_entry;\n", out);
     for (size_t i = 0; i < regions->all.count; i++)
         (void)fprintf(out, ".reg .b64 wclk_start_%zu;\n", i);
+    declare_source_spans(out, regions);
     write_kernel_block(out, regions, texts_for(regions)->enter);
 }
 
@@ -95,15 +113,80 @@ void wclk_paste_begin(FILE *out, const wclk_regions *regions, uint32_t region) {
                   texts_for(regions)->await_barrier, WCLK_PTX_CLOCK(wclk_a), region);
 }
 
-void wclk_paste_end(FILE *out, const wclk_regions *regions, uint32_t region) {
+/* A record's block opens, is given wclk_a, wclk_b, wclk_value, wclk_kind and the site in wclk_head, and closes. */
+static void open_record(FILE *out, const wclk_regions *regions) {
     (void)fprintf(out,
-                  OPEN_BLOCK ".reg .b64 wclk_a, wclk_b; .reg .b32 wclk_head, wclk_value;"
-                             ".reg .pred wclk_wanted, wclk_valued, wclk_is_span, wclk_is_role;\n"
-                             "%s %s mov.b64 wclk_a, wclk_start_%u; mov.b32 wclk_value, 0;\n"
-                             "mov.u32 wclk_head, wclk_site_%u; sub.u32 wclk_head, wclk_head, wclk_bank;"
-                             "and.b32 wclk_head, wclk_head, 0xffff; add.u32 wclk_head, wclk_head, %d;\n"
-                             "mov.pred wclk_wanted, 1; mov.pred wclk_valued, 0;"
-                             "mov.pred wclk_is_span, 1; mov.pred wclk_is_role, 0;\n%s }\n",
-                  texts_for(regions)->await_barrier, WCLK_PTX_CLOCK(wclk_b), region, regions->all.items[region].section,
-                  WCLK_KIND_SPAN, texts_for(regions)->put);
+                  OPEN_BLOCK ".reg .b64 wclk_a, wclk_b; .reg .b32 wclk_head, wclk_value, wclk_kind;"
+                             ".reg .pred wclk_wanted, wclk_valued, wclk_is_span, wclk_is_role; %s\n",
+                  texts_for(regions)->await_barrier);
+}
+
+/* A kind of 0 is that of a span that has not begun, and stores nothing. */
+static void close_record(FILE *out, const wclk_regions *regions, int kind) {
+    (void)fprintf(
+        out,
+        "\nsub.u32 wclk_head, wclk_head, wclk_bank; and.b32 wclk_head, wclk_head, 0xffff;"
+        "add.u32 wclk_head, wclk_head, wclk_kind; setp.ne.u32 wclk_wanted, wclk_kind, 0;"
+        "setp.eq.u32 wclk_valued, wclk_kind, %d; mov.pred wclk_is_span, %d; mov.pred wclk_is_role, %d;\n%s }\n",
+        kind + WCLK_KIND_VALUED, kind == WCLK_KIND_SPAN, kind == WCLK_KIND_ROLE, texts_for(regions)->put);
+}
+
+void wclk_paste_end(FILE *out, const wclk_regions *regions, uint32_t region) {
+    open_record(out, regions);
+    (void)fprintf(out,
+                  "%s mov.b64 wclk_a, wclk_start_%u; mov.b32 wclk_value, 0; mov.u32 wclk_head, wclk_site_%u;"
+                  "mov.b32 wclk_kind, %d;",
+                  WCLK_PTX_CLOCK(wclk_b), region, regions->all.items[region].section, WCLK_KIND_SPAN);
+    close_record(out, regions, WCLK_KIND_SPAN);
+}
+
+/* Any begin of a name may lead to any end, or none may, so a span is held in registers. ptxas makes constants of them
+ * where one begin always comes first. */
+static void paste_source_begin(FILE *out, const wclk_regions *regions, const wclk_source_marker *marker,
+                               wclk_substring value, int valued) {
+    const uint32_t span = span_of(regions, marker);
+    (void)fprintf(out, "mov.u32 wclk_head_%u, wclk_site_%u; mov.b32 wclk_kind_%u, %d; mov.b32 wclk_value_%u, %.*s;\n",
+                  span, marker->section, span, WCLK_KIND_SPAN + valued, span, WCLK_SUBSTRING_ARGUMENTS(value));
+    wclk_paste_begin(out, regions, span);
+}
+
+static void paste_source_end(FILE *out, const wclk_regions *regions, const wclk_source_marker *marker,
+                             wclk_substring value, int valued) {
+    const uint32_t span = span_of(regions, marker);
+    open_record(out, regions);
+    (void)fprintf(
+        out,
+        "%s mov.b64 wclk_a, wclk_start_%u; mov.b32 wclk_value, wclk_value_%u; mov.b32 wclk_head, wclk_head_%u;"
+        "mov.b32 wclk_kind, wclk_kind_%u; mov.b32 wclk_kind_%u, 0;",
+        WCLK_PTX_CLOCK(wclk_b), span, span, span, span, span);
+    if (valued)
+        (void)fprintf(out,
+                      " mov.b32 wclk_value, %.*s; setp.ne.u32 wclk_wanted, wclk_kind, 0;"
+                      "selp.b32 wclk_kind, %d, 0, wclk_wanted;",
+                      WCLK_SUBSTRING_ARGUMENTS(value), WCLK_KIND_SPAN + valued);
+    close_record(out, regions, WCLK_KIND_SPAN);
+}
+
+static void paste_instant(FILE *out, const wclk_regions *regions, const wclk_source_marker *marker,
+                          wclk_substring value, int valued) {
+    const int kind = marker->kind == WCLK_MARKS ? WCLK_KIND_MARK : WCLK_KIND_ROLE;
+    open_record(out, regions);
+    (void)fprintf(out, "%s mov.b32 wclk_value, %.*s; mov.u32 wclk_head, wclk_site_%u; mov.b32 wclk_kind, %d;",
+                  kind == WCLK_KIND_MARK ? WCLK_PTX_TIMERS(wclk_a, wclk_b)
+                                         : WCLK_PTX_CLOCK(wclk_a) "mov.b64 wclk_b, wclk_a;",
+                  WCLK_SUBSTRING_ARGUMENTS(value), marker->section, kind == WCLK_KIND_MARK ? kind + valued : kind);
+    close_record(out, regions, kind);
+}
+
+void wclk_paste_placeholder(FILE *out, const wclk_regions *regions, uint32_t node) {
+    static const char zero[] = "0";
+    const wclk_placeholder *placeholder = wclk_placeholder_at(&regions->placeholders, node);
+    const wclk_source_marker *marker = placeholder ? &regions->placeholders.markers.items[placeholder->marker] : NULL;
+    if (!marker || !marker->is_filled)
+        return;
+    const int valued = wclk_substring_bytes(placeholder->value) > 0 ? WCLK_KIND_VALUED : 0;
+    (marker->kind == WCLK_BEGINS ? paste_source_begin
+     : marker->kind == WCLK_ENDS
+         ? paste_source_end
+         : paste_instant)(out, regions, marker, valued ? placeholder->value : (wclk_substring){zero, zero + 1}, valued);
 }

@@ -19,4 +19,7 @@ void wclk_paste_exit(FILE *out, const wclk_regions *regions);
 void wclk_paste_begin(FILE *out, const wclk_regions *regions, uint32_t region);
 void wclk_paste_end(FILE *out, const wclk_regions *regions, uint32_t region);
 
+/* In place of the placeholder at this node. Writes nothing for one that is not filled. */
+void wclk_paste_placeholder(FILE *out, const wclk_regions *regions, uint32_t node);
+
 #endif

@@ -26,6 +26,11 @@ typedef struct wclk_plan {
     wclk_line_range ranges[WCLK_MOST_LINE_RANGES];
 } wclk_plan;
 
+/* Then only the markers of a kernel's own source are filled in. */
+static inline bool wclk_plan_is_empty(const wclk_plan *plan) {
+    return !plan->has_lifetimes && plan->range_count == 0;
+}
+
 /* From "loops,waits". */
 wclk_status wclk_plan_add_list(wclk_plan *plan, const char *list);
 

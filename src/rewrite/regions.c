@@ -74,4 +74,5 @@ void wclk_regions_free(wclk_regions *regions) {
     free(regions->sections.items);
     wclk_map_free(&regions->section_by_origin);
     wclk_map_free(&regions->count_of_name);
+    wclk_placeholders_free(&regions->placeholders);
 }

@@ -3,7 +3,7 @@
 #ifndef WCLK_REWRITE_REGIONS_H
 #define WCLK_REWRITE_REGIONS_H
 
-#include "rewrite/graph.h"
+#include "rewrite/placeholders.h"
 #include "rewrite/plan.h"
 
 /* A marker is some hundred instructions, all inline. Past this many the driver takes minutes to assemble them. */
@@ -30,6 +30,7 @@ typedef struct wclk_regions {
     WCLK_ARRAY(wclk_auto_section) sections;
     wclk_map section_by_origin;
     wclk_map count_of_name;
+    wclk_placeholders placeholders; /* whose sections are among those */
 } wclk_regions;
 
 /* Copies the nodes. The section is a new one. */

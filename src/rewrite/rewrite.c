@@ -1,6 +1,7 @@
 #include "rewrite/rewrite.h"
 
 #include "rewrite/body.h"
+#include "rewrite/filling.h"
 #include "rewrite/needs.h"
 #include "rewrite/paste.h"
 #include "rewrite/ranges.h"
@@ -39,8 +40,22 @@ static wclk_status find_loops_and_waits(rewriter *r) {
     return status;
 }
 
+/* Gives `status`, unless the stream ran out of memory. */
+static wclk_status close_text(FILE *out, wclk_status status) {
+    const bool has_failed = ferror(out) != 0;
+    return fclose(out) != 0 || has_failed ? wclk_out_of_memory() : status;
+}
+
+static wclk_status take_placeholders(rewriter *r, wclk_twin_text *twin) {
+    WCLK_TRY(wclk_placeholders_find(&r->regions.placeholders, &r->graph, r->needs.is_needed));
+    size_t bytes = 0;
+    FILE *notes = open_memstream(&twin->notes, &bytes);
+    return notes ? close_text(notes, wclk_placeholders_fill(&r->regions, notes)) : wclk_out_of_memory();
+}
+
 static wclk_status find_regions(rewriter *r, wclk_twin_text *twin) {
     const wclk_plan *plan = r->request->plan;
+    WCLK_TRY(take_placeholders(r, twin));
     for (size_t i = 0; i < plan->range_count; i++) {
         const size_t earlier = r->regions.all.count;
         bool is_unsure = false;
@@ -50,7 +65,7 @@ static wclk_status find_regions(rewriter *r, wclk_twin_text *twin) {
     }
     if (plan->has_loops || plan->has_waits)
         WCLK_TRY(find_loops_and_waits(r));
-    if (plan->has_lifetimes || r->regions.all.count > 0)
+    if (plan->has_lifetimes || r->regions.all.count > 0 || r->regions.placeholders.markers.count > 0)
         return WCLK_OK;
     (void)wclk_fail(WCLK_ERR_EMPTY, r->graph.kernel->place ? "it has no work from the lines that were asked for"
                                                            : "it has no line information, which -lineinfo would add");
@@ -145,11 +160,13 @@ static wclk_status rewrite(rewriter *r, wclk_twin_text *twin) {
     twin->lowered_from = version_of_twin(r) < r->ptx->version ? r->ptx->version : 0;
     size_t bytes = 0;
     FILE *out = open_memstream(&twin->ptx, &bytes);
-    if (!out)
-        return wclk_out_of_memory();
-    const wclk_status status = write_module(out, r);
-    const bool has_failed = ferror(out) != 0;
-    return fclose(out) != 0 || has_failed ? wclk_out_of_memory() : status;
+    return out ? close_text(out, write_module(out, r)) : wclk_out_of_memory();
+}
+
+void wclk_twin_text_free(wclk_twin_text *twin) {
+    free(twin->ptx);
+    free(twin->notes);
+    twin->ptx = twin->notes = NULL;
 }
 
 wclk_status wclk_rewrite(const wclk_ptx *ptx, const wclk_rewrite_request *request, wclk_twin_text *twin) {
@@ -157,7 +174,7 @@ wclk_status wclk_rewrite(const wclk_ptx *ptx, const wclk_rewrite_request *reques
     *twin = (wclk_twin_text){0};
     const wclk_status status = rewrite(&r, twin);
     if (status != WCLK_OK) {
-        free(twin->ptx);
+        wclk_twin_text_free(twin);
         *twin = (wclk_twin_text){0};
     }
     free(r.needs.is_needed);

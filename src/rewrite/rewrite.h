@@ -18,7 +18,8 @@ typedef struct wclk_rewrite_request {
 } wclk_rewrite_request;
 
 typedef struct wclk_twin_text {
-    char *ptx;              /* the caller frees it */
+    char *ptx;
+    char *notes;            /* on each marker of the source that was not filled, a clause and a NUL; then another NUL */
     uint32_t found_ranges;  /* a bit for each range of the plan that became a section */
     uint32_t unsure_ranges; /* and for each of those at whose edge a helper's code was left out */
     bool sets_registers;    /* by setmaxnreg, which hangs unless the twin starts with as many as the original */
@@ -28,6 +29,8 @@ typedef struct wclk_twin_text {
 /* Gives WCLK_DONE if there is nothing to add. Then, as after a failure, there is no text, and the message says why in
  * words that can follow "the kernel was not rewritten: ". */
 wclk_status wclk_rewrite(const wclk_ptx *ptx, const wclk_rewrite_request *request, wclk_twin_text *twin);
+
+void wclk_twin_text_free(wclk_twin_text *twin);
 
 /* Fails with such words for a twin that the driver would not load. `log` is what the driver said. */
 wclk_status wclk_rewrite_refused(const wclk_twin_text *twin, uint32_t driver_version, const char *log);

@@ -100,7 +100,8 @@ static uint32_t find_neighbour(const wait_search *s, uint32_t last) {
             return 0;
         if (begins_wait(s, at))
             return at;
-        if (s->is_taken[at] || !wclk_node_is_light(s->graph, at))
+        if (s->is_taken[at] || !wclk_node_is_light(s->graph, at) ||
+            wclk_is_placeholder(s->graph->nodes.items[at].statement))
             return 0;
     }
     return 0;

@@ -19,7 +19,7 @@ static void rewrite(const wclk_ptx *ptx, const wclk_declaration *kernel) {
         wclk_rewrite(ptx, &(wclk_rewrite_request){&plan, symbol, symbol, 32, locate, NULL, 0}, &twin);
     if ((status == WCLK_OK) != (twin.ptx != NULL))
         abort();
-    free(twin.ptx);
+    wclk_twin_text_free(&twin);
     free(symbol);
 }
 

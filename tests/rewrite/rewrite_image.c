@@ -35,7 +35,9 @@ static wclk_status print_twin(const wclk_ptx *ptx, char **arguments) {
     WCLK_TRY(wclk_rewrite(ptx, &request, &twin));
     if (!refusal)
         (void)printf("// found %u, unsure %u\n%s", twin.found_ranges, twin.unsure_ranges, twin.ptx);
-    free(twin.ptx);
+    for (const char *note = twin.notes; *note && !refusal; note += strlen(note) + 1)
+        (void)printf("// note: %s\n", note);
+    wclk_twin_text_free(&twin);
     return refusal ? wclk_rewrite_refused(&twin, request.driver_version, refusal) : WCLK_OK;
 }
 

@@ -45,7 +45,7 @@ class Twin:
         block = r"\{ \.reg \.b32 wclk_bank;.*\n"
         text = re.sub(block + r".*wclk_kernel,.*\n.*\n", lambda m: "EXIT\n" if "PARK:" in m[0] else "ENTER\n", text)
         text = re.sub(block + r".*mov\.b64 wclk_start_(\d+),.*", r"BEGIN \1", text)
-        text = re.sub(block + r".*\n.*wclk_start_(\d+).*\n.*wclk_site_(\d+).*\n.*\n.*",
+        text = re.sub(block + r".*\n.*wclk_start_(\d+).*wclk_site_(\d+).*\n.*\n.*",
                       lambda m: f"END {m[1]} {self.names[int(m[2])]}", text)
         return [" ".join(line.split()) for line in text.splitlines() if not line.startswith(".reg")]
 

@@ -11,16 +11,21 @@ static wclk_plan *plan; /* NULL if no kernel is to be rewritten */
 
 wclk_status agent_twins_start(void) {
     const char *text = getenv(WCLK_PLAN_VARIABLE);
-    if (!text)
-        return WCLK_OK;
-    WCLK_TRY(agent_twin_driver_load());
+    const wclk_status driver = agent_twin_driver_load();
+    if (driver != WCLK_OK)
+        return text ? driver : WCLK_OK;
     wclk_plan *made = calloc(1, sizeof *made);
-    const wclk_status status = made ? wclk_plan_read(made, text) : wclk_out_of_memory();
+    const wclk_status status = made ? wclk_plan_read(made, text ? text : "") : wclk_out_of_memory();
     if (status == WCLK_OK)
         plan = made;
     else
         free(made);
     return status;
+}
+
+/* With an empty plan, a program that has no markers in Python pays nothing at its launches. */
+static bool is_rewriting(void) {
+    return plan && (agent_images_any_was_kept() || !wclk_plan_is_empty(plan));
 }
 
 static bool has_ended_well(const CUpti_CallbackData *call) {
@@ -35,7 +40,8 @@ static void load(const CUpti_CallbackData *call) {
     const bool is_file = strcmp(call->functionName, "cuModuleLoad") == 0 || strstr(call->functionName, "File");
     const bool is_library = strstr(call->functionName, "Library");
     agent_twin_table_drop(*p->module); /* in case the handle's last use ended unseen */
-    agent_images_add(*p->module, is_library ? NULL : call->context, is_file ? p->image : NULL, p->image);
+    agent_images_add(*p->module, is_library ? NULL : call->context, is_file ? p->image : NULL, p->image,
+                     !wclk_plan_is_empty(plan));
 }
 
 static void unload(const CUpti_CallbackData *call) {
@@ -76,7 +82,7 @@ static bool is_launched_in(const agent_context *context, agent_stream stream) {
 
 void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function, agent_stream stream,
                       wclk_block_size block) {
-    if (!plan || call->callbackSite != CUPTI_API_ENTER || !*function)
+    if (!is_rewriting() || call->callbackSite != CUPTI_API_ENTER || !*function)
         return;
     agent_context *context = agent_context_of_stream(stream.handle, stream.current);
     const wclk_context *recorder = context ? context->recorder : NULL;
@@ -97,10 +103,11 @@ void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function
 
 void agent_twins_note_node(agent_context *context, CUfunction function, wclk_marking marking) {
     wclk_driver_guard guard;
-    if (!plan || !context || marking == WCLK_MARKED || wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
+    if (!is_rewriting() || !context || marking == WCLK_MARKED || wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
         return;
-    function = agent_function_of(function);
-    if (agent_twin_is_chosen(function)) {
+    CUfunction launched = function;
+    function = agent_function_of(launched);
+    if (agent_twin_is_wanted(plan, launched, function)) {
         (void)wclk_fail(WCLK_ERR_ARGUMENT, "the program put it into a graph by hand, and not by capture");
         agent_notes_leave_alone(function);
     }

@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -15,6 +16,7 @@ enum { MOST_FRAMES = 32 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* never held across a CUDA call */
 static WCLK_ARRAY(agent_image) images;
+static atomic_bool any_was_kept;
 
 typedef struct origin {
     const void *addresses[MOST_FRAMES + 1]; /* the image's, and then its loader's callers */
@@ -85,18 +87,28 @@ static void remove_where(const void *handle, CUcontext context) {
     (void)pthread_mutex_unlock(&lock);
 }
 
-void agent_images_add(const void *handle, CUcontext context, const char *path, const void *address) {
+void agent_images_add(const void *handle, CUcontext context, const char *path, const void *address, bool wants_all) {
     const origin from = origin_of(path ? NULL : address);
+    agent_images_remove(handle);
+    if (!wants_all && from.is_in_object)
+        return; /* with no search of what may be hundreds of megabytes: it was compiled before this recording */
     agent_image image = {handle, context, .is_nvidias = from.is_nvidias};
     if (path && !from.is_nvidias)
         read_file(&image, path);
     else if (!from.is_nvidias)
         read_memory(&image, address, from.is_in_object);
-    agent_images_remove(handle);
+    const bool is_wanted = wants_all || wclk_image_has_placeholders(image.bytes);
     (void)pthread_mutex_lock(&lock);
-    if (WCLK_PUSH(images, image) != WCLK_OK)
-        free(image.copy);
+    const bool is_kept = is_wanted && WCLK_PUSH(images, image) == WCLK_OK;
     (void)pthread_mutex_unlock(&lock);
+    if (is_kept)
+        any_was_kept = true;
+    else
+        free(image.copy);
+}
+
+bool agent_images_any_was_kept(void) {
+    return any_was_kept;
 }
 
 void agent_images_remove(const void *handle) {

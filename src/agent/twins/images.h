@@ -13,8 +13,10 @@ typedef struct agent_image {
     bool is_nvidias; /* and then it has no bytes */
 } agent_image;
 
-/* Within the call that loaded it, from `path` or, if that is NULL, from `address`. */
-void agent_images_add(const void *handle, CUcontext context, const char *path, const void *address);
+/* Within the call that loaded it, from `path` or, if that is NULL, from `address`. Unless `wants_all`, only one
+ * with placeholders is kept. */
+void agent_images_add(const void *handle, CUcontext context, const char *path, const void *address, bool wants_all);
+bool agent_images_any_was_kept(void);
 
 void agent_images_remove(const void *handle);
 void agent_images_forget_context(CUcontext context);

@@ -20,8 +20,11 @@ typedef struct reason {
     name_list kernels;
 } reason;
 
+typedef WCLK_ARRAY(reason) reason_list;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest; taken after the session's */
-static WCLK_ARRAY(reason) reasons;
+static reason_list reasons;
+static reason_list unfilled_markers;
 static name_list unsure_kernels[WCLK_MOST_LINE_RANGES];
 static uint32_t found_ranges;
 static _Atomic(wclk_session *) noted_in;
@@ -44,31 +47,38 @@ static void open_session(void) {
         noted_in = session;
 }
 
+/* Takes `text` over. */
+static void list_under(reason_list *known, char *text, const char *name) {
+    size_t index = 0;
+    while (text && index < known->count && strcmp(known->items[index].text, text) != 0)
+        index++;
+    if (text && index == known->count && WCLK_PUSH(*known, (reason){.text = text}) == WCLK_OK)
+        text = NULL;
+    if (name && index < known->count)
+        list(&known->items[index].kernels, name);
+    free(text);
+}
+
 void agent_notes_leave_alone(CUfunction function) {
     char *text = strdup(wclk_error_message());
     char *name = agent_name_of(function);
     open_session();
     (void)pthread_mutex_lock(&lock);
-    size_t index = 0;
-    while (text && index < reasons.count && strcmp(reasons.items[index].text, text) != 0)
-        index++;
-    if (text && index == reasons.count && WCLK_PUSH(reasons, (reason){.text = text}) == WCLK_OK)
-        text = NULL;
-    if (name && index < reasons.count)
-        list(&reasons.items[index].kernels, name);
+    list_under(&reasons, text, name);
     (void)pthread_mutex_unlock(&lock);
-    free(text);
     free(name);
 }
 
-void agent_notes_take_ranges(CUfunction function, uint32_t found, uint32_t unsure) {
+void agent_notes_take(CUfunction function, const wclk_twin_text *twin) {
     char *name = agent_name_of(function);
     open_session();
     (void)pthread_mutex_lock(&lock);
-    found_ranges |= found;
+    found_ranges |= twin->found_ranges;
     for (size_t i = 0; name && i < WCLK_MOST_LINE_RANGES; i++)
-        if (unsure >> i & 1)
+        if (twin->unsure_ranges >> i & 1)
             list(&unsure_kernels[i], name);
+    for (const char *note = twin->notes; *note; note += strlen(note) + 1)
+        list_under(&unfilled_markers, strdup(note), name);
     (void)pthread_mutex_unlock(&lock);
     free(name);
 }
@@ -105,6 +115,11 @@ void agent_notes_report(const wclk_plan *plan) {
     for (size_t i = 0; i < reasons.count; i++)
         if (reasons.items[i].kernels.names)
             report_reason(&session->catalog, &reasons.items[i]);
+    for (size_t i = 0; i < unfilled_markers.count; i++)
+        if (unfilled_markers.items[i].kernels.names)
+            (void)wclk_catalog_add_diagnostic(&session->catalog, "marker_not_kept", "In %s, %s.",
+                                              unfilled_markers.items[i].kernels.names + strlen(", "),
+                                              unfilled_markers.items[i].text);
     for (size_t i = 0; i < plan->range_count; i++)
         report_range(&session->catalog, &plan->ranges[i], i);
     (void)pthread_mutex_unlock(&lock);
@@ -117,12 +132,17 @@ static void clear(name_list *kernels) {
     *kernels = (name_list){0};
 }
 
+static void clear_all(reason_list *known) {
+    for (; known->count > 0; known->count--) {
+        free(known->items[known->count - 1].text);
+        clear(&known->items[known->count - 1].kernels);
+    }
+}
+
 void agent_notes_forget_all(void) {
     (void)pthread_mutex_lock(&lock);
-    for (; reasons.count > 0; reasons.count--) {
-        free(reasons.items[reasons.count - 1].text);
-        clear(&reasons.items[reasons.count - 1].kernels);
-    }
+    clear_all(&reasons);
+    clear_all(&unfilled_markers);
     for (size_t i = 0; i < WCLK_MOST_LINE_RANGES; i++)
         clear(&unsure_kernels[i]);
     found_ranges = 0;

@@ -3,13 +3,13 @@
 #define WCLK_AGENT_TWINS_NOTES_H
 
 #include "capture/driver.h"
-#include "rewrite/plan.h"
+#include "rewrite/rewrite.h"
 
 /* The reason is this thread's error message. */
 void agent_notes_leave_alone(CUfunction function);
 
-/* As in wclk_twin_text. */
-void agent_notes_take_ranges(CUfunction function, uint32_t found, uint32_t unsure);
+/* What became of the ranges, and of the markers in its source. */
+void agent_notes_take(CUfunction function, const wclk_twin_text *twin);
 
 /* At the end, so that a framework's hundreds of kernels make one warning for each reason. */
 void agent_notes_report(const wclk_plan *plan);

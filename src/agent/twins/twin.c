@@ -42,7 +42,7 @@ static uint32_t most_registers(CUfunction original, wclk_block_size block) {
 }
 
 /* A glob may end in a build's hash, which the twin does not have yet. The recorder matches that. */
-bool agent_twin_is_chosen(CUfunction function) {
+static bool is_chosen_by_name(CUfunction function) {
     const char *wanted = wclk_settings_import().choice.kernels;
     if (!wanted || !*wanted)
         return true;
@@ -58,6 +58,10 @@ bool agent_twin_is_chosen(CUfunction function) {
     free(name);
     free(globs);
     return is_chosen;
+}
+
+bool agent_twin_is_wanted(const wclk_plan *plan, CUfunction launched, CUfunction function) {
+    return (!wclk_plan_is_empty(plan) || agent_image_of(launched, function).handle) && is_chosen_by_name(function);
 }
 
 static uint64_t locate(void *module, const char *variable) {
@@ -138,12 +142,12 @@ static wclk_status make_entered(const wclk_plan *plan, agent_twin *twin, wclk_bl
     wclk_status status = write_text(plan, twin, block, &text);
     if (status == WCLK_OK)
         status = load(twin, &text);
-    free(text.ptx);
-    WCLK_TRY(status);
-    if (text.sets_registers && registers_of(twin->function) != registers_of(twin->original))
-        return wclk_fail(WCLK_ERR_CUDA, "it uses setmaxnreg, and would start with another number of registers");
-    agent_notes_take_ranges(twin->original, text.found_ranges, text.unsure_ranges);
-    return WCLK_OK;
+    if (status == WCLK_OK && text.sets_registers && registers_of(twin->function) != registers_of(twin->original))
+        status = wclk_fail(WCLK_ERR_CUDA, "it uses setmaxnreg, and would start with another number of registers");
+    if (status == WCLK_OK)
+        agent_notes_take(twin->original, &text);
+    wclk_twin_text_free(&text);
+    return status;
 }
 
 agent_twin agent_twin_make(const wclk_plan *plan, agent_context *context, CUfunction launched, wclk_block_size block) {
@@ -154,8 +158,11 @@ agent_twin agent_twin_make(const wclk_plan *plan, agent_context *context, CUfunc
         wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
         return twin;
     twin.original = agent_function_of(launched);
-    if (twin.original && agent_twin_is_chosen(twin.original) && make_entered(plan, &twin, block) != WCLK_OK) {
-        agent_notes_leave_alone(twin.original);
+    const bool is_wanted = twin.original && agent_twin_is_wanted(plan, launched, twin.original);
+    const wclk_status status = is_wanted ? make_entered(plan, &twin, block) : WCLK_OK;
+    if (status != WCLK_OK) {
+        if (status != WCLK_DONE || !wclk_plan_is_empty(plan))
+            agent_notes_leave_alone(twin.original);
         agent_twin_unload(&twin);
         twin.module = NULL;
         twin.function = NULL;

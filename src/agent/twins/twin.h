@@ -15,8 +15,8 @@ typedef struct agent_twin {
     CUfunction function; /* NULL if the kernel is left alone */
 } agent_twin;
 
-/* Whether --kernel lets it be recorded. */
-bool agent_twin_is_chosen(CUfunction function);
+/* Whether --kernel lets it be recorded, and the plan or its own placeholders ask for that. */
+bool agent_twin_is_wanted(const wclk_plan *plan, CUfunction launched, CUfunction function);
 
 /* It has as many blocks of this size on an SM as the original. If none is made, the notes have been told why. */
 agent_twin agent_twin_make(const wclk_plan *plan, agent_context *context, CUfunction launched, wclk_block_size block);

@@ -49,7 +49,7 @@ static bool prepare_frameworks(void) {
 
 wclk_status cli_export_rewriting(bool is_baseline) {
     (void)unsetenv(WCLK_PLAN_VARIABLE);
-    if (!plan.has_lifetimes && plan.range_count == 0)
+    if (wclk_plan_is_empty(&plan))
         return WCLK_OK;
     char *text = wclk_plan_text(&plan);
     const bool is_set = text && prepare_frameworks() && (is_baseline || setenv(WCLK_PLAN_VARIABLE, text, 1) == 0);
