@@ -14,3 +14,16 @@ link_files(${package}/_markers warpclock/_markers/*.py)
 file(CREATE_LINK ${WARPCLOCK_BIN_DIR} ${package}/bin SYMBOLIC)
 file(CREATE_LINK ${WARPCLOCK_LIB_DIR} ${package}/lib SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${package}/include SYMBOLIC)
+
+# `record` puts this folder on a program's PYTHONPATH. It has its own copy of the markers, since a program that uses
+# Proton's scopes need not have the package.
+file(GLOB markers CONFIGURE_DEPENDS warpclock/_markers/*.py)
+set(startup ${WARPCLOCK_LIB_DIR}/warpclock/python)
+file(REMOVE_RECURSE ${startup})
+file(MAKE_DIRECTORY ${startup}/_warpclock_markers)
+configure_file(sitecustomize.py ${startup} COPYONLY)
+foreach(file ${markers})
+    configure_file(${file} ${startup}/_warpclock_markers COPYONLY)
+endforeach()
+install(FILES sitecustomize.py DESTINATION ${CMAKE_INSTALL_LIBDIR}/warpclock/python)
+install(FILES ${markers} DESTINATION ${CMAKE_INSTALL_LIBDIR}/warpclock/python/_warpclock_markers)

@@ -9,6 +9,7 @@
 #include "record/listings.h"
 #include "record/missing.h"
 #include "record/parts.h"
+#include "record/python_path.h"
 #include "record/rewriting.h"
 #include "record/settings_options.h"
 #include "record/supervisor.h"
@@ -54,6 +55,7 @@ static wclk_status prepare_environment(const cli_parts *parts, bool is_baseline)
     if (setenv(WCLK_INJECTION_VARIABLE, agent, 1) != 0 || setenv(WCLK_PARTS_VARIABLE, parts->folder, 1) != 0)
         return wclk_out_of_memory();
     WCLK_TRY(cli_export_rewriting(is_baseline));
+    WCLK_TRY(cli_export_python_path(agent));
     settings.started_host_ns = wclk_host_ns();
     return wclk_settings_export(&settings);
 }
