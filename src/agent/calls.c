@@ -80,12 +80,19 @@ static void around_kernel(const CUpti_CallbackData *call, CUfunction function, C
     explain_failure(call);
 }
 
+/* A call's parameters and a CUlaunchConfig have these names in common. */
+#define LAUNCH_OF(call, sizes, parameters)                                                                             \
+    {                                                                                                                  \
+        stream_of(call, (sizes)->hStream), {(sizes)->gridDimX, (sizes)->gridDimY, (sizes)->gridDimZ},                  \
+            {(sizes)->blockDimX, (sizes)->blockDimY, (sizes)->blockDimZ}, (sizes)->sharedMemBytes, parameters          \
+    }
+
 /* A cooperative launch's parameters begin as a plain one's do. */
 static void launch_kernel(const CUpti_CallbackData *call) {
     const cuLaunchCooperativeKernel_params *p = call->functionParams;
-    const wclk_block_size block = {p->blockDimX * p->blockDimY * p->blockDimZ, p->sharedMemBytes};
-    agent_twins_swap(call, &p->f, stream_of(call, p->hStream), block);
-    around_kernel(call, p->f, p->hStream, block, false);
+    const agent_twin_launch launch = LAUNCH_OF(call, p, p->kernelParams);
+    agent_twins_swap(call, &p->f, &launch);
+    around_kernel(call, p->f, p->hStream, agent_block_of(&launch), false);
 }
 
 static void launch_kernel_ex(const CUpti_CallbackData *call) {
@@ -95,9 +102,9 @@ static void launch_kernel_ex(const CUpti_CallbackData *call) {
     for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
         overlaps |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
                     config->attrs[i].value.programmaticStreamSerializationAllowed;
-    const wclk_block_size block = {config->blockDimX * config->blockDimY * config->blockDimZ, config->sharedMemBytes};
-    agent_twins_swap(call, &p->f, stream_of(call, config->hStream), block);
-    around_kernel(call, p->f, config->hStream, block, overlaps);
+    const agent_twin_launch launch = LAUNCH_OF(call, config, p->kernelParams);
+    agent_twins_swap(call, &p->f, &launch);
+    around_kernel(call, p->f, config->hStream, agent_block_of(&launch), overlaps);
 }
 
 /* cuLaunch, cuLaunchGrid and cuLaunchGridAsync all begin with the function. */

@@ -61,6 +61,7 @@ static char *name_with_lambdas(const wclk_site *site, const wclk_kernel_code *co
 
 static wclk_status identify_locked(const wclk_cubin *cubin, wclk_site *site, char **name) {
     const wclk_kernel_code *code = NULL;
+    site->is_rewritten = wclk_cubin_find(cubin, WCLK_TWIN_SYMBOL) != NULL;
     WCLK_TRY(find_code(cubin, site->offset, &code));
     if (!code)
         return WCLK_OK;

@@ -128,7 +128,10 @@ CUfunction wclk_agent_stand_in(CUfunction function, CUstream stream, uint32_t th
         return function;
     agent_context *context = agent_context_of(call.context);
     agent_count_capture(1);
-    agent_twins_swap(&call, &function, (agent_stream){stream ? stream : CU_STREAM_LEGACY, call.context}, block);
+    agent_twins_swap(&call, &function,
+                     &(agent_twin_launch){{stream ? stream : CU_STREAM_LEGACY, call.context},
+                                          .block = {threads, 1, 1},
+                                          .shared_bytes = shared_bytes});
     if (context)
         (void)agent_context_attach(context, function, block);
     agent_count_capture(-1);

@@ -18,6 +18,7 @@ typedef CUpti_ActivityKernel9 kernel_record;
 
 #define ACTIVITY_CALLS(X)                                                                                              \
     X(cuptiActivityRegisterCallbacks)                                                                                  \
+    X(cuptiActivityDisable)                                                                                            \
     X(cuptiActivityEnable)                                                                                             \
     X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityFlushAll) X(cuptiGetTimestamp)
 
@@ -32,6 +33,13 @@ static _Atomic uint64_t dropped;
 static _Atomic uint64_t untimed;
 static _Atomic int64_t unreported; /* launches outside graphs that CUPTI has given no record of */
 
+static atomic_bool has_buffers;
+static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER; /* guards the next */
+static uint32_t open_samples;
+static pthread_mutex_t samples_lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two; never held across a CUPTI call */
+static wclk_map sample_of_correlation;
+static WCLK_ARRAY(uint64_t) samples_ns;
+
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records) {
     *buffer = malloc(BUFFER_BYTES);
     *bytes = *buffer ? BUFFER_BYTES : 0;
@@ -44,12 +52,22 @@ static bool is_calibration(const kernel_record *kernel, const char *symbol) {
            (strcmp(symbol, "read_timers") == 0 || strcmp(symbol, "time_markers") == 0);
 }
 
+static void take_sample(const kernel_record *kernel) {
+    uint32_t index = 0;
+    (void)pthread_mutex_lock(&samples_lock);
+    if (kernel->start != 0 && kernel->end > kernel->start &&
+        wclk_map_get(&sample_of_correlation, &kernel->correlationId, sizeof kernel->correlationId, &index))
+        samples_ns.items[index] = kernel->end - kernel->start;
+    (void)pthread_mutex_unlock(&samples_lock);
+}
+
 static void take_kernel(const kernel_record *kernel) {
     const char *symbol = kernel->name && *kernel->name ? kernel->name : "(unnamed)";
     const agent_kernel_run run = {kernel->start + unix_ahead_ns, kernel->end + unix_ahead_ns, kernel->deviceId,
                                   kernel->streamId};
     if (is_calibration(kernel, symbol))
         return;
+    take_sample(kernel);
     unreported -= kernel->graphId == 0;
     if (kernel->start == 0 || kernel->end < kernel->start)
         untimed++;
@@ -87,7 +105,14 @@ static void share_buffers(void) {
 #endif
 }
 
-wclk_status agent_kernel_times_start(void) {
+static wclk_status check(CUptiResult result) {
+    return result == CUPTI_SUCCESS
+               ? WCLK_OK
+               : wclk_fail(WCLK_ERR_CUDA, "CUPTI refused to time kernels, with error %d. Markers are still recorded",
+                           (int)result);
+}
+
+static wclk_status give_cupti_buffers(void) {
     bool is_whole = true;
 #define FIND(name) is_whole = is_whole && (*(void **)&cupti.name = agent_hooks_find(#name));
     ACTIVITY_CALLS(FIND)
@@ -95,17 +120,59 @@ wclk_status agent_kernel_times_start(void) {
     if (!is_whole)
         return wclk_fail(WCLK_ERR_CUDA,
                          "--all-kernels and --baseline need CUPTI's activity API, which this CUPTI lacks");
+    share_buffers();
+    WCLK_TRY(check(cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer)));
+    has_buffers = true;
+    return WCLK_OK;
+}
+
+wclk_status agent_kernel_times_start(void) {
     logs_kernels = wclk_settings_import().all_kernels;
     has_baseline = agent_baseline_is_on();
-    share_buffers();
-    CUptiResult result = cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
-    if (result == CUPTI_SUCCESS) /* the plain kernel kind would run them one at a time */
-        result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-    if (result != CUPTI_SUCCESS)
-        return wclk_fail(WCLK_ERR_CUDA, "CUPTI refused to time kernels, with error %d. Markers are still recorded",
-                         (int)result);
+    WCLK_TRY(give_cupti_buffers());
+    /* The plain kernel kind would run them one at a time. */
+    WCLK_TRY(check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)));
     is_on = true;
     return WCLK_OK;
+}
+
+static void prepare_samples(void) {
+    if (!has_buffers)
+        (void)give_cupti_buffers();
+}
+
+bool agent_kernel_times_can_sample(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, prepare_samples);
+    return has_buffers;
+}
+
+/* Timing makes every launch slower, so it is on for no longer than it must be. */
+void agent_kernel_times_begin_sample(uint32_t correlation) {
+    (void)pthread_mutex_lock(&samples_lock);
+    if (WCLK_PUSH(samples_ns, 0) == WCLK_OK)
+        (void)wclk_map_put(&sample_of_correlation, &correlation, sizeof correlation, (uint32_t)samples_ns.count - 1);
+    (void)pthread_mutex_unlock(&samples_lock);
+    (void)pthread_mutex_lock(&switching);
+    if (open_samples++ == 0 && !is_on)
+        (void)cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    (void)pthread_mutex_unlock(&switching);
+}
+
+void agent_kernel_times_end_sample(void) {
+    (void)pthread_mutex_lock(&switching);
+    if (--open_samples == 0 && !is_on)
+        (void)cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    (void)pthread_mutex_unlock(&switching);
+}
+
+uint64_t agent_kernel_times_sampled_ns(uint32_t correlation) {
+    uint32_t index = 0;
+    (void)pthread_mutex_lock(&samples_lock);
+    const uint64_t ns =
+        wclk_map_get(&sample_of_correlation, &correlation, sizeof correlation, &index) ? samples_ns.items[index] : 0;
+    (void)pthread_mutex_unlock(&samples_lock);
+    return ns;
 }
 
 /* CUPTI's clock is the real-time one, except under WSL. */
@@ -154,10 +221,9 @@ void agent_kernel_times_launched(void) {
 }
 
 static void write_times(uint32_t flush_flag) {
-    if (!session)
-        return;
-    (void)cupti.cuptiActivityFlushAll(flush_flag);
-    const wclk_status status = agent_kernel_log_write(session);
+    if (session || (has_buffers && !is_on))
+        (void)cupti.cuptiActivityFlushAll(flush_flag);
+    const wclk_status status = session ? agent_kernel_log_write(session) : WCLK_OK;
     if (status != WCLK_OK)
         agent_process_fail(status, "The times of some whole kernels are missing");
 }
@@ -175,9 +241,9 @@ static void note_missing(uint64_t count, const char *cause) {
 }
 
 void agent_kernel_times_finish(void) {
+    write_times(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     if (!session)
         return;
-    write_times(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     if (agent_baseline_finish(session) != WCLK_OK)
         agent_report(WCLK_DIAGNOSTIC_FAILURE);
     count_dropped();

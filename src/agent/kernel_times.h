@@ -13,6 +13,13 @@ bool agent_kernel_times_are_on(void);
 void agent_kernel_times_launching(agent_context *context);
 void agent_kernel_times_launched(void);
 
+/* Single launches can be timed without a start. A sample is begun and ended around the launch call that has this
+ * correlation id. Its time is 0 until a flush or the finish has brought it. */
+bool agent_kernel_times_can_sample(void);
+void agent_kernel_times_begin_sample(uint32_t correlation);
+void agent_kernel_times_end_sample(void);
+uint64_t agent_kernel_times_sampled_ns(uint32_t correlation);
+
 /* Writes the times that CUPTI has ready, and waits for no kernel. */
 void agent_kernel_times_flush(void);
 

@@ -108,6 +108,10 @@ void agent_process_borrow(wclk_session *lent) {
     borrowed = lent;
 }
 
+bool agent_process_is_borrowing(void) {
+    return borrowed != NULL;
+}
+
 bool agent_process_is_recording(void) {
     return is_recording || borrowed;
 }
@@ -144,6 +148,10 @@ void agent_process_count_launches(uint32_t count) {
     if (choice->one_in <= 1 && choice->warps == 0)
         agent_diagnostics_expect_launches(
             choice->most_launches != 0 && wanted > choice->most_launches ? choice->most_launches : wanted);
+}
+
+uint64_t agent_process_launches(void) {
+    return launches;
 }
 
 void agent_process_fail(wclk_status cause, const char *consequence) {

@@ -205,6 +205,22 @@ void wclk_context_note_in_graph(wclk_context *context, CUfunction function) {
         replays->has_unknown_graphs = true;
 }
 
+wclk_kernel_sites *wclk_context_only_kernel(wclk_context *context, CUmodule module) {
+    const CUdeviceptr control = wclk_module_control_of(module);
+    wclk_kernel_sites *kernel = NULL;
+    (void)pthread_mutex_lock(&context->lock);
+    size_t number = context->modules.read.count;
+    while (number > 0 && context->modules.read.items[number - 1].control != control)
+        number--;
+    const wclk_module *found = number > 0 ? &context->modules.read.items[number - 1] : NULL;
+    (void)pthread_mutex_lock(&context->session->lock);
+    if (found && found->kernels.count == 1 && found->kernels.items->is_wanted)
+        (void)wclk_sites_kernel(context->modules.sites, found->kernels.items->number, &kernel);
+    (void)pthread_mutex_unlock(&context->session->lock);
+    (void)pthread_mutex_unlock(&context->lock);
+    return kernel;
+}
+
 wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused) {
     (void)pthread_mutex_lock(&context->lock);
     context->is_paused = is_paused;

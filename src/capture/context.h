@@ -45,6 +45,9 @@ wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module,
 /* Of an attached function. Only its kernels can be replayed: a warp of another that comes again has entered again. */
 void wclk_context_note_in_graph(wclk_context *context, CUfunction function);
 
+/* The one kernel of an attached module, which this puts into the catalog; or NULL. It lasts as long as the recorder. */
+wclk_kernel_sites *wclk_context_only_kernel(wclk_context *context, CUmodule module);
+
 /* For an owner that sees no launches: notes the registers of the module's functions. `has_run` leaves out those that
  * CUDA has not loaded. */
 wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module, bool has_run);

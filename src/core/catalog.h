@@ -75,7 +75,7 @@ typedef struct wclk_device {
     wclk_losses losses;
 } wclk_device;
 
-/* A kernel's unmarked build, from `record --baseline`. Zeroed if it was not measured. */
+/* A kernel's unmarked build, from `record --baseline`, or a twin's original. Zeroed if it was not measured. */
 typedef struct wclk_baseline {
     uint64_t ns;        /* its median call, as CUPTI times it */
     uint64_t marked_ns; /* the same of the marked build */
@@ -106,6 +106,8 @@ typedef struct wclk_kernel {
     bool is_debug;          /* built with -G, so that neither its device's floor nor its costs hold */
     bool has_slow_markers;  /* built with -DWCLK_HISTOGRAM or -DWCLK_FLIGHT, whose costs are not measured */
     wclk_baseline baseline;
+    bool is_rewritten;         /* `record` gave it its markers */
+    uint64_t unrecorded_calls; /* in which its original ran, to be timed */
 } wclk_kernel;
 
 typedef struct wclk_section {

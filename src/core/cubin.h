@@ -48,4 +48,8 @@ wclk_cubin_bytes wclk_cubin_text(const wclk_cubin *cubin, const char *function);
 #define WCLK_KERNEL_SYMBOL_END "12wclk_kernel_"
 bool wclk_is_kernel_site(const wclk_cubin_symbol *symbol);
 
+/* A 32-bit constant that only a twin has. In a lean one it holds the hash of the default one's code, so that the two
+ * are one kernel in a recording. */
+#define WCLK_TWIN_SYMBOL "wclk_twin"
+
 #endif

@@ -235,7 +235,13 @@ bool wclk_kernel_code_is_same(const wclk_kernel_code *a, const wclk_kernel_code 
 }
 
 uint32_t wclk_kernel_code_hash(const wclk_kernel_code *code) {
-    uint32_t hash = code->callees_hash;
+    const wclk_cubin_symbol *twin = wclk_cubin_find(code->cubin, WCLK_TWIN_SYMBOL);
+    uint32_t hash = 0;
+    if (twin && twin->bytes.count == sizeof hash)
+        memcpy(&hash, twin->bytes.start, sizeof hash);
+    if (hash != 0)
+        return hash;
+    hash = code->callees_hash;
     for (size_t i = 0; i < code->kernels.count; i++) {
         const wclk_cubin_bytes text = text_of(code, i);
         const wclk_cubin_bytes literals = literals_of(code, i);

@@ -101,7 +101,8 @@ typedef struct wclk_launch {
     uint32_t kernel;
     uint32_t grid[3];
     uint32_t block[3];
-    uint64_t stage; /* a wclk_launch_stage */
+    uint64_t stage;   /* a wclk_launch_stage */
+    uint64_t is_lean; /* of a rewritten kernel, whose launches may differ in that */
 } wclk_launch;
 
 /* Where a stream goes. A status other than WCLK_OK stops the producer, which returns it. `launch` may be NULL. */

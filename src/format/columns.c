@@ -37,7 +37,9 @@ static const wclk_field launch_fields[] = {
     WCLK_FIELD(wclk_launch, start_ns), WCLK_FIELD(wclk_launch, end_ns),   WCLK_FIELD(wclk_launch, warps),
     WCLK_FIELD(wclk_launch, grid[0]),  WCLK_FIELD(wclk_launch, grid[1]),  WCLK_FIELD(wclk_launch, grid[2]),
     WCLK_FIELD(wclk_launch, block[0]), WCLK_FIELD(wclk_launch, block[1]), WCLK_FIELD(wclk_launch, block[2]),
-    WCLK_FIELD(wclk_launch, stage)};
+    WCLK_FIELD(wclk_launch, stage),    WCLK_FIELD(wclk_launch, is_lean)};
+
+enum { FEWEST_LAUNCH_FIELDS = 12 };
 
 static void put_change(wclk_buffer *column, uint64_t *previous, uint64_t value) {
     wclk_put(column, wclk_zigzag(value - *previous));
@@ -83,8 +85,10 @@ void wclk_columns_put_launch(wclk_column_writer *writer, const wclk_launch *laun
 
 wclk_status wclk_columns_take_launch(wclk_column_reader *reader, wclk_launch *launch) {
     *launch = (wclk_launch){0};
-    const wclk_bytes *stages = &reader->columns[WCLK_COUNT(launch_fields) - 1];
-    take_row(reader, 0, launch_fields, WCLK_COUNT(launch_fields) - (stages->at == stages->end), launch);
+    size_t count = WCLK_COUNT(launch_fields);
+    while (count > FEWEST_LAUNCH_FIELDS && reader->columns[count - 1].at == reader->columns[count - 1].end)
+        count--;
+    take_row(reader, 0, launch_fields, count, launch);
     launch->end_ns += launch->start_ns;
     return any_failed(reader) ? wclk_malformed("launch") : WCLK_OK;
 }

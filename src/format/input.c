@@ -14,6 +14,7 @@ static wclk_status add_kernel(wclk_catalog *catalog, wclk_kernel *row, uint32_t 
     kernel->local_bytes = row->local_bytes + 1 > kernel->local_bytes + 1 ? row->local_bytes : kernel->local_bytes;
     kernel->lost_spans |= row->lost_spans;
     kernel->is_lean |= row->is_lean;
+    kernel->is_rewritten |= row->is_rewritten;
     kernel->is_debug |= row->is_debug;
     kernel->has_slow_markers |= row->has_slow_markers;
     if (row->blocks_per_sm - 1 < kernel->blocks_per_sm - 1)
@@ -67,10 +68,18 @@ static wclk_status update_row(wclk_catalog *catalog, wclk_catalog_table table, w
     return WCLK_OK;
 }
 
-static wclk_status apply_row(wclk_input *input, wclk_catalog *catalog, wclk_catalog_table table, uint64_t id,
-                             wclk_bytes body) {
-    wclk_catalog_row row;
-    WCLK_TRY(wclk_catalog_row_take(body, table, &row));
+/* Files add up, and a row that comes again takes the place of the one before. */
+static wclk_status count_unrecorded(wclk_input *input, wclk_catalog *catalog, uint64_t id, uint64_t calls) {
+    if (id == input->unrecorded_calls.count)
+        WCLK_TRY(WCLK_PUSH(input->unrecorded_calls, 0));
+    catalog->kernels.items[input->ids[WCLK_CATALOG_KERNELS].items[id]].unrecorded_calls +=
+        calls - input->unrecorded_calls.items[id];
+    input->unrecorded_calls.items[id] = calls;
+    return WCLK_OK;
+}
+
+static wclk_status merge_row(wclk_input *input, wclk_catalog *catalog, wclk_catalog_table table, uint64_t id,
+                             wclk_catalog_row row) {
     if (id < input->ids[table].count)
         return update_row(catalog, table, &row, input->ids[table].items[id]);
     if (id > input->ids[table].count)
@@ -81,6 +90,18 @@ static wclk_status apply_row(wclk_input *input, wclk_catalog *catalog, wclk_cata
     if (id >= wclk_catalog_view_of(catalog, table).count)
         return wclk_malformed("catalog, with a row twice");
     return WCLK_PUSH(input->ids[table], merged);
+}
+
+static wclk_status apply_row(wclk_input *input, wclk_catalog *catalog, wclk_catalog_table table, uint64_t id,
+                             wclk_bytes body) {
+    wclk_catalog_row row;
+    WCLK_TRY(wclk_catalog_row_take(body, table, &row));
+    if (table != WCLK_CATALOG_KERNELS)
+        return merge_row(input, catalog, table, id, row);
+    const uint64_t unrecorded_calls = row.kernel.unrecorded_calls;
+    row.kernel.unrecorded_calls = 0;
+    WCLK_TRY(merge_row(input, catalog, table, id, row));
+    return count_unrecorded(input, catalog, id, unrecorded_calls);
 }
 
 wclk_status wclk_input_add_catalog(wclk_input *input, wclk_catalog *catalog, wclk_bytes payload) {
@@ -112,5 +133,6 @@ wclk_status wclk_input_prefix_error(const wclk_input *input, wclk_status status)
 void wclk_input_free(wclk_input *input) {
     for (size_t table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++)
         free(input->ids[table].items);
+    free(input->unrecorded_calls.items);
     free(input);
 }

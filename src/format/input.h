@@ -14,6 +14,7 @@ typedef struct wclk_input {
     uint64_t summaries_end;
     bool is_finished;                                   /* those are the closing blocks, not the stream */
     WCLK_ARRAY(uint32_t) ids[WCLK_CATALOG_TABLE_COUNT]; /* from the file's ids to the merged catalog's */
+    WCLK_ARRAY(uint64_t) unrecorded_calls;              /* its share of each of its kernels' */
 } wclk_input;
 
 /* Turns one of the file's ids into the merged catalog's. */

@@ -68,6 +68,8 @@ static const wclk_field kernel_fields[] = {
     WCLK_FIELD(wclk_kernel, baseline.registers),
     WCLK_FIELD(wclk_kernel, baseline.local_bytes),
     WCLK_FIELD(wclk_kernel, baseline.blocks_per_sm),
+    WCLK_FIELD(wclk_kernel, is_rewritten),
+    WCLK_FIELD(wclk_kernel, unrecorded_calls),
 };
 
 static const wclk_field section_fields[] = {

@@ -64,7 +64,8 @@ struct wclk_nesting {
     intervals ends;
     WCLK_ARRAY(wclk_path) paths;
     wclk_map path_ids;
-    uint32_t *latest_path; /* for each section, plus 1: nearly always its next path too */
+    wclk_map default_launches; /* of kernels whose other launches were lean, by device and number */
+    uint32_t *latest_path;     /* for each section, plus 1: nearly always its next path too */
 };
 
 wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog, const bool *is_scope,
@@ -251,12 +252,23 @@ typedef struct marker_costs {
     uint32_t mark_cycles;
 } marker_costs;
 
-static marker_costs costs_on(const wclk_catalog *catalog, const wclk_track *track) {
+wclk_status wclk_nesting_note_launch(wclk_nesting *nesting, const wclk_launch *launch) {
+    const wclk_kernel *kernel = &nesting->catalog->kernels.items[launch->kernel];
+    const uint64_t key[] = {launch->device, launch->number};
+    return kernel->is_rewritten && kernel->is_lean && !launch->is_lean
+               ? wclk_map_put(&nesting->default_launches, key, sizeof key, 0)
+               : WCLK_OK;
+}
+
+static marker_costs costs_on(const wclk_nesting *nesting, const wclk_track *track) {
+    const wclk_catalog *catalog = nesting->catalog;
+    const uint64_t key[] = {track->device, track->launch};
     if (track->device >= catalog->devices.count ||
         (track->kernel < catalog->kernels.count && catalog->kernels.items[track->kernel].is_debug))
         return (marker_costs){0};
     const wclk_device *device = &catalog->devices.items[track->device];
-    if (track->kernel < catalog->kernels.count && catalog->kernels.items[track->kernel].is_lean)
+    if (track->kernel < catalog->kernels.count && catalog->kernels.items[track->kernel].is_lean &&
+        !wclk_map_get(&nesting->default_launches, key, sizeof key, &(uint32_t){0}))
         return (marker_costs){device->floor_cycles, device->lean_span_cost_cycles, device->lean_mark_cost_cycles};
     return (marker_costs){device->floor_cycles, device->span_cost_cycles, device->mark_cost_cycles};
 }
@@ -346,7 +358,7 @@ static wclk_status pass_instant(wclk_nesting *nesting, warp_state *warp, const m
 
 wclk_status wclk_nesting_sweep(wclk_nesting *nesting, const wclk_batch *batch, wclk_nested *nested) {
     const wclk_catalog *catalog = nesting->catalog;
-    const marker_costs track_costs = costs_on(catalog, &batch->track);
+    const marker_costs track_costs = costs_on(nesting, &batch->track);
     const marker_costs *costs = &track_costs;
     for (size_t i = 0; i < batch->span_count; i++) {
         bool has_floor = catalog->sections.items[batch->spans[i].section].kind == WCLK_SECTION_SPAN;
@@ -395,6 +407,7 @@ void wclk_nesting_free(wclk_nesting *nesting) {
         free(nesting->states.items[i].open.items);
     wclk_warps_free(&nesting->warps);
     wclk_map_free(&nesting->path_ids);
+    wclk_map_free(&nesting->default_launches);
     free(nesting->states.items);
     free(nesting->crossings.items);
     free(nesting->begins.items);

@@ -43,6 +43,9 @@ wclk_status wclk_nesting_new(wclk_nesting **nesting, const wclk_catalog *catalog
 /* Give it every batch of the warps that matter, unfiltered. */
 wclk_status wclk_nesting_survey(wclk_nesting *nesting, const wclk_batch *batch);
 
+/* Before the sweep of a launch's batches. */
+wclk_status wclk_nesting_note_launch(wclk_nesting *nesting, const wclk_launch *launch);
+
 /* Then give it the same batches in the same order. Fills one of `nested` for each span. */
 wclk_status wclk_nesting_sweep(wclk_nesting *nesting, const wclk_batch *batch, wclk_nested *nested);
 

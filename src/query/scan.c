@@ -73,6 +73,8 @@ static wclk_status survey_batch(void *context, const wclk_batch *batch) {
 
 static wclk_status visit_launch(void *context, const wclk_launch *launch) {
     const wclk_scanner *scan = context;
+    if (scan->nesting)
+        WCLK_TRY(wclk_nesting_note_launch(scan->nesting, launch));
     if (!scan->visitor->launch || !passes_kernel(scan, launch->kernel) ||
         !wclk_ranges_hold(&scan->options->filter->launches, launch->number))
         return WCLK_OK;

@@ -12,14 +12,16 @@ typedef struct marker_texts {
 } marker_texts;
 
 #define TEXTS(await_barrier, keep, group)                                                                              \
-    { await_barrier, WCLK_PTX_ENTER(group), WCLK_PTX_PUT(await_barrier, keep), WCLK_PTX_EXIT(await_barrier, keep) }
+    {await_barrier, WCLK_PTX_ENTER(group), WCLK_PTX_PUT(await_barrier, keep), WCLK_PTX_EXIT(await_barrier, keep)}, {   \
+        await_barrier, WCLK_PTX_LEAN_ENTER(group), WCLK_PTX_LEAN_PUT(keep), WCLK_PTX_LEAN_EXIT(await_barrier, keep)    \
+    }
 
 static const marker_texts *texts_for(const wclk_regions *regions) {
-    static const marker_texts sm75 = TEXTS(WCLK_PTX_AWAIT_BARRIER_SM75, WCLK_PTX_KEEP_SM75, WCLK_PTX_GROUP_SM75);
-    static const marker_texts sm80 = TEXTS(WCLK_PTX_AWAIT_BARRIER_SM80, WCLK_PTX_KEEP_SM80, WCLK_PTX_GROUP_SM75);
-    static const marker_texts sm90 = TEXTS(WCLK_PTX_AWAIT_BARRIER_SM80, WCLK_PTX_KEEP_SM80, WCLK_PTX_GROUP_SM90);
+    static const marker_texts sm75[] = {TEXTS(WCLK_PTX_AWAIT_BARRIER_SM75, WCLK_PTX_KEEP_SM75, WCLK_PTX_GROUP_SM75)};
+    static const marker_texts sm80[] = {TEXTS(WCLK_PTX_AWAIT_BARRIER_SM80, WCLK_PTX_KEEP_SM80, WCLK_PTX_GROUP_SM75)};
+    static const marker_texts sm90[] = {TEXTS(WCLK_PTX_AWAIT_BARRIER_SM80, WCLK_PTX_KEEP_SM80, WCLK_PTX_GROUP_SM90)};
     const uint32_t architecture = regions->graph->ptx->architecture;
-    return architecture >= 90 ? &sm90 : architecture >= 80 ? &sm80 : &sm75;
+    return &(architecture >= 90 ? sm90 : architecture >= 80 ? sm80 : sm75)[regions->lean_for != 0];
 }
 
 /* Each block has its own copy, so that ptxas sees a constant and keeps no register for it. */
@@ -58,9 +60,10 @@ void wclk_paste_symbols(FILE *out, const wclk_regions *regions, const char *sign
     _Static_assert(sizeof(wclk_kernel_site) == 16, "it is written as two 64-bit words");
     (void)fprintf(out, ".const .align 8 .u32 wclk_control[%zu] = {%d};\n", sizeof(wclk_module_control) / 4,
                   WCLK_RING_VERSION);
+    (void)fprintf(out, ".visible .const .align 8 .u32 " WCLK_TWIN_SYMBOL " = %u;\n", regions->lean_for);
     (void)fputs(".global .align 4 .b8 ", out);
     write_local_symbol(out, regions, description);
-    write_description(out, WCLK_SITE_KERNEL, signature, own);
+    write_description(out, regions->lean_for ? WCLK_SITE_LEAN_KERNEL : WCLK_SITE_KERNEL, signature, own);
     (void)fputs(".const .align 8 .u64 ", out);
     write_local_symbol(out, regions, WCLK_KERNEL_SYMBOL_END);
     (void)fputs("[2] = {generic(", out);
@@ -97,7 +100,7 @@ static void declare_source_spans(FILE *out, const wclk_regions *regions) {
 }
 
 void wclk_paste_entry(FILE *out, const wclk_regions *regions) {
-    (void)fputs(".reg .b64 wclk_cursor; .reg .b32 wclk_key, wclk_entry;\n", out);
+    (void)fputs(".reg .b64 wclk_cursor; .reg .b32 wclk_key, wclk_entry; .reg .pred wclk_stores;\n", out);
     for (size_t i = 0; i < regions->all.count; i++)
         (void)fprintf(out, ".reg .b64 wclk_start_%zu;\n", i);
     declare_source_spans(out, regions);

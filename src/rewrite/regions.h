@@ -26,6 +26,7 @@ typedef struct wclk_region {
 /* Zeroed but for `graph`, it is empty. */
 typedef struct wclk_regions {
     const wclk_graph *graph;
+    uint32_t lean_for; /* as in wclk_rewrite_request */
     WCLK_ARRAY(wclk_region) all;
     WCLK_ARRAY(wclk_auto_section) sections;
     wclk_map section_by_origin;

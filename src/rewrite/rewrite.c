@@ -156,6 +156,8 @@ static wclk_status rewrite(rewriter *r, wclk_twin_text *twin) {
     WCLK_TRY(wclk_graph_build(&r->graph, r->ptx, kernel));
     WCLK_TRY(find_regions(r, twin));
     WCLK_TRY(wclk_place_markers(&r->regions, &r->placement));
+    WCLK_TRY(wclk_steering_find(&twin->steering, &r->graph));
+    twin->has_sections = r->regions.sections.count > 0;
     twin->sets_registers = r->needs.sets_registers;
     twin->lowered_from = version_of_twin(r) < r->ptx->version ? r->ptx->version : 0;
     size_t bytes = 0;
@@ -170,7 +172,7 @@ void wclk_twin_text_free(wclk_twin_text *twin) {
 }
 
 wclk_status wclk_rewrite(const wclk_ptx *ptx, const wclk_rewrite_request *request, wclk_twin_text *twin) {
-    rewriter r = {.ptx = ptx, .request = request, .regions.graph = &r.graph};
+    rewriter r = {.ptx = ptx, .request = request, .regions = {.graph = &r.graph, .lean_for = request->lean_for}};
     *twin = (wclk_twin_text){0};
     const wclk_status status = rewrite(&r, twin);
     if (status != WCLK_OK) {

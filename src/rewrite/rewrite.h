@@ -4,7 +4,7 @@
 #define WCLK_REWRITE_REWRITE_H
 
 #include "rewrite/plan.h"
-#include "rewrite/ptx.h"
+#include "rewrite/steering.h"
 
 typedef struct wclk_rewrite_request {
     const wclk_plan *plan;
@@ -15,6 +15,7 @@ typedef struct wclk_rewrite_request {
     uint64_t (*locate)(void *context, const char *variable);
     void *context;
     uint32_t driver_version; /* 12080 for CUDA 12.8; 0 if the driver takes any PTX */
+    uint32_t lean_for;       /* 0 for the default markers; or, for lean ones, the code's hash of a twin with those */
 } wclk_rewrite_request;
 
 typedef struct wclk_twin_text {
@@ -24,6 +25,8 @@ typedef struct wclk_twin_text {
     uint32_t unsure_ranges; /* and for each of those at whose edge a helper's code was left out */
     bool sets_registers;    /* by setmaxnreg, which hangs unless the twin starts with as many as the original */
     uint32_t lowered_from;  /* the original's PTX version if the driver does not know it, or 0 */
+    bool has_sections;
+    wclk_steering steering;
 } wclk_twin_text;
 
 /* Gives WCLK_DONE if there is nothing to add. Then, as after a failure, there is no text, and the message says why in

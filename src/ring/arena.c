@@ -68,6 +68,15 @@ uint64_t wclk_arena_footprint(wclk_arena_kind kind, uint64_t bytes, uint32_t sm_
            (sizes.lane_chunk_count ? wclk_pool_bytes(LANE_CHUNK_BYTES, sizes.lane_chunk_count) : 0);
 }
 
+/* A launch may take three quarters of the spare chunks. This leaves it that, with a second one close behind. */
+bool wclk_lean_arena_holds(uint64_t bytes, uint32_t sm_count, uint64_t warps, uint32_t records_a_warp) {
+    const uint32_t slots = sm_count * WCLK_SLOTS_AN_SM;
+    const layout sizes = plan(WCLK_LEAN_ARENA, bytes, slots);
+    const uint64_t room = (sizes.chunk_bytes / 2 - 2 * WCLK_LEAN_RESERVE_BYTES) / sizeof(wclk_record);
+    const uint64_t spare = sizes.chunk_count - slots;
+    return spare > slots && records_a_warp <= room && warps <= spare / 3 * room / (records_a_warp + 1);
+}
+
 wclk_ring *wclk_arena_add_ring(wclk_arena *arena, wclk_pool *pool, uint32_t slot, uint32_t row, uint32_t chunk) {
     wclk_ring *ring = malloc(sizeof *ring);
     if (!ring)

@@ -94,6 +94,9 @@ typedef struct wclk_arena {
 /* The device memory that an arena of `bytes` takes. That is more for a small one, since every slot needs a chunk. */
 uint64_t wclk_arena_footprint(wclk_arena_kind kind, uint64_t bytes, uint32_t sm_count);
 
+/* Whether a lean arena of `bytes` is sure to keep all of such a launch. */
+bool wclk_lean_arena_holds(uint64_t bytes, uint32_t sm_count, uint64_t warps, uint32_t records_a_warp);
+
 /* Lays it out in that much memory, which need not be zeroed. `now_ns` is a time of the device's that has passed. */
 wclk_status wclk_arena_open(wclk_arena **arena, wclk_arena_kind kind, uint64_t bytes, uint32_t sm_count,
                             uint64_t address, wclk_staging *staging, uint64_t now_ns);

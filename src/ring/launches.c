@@ -289,6 +289,7 @@ static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_laun
     wclk_launch launch = open->tally.launch;
     launch.device = device;
     launch.stage = stage;
+    launch.is_lean = open->kernel->use == WCLK_SITE_LEAN_KERNEL;
     if (stage == WCLK_LAUNCH_BEGUN)
         launch.end_ns = launch.warps = WCLK_UNKNOWN_64;
     return open->is_wanted && sink->launch ? sink->launch(sink->context, &launch) : WCLK_OK;
@@ -327,6 +328,9 @@ wclk_status wclk_launches_end(wclk_launches *launches, uint32_t device, const wc
         }
         if (open->is_sent && status == WCLK_OK)
             status = send(open, device, WCLK_LAUNCH_ENDED, sink);
+        if (!wclk_launch_is_whole(open))
+            open->kernel->ring_use.is_irregular = true;
+        open->kernel->ring_use.launches++;
         if (!open->is_replayed)
             unlist(launches, open);
         free_launch(open);

@@ -40,7 +40,7 @@ typedef struct wclk_launch_tally {
 typedef struct wclk_open_launch {
     wclk_launch_tally tally;
     wclk_launch_tally before_arrivals; /* to go back to, if a replay is among them */
-    const wclk_kernel_sites *kernel;
+    wclk_kernel_sites *kernel;
     struct wclk_open_launch *next_of_grid;
     wclk_warp_run *arrivals;   /* of this pass, if they may hold a replay */
     WCLK_ARRAY(uint64_t) seen; /* a bit for each warp of the first blocks */

@@ -97,8 +97,10 @@ static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene
     /* A count may be read a pass before its kernel's first warp is. */
     for (uint32_t number = 1; wclk_sites_has_number(scene->sites, number); number++) {
         wclk_kernel_sites *kernel = scene->sites->numbered.items[number - 1].sites;
-        if (account->lean_losers[number] && kernel)
+        if (account->lean_losers[number] && kernel) {
             flag(scene, kernel->kernel);
+            kernel->ring_use.is_irregular = true;
+        }
         account->lean_losers[number] &= !kernel;
     }
 }

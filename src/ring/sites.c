@@ -82,7 +82,8 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
         &kernel->kernel);
     free(name);
     WCLK_TRY(status);
-    sites->catalog->kernels.items[kernel->kernel].is_lean = site->use == WCLK_SITE_LEAN_KERNEL;
+    sites->catalog->kernels.items[kernel->kernel].is_lean |= site->use == WCLK_SITE_LEAN_KERNEL;
+    sites->catalog->kernels.items[kernel->kernel].is_rewritten = site->is_rewritten;
     if (site->use == WCLK_SITE_FLIGHT_KERNEL)
         WCLK_TRY(wclk_catalog_add_diagnostic(
             sites->catalog, "flight",
@@ -123,6 +124,7 @@ static wclk_status add_kernel(wclk_sites *sites, const wclk_site *site) {
     kernel->module = site->module;
     kernel->number = site->number;
     kernel->cycle_fs = 0;
+    kernel->ring_use = (wclk_ring_use){0};
     wclk_status status = add_to_catalog(sites, kernel, site);
     if (status == WCLK_OK)
         sites->numbered.items[site->number - 1].sites = sites->kernels.items[sites->kernels.count++] = kernel;

@@ -6,6 +6,8 @@
 #include "core/map.h"
 #include "ring/record.h"
 
+#include <stdatomic.h>
+
 /* One marker, as its module describes it. */
 typedef struct wclk_site {
     uint32_t module;
@@ -20,7 +22,15 @@ typedef struct wclk_site {
     uint64_t build;       /* as core/build.h has it */
     uint32_t number;
     bool is_debug;
+    bool is_rewritten;
 } wclk_site;
+
+/* What a kernel's launches have asked of the rings so far. It may be read with no lock. */
+typedef struct wclk_ring_use {
+    _Atomic uint64_t launches;     /* that are over, and are in the next two */
+    _Atomic uint32_t most_records; /* of one warp */
+    atomic_bool is_irregular;      /* a warp was split, moved or very long-lived, or spans were lost */
+} wclk_ring_use;
 
 /* One function of one module that has a WCLK_KERNEL, and what its markers have been found to be. */
 typedef struct wclk_kernel_sites {
@@ -31,6 +41,7 @@ typedef struct wclk_kernel_sites {
     uint64_t cycle_fs; /* for a kernel that only bins: its latest mean, or 0 */
     uint32_t lifetime; /* sections */
     uint32_t overhead;
+    wclk_ring_use ring_use;
     _Atomic uint32_t section_of[WCLK_SITES]; /* by site; WCLK_UNKNOWN_32 until it is seen */
     _Atomic uint32_t role_of[WCLK_SITES];
 } wclk_kernel_sites;

@@ -153,6 +153,7 @@ static wclk_status give_segments(slot_scan *s, const wclk_lane_run *run, wclk_wa
         return WCLK_OK;
     for (uint32_t i = first; i != WCLK_NO_SEGMENT; i = segments[i].next) {
         s->sm->records += segments[i].count;
+        warp->records += segments[i].count;
         s->sm->spans += segments[i].spans;
         WCLK_TRY(wclk_survey_segment(s->scan, warp->kernel, &segments[i], &s->scanner->readings));
     }
@@ -161,6 +162,19 @@ static wclk_status give_segments(slot_scan *s, const wclk_lane_run *run, wclk_wa
     *(warp->first_segment == WCLK_NO_SEGMENT ? &warp->first_segment : &segments[warp->last_segment].next) = first;
     warp->last_segment = run->last_segment;
     return WCLK_OK;
+}
+
+/* Threads share these, so they are written only to change them. A life that is long enough for a lean span with a value
+ * to be lost in a slower launch is irregular. */
+static void note_ring_use(const wclk_warp_run *warp, const wclk_ring *ring) {
+    enum { LONG_LIFE_CYCLES = 1 << 23 };
+    wclk_ring_use *use = &warp->kernel->ring_use;
+    uint32_t most = use->most_records;
+    while (most < warp->records && !atomic_compare_exchange_weak(&use->most_records, &most, warp->records))
+        continue;
+    if (!use->is_irregular && (ring->row != 0 || warp->is_moved || warp->may_lack_spans ||
+                               warp->end_cycles > warp->start_cycles + LONG_LIFE_CYCLES))
+        use->is_irregular = true;
 }
 
 /* `warp` is NULL if the run has none, and is dropped. */
@@ -186,7 +200,9 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
     }
     if (!warp->has_entry && run->first_start_cycles < warp->start_cycles)
         warp->start_cycles = run->first_start_cycles;
-    return give_segments(s, run, warp);
+    WCLK_TRY(give_segments(s, run, warp));
+    note_ring_use(warp, run->ring);
+    return WCLK_OK;
 }
 
 /* A nested WCLK_KERNEL parks its ring, and the one around it then parks its own over that. */

@@ -11,6 +11,7 @@
  * - grid X Y Z: of later launches
  * - kernel LOCAL_BYTES LOST_SPANS NAME
  * - baseline NS MARKED_NS REGISTERS LOCAL_BYTES BLOCKS MARKED_BLOCKS: of the latest kernel
+ * - twin UNRECORDED_CALLS IS_LEAN: the latest kernel is rewritten, and later launches are lean or not
  * - sass INSTRUCTION: appends to the listing of the latest kernel
  * - section KIND LINE NAME: of the latest kernel; sections are numbered from 0
  * - launch NUMBER START_NS END_NS [STAGE [GRID_X [WARPS]]]
@@ -42,6 +43,7 @@ static char label[256];
 static char code_file[256];
 static wclk_kernel code;
 static uint32_t grid[3];
+static bool is_lean;
 static bool is_killed;
 static char *rest;
 
@@ -163,6 +165,14 @@ static wclk_status set_baseline(void) {
     return WCLK_OK;
 }
 
+static wclk_status set_twin(void) {
+    wclk_kernel *kernel = &catalog.kernels.items[track.kernel];
+    kernel->is_rewritten = true;
+    kernel->unrecorded_calls = wide();
+    kernel->is_lean |= is_lean = narrow();
+    return WCLK_OK;
+}
+
 static wclk_status add_instruction(void) {
     char line[256];
     (void)snprintf(line, sizeof line, "I 7 0 %s\n", rest);
@@ -184,6 +194,7 @@ static wclk_status add_launch(void) {
     launch.start_ns = wide();
     launch.end_ns = wide();
     launch.stage = narrow();
+    launch.is_lean = is_lean;
     launch.grid[0] = narrow();
     launch.grid[1] = launch.grid[2] = launch.grid[0] != 0;
     launch.warps = *rest ? wide() : launch.warps;
@@ -257,13 +268,13 @@ static wclk_status obey(char *line) {
         const char *name;
         wclk_status (*add)(void);
         bool ends_warp;
-    } commands[] = {{"device", add_device, true}, {"kernel", add_kernel, true},    {"section", add_section, true},
-                    {"launch", add_launch, true}, {"warp", add_warp, true},        {"spans", add_spans, false},
-                    {"clock", set_clock, true},   {"hertz", set_hertz, true},      {"record", set_recording, false},
-                    {"wall", set_wall, true},     {"tie", add_tie, true},          {"track", add_track, true},
-                    {"times", add_times, false},  {"pause", pause_warp, false},    {"kill", kill_run, false},
-                    {"label", set_label, false},  {"grid", set_grid, false},       {"baseline", set_baseline, false},
-                    {"code", set_code, false},    {"sass", add_instruction, false}};
+    } commands[] = {{"device", add_device, true}, {"kernel", add_kernel, true},     {"section", add_section, true},
+                    {"launch", add_launch, true}, {"warp", add_warp, true},         {"spans", add_spans, false},
+                    {"clock", set_clock, true},   {"hertz", set_hertz, true},       {"record", set_recording, false},
+                    {"wall", set_wall, true},     {"tie", add_tie, true},           {"track", add_track, true},
+                    {"times", add_times, false},  {"pause", pause_warp, false},     {"kill", kill_run, false},
+                    {"label", set_label, false},  {"grid", set_grid, false},        {"baseline", set_baseline, false},
+                    {"code", set_code, false},    {"sass", add_instruction, false}, {"twin", set_twin, true}};
     line[strcspn(line, "\n")] = '\0';
     rest = line + strspn(line, " ");
     const char *name = strsep(&rest, " ");

@@ -53,6 +53,19 @@ class Markers(CliTest):
             messages = [warning["message"] for warning in report["warnings"] if warning["code"] == "disturbed"]
             self.assertEqual([phrase in message for message in messages], [True] if phrase else [])
 
+    def test_unrecorded_calls_are_told_and_add_up_over_files_but_not_within_one(self):
+        script = NESTED + "twin 2 0\nlaunch 1 600 900\ntwin 4 0\nlaunch 2 900 990\n"
+        files = [self.recording(head(rank) + script + end, f"{rank}.wclk") for rank, end in enumerate(["", "kill 9"])]
+        self.assertEqual(self.report(*files)["kernels"][0]["unrecorded_calls"], 8)
+        text = self.cli("report", files[0]).stdout
+        self.assertIn("4 more calls ran without markers", text)
+        self.assertNotIn("-DWCLK_", text)
+
+    def test_each_launch_of_a_twin_has_the_cost_of_its_own_markers_taken_off(self):
+        script = head() + "twin 0 0\n" + NESTED + "twin 0 1\nlaunch 1 600 900\n" + NESTED
+        outer = self.sections(self.recording(script), "--subtract-overhead")["outer"]["cycles"]
+        self.assertEqual((outer["min"], outer["max"]), (349, 380))
+
     def test_a_kernel_with_no_section_still_shows_its_change(self):
         file = self.recording(head() + BASELINE.format(ns=1050, blocks=4) + "warp 0 0 0 0\nspans 0 0 1000 -1 1 0")
         text = self.cli("report", file).stdout

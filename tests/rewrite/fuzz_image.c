@@ -16,7 +16,7 @@ static void rewrite(const wclk_ptx *ptx, const wclk_declaration *kernel) {
     if (!symbol)
         return;
     const wclk_status status =
-        wclk_rewrite(ptx, &(wclk_rewrite_request){&plan, symbol, symbol, 32, locate, NULL, 0}, &twin);
+        wclk_rewrite(ptx, &(wclk_rewrite_request){&plan, symbol, symbol, 32, locate, NULL, 0, 0}, &twin);
     if ((status == WCLK_OK) != (twin.ptx != NULL))
         abort();
     wclk_twin_text_free(&twin);

@@ -4,7 +4,8 @@
  *   rewrite_image IMAGE GPU ARCHITECTURE KERNEL REGISTERS PLAN...   prints a twin; a PLAN is a list or a range of lines
  *
  * Its exit status is the wclk_status. Each variable is given a made-up address, but one named `unknown`.
- * DRIVER in the environment is the driver's version, and REFUSAL what it says as it refuses the twin. */
+ * LEAN in the environment asks for lean markers. DRIVER is the driver's version, and REFUSAL what it says as it refuses
+ * the twin. */
 #include "core/hash.h"
 #include "rewrite/image.h"
 #include "rewrite/rewrite.h"
@@ -29,12 +30,23 @@ static wclk_status print_twin(const wclk_ptx *ptx, char **arguments) {
         WCLK_TRY(strchr(*text, '=') ? wclk_plan_add_range(&plan, *text) : wclk_plan_add_list(&plan, *text));
     const char *driver = getenv("DRIVER");
     const char *refusal = getenv("REFUSAL");
-    const wclk_rewrite_request request = {
-        &plan, arguments[0], arguments[0], number(arguments[1]), locate, NULL, driver ? number(driver) : 0};
+    const wclk_rewrite_request request = {&plan,
+                                          arguments[0],
+                                          arguments[0],
+                                          number(arguments[1]),
+                                          locate,
+                                          NULL,
+                                          driver ? number(driver) : 0,
+                                          getenv("LEAN") ? 1 : 0};
     wclk_twin_text twin;
     WCLK_TRY(wclk_rewrite(ptx, &request, &twin));
-    if (!refusal)
-        (void)printf("// found %u, unsure %u\n%s", twin.found_ranges, twin.unsure_ranges, twin.ptx);
+    if (!refusal) {
+        (void)printf("// found %u, unsure %u, steered by", twin.found_ranges, twin.unsure_ranges);
+        for (const wclk_parameter_field *field = twin.steering.fields;
+             field < twin.steering.fields + twin.steering.field_count; field++)
+            (void)printf(" %u+%u:%u", field->parameter, field->offset, field->bytes);
+        (void)printf("%s\n%s", twin.steering.is_complete ? "" : " more", twin.ptx);
+    }
     for (const char *note = twin.notes; *note && !refusal; note += strlen(note) + 1)
         (void)printf("// note: %s\n", note);
     wclk_twin_text_free(&twin);

@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 import unittest
+import unittest.mock
 
 from test_flow import random_kernel
 from twins import LeftAlone, Twin, kernels_of, module
@@ -50,6 +51,13 @@ class Samples(Assembling):
                     retargeted = image.replace(b"sm_75", b"sm_%d" % number)
                     twin = Twin(retargeted, kernel, "loops,waits", f"all={sample}:1-999", architecture=number, registers=64)
                     self.assertLessEqual(self.assemble(twin), 64)
+
+    @unittest.mock.patch.dict(os.environ, LEAN="1")
+    def test_lean_twins_assemble(self):
+        for number in 75, 80, 90:
+            twin = Twin(module(random_kernel(number)[0], target=f"sm_{number}"), "k", "loops,waits", architecture=number)
+            self.assertIn("wclk_stores,", twin.text)
+            self.assemble(twin)
 
     def test_ptx_for_an_old_gpu_assembles_for_a_new_one(self):
         twin = Twin(module("DONE: bar.sync 0; @%p1 bra DONE;", target="sm_75").replace("8.0", "6.3"), "k", "loops,waits",

@@ -36,6 +36,7 @@ class Twin:
     def __init__(self, image, kernel, *plan, architecture=90, gpu=None, registers=0):
         self.text = run(image, gpu, architecture, kernel, str(registers), *plan)
         self.found, self.unsure = map(int, re.match(r"// found (\d+), unsure (\d+)", self.text).groups())
+        self.steering = sorted(re.search(r", steered by(.*)", self.text)[1].split())
         self.kernel, *self.sections = map(description, re.findall(r"_text\[\d+\] = \{(.*?)\}", self.text))
         self.names = [name for name, _, _ in self.sections]
 

@@ -151,8 +151,8 @@ static wclk_status write_stream(wclk_writer *writer, wclk_catalog *catalog, cons
     WCLK_TRY(wclk_writer_sync(writer));
     WCLK_TRY(wclk_writer_new_encoder(writer, &encoder));
     for (uint32_t n = 0; n < plan->launches; n++) {
-        wclk_launch launch = {n,     1000ULL * n, 1001ULL * n + 50, plan->warps,      0,
-                              n % 2, {n, 2, 3},   {32, 4, 5},       WCLK_LAUNCH_WHOLE};
+        wclk_launch launch = {n,     1000ULL * n, 1001ULL * n + 50, plan->warps,       0,
+                              n % 2, {n, 2, 3},   {32, 4, 5},       WCLK_LAUNCH_WHOLE, 0};
         WCLK_TRY(wclk_writer_launch(writer, &launch));
         WCLK_TRY(digest_launch(&into, &launch));
         for (uint32_t warp = 0; warp < plan->warps; warp++) {

@@ -80,25 +80,37 @@ static bool is_launched_in(const agent_context *context, agent_stream stream) {
            own == context->cuda;
 }
 
-void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function, agent_stream stream,
-                      wclk_block_size block) {
-    if (!is_rewriting() || call->callbackSite != CUPTI_API_ENTER || !*function)
-        return;
-    agent_context *context = agent_context_of_stream(stream.handle, stream.current);
+/* Gives the program's own if no twin can run. */
+static CUfunction choose(CUfunction launched, const agent_twin_launch *launch, agent_trial_step *step) {
+    const wclk_block_size block = agent_block_of(launch);
+    agent_context *context = agent_context_of_stream(launch->stream.handle, launch->stream.current);
     const wclk_context *recorder = context ? context->recorder : NULL;
-    if (!context || !agent_in_process_allows_twin(stream) || context->has_failed || (recorder && recorder->is_ended))
-        return;
-    const agent_twin twin = agent_twin_table_get(plan, context, *function, block);
-    if (!twin.function)
-        return;
+    if (!context || !agent_in_process_allows_twin(launch->stream) || context->has_failed ||
+        (recorder && recorder->is_ended))
+        return launched;
+    const agent_twin_entry entry = agent_twin_table_get(plan, context, launched, block);
+    if (!entry.twin.function)
+        return launched;
     const wclk_status status =
-        is_launched_in(context, stream)
-            ? agent_twin_prepare_launch(&twin, block)
+        is_launched_in(context, launch->stream)
+            ? agent_twin_prepare_launch(&entry.twin, block)
             : wclk_fail(WCLK_ERR_ARGUMENT, "some launches were in a green context, or not in the current one");
     if (status == WCLK_OK)
-        *(CUfunction *)function = twin.function;
-    else if (status != WCLK_DONE)
-        agent_notes_leave_alone(twin.original);
+        return entry.choice ? agent_choice_make(entry.choice, plan, launch, step) : entry.twin.function;
+    if (status != WCLK_DONE)
+        agent_notes_leave_alone(entry.twin.original);
+    return launched;
+}
+
+void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function, const agent_twin_launch *launch) {
+    static _Thread_local agent_trial_step step;
+    if (call->callbackSite != CUPTI_API_ENTER) {
+        agent_trials_launched(step, has_ended_well(call));
+        step = (agent_trial_step){0};
+    } else if (is_rewriting() && *function) {
+        *(CUfunction *)function = choose(*function, launch, &step);
+        agent_trials_launching(step, call->correlationId);
+    }
 }
 
 void agent_twins_note_node(agent_context *context, CUfunction function, wclk_marking marking) {
@@ -122,8 +134,10 @@ void agent_twins_forget_context(CUcontext cuda) {
 }
 
 void agent_twins_finish(void) {
-    if (plan)
-        agent_notes_report(plan);
+    if (!plan)
+        return;
+    agent_trials_finish();
+    agent_notes_report(plan);
 }
 
 /* A graph that has captured a twin launches it for as long as the program likes. */

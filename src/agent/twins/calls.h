@@ -13,9 +13,20 @@ wclk_status agent_twins_start(void);
 /* What is to follow a driver call's own handler, or NULL. */
 agent_handler agent_twins_handler_for(const char *name);
 
-/* At a launch's entry, changes the function in the call's parameters. */
-void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function, agent_stream stream,
-                      wclk_block_size block);
+typedef struct agent_twin_launch {
+    agent_stream stream;
+    uint32_t grid[3]; /* zeroed if it is not known */
+    uint32_t block[3];
+    uint32_t shared_bytes;
+    void **parameters; /* NULL if they come in a buffer */
+} agent_twin_launch;
+
+static inline wclk_block_size agent_block_of(const agent_twin_launch *launch) {
+    return (wclk_block_size){launch->block[0] * launch->block[1] * launch->block[2], launch->shared_bytes};
+}
+
+/* At a launch's entry and at its exit. The first changes the function in the call's parameters. */
+void agent_twins_swap(const CUpti_CallbackData *call, const CUfunction *function, const agent_twin_launch *launch);
 
 /* The program has given a graph's node this kernel, by other means than capture. */
 void agent_twins_note_node(agent_context *context, CUfunction function, wclk_marking marking);
@@ -23,7 +34,7 @@ void agent_twins_note_node(agent_context *context, CUfunction function, wclk_mar
 /* The driver is destroying the context. It calls no CUDA function. */
 void agent_twins_forget_context(CUcontext cuda);
 
-/* Tells the recording and `record` what was left alone. */
+/* After agent_kernel_times_finish: tells the recording the slowdowns, and it and `record` what was left alone. */
 void agent_twins_finish(void);
 
 /* For in_process.c, in place of agent_twins_start, and again and again. The last forgets all that was learned, since

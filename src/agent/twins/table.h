@@ -2,11 +2,16 @@
 #ifndef WCLK_AGENT_TWINS_TABLE_H
 #define WCLK_AGENT_TWINS_TABLE_H
 
-#include "agent/twins/twin.h"
+#include "agent/twins/choice.h"
+
+typedef struct agent_twin_entry {
+    agent_twin twin;
+    agent_choice *choice; /* NULL for a kernel that is left alone, or if memory ran out */
+} agent_twin_entry;
 
 /* Makes it at the kernel's first launch. */
-agent_twin agent_twin_table_get(const wclk_plan *plan, agent_context *context, CUfunction launched,
-                                wclk_block_size block);
+agent_twin_entry agent_twin_table_get(const wclk_plan *plan, agent_context *context, CUfunction launched,
+                                      wclk_block_size block);
 
 bool agent_twin_table_find_twin(CUfunction function, agent_twin *twin);
 

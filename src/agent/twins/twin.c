@@ -99,8 +99,8 @@ static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, wclk_bloc
     char *signature = agent_readable_name(symbol);
     if (!signature)
         return wclk_out_of_memory();
-    const wclk_rewrite_request request = {plan,   symbol, signature,       most_registers(twin->original, block),
-                                          locate, module, driver_version()};
+    const wclk_rewrite_request request = {plan,   symbol, signature,        most_registers(twin->original, block),
+                                          locate, module, driver_version(), twin->lean_for};
     wclk_ptx ptx;
     wclk_status status = wclk_image_read(&ptx, image.bytes, target_of(twin));
     if (status == WCLK_OK)
@@ -111,12 +111,14 @@ static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, wclk_bloc
 }
 
 /* Loading a module waits for the device, and a kernel that is running may be waiting for the launch in hand. */
-static wclk_status await_device(agent_context *context) {
-    static atomic_int patience_ms = FIRST_PATIENCE_MS;
-    const uint64_t deadline_ns = wclk_host_ns() + (uint64_t)patience_ms * 1000000;
-    if (agent_await_idle(context, deadline_ns) || wclk_host_ns() < deadline_ns)
+static wclk_status await_device(const agent_twin *twin) {
+    static atomic_bool has_given_up;
+    const uint64_t patience_ms = has_given_up || twin->lean_for ? LATER_PATIENCE_MS : FIRST_PATIENCE_MS;
+    const uint64_t deadline_ns = wclk_host_ns() + patience_ms * 1000000;
+    if (agent_await_idle(twin->context, deadline_ns) || (wclk_host_ns() < deadline_ns && !twin->lean_for))
         return WCLK_OK;
-    patience_ms = LATER_PATIENCE_MS;
+    if (!twin->lean_for)
+        has_given_up = true;
     return wclk_fail(WCLK_ERR_BUSY, "the GPU stayed busy at its first launch, and loading a module would have waited");
 }
 
@@ -124,7 +126,7 @@ static wclk_status load(agent_twin *twin, const wclk_twin_text *text) {
     char log[LOG_BYTES] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
-    WCLK_TRY(await_device(twin->context));
+    WCLK_TRY(await_device(twin));
     agent_code_await_load();
     const CUresult result = agent_cu.cuModuleLoadDataEx(&twin->module, text->ptx, WCLK_COUNT(options), options, values);
     if (result != CUDA_SUCCESS) {
@@ -146,6 +148,8 @@ static wclk_status make_entered(const wclk_plan *plan, agent_twin *twin, wclk_bl
         status = wclk_fail(WCLK_ERR_CUDA, "it uses setmaxnreg, and would start with another number of registers");
     if (status == WCLK_OK)
         agent_notes_take(twin->original, &text);
+    twin->has_sections = text.has_sections;
+    twin->steering = text.steering;
     wclk_twin_text_free(&text);
     return status;
 }
@@ -169,6 +173,17 @@ agent_twin agent_twin_make(const wclk_plan *plan, agent_context *context, CUfunc
     }
     wclk_driver_leave(&guard);
     return twin;
+}
+
+wclk_status agent_twin_make_lean(agent_twin *lean, const wclk_plan *plan, const agent_twin *twin, uint32_t hash,
+                                 wclk_block_size block) {
+    agent_twin made = {twin->context, twin->launched, twin->original, .lean_for = hash};
+    const wclk_status status = make_entered(plan, &made, block);
+    if (status == WCLK_OK)
+        *lean = made;
+    else
+        agent_twin_unload(&made);
+    return status;
 }
 
 wclk_status agent_twin_prepare_launch(const agent_twin *twin, wclk_block_size block) {

@@ -5,6 +5,7 @@
 #include "agent/context_state.h"
 #include "agent/twins/images.h"
 #include "rewrite/plan.h"
+#include "rewrite/steering.h"
 
 typedef struct agent_twin {
     agent_context *context;
@@ -13,6 +14,9 @@ typedef struct agent_twin {
     const void *image; /* the handle of the original's, or NULL */
     CUmodule module;
     CUfunction function; /* NULL if the kernel is left alone */
+    uint32_t lean_for;   /* as in wclk_rewrite_request */
+    bool has_sections;
+    wclk_steering steering;
 } agent_twin;
 
 /* Whether --kernel lets it be recorded, and the plan or its own placeholders ask for that. */
@@ -20,6 +24,10 @@ bool agent_twin_is_wanted(const wclk_plan *plan, CUfunction launched, CUfunction
 
 /* It has as many blocks of this size on an SM as the original. If none is made, the notes have been told why. */
 agent_twin agent_twin_make(const wclk_plan *plan, agent_context *context, CUfunction launched, wclk_block_size block);
+
+/* The same with lean markers, for a twin whose code has this hash. WCLK_ERR_BUSY says that it may be tried again. */
+wclk_status agent_twin_make_lean(agent_twin *lean, const wclk_plan *plan, const agent_twin *twin, uint32_t hash,
+                                 wclk_block_size block);
 
 /* Gives it the attributes that the original has now. Fails if it might not run as the original would, and gives
  * WCLK_DONE if the original cannot run either. */

@@ -15,7 +15,13 @@ typedef struct subject {
     const char *kernel;
     const char *section;
     wclk_catalog *warnings;
+    bool is_rewritten;
 } subject;
+
+/* A rewritten kernel has no macros to add to. */
+static const char *advice(const subject *it, const char *text) {
+    return it->is_rewritten ? "" : text;
+}
 
 static quoted place(const subject *it, uint32_t section) {
     quoted name = {"no section"};
@@ -31,8 +37,9 @@ static wclk_status warn_of_loads(const subject *it) {
     return wclk_catalog_add_diagnostic(
         it->warnings, "loads_in_flight",
         "%.200s: '%.200s' ends with %u load%s in flight, needed just after it. So it reads too short, and the wait is "
-        "counted in %s. End it with WCLK_END_AFTER(span, loaded values).",
-        it->kernel, it->section, loads, loads == 1 ? "" : "s", place(it, it->code->awaited_in).text);
+        "counted in %s.%s",
+        it->kernel, it->section, loads, loads == 1 ? "" : "s", place(it, it->code->awaited_in).text,
+        advice(it, " End it with WCLK_END_AFTER(span, loaded values)."));
 }
 
 static wclk_status warn_of_moves(const subject *it) {
@@ -40,16 +47,18 @@ static wclk_status warn_of_moves(const subject *it) {
     if (code->has_lost_work)
         return wclk_catalog_add_diagnostic(
             it->warnings, "moved_work",
-            "%.200s: the compiler moved %u instructions of '%.200s' out of it, so their time is counted in %s. Hold "
-            "its inputs with WCLK_PIN after its start, and its results with WCLK_PIN before its end.",
-            it->kernel, code->moved_out, it->section, place(it, code->moved_to).text);
+            "%.200s: the compiler moved %u instructions of '%.200s' out of it, so their time is counted in %s.%s",
+            it->kernel, code->moved_out, it->section, place(it, code->moved_to).text,
+            advice(it,
+                   " Hold its inputs with WCLK_PIN after its start, and its results with WCLK_PIN before its end."));
     if (code->guarded_work == 0)
         return WCLK_OK;
     return wclk_catalog_add_diagnostic(
         it->warnings, "maybe_moved_work",
         "%.200s: '%.200s' holds %u arithmetic instructions behind a branch. The compiler moves work there from earlier "
-        "sections, such as %s. If it has, hold that work's results with WCLK_PIN. A build with -lineinfo will tell.",
-        it->kernel, it->section, code->guarded_work, place(it, code->guarded_from).text);
+        "sections, such as %s.%s",
+        it->kernel, it->section, code->guarded_work, place(it, code->guarded_from).text,
+        advice(it, " If it has, hold that work's results with WCLK_PIN. A build with -lineinfo will tell."));
 }
 
 static wclk_status warn_of_wgmma(const subject *it) {
@@ -71,9 +80,11 @@ static wclk_status warn_if_emptied(const subject *it) {
         return WCLK_OK;
     return wclk_catalog_add_diagnostic(
         it->warnings, "at_floor",
-        "%.200s: '%.200s' has next to no work between its clock reads, so it reads only its warp's wait for a turn. If "
-        "it should have more, end it with WCLK_END_AFTER(span, result), and hold its inputs with WCLK_PIN.",
-        it->kernel, it->section);
+        "%.200s: '%.200s' has next to no work between its clock reads, so it reads only its warp's wait for a turn.%s",
+        it->kernel, it->section,
+        advice(
+            it,
+            " If it should have more, end it with WCLK_END_AFTER(span, result), and hold its inputs with WCLK_PIN."));
 }
 
 wclk_status wclk_warn_of_code(const wclk_explanation *explanation, uint32_t section, bool is_at_floor,
@@ -83,8 +94,12 @@ wclk_status wclk_warn_of_code(const wclk_explanation *explanation, uint32_t sect
     for (size_t i = 0; i < explanation->sections.count; i++) {
         if (explanation->sections.items[i].section != section)
             continue;
-        const subject it = {catalog, &explanation->sections.items[i], catalog->kernels.items[row->kernel].name,
-                            row->name, warnings};
+        const subject it = {catalog,
+                            &explanation->sections.items[i],
+                            catalog->kernels.items[row->kernel].name,
+                            row->name,
+                            warnings,
+                            catalog->kernels.items[row->kernel].is_rewritten};
         WCLK_TRY(warn_of_loads(&it));
         WCLK_TRY(warn_of_moves(&it));
         WCLK_TRY(warn_of_wgmma(&it));

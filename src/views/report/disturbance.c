@@ -102,8 +102,8 @@ static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kerne
     if (row->markers.warp_cycles > 0)
         row->marker_share = fmin(1, row->markers.cycles / row->markers.warp_cycles);
     const uint64_t most_spans = (picks_warps ? &sums->tally : &row->markers)->most_spans;
-    row->fits_lean =
-        !kernel->is_lean && !kernel->lost_spans && !sums->is_split && (double)most_spans <= lean_spans(catalog);
+    row->fits_lean = !kernel->is_lean && !kernel->is_rewritten && !kernel->lost_spans && !sums->is_split &&
+                     (double)most_spans <= lean_spans(catalog);
 }
 
 wclk_status wclk_report_weigh_markers(wclk_report *report) {
@@ -142,7 +142,8 @@ bool wclk_is_all_debug(const wclk_catalog *catalog) {
     return has_any;
 }
 
-wclk_time_change wclk_change_in_time(const wclk_baseline *baseline) {
+wclk_time_change wclk_change_in_time(const wclk_kernel *kernel) {
+    const wclk_baseline *baseline = &kernel->baseline;
     wclk_time_change change;
     const double slowdown = wclk_slowdown(baseline);
     const double percent = 100 * fabs(slowdown - 1);
@@ -153,7 +154,7 @@ wclk_time_change wclk_change_in_time(const wclk_baseline *baseline) {
                                    : "% faster",
                    wclk_figure_time((double)baseline->ns, WCLK_UNIT_TIME).text,
                    wclk_figure_time((double)baseline->marked_ns, WCLK_UNIT_TIME).text,
-                   baseline->calls == 1 ? ", in one cold call" : "");
+                   baseline->calls == 1 && kernel->unrecorded_calls == 0 ? ", in one cold call" : "");
     return change;
 }
 
@@ -177,9 +178,10 @@ wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_kernel *
                        kernel->baseline.blocks_per_sm, kernel->blocks_per_sm);
     return wclk_catalog_add_diagnostic(
         warnings, "disturbed",
-        "%.200s: the markers made this kernel %s%s%s. Its sections describe the changed kernel. Mark fewer and longer "
-        "sections, outside its inner loops.%s",
-        name, wclk_change_in_time(&kernel->baseline).text, spills, occupancy,
+        "%.200s: the markers made this kernel %s%s%s. Its sections describe the changed kernel. %s%s", name,
+        wclk_change_in_time(kernel).text, spills, occupancy,
+        kernel->is_rewritten ? "Ask for fewer and longer sections."
+                             : "Mark fewer and longer sections, outside its inner loops.",
         fits_lean ? " This run fits -DWCLK_LEAN, which disturbs less." : "");
 }
 

@@ -24,6 +24,6 @@ typedef struct wclk_time_change {
 } wclk_time_change;
 
 /* "52% slower (198 µs to 301 µs)", of a kernel that has a baseline. */
-wclk_time_change wclk_change_in_time(const wclk_baseline *baseline);
+wclk_time_change wclk_change_in_time(const wclk_kernel *kernel);
 
 #endif

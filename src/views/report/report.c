@@ -167,15 +167,17 @@ static wclk_status warn_at_floor(wclk_report *report, const wclk_section_row *ro
     if (section->kind != WCLK_SECTION_SPAN || !wclk_span_stats_cycles(&row->all) || isnan(floor_cycles))
         return WCLK_OK;
     uint64_t median = wclk_histogram_percentile(&row->all.summary.cycles, 50);
+    const wclk_kernel *kernel = &report->recording->catalog.kernels.items[section->kernel];
     double empty = report->query->subtract_overhead ? 0 : floor_cycles;
     if ((double)median > empty + AT_FLOOR_CYCLES)
         return WCLK_OK;
     return wclk_catalog_add_diagnostic(
         &report->warnings, "at_floor",
         "%.200s: '%.200s' has a median of %" PRIu64 " cycles and an empty section reads %.0f, so its work was probably "
-        "moved out of it or is still in flight. End it with WCLK_END_AFTER(span, result), and hold its inputs with "
-        "WCLK_PIN.",
-        report->recording->catalog.kernels.items[section->kernel].name, section->name, median, empty);
+        "moved out of it or is still in flight%s",
+        kernel->name, section->name, median, empty,
+        kernel->is_rewritten ? ", or it had nothing to wait for."
+                             : ". End it with WCLK_END_AFTER(span, result), and hold its inputs with WCLK_PIN.");
 }
 
 static bool has_known_key(const wclk_section_row *row, size_t key) {

@@ -81,6 +81,7 @@ static void put_kernel(wclk_row *row, const void *item) {
     WCLK_PUT(row, "calls", "calls", WCLK_TYPE_COUNT, wclk_nonzero(launches->calls));
     WCLK_PUT(row, "timed_calls", NULL, WCLK_TYPE_COUNT,
              wclk_known(launches->calls ? launches->timed_calls : WCLK_UNKNOWN_64));
+    WCLK_PUT(row, "unrecorded_calls", NULL, WCLK_TYPE_COUNT, kernels[it->kernel].unrecorded_calls);
     WCLK_PUT(row, "warps", NULL, WCLK_TYPE_COUNT, wclk_nonzero(launches->warps));
     WCLK_PUT(row, "share", "share", WCLK_TYPE_SHARE, it->share);
     wclk_open_struct(row, "ns", NULL, WCLK_TYPE_UNIT, launches->timed_calls ? launches : NULL);
@@ -94,6 +95,8 @@ static void put_kernel(wclk_row *row, const void *item) {
     WCLK_PUT(row, "marker_share", is_wide ? "markers, at least" : NULL, WCLK_TYPE_SHARE, it->marker_share);
     WCLK_PUT(row, "uncovered_marker_share", NULL, WCLK_TYPE_SHARE, it->outer_marker_share);
     WCLK_PUT(row, "fits_lean", is_wide ? "fits -DWCLK_LEAN" : NULL, WCLK_TYPE_BOOL, it->fits_lean);
+    WCLK_PUT(row, "is_lean", NULL, WCLK_TYPE_BOOL, kernels[it->kernel].is_lean);
+    WCLK_PUT(row, "is_rewritten", NULL, WCLK_TYPE_BOOL, kernels[it->kernel].is_rewritten);
     wclk_put_resources(row, row->is_blank ? &blank : &kernels[it->kernel], is_wide);
 }
 

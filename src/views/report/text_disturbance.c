@@ -7,7 +7,7 @@ static void print_baseline(FILE *out, const wclk_kernel *kernel, bool colour) {
     const wclk_baseline *baseline = &kernel->baseline;
     const int style = wclk_is_disturbed(kernel) ? WCLK_ALERT : WCLK_PLAIN;
     wclk_print_styled(out, colour, style, "%smarkers made it %s", wclk_is_disturbed(kernel) ? "! " : "",
-                      wclk_change_in_time(baseline).text);
+                      wclk_change_in_time(kernel).text);
     if (baseline->registers && kernel->registers)
         wclk_print_styled(out, colour, style, " · registers %u to %u · local bytes %u to %u", baseline->registers,
                           kernel->registers, baseline->local_bytes, kernel->local_bytes);
@@ -28,14 +28,32 @@ static void print_marker_share(FILE *out, const wclk_kernel_row *row, bool colou
     (void)fputc('\n', out);
 }
 
+static void print_note(FILE *out, const char *note, bool colour) {
+    wclk_print_styled(out, colour, WCLK_DIM, "%s", note);
+    (void)fputc('\n', out);
+}
+
+static void print_trials(FILE *out, const wclk_kernel *kernel, bool colour) {
+    if (kernel->unrecorded_calls > 0) {
+        wclk_print_styled(out, colour, WCLK_DIM,
+                          "%s more call%s ran without markers, to be timed, and %s not recorded%s",
+                          wclk_figure_count(kernel->unrecorded_calls).text, kernel->unrecorded_calls == 1 ? "" : "s",
+                          kernel->unrecorded_calls == 1 ? "is" : "are",
+                          kernel->baseline.ns ? "" : "; no steady run of calls gave a slowdown");
+        (void)fputc('\n', out);
+    } else if (!kernel->baseline.ns) {
+        print_note(out, "to measure the markers' whole effect, give `record --baseline` the same program", colour);
+    }
+}
+
 void wclk_print_disturbance(FILE *out, const wclk_kernel *kernel, const wclk_kernel_row *row, const wclk_view *view) {
     if (kernel->baseline.ns)
         print_baseline(out, kernel, view->colour);
     if (!isnan(row->marker_share))
         print_marker_share(out, row, view->colour);
-    if (!kernel->baseline.ns && (!isnan(row->marker_share) || kernel->has_slow_markers || kernel->registers)) {
-        wclk_print_styled(out, view->colour, WCLK_DIM,
-                          "to measure the markers' whole effect, give `record --baseline` a build with -DWCLK_DISABLE");
-        (void)fputc('\n', out);
-    }
+    if (kernel->is_rewritten)
+        print_trials(out, kernel, view->colour);
+    else if (!kernel->baseline.ns && (!isnan(row->marker_share) || kernel->has_slow_markers || kernel->registers))
+        print_note(out, "to measure the markers' whole effect, give `record --baseline` a build with -DWCLK_DISABLE",
+                   view->colour);
 }

@@ -79,10 +79,16 @@ static wclk_status produce(const shape *of, wclk_writer *writer, wclk_encoder *e
             make_warp(&warp, of, number, index);
             uint64_t end_ns = warp.pairs[warp.batch.pair_count - 1].ns;
             if (writer && index == 0)
-                WCLK_TRY(wclk_writer_launch(
-                    writer,
-                    &(wclk_launch){
-                        number, warp.pairs[0].ns, end_ns, of->warps, 0, 0, {1, 1, 1}, {256, 1, 1}, WCLK_LAUNCH_WHOLE}));
+                WCLK_TRY(wclk_writer_launch(writer, &(wclk_launch){number,
+                                                                   warp.pairs[0].ns,
+                                                                   end_ns,
+                                                                   of->warps,
+                                                                   0,
+                                                                   0,
+                                                                   {1, 1, 1},
+                                                                   {256, 1, 1},
+                                                                   WCLK_LAUNCH_WHOLE,
+                                                                   0}));
             if (writer)
                 WCLK_TRY(wclk_encoder_add(encoder, &warp.batch));
         }

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static wclk_plan plan;
@@ -20,28 +21,47 @@ wclk_status cli_take_lines(const cli_option *option, const char *text) {
     return wclk_plan_add_range(&plan, text);
 }
 
-/* Autotuners time the twins, and keep what they choose. So they get caches that no other run reads. */
-static bool move_cache(const char *variable, const char *name) {
+static bool name_caches(char folder[PATH_MAX]) {
     const char *base = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
-    char path[PATH_MAX];
     if (base && *base == '/')
-        (void)snprintf(path, sizeof path, "%s/warpclock/auto/%s", base, name);
+        (void)snprintf(folder, PATH_MAX, "%s/warpclock/auto", base);
     else if (home && access(home, W_OK) == 0)
-        (void)snprintf(path, sizeof path, "%s/.cache/warpclock/auto/%s", home, name);
+        (void)snprintf(folder, PATH_MAX, "%s/.cache/warpclock/auto", home);
     else
-        (void)snprintf(path, sizeof path, "%s/warpclock-%d/auto/%s", wclk_temporary_folder(), (int)getuid(), name);
-    return setenv(variable, path, 1) == 0;
+        (void)snprintf(folder, PATH_MAX, "%s/warpclock-%d/auto", wclk_temporary_folder(), (int)getuid());
+    return setenv("WARPCLOCK_CACHES", folder, 1) == 0;
 }
 
+/* src/python/frameworks.py brings over what the usual cache has chosen. */
+static bool move_cache(const char *folder, const char *variable, const char *name) {
+    char path[2 * PATH_MAX];
+    char usual_variable[64];
+    const char *usual = getenv(variable);
+    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
+    (void)snprintf(usual_variable, sizeof usual_variable, "WARPCLOCK_USUAL_%s", variable);
+    return (!usual || strcmp(usual, path) == 0 || setenv(usual_variable, usual, 1) == 0) &&
+           setenv(variable, path, 1) == 0;
+}
+
+/* The driver keeps the twins that it compiles, autotuners what they choose by timing them, and Numba would give back a
+ * kernel that has no PTX. So they get caches that no other run reads. */
 static bool prepare_frameworks(void) {
-    static const char *const switches[][2] = {{"TORCHINDUCTOR_AUTOTUNE_REMOTE_CACHE", "0"},
-                                              {"TORCHINDUCTOR_BUNDLED_AUTOTUNE_REMOTE_CACHE", "0"},
-                                              {"TORCHINDUCTOR_FX_GRAPH_REMOTE_CACHE", "0"},
-                                              {"TORCHINDUCTOR_AUTOGRAD_REMOTE_CACHE", "0"},
-                                              {"CUPY_COMPILE_WITH_PTX", "1"}};
-    bool is_set = move_cache("TRITON_CACHE_DIR", "triton") && move_cache("TORCHINDUCTOR_CACHE_DIR", "inductor") &&
-                  unsetenv("TRITON_CACHE_MANAGER") == 0;
+    static const char *const caches[][2] = {{"CUDA_CACHE_PATH", "driver"},
+                                            {"NUMBA_CACHE_DIR", "numba"},
+                                            {"TORCHINDUCTOR_CACHE_DIR", "inductor"},
+                                            {"TRITON_CACHE_DIR", "triton"}};
+    static const char *const shared_caches[] = {
+        "TORCHINDUCTOR_AUTOGRAD_REMOTE_CACHE", "TORCHINDUCTOR_AUTOTUNE_REMOTE_CACHE",
+        "TORCHINDUCTOR_BUNDLED_AUTOTUNE_REMOTE_CACHE", "TORCHINDUCTOR_FX_GRAPH_REMOTE_CACHE", "TRITON_CACHE_MANAGER"};
+    static const char *const switches[][2] = {
+        {"CUPY_COMPILE_WITH_PTX", "1"}, {"CUTE_DSL_LINEINFO", "1"}, {"JAX_ENABLE_COMPILATION_CACHE", "false"}};
+    char folder[PATH_MAX];
+    bool is_set = name_caches(folder);
+    for (size_t i = 0; i < WCLK_COUNT(caches); i++)
+        is_set &= move_cache(folder, caches[i][0], caches[i][1]);
+    for (size_t i = 0; i < WCLK_COUNT(shared_caches); i++)
+        is_set &= unsetenv(shared_caches[i]) == 0;
     for (size_t i = 0; i < WCLK_COUNT(switches); i++)
         is_set &= setenv(switches[i][0], switches[i][1], 1) == 0;
     return is_set;

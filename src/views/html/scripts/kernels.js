@@ -31,8 +31,10 @@ function advice(kernels) {
     const lean = kernels.filter(kernel => kernel.fits_lean);
     const leanNames =
         lean.length === kernels.length ? 'This run' : lean.map(kernel => kernelName(kernel.kernel)).join(', ');
+    const unrecorded = kernels.reduce((sum, kernel) => sum + kernel.unrecorded_calls, 0);
     const lines = [
-        kernels.some(kernel => kernel.slowdown === null && kernel.marker_share !== null) &&
+        unrecorded > 0 && `Calls that ran without markers, to be timed, and are not recorded: ${unrecorded}.`,
+        kernels.some(kernel => kernel.slowdown === null && kernel.marker_share !== null && !kernel.is_rewritten) &&
             'To measure the markers’ whole effect, give record --baseline a build with -DWCLK_DISABLE.',
         lean.length && `${leanNames} would have fitted -DWCLK_LEAN, which disturbs less.`,
     ].filter(Boolean);
