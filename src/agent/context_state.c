@@ -34,7 +34,8 @@ static agent_context *find_or_add(CUcontext cuda) {
     return context;
 }
 
-/* A green context keeps its primary one alive. */
+/* A green context keeps its primary one alive. To ask the thread's own stream would make one, on which the driver then
+ * crashes in the exit of a forked child. */
 static agent_context *learn_primary(agent_context *context) {
     wclk_driver_guard guard;
     CUdevice device = 0;
@@ -43,7 +44,7 @@ static agent_context *learn_primary(agent_context *context) {
     if (wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
         return NULL;
     (void)wclk_cu.cuCtxGetDevice(&device);
-    if (wclk_cu.cuStreamGetGreenCtx && wclk_cu.cuStreamGetGreenCtx(CU_STREAM_PER_THREAD, &green) == CUDA_SUCCESS &&
+    if (wclk_cu.cuStreamGetGreenCtx && wclk_cu.cuStreamGetGreenCtx(CU_STREAM_LEGACY, &green) == CUDA_SUCCESS &&
         green && wclk_cu.cuDevicePrimaryCtxRetain(&primary, device) == CUDA_SUCCESS)
         (void)wclk_cu.cuDevicePrimaryCtxRelease(device);
     wclk_driver_leave(&guard);
