@@ -232,6 +232,8 @@ wclk_status wclk_decoder_decode(wclk_decoder *decoder, const wclk_pass *pass, co
                         .next_sm = 0};
     WCLK_TRY(for_each_sm(&work, scan_sm, wclk_staging_bytes(&decoder->staging), output));
     sum_up_scan(decoder);
+    if (pass->is_still)
+        decoder->time.still_ns = decoder->seen_ns;
     WCLK_TRY(take_in_rates(decoder));
     WCLK_TRY(send_pass(&work, pass, output));
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++)

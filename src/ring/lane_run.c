@@ -2,6 +2,8 @@
  * its tag and its time fit. */
 #include "ring/lane_run.h"
 
+#include "core/order.h"
+
 #include <string.h>
 
 enum { MOST_STALLS = 2, LONGEST_COPY_CYCLES = 1 << 28 };
@@ -152,10 +154,20 @@ static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exi
     return time_until(latest, pair->word[0] & ~(uint32_t)WCLK_ENTRY_FLAGS, 32);
 }
 
+/* An exit compares 32 bits of the clock, so it may take an epoch for one that is some wraps older, and write no pair.
+ * Where the GPU has been still since the ring's last one, the slot shows how many. */
+static uint64_t exit_of(const walk *w, const wclk_record *closing) {
+    if (w->follows_pair)
+        return time_until(w->at.cycles, closing->word[1], 24);
+    const uint64_t cycles = time_near(w->at.cycles, closing->word[1], 24);
+    if (w->run->first_end_cycles != UINT64_MAX || w->at.is_moved || w->at.pair_ns > w->finder->time->still_ns)
+        return cycles;
+    return wclk_max(cycles, time_until(w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES, cycles, 32));
+}
+
 static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
     const wclk_warp_id id = warp_id_of(closing);
-    const uint64_t exit_cycles = w->follows_pair ? time_until(w->at.cycles, closing->word[1], 24)
-                                                 : time_near(w->at.cycles, closing->word[1], 24);
+    const uint64_t exit_cycles = exit_of(w, closing);
     /* How far a ring is complete is forgotten once another is parked in its place. Then it may go on into any launch.
      */
     const bool may_be_its_launch = id.grid == w->at.grid || exit_cycles < w->finder->slot_entry_cycles;
@@ -177,6 +189,8 @@ static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
         run->last_cycles = w->at.exit_cycles = exit_cycles;
     else if (w->is_lean || run->last_cycles < run->entry_cycles)
         run->last_cycles = run->entry_cycles;
+    if (!w->at.is_moved && exit_cycles > w->at.cycles + INT32_MAX)
+        w->at.cycles = exit_cycles;
     w->at.entry_cycles = run->entry_cycles;
     w->at.grid = id.grid;
     w->follows_pair = false;

@@ -278,6 +278,15 @@ static const wclk_ring *find_successor(const slot_scan *s, const wclk_lane_run *
     return first;
 }
 
+/* A warp that was taken to another slot goes on writing to its ring here, beside those that came after it. */
+static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
+    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
+        if (other != ring && other->row == 0 && !other->is_dead && other->holder.kernel == warp->id.kernel &&
+            is_same_hardware_warp(other->holder, warp->id) && other->holder_start_cycles == warp->start_cycles)
+            return true;
+    return false;
+}
+
 /* The latest warp to enter before the run's first record. The run may also be of a warp that entered after the
  * slots were copied, or of one whose inner WCLK_KERNEL the slot shows. */
 static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run) {
@@ -293,7 +302,8 @@ static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run
         const bool was_there =
             first_cycles <= warp->end_cycles || is_same_hardware_warp(warp->id, warp_id_of(&s->slot->seen.warp));
         if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
-            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit))
+            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit) ||
+            owns_another(s, warp, ring))
             continue;
         if (latest && is_same_hardware_warp(latest->id, warp->id))
             return NULL; /* only its WARP record will tell the inner WCLK_KERNEL from the outer */

@@ -43,6 +43,24 @@ START_TEST(a_ptx_exit_at_the_wrap_does_not_stretch_its_launch)
 }
 END_TEST
 
+START_TEST(a_warp_with_no_span_may_come_whole_wraps_after_the_last)
+{
+    for (uint64_t wraps = 1; wraps < 4; wraps++) {
+        trial_begin(SMALL_BYTES, wraps);
+        gpu_wait(device, EPOCH_CYCLES - (device->first_cycles[0] + device->now.cycles) % EPOCH_CYCLES);
+        for (uint32_t block = 0; block < 4; block++)
+            run_warp((gpu_identity){.block = block}, 0, 0);
+        drain_pass(host, DRAIN_STILL);
+        gpu_wait(device, wraps << 32);
+        for (uint32_t block = 1; block < 4; block++)
+            run_warp((gpu_identity){.launch = 1, .grid_id = 1, .block = block}, block / 3, 100);
+        trial_finish();
+        expect_all_kept(2);
+        EXPECT_THAT(found.lifetimes == 7 && found.false_lifetimes == 0 && found.partial_lifetimes == 0);
+    }
+}
+END_TEST
+
 START_TEST(a_span_may_last_for_an_hour)
 {
     for (uint64_t seed = 0; seed < 4; seed++) {
@@ -285,7 +303,7 @@ START_TEST(a_warp_may_run_for_weeks_and_be_silent_for_days)
 END_TEST
 
 WCLK_TESTS(both_timers_may_pass_48_bits, a_ptx_exit_at_the_wrap_does_not_stretch_its_launch,
-           a_span_may_last_for_an_hour, late_reads_of_globaltimer_bend_neither_rates_nor_lengths,
+           a_warp_with_no_span_may_come_whole_wraps_after_the_last, a_span_may_last_for_an_hour, late_reads_of_globaltimer_bend_neither_rates_nor_lengths,
            a_stale_calibration_is_corrected, short_launches_follow_a_clock_that_is_15_percent_down,
            spans_of_101_ns_keep_their_width_and_their_distance, lengths_follow_a_clock_that_changes,
            stated_errors_describe_a_throttled_gpu, a_rate_that_nothing_bears_out_is_reported,
