@@ -197,7 +197,7 @@
     "prmt.b32 t, w1, w2, 0x3610; selp.b32 w1, t, w1, wclk_valued; selp.b32 w3, w2, w3, wclk_valued;" \
     "selp.b32 w2, wclk_value, w2, wclk_valued; mad.lo.u32 w3, w3, 65536, wclk_head;"
 
-/* The entry. The first lane, the owner, says who has come, and claims the ring that the last warp in this slot left.
+/* The entry. The first lane, the owner, claims the ring that the last warp in this slot left, and says who has come.
  * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
  * here waits for memory: the first to need the cursor is the first span's end. The special registers are slow, so they
  * are all read before the first branch, where their waits overlap and the kernel shares them. */
@@ -207,11 +207,11 @@
     "activemask.b32 lanes;" WCLK_FOLLOWS_ "mov.pred follows, p;" WCLK_FIND_SLOT_(table) others WCLK_CHOOSE_(group) \
     WCLK_PTX_CLOCK(cycles) WCLK_READ_(u64, ns, globaltimer) WCLK_PTX_CLOCK(y) "mov.b64 {now, high}, y;" \
     "lop3.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba; @follows bra DONE;" \
-    "or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) ";" WCLK_IDENTIFY_ \
-    "mov.b64 {w0, w1}, cycles; min.u32 w1, w1, high; mov.b64 {w2, w3}, ns; st.global.v4.u32 [at], {w0, w1, w2, w3};" \
-    "st.global.v4.u32 [at+" WCLK_AT_(warp) "], {block, wclk_entry, launch, who};" held \
+    "or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) ";" WCLK_IDENTIFY_ held \
     "atom.global.exch.b64 wclk_cursor, [at+" WCLK_AT_(parked) "], wclk_cursor;" \
     "atom.global.exch.b32 wclk_key, [at+" WCLK_AT_(parked) "+8], wclk_key;" \
+    "mov.b64 {w0, w1}, cycles; min.u32 w1, w1, high; mov.b64 {w2, w3}, ns; st.global.v4.u32 [at], {w0, w1, w2, w3};" \
+    "st.global.v4.u32 [at+" WCLK_AT_(warp) "], {block, wclk_entry, launch, who};" \
     "DONE: }"
 
 #define WCLK_PTX_ENTER(group) \

@@ -19,7 +19,7 @@ __global__ void timed_load(const int *from, int *cycles) {
 }
 
 /* The data is zeros, and was written last. */
-WORKLOAD(the_first_launch_finds_its_data_in_l2) {
+static int median_load() {
     const size_t blocks = 4096;
     std::vector<int> cycles(blocks * THREADS / 32);
     auto *on_device = static_cast<int *>(device_zeros(cycles.size() * sizeof(int)));
@@ -27,5 +27,10 @@ WORKLOAD(the_first_launch_finds_its_data_in_l2) {
     timed_load<<<blocks, THREADS>>>(data, on_device);
     CUDA_OK(cudaMemcpy(cycles.data(), on_device, cycles.size() * sizeof(int), cudaMemcpyDeviceToHost));
     std::sort(cycles.begin(), cycles.end());
-    note("median load", cycles[cycles.size() / 2]);
+    return cycles[cycles.size() / 2];
+}
+
+WORKLOAD(the_first_launch_finds_its_data_in_l2) {
+    note("first load", median_load());
+    note("later load", median_load());
 }
