@@ -44,8 +44,8 @@ static agent_context *learn_primary(agent_context *context) {
     if (wclk_driver_enter(context->cuda, &guard) != WCLK_OK)
         return NULL;
     (void)wclk_cu.cuCtxGetDevice(&device);
-    if (wclk_cu.cuStreamGetGreenCtx && wclk_cu.cuStreamGetGreenCtx(CU_STREAM_LEGACY, &green) == CUDA_SUCCESS &&
-        green && wclk_cu.cuDevicePrimaryCtxRetain(&primary, device) == CUDA_SUCCESS)
+    if (wclk_cu.cuStreamGetGreenCtx && wclk_cu.cuStreamGetGreenCtx(CU_STREAM_LEGACY, &green) == CUDA_SUCCESS && green &&
+        wclk_cu.cuDevicePrimaryCtxRetain(&primary, device) == CUDA_SUCCESS)
         (void)wclk_cu.cuDevicePrimaryCtxRelease(device);
     wclk_driver_leave(&guard);
     context->device = device;

@@ -8,7 +8,7 @@
 typedef struct wclk_pass_time {
     uint64_t near_ns;      /* roughly now: records hold only 48 bits */
     uint64_t watermark_ns; /* every warp that had entered by then is in the copies */
-    uint64_t still_ns; /* the latest time that the last still pass saw */
+    uint64_t still_ns;     /* the latest time that the last still pass saw */
 } wclk_pass_time;
 
 /* The host's idea of the device's time may be off, the more so in a long run. */

@@ -303,9 +303,9 @@ START_TEST(a_warp_may_run_for_weeks_and_be_silent_for_days)
 END_TEST
 
 WCLK_TESTS(both_timers_may_pass_48_bits, a_ptx_exit_at_the_wrap_does_not_stretch_its_launch,
-           a_warp_with_no_span_may_come_whole_wraps_after_the_last, a_span_may_last_for_an_hour, late_reads_of_globaltimer_bend_neither_rates_nor_lengths,
-           a_stale_calibration_is_corrected, short_launches_follow_a_clock_that_is_15_percent_down,
-           spans_of_101_ns_keep_their_width_and_their_distance, lengths_follow_a_clock_that_changes,
-           stated_errors_describe_a_throttled_gpu, a_rate_that_nothing_bears_out_is_reported,
-           short_warps_follow_a_clock_that_changes_between_launches,
+           a_warp_with_no_span_may_come_whole_wraps_after_the_last, a_span_may_last_for_an_hour,
+           late_reads_of_globaltimer_bend_neither_rates_nor_lengths, a_stale_calibration_is_corrected,
+           short_launches_follow_a_clock_that_is_15_percent_down, spans_of_101_ns_keep_their_width_and_their_distance,
+           lengths_follow_a_clock_that_changes, stated_errors_describe_a_throttled_gpu,
+           a_rate_that_nothing_bears_out_is_reported, short_warps_follow_a_clock_that_changes_between_launches,
            a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks_and_be_silent_for_days)
