@@ -111,19 +111,18 @@ wclk_status wclk_agent_serve(wclk_recorder *rec) {
     return status;
 }
 
-void wclk_agent_add_image(CUmodule module, CUfunction function, const void *image) {
+void wclk_agent_add_image(CUlibrary library, CUmodule module, CUfunction function, const void *image) {
     if (!let_in())
         return;
-    if (module || wclk_cu.cuFuncGetModule(&module, function) == CUDA_SUCCESS)
-        agent_images_add(module, served->context, NULL, image, !wclk_plan_is_empty(&plan));
+    if (library || module || wclk_cu.cuFuncGetModule(&module, function) == CUDA_SUCCESS)
+        agent_images_add(library ? (void *)library : module, library ? NULL : served->context, NULL, image, !wclk_plan_is_empty(&plan));
     let_out();
 }
 
 /* Captures cannot be seen without CUPTI, so one is taken to be under way. */
 CUfunction wclk_agent_stand_in(CUfunction function, CUstream stream, uint32_t threads, uint32_t shared_bytes) {
-    const cuLaunchKernel_params launch = {.f = function, .blockDimX = threads, .blockDimY = 1, .blockDimZ = 1};
     const wclk_block_size block = {threads, shared_bytes};
-    CUpti_CallbackData call = {.callbackSite = CUPTI_API_ENTER, .functionParams = &launch};
+    CUpti_CallbackData call = {.callbackSite = CUPTI_API_ENTER};
     if (wclk_cu.cuCtxGetCurrent(&call.context) != CUDA_SUCCESS || !let_in())
         return function;
     agent_context *context = agent_context_of(call.context);

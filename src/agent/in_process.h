@@ -19,8 +19,8 @@ WCLK_API wclk_status wclk_agent_prepare(const char *list, const char *const *ran
 /* If launches are hooked, the recorder was opened with WCLK_RECORD_HOOKED. */
 WCLK_API wclk_status wclk_agent_serve(wclk_recorder *rec);
 
-/* Gives the image of a module whose loading was not hooked. It is named by its handle, or else by a function. */
-WCLK_API void wclk_agent_add_image(CUmodule module, CUfunction function, const void *image);
+/* Gives the image of what was loaded unhooked: a library, or else a module, or else the module of a function. */
+WCLK_API void wclk_agent_add_image(CUlibrary library, CUmodule module, CUfunction function, const void *image);
 
 /* Where launches are not hooked: what to launch in the place of `function`. */
 WCLK_API CUfunction wclk_agent_stand_in(CUfunction function, CUstream stream, uint32_t threads, uint32_t shared_bytes);

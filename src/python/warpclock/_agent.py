@@ -20,7 +20,7 @@ def _library() -> ctypes.CDLL:
     pointer, number = ctypes.c_void_p, ctypes.c_uint32
     library.wclk_agent_message.restype = library.wclk_agent_causes.restype = ctypes.c_char_p
     library.wclk_agent_spare_thread.restype = library.wclk_agent_has_kept_twins.restype = ctypes.c_bool
-    library.wclk_agent_add_image.argtypes = pointer, pointer, ctypes.c_char_p
+    library.wclk_agent_add_image.argtypes = pointer, pointer, pointer, ctypes.c_char_p
     library.wclk_agent_stand_in.argtypes = pointer, pointer, number, number
     library.wclk_agent_stand_in.restype = pointer
     return library
@@ -63,8 +63,8 @@ class Agent:
     def serve(self, recorder: ctypes.c_void_p) -> None:
         _call("wclk_agent_serve", recorder)
 
-    def add_image(self, image: bytes, *, module: int | None = None, function: int | None = None) -> None:
-        _library().wclk_agent_add_image(module, function, image)
+    def add_image(self, image: bytes, *, library: int = 0, module: int = 0, function: int = 0) -> None:
+        _library().wclk_agent_add_image(library, module, function, image)
 
     def stand_in(self, function: int, stream: int | None, threads: int, shared_bytes: int) -> int:
         return int(_library().wclk_agent_stand_in(function, stream, threads, shared_bytes))

@@ -27,15 +27,16 @@ class Block:
     def __init__(self, auto: str | None, lines: Sequence[str]) -> None:
         self.recorder = Recorder()
         self.agent: Agent | None = None
-        self.warnings: list[RunWarning] = []
+        self.warnings: dict[str, RunWarning] = {}
         self.known: dict[int, object] = {}  # by handle: what was looked at, kept so that it stays loaded
         self._auto = auto
         self._lines = lines
         self._has_asked = False
         self._lock = threading.Lock()
 
-    def warn(self, kernels: str, error: Exception) -> None:
-        self.warnings.append(RunWarning(f"{kernels} were not recorded: {error}.", "not_attached"))
+    def warn(self, kernels: str, cause: Exception | str) -> None:
+        text = f"{kernels} were not recorded: {cause}."
+        self.warnings[text] = RunWarning(text, "not_attached")
 
     def _take_cupti(self) -> Agent | None:
         if self._auto is not None or self._lines:
@@ -93,7 +94,6 @@ class Block:
             self.agent = None
             if self in open_blocks:
                 open_blocks.remove(self)
-                _markers.set_recording(bool(open_blocks))
         try:
             self.recorder.close()
         except Error as error:
@@ -102,3 +102,5 @@ class Block:
             raise
         finally:
             self.known.clear()
+            if not _agent.is_under_command():
+                _markers.set_recording(bool(open_blocks))

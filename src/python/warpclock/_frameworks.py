@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import _agent, _cupy, _triton
+from . import _agent, _cupy, _cute, _triton
 from ._block import Block, open_blocks
 from ._markers.imports import when_imported
 
@@ -36,6 +36,7 @@ FINDERS: tuple[tuple[str, str, Callable[[Block, Any], None], bool], ...] = (
     ("cupy._core.raw", "RawKernel", _cupy.introduce, False),
     ("triton.compiler.compiler", "CompiledKernel", _triton.introduce, True),
     ("torch._inductor.runtime.triton_heuristics", "StaticTritonCompileResult", _triton.introduce_static, True),
+    ("cutlass.cutlass_dsl.cuda_jit_executor", "CudaDialectJitCompiledFunction", _cute.introduce, True),
 )
 
 _lock = threading.RLock()
@@ -83,4 +84,8 @@ def introduce(block: Block) -> None:
     }
     kinds = {id(kind): finder for base, finder in finders.items() for kind in (base, *base.__subclasses__())}
     for found in [found for found in gc.get_objects() if id(type(found)) in kinds] if kinds else ():
-        kinds[id(type(found))](block, found)
+        try:
+            kinds[id(type(found))](block, found)
+        except (AttributeError, KeyError, TypeError) as error:
+            kind = f"{type(found).__module__}.{type(found).__name__}"
+            block.warn(f"Kernels that were loaded as {kind}", f"this version is unlike those known ({error!r})")

@@ -105,7 +105,7 @@ class Recording(Run):
             if not self._recorder.is_open:
                 _frameworks.update()
                 self._keep(self._folder)
-                self._warn(self._block.warnings)
+                self._warn(list(self._block.warnings.values()))
 
     def _keep(self, folder: Path) -> None:
         files = list(folder.iterdir())

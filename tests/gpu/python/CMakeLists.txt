@@ -21,4 +21,5 @@ python_cases(torch
     auto_rewrites_an_earlier_extension_and_lets_go_of_cupti
     auto_holds_launches_back_and_loses_no_span
     auto_rewrites_what_inductor_compiled_before)
-python_cases(triton auto_rewrites_a_kernel_that_ran_before an_autotuner_times_the_originals)
+python_cases(triton auto_rewrites_a_kernel_that_ran_before an_autotuner_times_the_originals markers_need_no_cupti)
+python_cases(numba markers_record_in_each_block)

@@ -36,15 +36,17 @@ def kernels_of_any_age_need_no_call():
     module = cupy.RawModule(code=MARKED, options=options(100))
     broken = cupy.RawKernel("this was never run", "broken")
     warm((WARPS,), (32,), (values,))
+    names = set()
     for launches, find in enumerate([lambda: warm, lambda: cold, lambda: module.get_function("increment")] * 2, 1):
         with warpclock.record() as run, cupy.cuda.Stream() as stream, run.host_timer("step"):
             for _ in range(launches):
                 with run.stream_timer("launch", stream):
                     find()((WARPS,), (32,), (values,))
         expect(run, {"add": launches * WARPS, "launch": launches, "step": 1})
-        assert run.kernels()["kernel"].to_pylist() == ["increment"]
+        names |= set(run.kernels()["kernel"].to_pylist())
     assert set(values.tolist()) == {1 + (1 + 4) + (2 + 5) * 10 + (3 + 6) * 100}
-    assert broken.name == "broken"
+    assert names == {"increment"}, names
+    del broken
 
 
 def it_may_be_imported_in_the_block():

@@ -52,4 +52,34 @@ def an_autotuner_times_the_originals():
     assert set(values.tolist()) == {1}
 
 
+def markers_need_no_cupti():
+    import torch
+    import warpclock
+
+    values = zeros()
+    with warpclock.record() as run:
+        from marked_triton import repeat
+
+        repeat[WARPS,](values, 2, num_warps=1)
+    expect(run, {"pass": 2 * WARPS})
+    repeat[WARPS,](values, 1, num_warps=1)
+    with warpclock.record(auto="lifetime") as run:
+        repeat[WARPS,](values, 3, num_warps=1)
+    expect(run, {"pass": 3 * WARPS})
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        with warpclock.record() as run:
+            repeat[WARPS,](values, 4, num_warps=1)
+            repeat[WARPS,](values, 5, num_warps=1)
+    expect(run, {"pass": 9 * WARPS})
+    assert sum("repeat" in event.name for event in profile.events()) == 2
+
+    graph = torch.cuda.CUDAGraph()
+    with warpclock.record() as run:
+        with torch.cuda.graph(graph):
+            repeat[WARPS,](values, 6, num_warps=1)
+        graph.replay()
+    expect(run, {"pass": 6 * WARPS})
+    assert set(values.tolist()) == {21}
+
+
 run_case(globals(), "torch", "triton")
