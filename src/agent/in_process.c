@@ -115,7 +115,8 @@ void wclk_agent_add_image(CUlibrary library, CUmodule module, CUfunction functio
     if (!let_in())
         return;
     if (library || module || wclk_cu.cuFuncGetModule(&module, function) == CUDA_SUCCESS)
-        agent_images_add(library ? (void *)library : module, library ? NULL : served->context, NULL, image, !wclk_plan_is_empty(&plan));
+        agent_images_add(library ? (void *)library : module, library ? NULL : served->context, NULL, image,
+                         !wclk_plan_is_empty(&plan));
     let_out();
 }
 

@@ -11,7 +11,7 @@ IMAGE_MAGICS = b"\x7fELF", b"\x50\xed\x55\xba"  # of a cubin and of a fatbin
 
 def introduce(block: Block, compiled: Any) -> None:
     """Its image is a constant in the IR of its host code."""
-    libraries = getattr(compiled.jit_module, "cuda_library", ())
+    libraries: list[Any] = getattr(compiled.jit_module, "cuda_library", [])
     if not block.agent or len(libraries) != 1 or not compiled.ir_module:
         return
     values = (op.attributes["value"] for op in compiled.ir_module.body.operations if "value" in op.attributes)

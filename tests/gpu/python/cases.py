@@ -15,6 +15,16 @@ def load_extension():
     return extension
 
 
+def profiler():
+    import torch
+
+    return torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA])
+
+
+def launches_in(profile, name):
+    return sum(name in event.name for event in profile.events())
+
+
 def expect(run, wanted):
     """Counts by the first word of each section's name. A kernel that `auto` leaves alone has none."""
     counts = collections.Counter()

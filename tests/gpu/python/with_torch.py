@@ -1,16 +1,6 @@
 """`warpclock.record` beside PyTorch and its profiler. See cases.py."""
 
-from cases import WARPS, expect, load_extension, run_case
-
-
-def profiler():
-    import torch
-
-    return torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA])
-
-
-def launches_in(profile, name):
-    return sum(name in event.name for event in profile.events())
+from cases import WARPS, expect, launches_in, load_extension, profiler, run_case
 
 
 def an_earlier_extension_records_inside_and_around_the_profiler():

@@ -1,6 +1,6 @@
 """`warpclock.record` beside Triton. See cases.py."""
 
-from cases import WARPS, expect, run_case
+from cases import WARPS, expect, launches_in, profiler, run_case
 
 
 def zeros():
@@ -66,12 +66,11 @@ def markers_need_no_cupti():
     with warpclock.record(auto="lifetime") as run:
         repeat[WARPS,](values, 3, num_warps=1)
     expect(run, {"pass": 3 * WARPS})
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
-        with warpclock.record() as run:
-            repeat[WARPS,](values, 4, num_warps=1)
-            repeat[WARPS,](values, 5, num_warps=1)
+    with profiler() as profile, warpclock.record() as run:
+        repeat[WARPS,](values, 4, num_warps=1)
+        repeat[WARPS,](values, 5, num_warps=1)
     expect(run, {"pass": 9 * WARPS})
-    assert sum("repeat" in event.name for event in profile.events()) == 2
+    assert launches_in(profile, "repeat") == 2
 
     graph = torch.cuda.CUDAGraph()
     with warpclock.record() as run:
