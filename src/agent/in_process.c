@@ -9,6 +9,7 @@
 #include "agent/twins/calls.h"
 #include "agent/twins/images.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@ static _Atomic(bool (*)(void)) is_recorder_at_work; /* NULL while calls are let 
 static atomic_size_t busy_threads;
 static atomic_bool has_captured;
 static atomic_bool has_kept;
+static atomic_bool has_noted_graph;
 static _Thread_local size_t depth;
 static _Thread_local bool is_thread_spared;
 
@@ -55,11 +57,26 @@ bool agent_in_process_allows_twin(agent_stream stream) {
     return !is_thread_spared;
 }
 
+/* The twins that an earlier recording has left in it cannot be told from originals. */
+static void note_old_graph(const CUpti_CallbackData *call) {
+    static const char launch[] = "cuGraphLaunch";
+    if (has_noted_graph || wclk_plan_is_empty(&plan) || strncmp(call->functionName, launch, strlen(launch)) != 0 ||
+        !agent_graph_marks_of(((const cuGraphLaunch_params *)call->functionParams)->hGraph).is_unknown)
+        return;
+    has_noted_graph = true;
+    (void)wclk_fail(WCLK_ERR_EMPTY, "a graph that was made before the recording began runs what it captured then. "
+                                    "Capture it inside the recording");
+    agent_report(WCLK_DIAGNOSTIC_CAUSE);
+    wclk_session_note_failure(served->recorded->session, "not_rewritten", "Some kernels may not have been rewritten");
+}
+
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     const bool is_call = domain != CUPTI_CB_DOMAIN_RESOURCE;
     const bool is_exit = is_call && ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_EXIT;
     if (is_exit ? depth == 0 : !let_in())
         return;
+    if (is_call && !is_exit)
+        note_old_graph(data);
     agent_hooks_dispatch(unused, domain, id, data);
     if (is_exit || !is_call)
         let_out();
@@ -71,6 +88,7 @@ static wclk_status prepare_taken(const char *list, const char *const *ranges) {
         WCLK_TRY(wclk_plan_add_list(&plan, list));
     for (; *ranges; ranges++)
         WCLK_TRY(wclk_plan_add_range(&plan, *ranges));
+    has_noted_graph = false;
     agent_diagnostics_keep();
     WCLK_TRY(wclk_driver_open());
     WCLK_TRY(agent_twins_resume(&plan));
@@ -86,8 +104,15 @@ wclk_status wclk_agent_prepare(const char *list, const char *const *ranges, bool
     return status;
 }
 
+/* At an exit libwarpclock stops the drain, for which a hook might wait. */
+static void let_calls_pass(void) {
+    is_recorder_at_work = NULL;
+}
+
 /* What other threads have launched since the recorder opened was not hooked, and must not pass for idleness. */
 static wclk_status serve_entered(wclk_recorder *rec) {
+    static bool minds_exit;
+    minds_exit = minds_exit || atexit(let_calls_pass) == 0;
     WCLK_TRY(agent_context_borrow(rec->recorded));
     agent_process_borrow(rec->recorded->session);
     served = rec;
@@ -146,7 +171,7 @@ bool wclk_agent_spare_thread(bool is_spared) {
 }
 
 static void stop_calls(void) {
-    is_recorder_at_work = NULL;
+    let_calls_pass();
     while (busy_threads > 0)
         (void)usleep(100);
 }

@@ -19,7 +19,7 @@ WARPS = 4
 LOAD = "import ctypes, os; extension = ctypes.CDLL(os.environ['EXTENSION'])"
 
 extension = ctypes.CDLL(os.environ["EXTENSION"])
-extension.new_stream.restype = extension.module_handle.restype = ctypes.c_void_p
+extension.new_stream.restype = extension.module_handle.restype = extension.graph_of_launch.restype = ctypes.c_void_p
 
 # What the simulator's clocks draw warnings for is not under test.
 pytestmark = pytest.mark.usefixtures("any_warnings")
@@ -285,6 +285,19 @@ def test_an_empty_block_with_auto_says_what_was_left_alone():
     with warpclock.record(auto="loops") as run:
         extension.launch(1)
     assert "pause_for" not in str(run.warnings)
+
+
+def test_auto_says_that_an_earlier_graph_keeps_its_kernels():
+    graph = ctypes.c_void_p(extension.graph_of_launch(3))
+    with warpclock.record(auto="loops") as run:
+        extension.replay(graph)
+    assert counts(run) == {"step": WARPS * 3}
+    assert "a graph that was made before the recording began" in str(run.warnings)
+
+
+def test_a_process_may_exit_inside_a_block():
+    python(f"import warpclock; {LOAD}; run = warpclock.record(auto='loops').__enter__(); extension.launch(3)",
+           TMPDIR=os.getcwd())
 
 
 def test_another_thread_may_launch_while_auto_comes_and_goes():

@@ -54,5 +54,20 @@ void end_capture(CUstream stream) {
     CUgraph graph = nullptr;
     SIM_OK(cuStreamEndCapture(stream, &graph));
 }
+
+CUgraphExec graph_of_launch(unsigned spans) {
+    CUstream stream = new_stream();
+    CUgraph graph = nullptr;
+    CUgraphExec executable = nullptr;
+    begin_capture(stream);
+    sim::launch(work, {2, 64, stream}, spans);
+    SIM_OK(cuStreamEndCapture(stream, &graph));
+    SIM_OK(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    return executable;
+}
+
+void replay(CUgraphExec executable) {
+    SIM_OK(cuGraphLaunch(executable, nullptr));
+}
 }
 #pragma GCC visibility pop
