@@ -97,6 +97,9 @@ static void declare_source_spans(FILE *out, const wclk_regions *regions) {
                           "mov.b32 wclk_kind_%u, 0;\n",
                           span, span, span, span, span);
     }
+    for (size_t i = 0; i < regions->placeholders.all.count; i++)
+        if (regions->placeholders.markers.items[regions->placeholders.all.items[i].marker].kind == WCLK_ENDS)
+            (void)fprintf(out, ".reg .v2 .b64 wclk_ended_%zu; .reg .v4 .b32 wclk_about_%zu;\n", i, i);
 }
 
 void wclk_paste_entry(FILE *out, const wclk_regions *regions) {
@@ -117,11 +120,11 @@ void wclk_paste_begin(FILE *out, const wclk_regions *regions, uint32_t region) {
 }
 
 /* A record's block opens, is given wclk_a, wclk_b, wclk_value, wclk_kind and the site in wclk_head, and closes. */
-static void open_record(FILE *out, const wclk_regions *regions) {
+static void open_record(FILE *out, const char *first) {
     (void)fprintf(out,
                   OPEN_BLOCK ".reg .b64 wclk_a, wclk_b; .reg .b32 wclk_head, wclk_value, wclk_kind;"
                              ".reg .pred wclk_wanted, wclk_valued, wclk_is_span, wclk_is_role; %s\n",
-                  texts_for(regions)->await_barrier);
+                  first);
 }
 
 /* A kind of 0 is that of a span that has not begun, and stores nothing. */
@@ -135,7 +138,7 @@ static void close_record(FILE *out, const wclk_regions *regions, int kind) {
 }
 
 void wclk_paste_end(FILE *out, const wclk_regions *regions, uint32_t region) {
-    open_record(out, regions);
+    open_record(out, texts_for(regions)->await_barrier);
     (void)fprintf(out,
                   "%s mov.b64 wclk_a, wclk_start_%u; mov.b32 wclk_value, 0; mov.u32 wclk_head, wclk_site_%u;"
                   "mov.b32 wclk_kind, %d;",
@@ -143,53 +146,87 @@ void wclk_paste_end(FILE *out, const wclk_regions *regions, uint32_t region) {
     close_record(out, regions, WCLK_KIND_SPAN);
 }
 
+/* A placeholder that is filled. */
+typedef struct filling {
+    const wclk_regions *regions;
+    const wclk_placeholder *placeholder;
+    const wclk_source_marker *marker;
+    size_t index;
+    wclk_substring value;
+    int valued; /* WCLK_KIND_VALUED or 0 */
+} filling;
+
 /* Any begin of a name may lead to any end, or none may, so a span is held in registers. ptxas makes constants of them
  * where one begin always comes first. */
-static void paste_source_begin(FILE *out, const wclk_regions *regions, const wclk_source_marker *marker,
-                               wclk_substring value, int valued) {
-    const uint32_t span = span_of(regions, marker);
+static void paste_source_begin(FILE *out, const filling *f) {
+    const uint32_t span = span_of(f->regions, f->marker);
     (void)fprintf(out, "mov.u32 wclk_head_%u, wclk_site_%u; mov.b32 wclk_kind_%u, %d; mov.b32 wclk_value_%u, %.*s;\n",
-                  span, marker->section, span, WCLK_KIND_SPAN + valued, span, WCLK_SUBSTRING_ARGUMENTS(value));
-    wclk_paste_begin(out, regions, span);
+                  span, f->marker->section, span, WCLK_KIND_SPAN + f->valued, span, WCLK_SUBSTRING_ARGUMENTS(f->value));
+    if (f->index > 0 && f->placeholder[-1].is_held)
+        (void)fprintf(out, "mov.b64 wclk_start_%u, wclk_ended_%zu.y;\n", span, f->index - 1);
+    else
+        wclk_paste_begin(out, f->regions, span);
 }
 
-static void paste_source_end(FILE *out, const wclk_regions *regions, const wclk_source_marker *marker,
-                             wclk_substring value, int valued) {
-    const uint32_t span = span_of(regions, marker);
-    open_record(out, regions);
+/* Into wclk_ended, which takes the start and the end, and wclk_about: the site, the kind and the value. */
+static void take_span(FILE *out, const filling *f) {
+    const uint32_t span = span_of(f->regions, f->marker);
+    (void)fprintf(out, OPEN_BLOCK ".reg .b64 wclk_b; .reg .pred wclk_is_open; %s %s\n",
+                  texts_for(f->regions)->await_barrier, WCLK_PTX_CLOCK(wclk_b));
+    if (f->valued)
+        (void)fprintf(out,
+                      "mov.b32 wclk_value_%u, %.*s; setp.ne.u32 wclk_is_open, wclk_kind_%u, 0;"
+                      "selp.b32 wclk_kind_%u, %d, 0, wclk_is_open;",
+                      span, WCLK_SUBSTRING_ARGUMENTS(f->value), span, span, WCLK_KIND_SPAN + f->valued);
     (void)fprintf(
         out,
-        "%s mov.b64 wclk_a, wclk_start_%u; mov.b32 wclk_value, wclk_value_%u; mov.b32 wclk_head, wclk_head_%u;"
-        "mov.b32 wclk_kind, wclk_kind_%u; mov.b32 wclk_kind_%u, 0;",
-        WCLK_PTX_CLOCK(wclk_b), span, span, span, span, span);
-    if (valued)
-        (void)fprintf(out,
-                      " mov.b32 wclk_value, %.*s; setp.ne.u32 wclk_wanted, wclk_kind, 0;"
-                      "selp.b32 wclk_kind, %d, 0, wclk_wanted;",
-                      WCLK_SUBSTRING_ARGUMENTS(value), WCLK_KIND_SPAN + valued);
-    close_record(out, regions, WCLK_KIND_SPAN);
+        "mov.v2.b64 wclk_ended_%zu, {wclk_start_%u, wclk_b};"
+        "mov.v4.b32 wclk_about_%zu, {wclk_head_%u, wclk_kind_%u, wclk_value_%u, 0}; mov.b32 wclk_kind_%u, 0; }\n",
+        f->index, span, f->index, span, span, span, span);
 }
 
-static void paste_instant(FILE *out, const wclk_regions *regions, const wclk_source_marker *marker,
-                          wclk_substring value, int valued) {
-    const int kind = marker->kind == WCLK_MARKS ? WCLK_KIND_MARK : WCLK_KIND_ROLE;
-    open_record(out, regions);
-    (void)fprintf(out, "%s mov.b32 wclk_value, %.*s; mov.u32 wclk_head, wclk_site_%u; mov.b32 wclk_kind, %d;",
-                  kind == WCLK_KIND_MARK ? WCLK_PTX_TIMERS(wclk_a, wclk_b)
-                                         : WCLK_PTX_CLOCK(wclk_a) "mov.b64 wclk_b, wclk_a;",
-                  WCLK_SUBSTRING_ARGUMENTS(value), marker->section, kind == WCLK_KIND_MARK ? kind + valued : kind);
-    close_record(out, regions, kind);
+static void paste_source_end(FILE *out, const filling *f) {
+    const wclk_placeholder *all = f->regions->placeholders.all.items;
+    size_t first = f->index;
+    take_span(out, f);
+    while (first >= 2 && all[first - 2].is_held)
+        first -= 2;
+    for (size_t i = first; i <= f->index && !f->placeholder->is_held; i += 2) {
+        open_record(out, "");
+        (void)fprintf(out,
+                      "mov.v2.b64 {wclk_a, wclk_b}, wclk_ended_%zu; mov.v4.b32 {wclk_head, wclk_kind, wclk_value, _}, "
+                      "wclk_about_%zu;",
+                      i, i);
+        close_record(out, f->regions, WCLK_KIND_SPAN);
+    }
+}
+
+static void paste_instant(FILE *out, const filling *f) {
+    const int kind = f->marker->kind == WCLK_MARKS ? WCLK_KIND_MARK : WCLK_KIND_ROLE;
+    open_record(out, texts_for(f->regions)->await_barrier);
+    (void)fprintf(
+        out, "%s mov.b32 wclk_value, %.*s; mov.u32 wclk_head, wclk_site_%u; mov.b32 wclk_kind, %d;",
+        kind == WCLK_KIND_MARK ? WCLK_PTX_TIMERS(wclk_a, wclk_b) : WCLK_PTX_CLOCK(wclk_a) "mov.b64 wclk_b, wclk_a;",
+        WCLK_SUBSTRING_ARGUMENTS(f->value), f->marker->section, kind == WCLK_KIND_MARK ? kind + f->valued : kind);
+    close_record(out, f->regions, kind);
 }
 
 void wclk_paste_placeholder(FILE *out, const wclk_regions *regions, uint32_t node) {
+    static void (*const pastes[])(FILE *, const filling *) = {[WCLK_BEGINS] = paste_source_begin,
+                                                              [WCLK_ENDS] = paste_source_end,
+                                                              [WCLK_MARKS] = paste_instant,
+                                                              [WCLK_NAMES_ROLE] = paste_instant};
     static const char zero[] = "0";
     const wclk_placeholder *placeholder = wclk_placeholder_at(&regions->placeholders, node);
     const wclk_source_marker *marker = placeholder ? &regions->placeholders.markers.items[placeholder->marker] : NULL;
     if (!marker || !marker->is_filled)
         return;
-    const int valued = wclk_substring_bytes(placeholder->value) > 0 ? WCLK_KIND_VALUED : 0;
-    (marker->kind == WCLK_BEGINS ? paste_source_begin
-     : marker->kind == WCLK_ENDS
-         ? paste_source_end
-         : paste_instant)(out, regions, marker, valued ? placeholder->value : (wclk_substring){zero, zero + 1}, valued);
+    const bool has_value = wclk_substring_bytes(placeholder->value) > 0;
+    const filling f = {regions,
+                       placeholder,
+                       marker,
+                       (size_t)(placeholder - regions->placeholders.all.items),
+                       has_value ? placeholder->value : (wclk_substring){zero, zero + 1},
+                       has_value ? WCLK_KIND_VALUED : 0};
+    pastes[marker->kind](out, &f);
 }

@@ -86,8 +86,9 @@ static wclk_status take(finder *f, const wclk_statement *statement, uint32_t nod
     wclk_substring name;
     if (!wclk_substring_next_identifier(&rest, &name) || !wclk_substring_begins(rest, ","))
         return refuse(statement);
-    wclk_placeholder made = {node, (uint32_t)f->found->markers.count,
-                             trimmed((wclk_substring){rest.start + 1, rest.end})};
+    wclk_placeholder made = {.node = node,
+                             .marker = (uint32_t)f->found->markers.count,
+                             .value = trimmed((wclk_substring){rest.start + 1, rest.end})};
     if (!wclk_map_get(&f->marker_of_register, name.start, wclk_substring_bytes(name), &made.marker))
         WCLK_TRY(add_marker(f, statement, name));
     if (wclk_substring_begins(made.value, WCLK_PLACEHOLDER_PREFIX))

@@ -34,6 +34,7 @@ typedef struct wclk_placeholder {
     uint32_t node;
     uint32_t marker;
     wclk_substring value; /* empty if it has none */
+    bool is_held;         /* an end whose clock read begins the next span, and whose record waits for that one's */
 } wclk_placeholder;
 
 /* Zeroed, it is empty. */

@@ -1,5 +1,6 @@
 #include "rewrite/rewrite.h"
 
+#include "rewrite/abutting.h"
 #include "rewrite/body.h"
 #include "rewrite/filling.h"
 #include "rewrite/needs.h"
@@ -155,6 +156,7 @@ static wclk_status rewrite(rewriter *r, wclk_twin_text *twin) {
     WCLK_TRY(wclk_needs_find(&r->needs, r->ptx, kernel));
     WCLK_TRY(wclk_graph_build(&r->graph, r->ptx, kernel));
     WCLK_TRY(find_regions(r, twin));
+    wclk_abutting_find(&r->regions);
     WCLK_TRY(wclk_place_markers(&r->regions, &r->placement));
     WCLK_TRY(wclk_steering_find(&twin->steering, &r->graph));
     twin->has_sections = r->regions.sections.count > 0;
