@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import os
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 
 from .imports import when_imported
 
 PROTON = "triton.profiler.language"
+# The two are equal in the unmarked run of `record --baseline`.
+IS_UNDER_COMMAND = os.environ.get("WARPCLOCK_PARTS") not in (None, os.environ.get("WARPCLOCK_BASELINE"))
 
 _followers: list[Callable[[bool], None]] = []
 _is_recording = False
 _awaits_proton = False
+_thread = threading.local()
 
 
 def is_recording() -> bool:
     """Whether markers that are compiled now leave placeholders."""
-    return _is_recording
+    return _is_recording and not getattr(_thread, "is_muted", False)
+
+
+@contextlib.contextmanager
+def muted() -> Iterator[None]:
+    """On this thread, it is as if there were no recording."""
+    earlier, _thread.is_muted = getattr(_thread, "is_muted", False), True
+    try:
+        yield
+    finally:
+        _thread.is_muted = earlier
 
 
 def are_in_use() -> bool:
@@ -44,5 +59,4 @@ def set_recording(is_on: bool) -> None:
         when_imported(PROTON, lambda: importlib.import_module(".proton", __name__))
 
 
-# The two are equal in the unmarked run of `record --baseline`.
-set_recording(os.environ.get("WARPCLOCK_PARTS") not in (None, os.environ.get("WARPCLOCK_BASELINE")))
+set_recording(IS_UNDER_COMMAND)

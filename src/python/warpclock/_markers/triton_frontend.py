@@ -10,10 +10,11 @@ from typing import Any
 
 import triton.language as tl
 
-from . import is_recording, triton_backend
+from . import inductor, is_recording, triton_backend
 from .placeholder import Marker, checked_name
 
 triton_backend.install()
+inductor.install()
 
 
 def _unwrapped(argument: Any) -> Any:
