@@ -4,17 +4,18 @@ import pathlib
 import re
 import subprocess
 import tempfile
+import types
 import unittest
 import unittest.mock
 
 from test_flow import random_kernel
-from twins import LeftAlone, Twin, kernels_of, module
+from test_placeholders import EVERY_KIND
+from twins import TRITON, LeftAlone, Twin, kernels_of, module
 
 HERE = pathlib.Path(__file__).parent
 TRITON_KERNELS = HERE.parent / "gpu/twins/triton_kernels.py"
 ROOT = HERE.parent.parent
 NVCC = pathlib.Path(os.environ["NVCC"])
-TRITON = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "warpclock/triton/bin/python"
 KNOWN = subprocess.check_output([NVCC, "--list-gpu-code"], encoding="utf-8").split()
 ARCHITECTURES = [number for number in (75, 80, 86, 89, 90, 100, 120) if f"sm_{number}" in KNOWN]
 
@@ -63,6 +64,15 @@ class Samples(Assembling):
         twin = Twin(module("DONE: bar.sync 0; @%p1 bra DONE;", target="sm_75").replace("8.0", "6.3"), "k", "loops,waits",
                     architecture=75)
         self.assemble(twin, f"sm_{ARCHITECTURES[-1]}")
+
+    def test_placeholders_assemble_for_every_architecture_filled_or_not(self):
+        for number in ARCHITECTURES:
+            text = module(EVERY_KIND, target=f"sm_{number}").replace("8.0", "8.7" if number >= 100 else "8.0", 1)
+            with self.subTest(architecture=number):
+                self.assemble(types.SimpleNamespace(text=text))
+                self.assemble(Twin(text, "k", "loops,waits", architecture=number))
+                with unittest.mock.patch.dict(os.environ, LEAN="1"):
+                    self.assemble(Twin(text, "k", architecture=number))
 
     def test_any_control_flow_assembles(self):
         for seed in range(12):

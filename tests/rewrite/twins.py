@@ -2,11 +2,14 @@
 import os
 import pathlib
 import re
+import runpy
 import struct
 import subprocess
 import tempfile
 
 FIXTURES = pathlib.Path(__file__).parent / "fixtures"
+Marker = runpy.run_path(FIXTURES.parents[2] / "src/python/warpclock/_markers/placeholder.py")["Marker"]
+TRITON = pathlib.Path(os.environ.get("XDG_CACHE_HOME", pathlib.Path.home() / ".cache")) / "warpclock/triton/bin/python"
 DONE, ARGUMENT, FORMAT, LIMIT, EMPTY = 1, 2, 5, 7, 12
 
 
@@ -38,6 +41,7 @@ class Twin:
         self.found, self.unsure = map(int, re.match(r"// found (\d+), unsure (\d+)", self.text).groups())
         self.steering = sorted(re.search(r", steered by(.*)", self.text)[1].split())
         self.kernel, *self.sections = map(description, re.findall(r"_text\[\d+\] = \{(.*?)\}", self.text))
+        self.notes = re.findall(r"// note: (.*)", self.text)
         self.names = [name for name, _, _ in self.sections]
 
     def outline(self):
@@ -68,6 +72,11 @@ def description(numbers):
     assert magic == 0x6B6C6377 and len(data) == 28 + name_bytes + file_bytes + label_bytes
     name, file, _, _ = data[28:].decode().split("\0")
     return name, file, line
+
+
+def marker(kind, name, line, last_line=0, value=None, **more):
+    """A placeholder, as the markers in Python write it."""
+    return Marker(kind, name, "/src/k.cu", line, last_line).ptx(value, **more) + "\n"
 
 
 def module(body, before="", head="", target="sm_90"):

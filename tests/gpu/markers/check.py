@@ -4,6 +4,7 @@ import concurrent.futures
 import csv
 import functools
 import importlib.util
+import itertools
 import json
 import os
 import pathlib
@@ -37,7 +38,7 @@ class Recording:
 
     def count(self, kernel, *columns, kind="span", **wanted):
         """The rows of each value of these columns."""
-        rows = [row for row in self.rows if {"kernel": kernel, "kind": kind, **wanted}.items() <= row.items()]
+        rows = [row for row in self.rows if kernel in row["kernel"] and {"kind": kind, **wanted}.items() <= row.items()]
         return collections.Counter(":".join(row[column] for column in columns) for row in rows)
 
 
@@ -46,7 +47,7 @@ class Program(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = pathlib.Path(folder.name)
-        caches = "XDG_CACHE_HOME", "TRITON_CACHE_DIR", "NUMBA_CACHE_DIR", "CUTE_DSL_CACHE_DIR"
+        caches = "XDG_CACHE_HOME", "TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "NUMBA_CACHE_DIR", "CUTE_DSL_CACHE_DIR"
         self.environment = {**os.environ, **{name: f"{folder.name}/{name}" for name in caches}}
         self.command = sys.executable, "-B", HERE / self.file
 
@@ -68,9 +69,16 @@ class Program(unittest.TestCase):
         self.assertEqual([marked.output, both.output], [plain, plain])
         return marked, both
 
+    def check_blocks(self, roles):
+        hashes = self.output_of(*self.command[:2], HERE / "in_blocks.py", self.file.removesuffix(".py")).split()
+        self.assertEqual((len(hashes), len(set(hashes))), (4, 1))
+        first, second = (Recording(self, name, None) for name in ("first.wclk", "second.wclk"))
+        self.check_every_marker(first, roles)
+        self.check_every_marker(second, roles, barriers=True)
+        return first, second
+
     def check_every_marker(self, recording, roles, barriers=False):
-        (kernel,) = {row["kernel"] for row in recording.rows if "every_marker" in row["kernel"]}
-        count = functools.partial(recording.count, kernel)
+        count = functools.partial(recording.count, "every_marker")
         step, inner, helper = map(self.line_of, ("the step", "the inner step", "the helper's scope"))
         sections = count("section")
         self.assertEqual(sum(sections.pop(name) for name in list(sections) if "barrier" in name) >= WARPS * STEPS, barriers)
@@ -83,7 +91,7 @@ class Program(unittest.TestCase):
         self.assertEqual(count("warp", "role", section="whole"), {f"{i}:{role}": BLOCKS for i, role in enumerate(roles)})
         times = collections.defaultdict(dict)
         for row in recording.rows:
-            if row["kernel"] == kernel and row["kind"] == "span":
+            if "every_marker" in row["kernel"] and row["kind"] == "span":
                 warp = times[row["block"], row["warp"]]
                 part = row["section"] if row["section"] != "step" else int(row["line"])
                 warp[part] = warp.get(part, 0) + int(row["cycles"])
@@ -102,6 +110,27 @@ class Triton(Program):
         self.assertNotIn("not_rewritten", [warning["code"] for warning in marked.report["warnings"]])
         if marked.count("pipelined", "section"):
             self.check_hopper(marked)
+
+    def test_repeated_launches_turn_lean_and_then_neighbours_abut(self):
+        self.command = *self.command[:2], HERE / "repeats.py"
+        recording = self.record("repeats.wclk", "--launches", "1000")
+        warps = collections.defaultdict(list)
+        for row in recording.rows:
+            if row["kind"] == "span":
+                warps[int(row["launch"]), row["block"], row["warp"]].append(row)
+        self.assertEqual(len(warps), 40 * WARPS)
+        abuts = {}
+        for (launch, _, _), spans in warps.items():
+            spans.sort(key=lambda row: int(row["start"]))
+            self.assertEqual([(row["section"], row["value"]) for row in spans], [
+                span for i in range(STEPS) for span in (("load", str(i)), ("wait", ""), ("store", str(i + 100)))])
+            gaps = [int(b["start"]) - int(a["start"]) - int(a["cycles"]) for a, b in itertools.pairwise(spans)]
+            self.assertGreaterEqual(min(gaps), 0)
+            abuts[launch] = gaps[0::3] == gaps[1::3] == [0] * STEPS
+        self.assertEqual((abuts[0], abuts[39]), (False, True))
+
+    def test_a_with_block(self):
+        self.check_blocks(["first", "first"])
 
     def check_hopper(self, recording):
         self.assertEqual(recording.count("specialized", "role", "section"),
@@ -137,6 +166,23 @@ class Proton(Program):
         self.assertIn('"step"', (self.folder / "protons.hatchet").read_text())
 
 
+@needs("torch", "triton")
+class TorchCompile(Program):
+    file = "in_torch_compile.py"
+
+    def test_a_kernel_keeps_its_markers_and_inductors_cache_keeps_it_apart(self):
+        plain, cold = together(lambda: self.output_of(*self.command), lambda: self.record("cold.wclk"))
+        again, warm = together(lambda: self.output_of(*self.command), lambda: self.record("warm.wclk"))
+        self.assertEqual([again, cold.output, warm.output], [plain] * 3)
+        for recording in cold, warm:
+            self.check_every_marker(recording, ["first", "first"])
+        graphs = [b"in a recording" in file.read_bytes() for file in self.folder.glob("TORCHINDUCTOR*/fxgraph/*/*/*")]
+        self.assertEqual(sorted(graphs), [False, True])
+
+    def test_a_with_block(self):
+        self.check_blocks(["first", "first"])
+
+
 @needs("numba_cuda")
 class Numba(Program):
     file = "in_numba.py"
@@ -148,12 +194,16 @@ class Numba(Program):
         self.assertEqual(marked.count("leaves_early", "section", "value"),
                          {"pass:": 4 * WARPS, "first block:7": 2, "last:": WARPS})
         (note,) = marked.notes
-        self.assertRegex(note, "In leaves_early, the section 'never ended' .* is left out")
+        self.assertRegex(note, "leaves_early.*, the section 'never ended' .* is left out")
         plain, again = together(lambda: self.output_of(*self.command), lambda: self.record("again.wclk"))
         self.assertEqual([plain, again.output], [marked.output] * 2)
         self.check_every_marker(again, ["first", "second"])
         cached = [b"wclk_placeholder" in file.read_bytes() for file in self.folder.glob("NUMBA_CACHE_DIR/*/*.nbc")]
         self.assertEqual(sorted(cached), [False, True])
+
+    def test_a_with_block(self):
+        for recording in self.check_blocks(["first", "second"]):
+            self.assertEqual(recording.count("leaves_early", "section")["pass"], 4 * WARPS)
 
 
 @needs("torch", "cutlass")

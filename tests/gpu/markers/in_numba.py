@@ -32,7 +32,7 @@ def every_marker(x, steps):
     wc.end("whole")
 
 
-@cuda.jit(lto=False)
+@cuda.jit("void(float32[::1], int64)", lto=False)
 def leaves_early(x, steps):
     i = cuda.grid(1)
     for step in range(steps):

@@ -67,14 +67,14 @@ def tiles(a, b, c, depth, FLATTEN: tl.constexpr, SPECIALIZE: tl.constexpr):
 LOOPS = {"pipelined": (False, False), "flattened": (True, False), "shared_out": (False, True)}
 
 
-def run():
+def run(has_loops=False):
     import torch
 
     torch.manual_seed(1)
     x = torch.linspace(0, 0.5, BLOCKS * 64).cuda()
     every_marker[BLOCKS,](x, STEPS, num_warps=2)
     results = [x]
-    if torch.cuda.get_device_capability()[0] == 9:
+    if has_loops and torch.cuda.get_device_capability()[0] == 9:
         specialized[BLOCKS,](x, STEPS)
         triton.set_allocator(lambda size, *_: torch.empty(size, dtype=torch.int8, device="cuda"))
         a, b = torch.randn(2, SIZE.value, SIZE.value).half().cuda()
@@ -85,4 +85,4 @@ def run():
 
 
 if __name__ == "__main__":
-    print(run())
+    print(run(has_loops=True))

@@ -1,0 +1,7 @@
+if(NOT TARGET warpclock_agent)
+    return()
+endif()
+set(variables PACKAGE=${PROJECT_BINARY_DIR}/python REWRITE_IMAGE=$<TARGET_FILE:rewrite_image>)
+wclk_python_test(markers.startup test_startup ${variables})
+wclk_python_test(compile.markers_in_triton test_triton ${variables})
+set_tests_properties(compile.markers_in_triton PROPERTIES LABELS compile)
