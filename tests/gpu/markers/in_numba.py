@@ -9,7 +9,7 @@ from warpclock.numba import scope
 BLOCKS, THREADS, STEPS = 3, 64, 5
 
 
-@cuda.jit(device=True)
+@cuda.jit("float32(float32)", device=True)
 def squared(x):
     with scope("helper"):  # the helper's scope
         return x * x

@@ -28,28 +28,40 @@ def _mentioned(function: Any) -> Iterator[object]:
         yield value
 
 
-def _has_markers(dispatcher: Any, markers: Collection[object], seen: set[int]) -> bool:
-    seen.add(id(dispatcher))
-    return any(
-        any(value is marker for marker in markers)
-        or (type(value) is CUDADispatcher and id(value) not in seen and _has_markers(value, markers, seen))
-        for value in _mentioned(dispatcher.py_func)
-    )
+def _compile_anew(dispatcher: Any) -> None:
+    """One that was given its signatures would not compile them again by itself."""
+    compiled, is_specialized = dict(dispatcher.overloads), dispatcher._specialized
+    dispatcher._reset_overloads()
+    dispatcher.specializations.clear()
+    if dispatcher._can_compile:
+        return
+    dispatcher._can_compile, dispatcher._specialized = True, False
+    try:
+        for arguments, old in compiled.items():
+            if dispatcher.targetoptions.get("device"):
+                dispatcher.compile_device(arguments, old.signature.return_type)
+            else:
+                dispatcher.compile(arguments)
+    finally:
+        dispatcher._can_compile, dispatcher._specialized = False, is_specialized
 
 
-def _compile_anew(markers: Collection[object]) -> None:
-    """A dispatcher that was given its signatures compiles no others, and so none by itself."""
-    compiled = [(each, list(each.overloads)) for each in gc.get_objects() if type(each) is CUDADispatcher]
-    stale = [(each, signatures) for each, signatures in compiled if signatures and _has_markers(each, markers, set())]
-    for dispatcher, _ in stale:
-        dispatcher._reset_overloads()
-        dispatcher.specializations.clear()
-    for dispatcher, signatures in stale:
-        if not dispatcher._can_compile:
-            dispatcher.disable_compile(False)
-            for signature in signatures:
-                (dispatcher.compile_device if dispatcher.targetoptions.get("device") else dispatcher.compile)(signature)
-            dispatcher.disable_compile()
+def _renew(dispatcher: Any, markers: Collection[object], is_marked: dict[int, bool]) -> bool:
+    """If it has markers, or a function that it calls does. Those come first."""
+    if id(dispatcher) not in is_marked:
+        is_marked[id(dispatcher)] = False
+        for value in _mentioned(dispatcher.py_func):
+            calls_marked = type(value) is CUDADispatcher and _renew(value, markers, is_marked)
+            is_marked[id(dispatcher)] |= calls_marked or any(value is marker for marker in markers)
+        if is_marked[id(dispatcher)]:
+            _compile_anew(dispatcher)
+    return is_marked[id(dispatcher)]
+
+
+def _renew_all(markers: Collection[object]) -> None:
+    is_marked: dict[int, bool] = {}
+    for dispatcher in [each for each in gc.get_objects() if type(each) is CUDADispatcher and each.overloads]:
+        _renew(dispatcher, markers, is_marked)
 
 
 def install(markers: Collection[object]) -> None:
@@ -63,4 +75,4 @@ def install(markers: Collection[object]) -> None:
         return plain_link(library, linker, *arguments, **named)
 
     CUDACache._index_key, CUDACodeLibrary._link_all = index_key, link_all
-    follow(lambda _: _compile_anew(markers))
+    follow(lambda _: _renew_all(markers))

@@ -53,6 +53,8 @@ class _Function:
             return None
         given = inspect.signature(called).bind(*call.args, **dict(call.kws)).arguments
         name, file, line = self._constant(given["name"]), statement.loc.filename, statement.loc.line
+        if name is None:
+            raise TypeError(f"{file}:{line}: a marker's name must be a constant string")
         self._dropped.add(call.func.name)
         return Marker(self._kinds[called], checked_name(name), file, line), given.get("value")
 
