@@ -7,6 +7,7 @@ import importlib
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 
 from .imports import when_imported
@@ -47,6 +48,13 @@ def follow(follower: Callable[[bool], None]) -> None:
         follower(True)
 
 
+def _take_protons_scopes() -> None:
+    try:
+        importlib.import_module(".proton", __name__)
+    except Exception as error:  # noqa: BLE001 - the program did not ask for this, and has to run with any Triton
+        warnings.warn(f"warpclock cannot record Proton's scopes with this Triton: {error!r}", stacklevel=1)
+
+
 def set_recording(is_on: bool) -> None:
     global _is_recording, _awaits_proton
     if is_on == _is_recording:
@@ -56,7 +64,7 @@ def set_recording(is_on: bool) -> None:
         follower(is_on)
     if not _awaits_proton:
         _awaits_proton = True
-        when_imported(PROTON, lambda: importlib.import_module(".proton", __name__))
+        when_imported(PROTON, _take_protons_scopes)
 
 
 set_recording(IS_UNDER_COMMAND)

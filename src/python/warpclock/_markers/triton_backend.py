@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from triton import knobs
+import triton
 from triton._C.libtriton import ir
 from triton.backends.nvidia.compiler import CUDABackend
 
@@ -79,16 +79,15 @@ def _watch_stages(stages: dict[str, Stage], architecture: int) -> None:
 
 def _follow_with_knobs() -> None:
     """The mode is in the key of the kernels in memory. Line information brings the PTX into a cubin."""
-    compilation = knobs.compilation
+    compilation = triton.knobs.compilation
     earlier: dict[str, object] = {}
 
     def switch(is_on: bool) -> None:
         while earlier:
             setattr(compilation, *earlier.popitem())
-        wanted = {"instrumentation_mode": compilation.instrumentation_mode or "warpclock", "disable_line_info": False}
-        for name, value in wanted.items():
-            if is_on and getattr(compilation, name) != value:
-                earlier[name] = getattr(compilation, name)
+        for name, unfit, value in ("instrumentation_mode", "", "warpclock"), ("disable_line_info", True, False):
+            if is_on and getattr(compilation, name) == unfit:
+                earlier[name] = unfit
                 setattr(compilation, name, value)
 
     follow(switch)
@@ -96,6 +95,8 @@ def _follow_with_knobs() -> None:
 
 def install() -> None:
     """Once in a process, which under `record` may have two copies of this package."""
+    if [int(number) for number in triton.__version__.split(".")[:2]] < [3, 6]:
+        raise ImportError(f"warpclock's markers need Triton 3.6 or later, and this is {triton.__version__}")
     if hasattr(CUDABackend, "warpclock"):
         return
     plain_hash, plain_add_stages = CUDABackend.hash, CUDABackend.add_stages
