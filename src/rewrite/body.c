@@ -1,23 +1,10 @@
 #include "rewrite/body.h"
 
+#include "rewrite/fusing.h"
 #include "rewrite/paste.h"
 
 static void write_slice(FILE *out, wclk_substring slice) {
     (void)fwrite(slice.start, 1, wclk_substring_bytes(slice), out);
-}
-
-/* ptxas fuses a product and a sum only where neither names its rounding. */
-static bool may_be_fused(wclk_substring opcode) {
-    static const char *const types[] = {".f16", ".f16x2", ".bf16", ".bf16x2", ".f32", ".f32x2", ".f64"};
-    static const char *const roundings[] = {".rn", ".rz", ".rm", ".rp"};
-    bool may = false;
-    if (!wclk_opcode_is(opcode, "add") && !wclk_opcode_is(opcode, "sub") && !wclk_opcode_is(opcode, "mul"))
-        return false;
-    for (size_t i = 0; i < WCLK_COUNT(types); i++)
-        may |= wclk_substring_find(opcode, types[i]) != NULL;
-    for (size_t i = 0; i < WCLK_COUNT(roundings); i++)
-        may &= !wclk_substring_find(opcode, roundings[i]);
-    return may;
 }
 
 static const wclk_declaration *find_global(const wclk_ptx *ptx, wclk_substring operands, wclk_substring *name) {
@@ -29,7 +16,7 @@ static const wclk_declaration *find_global(const wclk_ptx *ptx, wclk_substring o
     return NULL;
 }
 
-static void write_instruction(FILE *out, const wclk_ptx *ptx, const wclk_statement *statement) {
+static void write_instruction(FILE *out, const wclk_ptx *ptx, const wclk_statement *statement, bool is_unfused) {
     wclk_substring rest = statement->text;
     wclk_substring name;
     const wclk_declaration *global = find_global(ptx, wclk_statement_operands(statement), &name);
@@ -38,7 +25,7 @@ static void write_instruction(FILE *out, const wclk_ptx *ptx, const wclk_stateme
                       global - ptx->declarations.items);
         (void)fprintf(out, "%.*swclk_variable", (int)(name.start - rest.start), rest.start);
         rest.start = name.end;
-    } else if (ptx->forbids_fusing && may_be_fused(statement->opcode)) {
+    } else if (is_unfused && wclk_may_be_fused(statement->opcode)) {
         const char *modifiers = statement->opcode.start + strlen("add");
         (void)fprintf(out, "%.*s.rn", (int)(modifiers - rest.start), rest.start);
         rest.start = modifiers;
@@ -49,7 +36,7 @@ static void write_instruction(FILE *out, const wclk_ptx *ptx, const wclk_stateme
 
 static void write_statement(FILE *out, const wclk_ptx *ptx, const wclk_statement *statement) {
     if (statement->kind == WCLK_STATEMENT_INSTRUCTION) {
-        write_instruction(out, ptx, statement);
+        write_instruction(out, ptx, statement, ptx->forbids_fusing);
         return;
     }
     write_slice(out, statement->text);
@@ -71,6 +58,7 @@ typedef struct body_writer {
     size_t next_marker;
     uint32_t node;
     const wclk_statement *next_statement;
+    wclk_fusing fusing;
 } body_writer;
 
 /* Whether the next marker is at this node, no further on than this. */
@@ -122,6 +110,7 @@ static void write_marked_instruction(body_writer *w, const wclk_statement *state
     while (jumps < graph->nodes.items[w->node].out_count && wclk_graph_out(graph, w->node, jumps)->is_jump)
         jumps++;
     write_markers_up_to(w, WCLK_BEFORE_JUMPING);
+    const bool is_unfused = wclk_fusing_arrive(&w->fusing, w->out, w->node);
     if (jumps > 0 && has_marker_by(w, WCLK_ON_EDGE + jumps - 1)) {
         write_detours(w, statement, jumps);
     } else if (jumps > 0 && !wclk_graph_out(graph, w->node, 0)->label.start) {
@@ -130,7 +119,7 @@ static void write_marked_instruction(body_writer *w, const wclk_statement *state
     } else if (wclk_is_placeholder(statement)) {
         wclk_paste_placeholder(w->out, w->regions, w->node);
     } else {
-        write_instruction(w->out, graph->ptx, statement);
+        write_instruction(w->out, graph->ptx, statement, is_unfused);
     }
 }
 
@@ -157,14 +146,17 @@ static void write_node(body_writer *w, const wclk_statement *statement) {
     write_markers_up_to(w, UINT32_MAX);
 }
 
-void wclk_body_write_marked(FILE *out, const wclk_regions *regions, const wclk_placement *placement) {
+wclk_status wclk_body_write_marked(FILE *out, const wclk_regions *regions, const wclk_placement *placement) {
     const wclk_graph *graph = regions->graph;
-    body_writer w = {out, regions, placement, 0, 0, graph->ptx->statements.items + graph->kernel->first};
-    for (; w.node < graph->nodes.count; w.node++) {
+    body_writer w = {out, regions, placement, 0, 0, graph->ptx->statements.items + graph->kernel->first, {0}};
+    const wclk_status status = wclk_fusing_start(&w.fusing, graph, placement);
+    for (; status == WCLK_OK && w.node < graph->nodes.count; w.node++) {
         const wclk_statement *statement = graph->nodes.items[w.node].statement;
         for (; w.next_statement < statement; w.next_statement++)
             write_statement(out, graph->ptx, w.next_statement);
         w.next_statement++;
         write_node(&w, statement);
     }
+    wclk_fusing_free(&w.fusing);
+    return status;
 }

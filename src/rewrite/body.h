@@ -10,6 +10,6 @@
 #define WCLK_ADDRESS_SYMBOL "wclk_address_"
 
 void wclk_body_write_plain(FILE *out, const wclk_ptx *ptx, const wclk_declaration *function);
-void wclk_body_write_marked(FILE *out, const wclk_regions *regions, const wclk_placement *placement);
+wclk_status wclk_body_write_marked(FILE *out, const wclk_regions *regions, const wclk_placement *placement);
 
 #endif

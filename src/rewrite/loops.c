@@ -66,7 +66,22 @@ static bool holds_other_loop(const loop_search *s) {
     return false;
 }
 
-/* A jump back has the line of its `for`, where the head has that of the body's first statement. */
+/* A jump back has the line of its `for`. If its line comes after all of the body's, it is a `do`'s, or in CuTe DSL that
+ * of the function that launches the kernel, and the body's first line says more. */
+static uint32_t naming_node(const loop_search *s) {
+    const uint32_t latch_line = wclk_node_own_place(s->graph, s->latch).line;
+    uint32_t first = s->latch;
+    for (size_t i = 0; i < s->nodes.count; i++) {
+        const uint32_t node = s->nodes.items[i];
+        const uint32_t line = wclk_node_own_place(s->graph, node).line;
+        if (line > latch_line)
+            return s->latch;
+        if (line != 0 && !wclk_node_is_light(s->graph, node) && line < wclk_node_own_place(s->graph, first).line)
+            first = node;
+    }
+    return first;
+}
+
 static wclk_status take_loop(loop_search *s, wclk_regions *regions, bool is_wanted, wclk_nest *nests) {
     WCLK_TRY(gather(s));
     if (s->latch == 0)
@@ -79,7 +94,7 @@ static wclk_status take_loop(loop_search *s, wclk_regions *regions, bool is_want
         else if (nest->loop == 0 || s->nodes.count < nest->loop_nodes)
             *nest = (wclk_nest){s->head, nest->spin, (uint32_t)s->nodes.count};
     }
-    return is_wanted && !spins ? wclk_regions_add_found(regions, &s->nodes, s->head, "loop", s->latch) : WCLK_OK;
+    return is_wanted && !spins ? wclk_regions_add_found(regions, &s->nodes, s->head, "loop", naming_node(s)) : WCLK_OK;
 }
 
 wclk_status wclk_loops_find(wclk_regions *regions, bool are_wanted, wclk_nest *nests) {

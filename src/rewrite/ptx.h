@@ -30,6 +30,9 @@ static inline wclk_substring wclk_statement_operands(const wclk_statement *state
     return (wclk_substring){statement->opcode.end, statement->text.end};
 }
 
+/* What an instruction writes: its first operand, unless that is an address, a label or a barrier's number. */
+wclk_substring wclk_statement_results(const wclk_statement *statement);
+
 typedef enum wclk_declaration_kind {
     WCLK_DECLARES_KERNEL,
     WCLK_DECLARES_FUNCTION,

@@ -88,7 +88,7 @@ static wclk_status write_address(FILE *out, const rewriter *r, const wclk_declar
 }
 
 /* The lower of its own limit and the request's holds. */
-static void write_kernel(FILE *out, const rewriter *r) {
+static wclk_status write_kernel(FILE *out, const rewriter *r) {
     static const char directive[] = ".maxnreg";
     const wclk_substring head = r->graph.kernel->head;
     const char *own = wclk_substring_find(head, directive);
@@ -102,7 +102,7 @@ static void write_kernel(FILE *out, const rewriter *r) {
                       (int)(head.end - after_own), after_own);
     else
         (void)fprintf(out, "%.*s\n%s %u\n", WCLK_SUBSTRING_ARGUMENTS(head), directive, most);
-    wclk_body_write_marked(out, &r->regions, &r->placement);
+    return wclk_body_write_marked(out, &r->regions, &r->placement);
 }
 
 /* A prototype is needed if its function is. Shared memory is all kept, since it bears on the layout. */
@@ -112,9 +112,9 @@ static wclk_status write_declaration(FILE *out, const rewriter *r, const wclk_de
         return WCLK_OK;
     if (declaration->kind == WCLK_DECLARES_GLOBAL)
         return declaration == named ? write_address(out, r, declaration) : WCLK_OK;
-    if (declaration == r->graph.kernel) {
-        write_kernel(out, r);
-    } else if (declaration->kind != WCLK_DECLARES_KERNEL) {
+    if (declaration == r->graph.kernel)
+        return write_kernel(out, r);
+    if (declaration->kind != WCLK_DECLARES_KERNEL) {
         (void)fprintf(out, "%.*s%s\n", WCLK_SUBSTRING_ARGUMENTS(declaration->head), declaration->count ? "" : ";");
         wclk_body_write_plain(out, r->ptx, declaration);
     }

@@ -57,18 +57,6 @@ static bool is_wanted(const slice *s, wclk_substring names) {
     return false;
 }
 
-/* The first operand, unless that is an address or a barrier's number. */
-static wclk_substring results_of(const wclk_statement *statement) {
-    static const char *const waits[] = {"bar.sync", "bar.arrive", "barrier.sync", "barrier.arrive", "bra", "brx"};
-    wclk_substring results = wclk_statement_operands(statement);
-    const char *at = results.start;
-    bool is_in_vector = false;
-    for (; at < results.end && *at != '[' && (*at != ',' || is_in_vector); at++)
-        is_in_vector = *at == '{' || (is_in_vector && *at != '}');
-    results.end = is_among(statement->opcode, waits, WCLK_COUNT(waits)) ? results.start : at;
-    return results;
-}
-
 static bool find_parameter(const wclk_graph *graph, wclk_substring name, uint32_t *index) {
     wclk_substring list = {graph->kernel->name.end, graph->kernel->head.end};
     *index = 0;
@@ -111,7 +99,7 @@ static bool add_field(const slice *s, wclk_substring opcode, wclk_substring addr
 }
 
 static wclk_status take_definition(slice *s, const wclk_statement *statement) {
-    const wclk_substring sources = {results_of(statement).end, statement->text.end};
+    const wclk_substring sources = {wclk_statement_results(statement).end, statement->text.end};
     WCLK_TRY(want(s, wclk_statement_guard(statement)));
     if (is_pure(statement->opcode))
         return want(s, sources);
@@ -146,7 +134,8 @@ static wclk_status want_branches(slice *s) {
 static wclk_status sweep(slice *s) {
     for (size_t node = s->graph->nodes.count; node-- > 0;) {
         const wclk_statement *statement = s->graph->nodes.items[node].statement;
-        if (s->is_taken[node] || statement->kind != WCLK_STATEMENT_INSTRUCTION || !is_wanted(s, results_of(statement)))
+        if (s->is_taken[node] || statement->kind != WCLK_STATEMENT_INSTRUCTION ||
+            !is_wanted(s, wclk_statement_results(statement)))
             continue;
         s->is_taken[node] = true;
         WCLK_TRY(take_definition(s, statement));

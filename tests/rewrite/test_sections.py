@@ -30,6 +30,9 @@ class Sections(unittest.TestCase):
         self.assertEqual(twin_of(body, "loops").outline()[1:8], [
             "L:", '.pragma "nounroll";', "BEGIN 0", STORE, "END 0 loop at 7", "@%p1 bra OUT;", "bra.uni L;"])
 
+    def test_a_loop_whose_jump_has_a_later_line_than_its_body_is_named_for_the_bodys_first(self):
+        self.assertEqual(twin_of(lines("L:", 5, STORE, 4, STORE, 9, "@%p1 bra L;"), "loops").names, ["loop at 4"])
+
     def test_copies_of_a_loop_are_apart_and_copies_of_a_wait_together(self):
         copy = [5, "bar.sync 0;", STORE, 4]
         twin = twin_of(lines("A:", *copy, "@%p1 bra A; B:", *copy, "@%p1 bra B;"), "loops,waits")
