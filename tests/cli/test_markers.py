@@ -60,6 +60,7 @@ class Markers(CliTest):
         text = self.cli("report", files[0]).stdout
         self.assertIn("4 more calls ran without markers", text)
         self.assertNotIn("-DWCLK_", text)
+        self.assertIn("unrecorded calls", self.cli("report", files[0], "-f", "markdown").stdout)
 
     def test_each_launch_of_a_twin_has_the_cost_of_its_own_markers_taken_off(self):
         script = head() + "twin 0 0\n" + NESTED + "twin 0 1\nlaunch 1 600 900\n" + NESTED

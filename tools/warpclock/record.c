@@ -124,6 +124,9 @@ static void summarise(const wclk_recording *recording) {
     cli_say("wrote %s: %s span%s of %s launch%s%s.", out_path, wclk_figure_count(recording->spans).text,
             recording->spans == 1 ? "" : "s", wclk_figure_count(recording->launches).text,
             recording->launches == 1 ? "" : "es", timed);
+    const uint64_t unrecorded = wclk_unrecorded_calls(&recording->catalog);
+    if (unrecorded > 0)
+        cli_say("%s more ran without markers, to measure the slowdown.", wclk_figure_count(unrecorded).text);
     if (wclk_has_snapshot(recording))
         cli_say("`warpclock where %s` shows where each warp stood.", out_path);
     else if (count_of(recording, WCLK_SECTION_SNAPSHOT, WCLK_SECTION_SNAPSHOT) > 0)

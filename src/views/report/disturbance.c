@@ -130,6 +130,13 @@ bool wclk_is_disturbed(const wclk_kernel *kernel) {
     return wclk_slowdown(&kernel->baseline) > tolerated_slowdown || spills_more(kernel) || has_lost_occupancy(kernel);
 }
 
+uint64_t wclk_unrecorded_calls(const wclk_catalog *catalog) {
+    uint64_t calls = 0;
+    for (size_t i = 0; i < catalog->kernels.count; i++)
+        calls += catalog->kernels.items[i].unrecorded_calls;
+    return calls;
+}
+
 bool wclk_is_all_debug(const wclk_catalog *catalog) {
     bool has_any = false;
     for (size_t i = 0; i < catalog->sections.count; i++) {

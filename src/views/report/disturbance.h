@@ -26,4 +26,7 @@ typedef struct wclk_time_change {
 /* "52% slower (198 µs to 301 µs)", of a kernel that has a baseline. */
 wclk_time_change wclk_change_in_time(const wclk_kernel *kernel);
 
+/* Of all kernels. */
+uint64_t wclk_unrecorded_calls(const wclk_catalog *catalog);
+
 #endif

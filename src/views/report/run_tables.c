@@ -81,7 +81,9 @@ static void put_kernel(wclk_row *row, const void *item) {
     WCLK_PUT(row, "calls", "calls", WCLK_TYPE_COUNT, wclk_nonzero(launches->calls));
     WCLK_PUT(row, "timed_calls", NULL, WCLK_TYPE_COUNT,
              wclk_known(launches->calls ? launches->timed_calls : WCLK_UNKNOWN_64));
-    WCLK_PUT(row, "unrecorded_calls", NULL, WCLK_TYPE_COUNT, kernels[it->kernel].unrecorded_calls);
+    WCLK_PUT(row, "unrecorded_calls",
+             is_wide && wclk_unrecorded_calls(&report->recording->catalog) ? "unrecorded calls" : NULL, WCLK_TYPE_COUNT,
+             kernels[it->kernel].unrecorded_calls);
     WCLK_PUT(row, "warps", NULL, WCLK_TYPE_COUNT, wclk_nonzero(launches->warps));
     WCLK_PUT(row, "share", "share", WCLK_TYPE_SHARE, it->share);
     wclk_open_struct(row, "ns", NULL, WCLK_TYPE_UNIT, launches->timed_calls ? launches : NULL);
