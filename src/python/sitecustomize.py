@@ -7,6 +7,8 @@ import sys
 
 if sys.hexversion >= 0x030A0000:  # the program may start any Python
     importlib.import_module("_warpclock_markers")
+    if "WARPCLOCK_CACHES" in os.environ:
+        importlib.import_module("_warpclock_frameworks")
 
 # This file hides any other of its name, which has to run too.
 sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]

@@ -15,6 +15,7 @@ endfunction()
 wclk_pytest(reading test_tables.py test_failures.py test_parquet.py)
 
 if(TARGET warpclock_agent)
+    wclk_pytest(frameworks test_frameworks.py)
     wclk_pytest(recording test_record.py)
     set_property(TEST python.recording APPEND PROPERTY ENVIRONMENT
         EXTENSION=$<TARGET_FILE:sim_extension> CUPTI=$<TARGET_SONAME_FILE:sim_cupti>)

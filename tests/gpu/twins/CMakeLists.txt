@@ -19,4 +19,14 @@ target_link_libraries(gpu_twins_marked PRIVATE warpclock_device)
 set(check python3 ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${WARPCLOCK_BIN_DIR}/warpclock
     $<TARGET_FILE_DIR:gpu_twins_ptx>/gpu_twins_)
 wclk_gpu_command_test(twins.binaries SLOW TIMEOUT 300 COMMAND ${check} Binaries)
-wclk_gpu_command_test(twins.frameworks SLOW TIMEOUT 300 COMMAND ${check} Frameworks)
+wclk_gpu_command_test(twins.repeats SERIAL COMMAND ${check} Repeats)
+
+# Each takes some ten seconds to import and compile, so they run side by side.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS check.py)
+file(READ check.py cases)
+string(REGEX REPLACE ".*class Frameworks" "" cases "${cases}")
+string(REGEX MATCHALL "test_[a-z_]+" cases "${cases}")
+foreach(case ${cases})
+    string(REGEX REPLACE "^test_" "" name ${case})
+    wclk_gpu_command_test(twins.${name} SLOW TIMEOUT 300 COMMAND ${check} Frameworks.${case})
+endforeach()

@@ -11,6 +11,8 @@ import unittest
 WARPCLOCK, PREFIX = sys.argv[1:3]
 HERE = pathlib.Path(__file__).resolve().parent
 TRITON_KERNELS = HERE / "triton_kernels.py"
+CACHES = ("CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "JAX_COMPILATION_CACHE_DIR", "NUMBA_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR",
+          "TRITON_CACHE_DIR")
 
 
 def line_of(comment, path=HERE / "kernels.cu"):
@@ -21,8 +23,12 @@ def needs(*modules):
     return unittest.skipUnless(all(map(importlib.util.find_spec, modules)), f"it needs {' and '.join(modules)}")
 
 
-def program(name):
-    return sys.executable, "-B", HERE / "programs.py", name
+def script(name, *arguments):
+    return sys.executable, "-B", HERE / name, *arguments
+
+
+def program(*arguments):
+    return script("programs.py", *arguments)
 
 
 class Recorded(unittest.TestCase):
@@ -30,7 +36,9 @@ class Recorded(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = pathlib.Path(folder.name)
-        self.environment = {**os.environ, "XDG_CACHE_HOME": folder.name, "TRITON_CACHE_DIR": f"{folder.name}/usual"}
+        self.usual = self.folder / "usual"
+        self.environment = {**os.environ, "XDG_CACHE_HOME": folder.name, "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+                            **{variable: str(self.usual / variable) for variable in CACHES}}
 
     def start(self, *command):
         return subprocess.Popen(command, cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, text=True)
@@ -47,7 +55,7 @@ class Recorded(unittest.TestCase):
         self.kernels = {kernel["kernel"]: kernel for kernel in self.report["kernels"]}
         print(self.id(), self.output, sep="\n")
         for name, kernel in self.kernels.items():
-            print(name, [kernel[key] for key in ("calls", "warps", "registers", "slowdown")], self.counts(name))
+            print(name, [kernel[key] for key in ("calls", "unrecorded_calls", "is_lean", "warps", "registers", "slowdown")], self.counts(name))
         if plain:
             self.assertEqual(self.output, self.output_of(plain))
         self.assertEqual(self.report["dropped"], 0)
@@ -55,6 +63,17 @@ class Recorded(unittest.TestCase):
     def counts(self, kernel):
         return {row["section"]: row["count"] for row in self.report["sections"]
                 if row["kernel"] == kernel and row["kind"] == "span"}
+
+    def usual_files(self):
+        return {path: path.read_bytes() for path in self.usual.rglob("*") if path.is_file()}
+
+    def record_after_plain_run(self, options, *command):
+        """That run fills the usual caches, and the recorded one must leave them as they are."""
+        plain = self.output_of(self.start(*command))
+        files = self.usual_files()
+        self.record(options, *command)
+        self.assertEqual(self.output, plain)
+        self.assertEqual([path for path, data in self.usual_files().items() if data != files.get(path)], [])
 
     def assert_left_alone(self, kernel, reason):
         self.assertNotIn(kernel, self.kernels)
@@ -69,7 +88,7 @@ class Binaries(Recorded):
         spans = dict.fromkeys([f"loop at {line_of('the loop')}", f"barrier at {swap}", "swap"], 3 * 8 * 4 * 10)
         for kernel in "passes<0>", "passes<1>":
             self.assertEqual((self.kernels[kernel]["calls"], self.counts(kernel)), (3, spans))
-        for kernel, warps in (("returns_early", 4), ("calls_directly", 4), ("takes_shared_memory", 8),
+        for kernel, warps in (("returns_early", 4), ("fuses", 4), ("calls_directly", 4), ("takes_shared_memory", 8),
                               ("uses_variables", 8), ("in_clusters", 8)):
             self.assertEqual(self.kernels[kernel]["warps"], warps, kernel)
         self.assertIn(f"blocks {self.kernels['cooperates']['blocks_per_sm']}\n", self.output)
@@ -111,11 +130,40 @@ class Binaries(Recorded):
         self.assertIn("the flag: -1", self.output)
         self.assert_left_alone("sets_flag", "stayed busy")
 
+    def test_a_plain_record_suggests_auto(self):
+        done = subprocess.run([WARPCLOCK, "record", "--", PREFIX + "ptx"], cwd=self.folder, capture_output=True,
+                              text=True, check=False)
+        self.assertRegex(done.stderr, "nothing was recorded: .*record --auto")
+
     def test_modules_that_come_and_go(self):
-        self.record(["--auto", "lifetime"], *program("driver"))
+        self.record_after_plain_run(["--auto", "lifetime"], *program("driver"))
+        self.assertTrue(any(path.is_file() for path in self.folder.glob("warpclock/auto/driver/*/*/*")))
         self.assertEqual(sorted((name.split()[0], kernel["calls"]) for name, kernel in self.kernels.items()),
                          [("from_file", 1), ("stores", 1), ("stores", 1)])
         self.assert_left_alone("aliased", "could not load")
+
+
+class Repeats(Recorded):
+    """Another process's kernels would pre-empt these, and so rule out lean markers."""
+
+    def check(self, kernel, calls, unrecorded, is_lean, passes):
+        found = self.kernels[kernel]
+        self.assertEqual((found["calls"], found["unrecorded_calls"], found["is_lean"]), (calls, unrecorded, is_lean), kernel)
+        self.assertEqual(list(self.counts(kernel).values()), [8 * 4 * passes], kernel)
+
+    def test_lean_markers_lose_nothing_and_the_original_gives_the_slowdown(self):
+        self.record(["--auto", "loops"], PREFIX + "ptx", "repeats", is_compared=True)
+        self.check("by_parameter<0>", 54, 6, True, 54 * 200)
+        self.check("by_parameter<1>", 6, 0, True, 4 * 200 + 2 * 5000)
+        self.check("by_memory<0>", 6, 0, False, 5 * 200 + 5000)
+        self.check("by_memory<1>", 54, 6, False, 27 * 200 + 27 * 5000)
+        self.check("without_first_lane", 6, 0, False, 6 * 200)
+        self.assertEqual([name for name, kernel in self.kernels.items() if kernel["slowdown"]], ["by_parameter<0>"])
+        self.assertGreater(self.kernels["by_parameter<0>"]["baseline"]["registers"], 0)
+
+    def test_a_number_of_launches_has_none_left_out(self):
+        self.record(["--auto", "loops", "--skip", "2", "--launches", "30"], PREFIX + "ptx", "repeats")
+        self.check("by_parameter<0>", 30, 0, True, 30 * 200)
 
 
 class Frameworks(Recorded):
@@ -125,8 +173,8 @@ class Frameworks(Recorded):
         self.record(["--auto", "loops,waits", "--lines", f"dot=triton_kernels.py:{product}"],
                     *program("triton_kernels"), is_compared=True)
         for kernel, passes in ("row_sums", 16 * 4 * 8), ("matmul", 64 * 4 * 16), ("tma_matmul", 16 * 4 * 8):
-            self.assertEqual(self.counts(kernel)[f"loop at {line_of(f'the loop of {kernel}', TRITON_KERNELS)}"], passes)
-        self.assertEqual(self.counts("matmul")["dot"], 64 * 4 * 16)
+            self.assertEqual(self.counts(kernel)[f"loop at {line_of(f'the loop of {kernel}', TRITON_KERNELS)}"], 3 * passes)
+        self.assertEqual(self.counts("matmul")["dot"], 3 * 64 * 4 * 16)
         self.assert_left_alone("", "NVIDIA's libraries")
         self.assert_left_alone("elementwise_kernel", "no PTX")
 
@@ -134,8 +182,50 @@ class Frameworks(Recorded):
     def test_an_autotuners_variants_are_apart_and_its_usual_cache_is_untouched(self):
         self.record(["--auto", "lifetime"], *program("autotuned"))
         self.assertEqual(sorted(kernel["warps"] // kernel["calls"] for kernel in self.kernels.values()), [32, 64])
-        self.assertFalse((self.folder / "usual").exists())
+        self.assertEqual(self.usual_files(), {})
         self.assertTrue(list(self.folder.glob("warpclock/auto/triton/*/*.autotune.json")))
+
+    @needs("torch", "triton")
+    def test_an_autotuners_usual_choice_is_kept(self):
+        self.record_after_plain_run(["--auto", "lifetime"], *program("autotuned"))
+        self.assertEqual([kernel["calls"] for kernel in self.kernels.values()], [1])
+
+    @needs("torch", "triton")
+    def test_gluon(self):
+        self.record(["--auto", "loops,waits"], *script("gluon_kernel.py"), is_compared=True)
+        loop = line_of("the loop", HERE / "gluon_kernel.py")
+        self.assertEqual(self.counts("decays"), {f"loop at {loop}": 2 * 4 * 10, f"barrier at {loop + 2}": 2 * 4 * 10})
+
+    @needs("numba_cuda")
+    def test_numba(self):
+        self.record_after_plain_run(["--auto", "loops,waits"], *script("numba_kernel.py"))
+        loop = line_of("the loop", HERE / "numba_kernel.py")
+        sections = f"loop at {loop}", f"barrier at {loop + 1}", f"barrier at {loop + 1} #2"
+        self.assertEqual(self.counts("__main__::mixes"), dict.fromkeys(sections, 2 * 4 * 10))
+
+    def check_pallas(self, backend):
+        self.record_after_plain_run(["--auto", "loops"], *script("pallas_kernel.py", backend))
+        self.assertEqual([list(self.counts(name).values()) for name in self.kernels], [[4 * 7]])
+
+    @needs("jax")
+    def test_pallas_with_triton(self):
+        self.check_pallas("triton")
+
+    @needs("jax")
+    def test_pallas_with_mosaic(self):
+        self.check_pallas("mosaic")
+
+    @needs("torch", "cutlass")
+    def test_cute_dsl(self):
+        self.record(["--auto", "loops,waits"], *script("cute_kernel.py"), is_compared=True)
+        loop = line_of("the loop", HERE / "cute_kernel.py")
+        sections = f"loop at {loop + 1}", f"barrier at {loop + 2}"
+        self.assertEqual([self.counts(name) for name in self.kernels], [dict.fromkeys(sections, 2 * 4 * 10)])
+
+    @needs("torch", "triton")
+    def test_torch_compile_with_a_warm_cache(self):
+        self.record_after_plain_run(["--auto", "loops"], *program("warm"))
+        self.assertEqual([(kernel["calls"], kernel["unrecorded_calls"]) for kernel in self.kernels.values()], [(3, 0)])
 
     @needs("torch", "triton")
     def test_torch_compile_with_graphs(self):
@@ -144,10 +234,10 @@ class Frameworks(Recorded):
 
     @needs("cupy")
     def test_cupy(self):
-        self.environment["CUPY_CACHE_DIR"] = str(self.folder / "cupy")
         self.record(["--auto", "loops"], *program("cupy_kernels"))
         self.assertEqual(self.counts("doubles"), {"loop at 3": 2 * 5})
         self.assertTrue(any(name.startswith("cupy_add") for name in self.kernels))
+        self.assertFalse(any(b"wclk_" in data for data in self.usual_files().values()))
 
 
 if subprocess.run([PREFIX + "ptx"], stdout=subprocess.DEVNULL, check=False).returncode == 77:

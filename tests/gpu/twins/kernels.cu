@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <unistd.h>
 #ifdef WITH_MARKERS
 #include <warpclock/device.cuh>
 #endif
@@ -33,6 +34,15 @@ __global__ void returns_early(float *values) {
     if (threadIdx.x % 32 % 3 == 0)
         return;
     values[threadIdx.x] = swap_with_neighbour(values[threadIdx.x], shared);
+}
+
+// nvcc leaves it to ptxas to fuse these, across the barrier. The result is the product's rounding error, or else 0.
+__global__ void fuses(float *values) {
+    const float x = values[threadIdx.x];
+    const float square = x * x;
+    const float rounded = __fmul_rn(x, fabsf(x));
+    __syncthreads();
+    values[THREADS + threadIdx.x] = square - rounded;
 }
 
 __device__ unsigned tally[2];
@@ -111,6 +121,29 @@ __global__ void sets_flag(volatile float *flag) {
     flag[0] = -1;
 }
 
+__device__ __forceinline__ void iterate(float *values, int count) {
+    float x = values[blockIdx.x * THREADS + threadIdx.x];
+#pragma unroll 1
+    for (int i = 0; i < count; i++)
+        x = fmaf(fmaf(x, 0.75F, 1), 0.5F, x * 0.125F);
+    values[blockIdx.x * THREADS + threadIdx.x] = x;
+}
+
+template <int Copy>
+__global__ void by_parameter(float *values, int count) {
+    iterate(values, count);
+}
+
+template <int Copy>
+__global__ void by_memory(float *values, const int *count) {
+    iterate(values, *count);
+}
+
+__global__ void without_first_lane(float *values, int count) {
+    if (threadIdx.x % 32 != 0)
+        iterate(values, count);
+}
+
 static float *values;
 static float on_host[VALUES];
 
@@ -146,6 +179,7 @@ static void run_plain_launches() {
     passes<0><<<BLOCKS, 2048>>>(values, PASSES);
     printf("too many threads: %s\n", cudaGetErrorName(cudaGetLastError()));
     returns_early<<<1, THREADS>>>(values);
+    fuses<<<1, THREADS>>>(values);
     calls_directly<<<1, THREADS>>>(values);
     calls_by_pointer<<<1, THREADS>>>(values);
 #ifdef WITH_MARKERS
@@ -235,10 +269,41 @@ static void run_side_by_side() {
     printf("the flag: %g\n", on_host[1]);
 }
 
+// The pause lets the recorder see the first launch.
+template <class Launch>
+static void repeat(int launches, Launch launch) {
+    for (int i = 0; i < launches; i++) {
+        launch(i);
+        if (i == 0) {
+            check(cudaDeviceSynchronize());
+            usleep(100000);
+        }
+    }
+    show("repeats");
+}
+
+// LONG passes are more than a lean warp can keep.
+static void run_repeats() {
+    enum { SHORT = 200, LONG = 5000 };
+    const int on_host_counts[] = {SHORT, LONG};
+    int *counts = nullptr;
+    check(cudaMalloc(&counts, sizeof on_host_counts));
+    check(cudaMemcpy(counts, on_host_counts, sizeof on_host_counts, cudaMemcpyHostToDevice));
+    repeat(60, [](int) { by_parameter<0><<<BLOCKS, THREADS>>>(values, SHORT); });
+    repeat(6, [](int i) { by_parameter<1><<<BLOCKS, THREADS>>>(values, i == 3 || i == 4 ? LONG : SHORT); });
+    repeat(6, [=](int i) { by_memory<0><<<BLOCKS, THREADS>>>(values, counts + (i == 5)); });
+    repeat(60, [=](int i) { by_memory<1><<<BLOCKS, THREADS>>>(values, counts + i % 2); });
+    repeat(6, [](int) { without_first_lane<<<BLOCKS, THREADS>>>(values, SHORT); });
+}
+
 int main(int count, char **arguments) {
     start();
     if (count > 1 && strcmp(arguments[1], "side_by_side") == 0) {
         run_side_by_side();
+        return 0;
+    }
+    if (count > 1 && strcmp(arguments[1], "repeats") == 0) {
+        run_repeats();
         return 0;
     }
     run_plain_launches();

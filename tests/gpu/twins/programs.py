@@ -40,7 +40,7 @@ def driver():
 
 
 def triton_kernels():
-    """Prints what it computes, for a run without warpclock to be compared with."""
+    """Prints what it computes, for a run without warpclock to be compared with. Later rounds may be lean."""
     import hashlib
 
     import torch
@@ -52,11 +52,12 @@ def triton_kernels():
     x = torch.randn(16, 4096).cuda()
     a, b = torch.randn(2, 512, 512).half().cuda()
     sums, plain, tma = torch.empty(16, device="cuda"), torch.empty_like(a), torch.empty_like(a)
-    kernels.row_sums[(16,)](x, sums, 4096)
-    kernels.matmul[(8, 8)](a, b, plain, 512)
-    kernels.tma_matmul[(4, 4)](a, b, tma, 512, False)
-    for result in sums, plain, tma, a @ b, x + 1:
-        print(hashlib.sha1(result.cpu().numpy().tobytes()).hexdigest())
+    for _ in range(3):
+        kernels.row_sums[(16,)](x, sums.zero_(), 4096)
+        kernels.matmul[(8, 8)](a, b, plain.zero_(), 512)
+        kernels.tma_matmul[(4, 4)](a, b, tma.zero_(), 512, False)
+        for result in sums, plain, tma, a @ b, x + 1:
+            print(hashlib.sha1(result.cpu().numpy().tobytes()).hexdigest())
 
 
 def autotuned():
@@ -79,6 +80,22 @@ def compiled():
     model = torch.compile(lambda x: (x * 2 + 1).sum(1), mode="reduce-overhead")
     for _ in range(5):
         assert torch.equal(model(x.cuda()).cpu(), (x * 2 + 1).sum(1))
+
+
+def warm():
+    """Under warpclock it must find its graph and its autotuner's choice in a cache."""
+    import hashlib
+    import os
+
+    import torch
+    from torch._dynamo.utils import counters
+
+    torch.manual_seed(1)
+    x = torch.randn(512, 8192).cuda()
+    model = torch.compile(lambda x: x.sin().sum(1))
+    for _ in range(3):
+        print(hashlib.sha1(model(x).cpu().numpy().tobytes()).hexdigest())
+    assert counters["inductor"]["fxgraph_cache_hit"] == ("WARPCLOCK_CACHES" in os.environ), counters
 
 
 def cupy_kernels():
