@@ -11,14 +11,15 @@ from typing import Any
 
 from . import _agent, _cupy, _cute, _triton
 from ._block import Block, open_blocks
+from ._layout import AGENT_LIBRARY
 from ._markers.imports import when_imported
 
 Call = Callable[..., Any]
 
 
-def _tune(original: Call, *arguments: object, **keywords: object) -> Any:
+def _tune(original: Call, /, *arguments: object, **keywords: object) -> Any:
     """An autotuner keeps what it chooses, so it has to time the kernels that will run after the block."""
-    if not any(block.agent for block in open_blocks):
+    if not AGENT_LIBRARY.exists():
         return original(*arguments, **keywords)
     with _agent.originals():
         return original(*arguments, **keywords)
