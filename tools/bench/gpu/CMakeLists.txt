@@ -30,7 +30,7 @@ target_link_libraries(bench_live PRIVATE warpclock)
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_custom_target(benchmark COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tables.py ${PROJECT_BINARY_DIR}
-                  DEPENDS bench_overhead bench_host bench_live warpclock_cli warpclock_agent USES_TERMINAL)
+                  DEPENDS bench_overhead bench_host bench_live bench_rewrite warpclock_cli warpclock_agent USES_TERMINAL)
 
 add_test(NAME compile.markers_keep_their_machine_code
          COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/compile/machine_code.py

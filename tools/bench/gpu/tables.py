@@ -56,8 +56,12 @@ def cost(kernel: int, marked: float, plain: float) -> str:
     return f"{marked / plain:.2f}" if kernel == 1 else f"{100 * (marked / plain - 1):.1f}%"
 
 
+def has_triton() -> bool:
+    return bool(importlib.util.find_spec("triton") and importlib.util.find_spec("torch"))
+
+
 def proton_rows() -> list[list[str]]:
-    if not (importlib.util.find_spec("triton") and importlib.util.find_spec("torch")):
+    if not has_triton():
         print("Proton is left out: Triton or PyTorch is not installed.", file=sys.stderr)
         return []
     lines = lines_of(sys.executable, Path(__file__).resolve().with_name("proton_loop.py"))
@@ -118,6 +122,9 @@ def main() -> None:
     print(lines_of(programs / "bench_host")[0][1])
     print_overhead(programs / "bench_overhead")
     print_host(build, programs / "bench_host")
+    if has_triton():
+        script = Path(__file__).resolve().parents[1] / "triton/overhead.py"
+        print("", *(line for (line,) in lines_of(sys.executable, "-B", script, build)), sep="\n")
 
 
 if __name__ == "__main__":

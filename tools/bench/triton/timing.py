@@ -21,7 +21,7 @@ from triton.runtime._allocation import set_profile_allocator
 VARIANTS = ("plain", "lifetime", "scopes", "proton")
 WARMING_ROUNDS = 4
 ROUNDS = 21
-PAUSE_S = 0.02
+PAUSE_S = 0.01
 
 
 def compiled(source: Any, variant: str, arguments: tuple[object, ...], folder: Path) -> Any:
