@@ -21,25 +21,22 @@ from typing import Any
 
 from _warpclock_markers.imports import when_imported
 
-_CACHES = Path(os.environ["WARPCLOCK_CACHES"])
+_CACHES = Path(os.path.abspath(os.environ["WARPCLOCK_CACHES"]))
 
 
 def _warn(message: str) -> None:
     print(f"warpclock: warning: {message}.", file=sys.stderr)
 
 
-def _check_still_own(variable: str, own: str) -> None:
-    named = os.environ.get(variable)
-    if named and named != own:
-        _warn(f"the program changed {variable} after the import, so {named!r} may hold what was chosen by timing twins")
+def _is_own(path: str) -> bool:
+    return Path(os.path.abspath(path)).is_relative_to(_CACHES)
 
 
 def _take_over(variable: str, name: str) -> str | None:
     """Gives the usual cache, if one was named. The program may have named it since it started."""
-    named, own = os.environ.get(variable), str(_CACHES / name)
-    os.environ[variable] = own
-    atexit.register(_check_still_own, variable, own)
-    return os.environ.get(f"WARPCLOCK_USUAL_{variable}") if named in (None, own) else named
+    named = os.environ.get(variable)
+    os.environ[variable] = str(_CACHES / name)
+    return os.environ.get(f"WARPCLOCK_USUAL_{variable}") if named is None or _is_own(named) else named
 
 
 def _bring_over(usual: Path, own: Path, patterns: Iterable[str], bring: Callable[[Path, Path], object]) -> None:
@@ -63,17 +60,43 @@ def _default_inductor_cache() -> str:
     return os.path.join(tempfile.gettempdir(), "torchinductor_" + re.sub(r'[\\/:*?"<>|]', "_", getpass.getuser()))
 
 
+def _check_inductor_cache() -> None:
+    named = os.environ.get("TORCHINDUCTOR_CACHE_DIR")
+    if named and not _is_own(named):
+        _warn(f"the program moved Inductor's cache to {named!r}, whose graphs may hold what was chosen by timing twins")
+
+
 def _prepare_inductor() -> None:
     """Compiled graphs are large, and never written again, so a link will do."""
     usual = Path(_take_over("TORCHINDUCTOR_CACHE_DIR", "inductor") or _default_inductor_cache())
     _bring_over(usual, _CACHES / "inductor", ["*/*.best_config", "cache/*"], shutil.copy2)
     _bring_over(usual, _CACHES / "inductor", ["fxgraph/*/*/*", "aotautograd/*/*"], os.symlink)
+    atexit.register(_check_inductor_cache)
+
+
+def _guard_inductor() -> None:
+    """A graph that was brought over still saves its autotuners' choices where it came from."""
+    backend = sys.modules["torch._inductor.runtime.autotune_cache"]._LocalAutotuneCacheBackend
+    put = backend._put
+    backend._put = lambda self, key, data: put(self, key, data) if _is_own(key) else None
 
 
 def _prepare_triton() -> None:
     home = Path(os.environ.get("TRITON_HOME") or Path.home())
     usual = Path(_take_over("TRITON_CACHE_DIR", "triton") or home / ".triton/cache")
     _bring_over(usual, _CACHES / "triton", ["*/*.autotune.json"], shutil.copy2)
+
+
+def _guard_triton() -> None:
+    """The program may name another cache at any time."""
+    manager = sys.modules["triton.runtime.cache"].FileCacheManager
+    put = manager.put
+
+    def put_unless_choice(self: Any, data: object, filename: str, *more: object, **options: object) -> Any:
+        is_stray = filename.endswith(".autotune.json") and not _is_own(self.cache_dir)
+        return None if is_stray else put(self, data, filename, *more, **options)
+
+    manager.put = put_unless_choice
 
 
 def _prepare_xla() -> None:
@@ -110,7 +133,9 @@ def _try(module: str, prepare: Callable[[], None]) -> None:
 
 for _module, _prepare in {
     "torch._inductor": _prepare_inductor,
+    "torch._inductor.runtime.autotune_cache": _guard_inductor,
     "triton": _prepare_triton,
+    "triton.runtime.cache": _guard_triton,
     "jaxlib.version": _prepare_xla,
     "numba.cuda.dispatcher": _prepare_numba,
 }.items():

@@ -62,7 +62,29 @@ def test_a_cache_that_the_program_names_is_read_until_it_is_cleared(run, tmp_pat
 
 
 def test_a_cache_that_is_named_too_late_is_told_of(run):
-    assert "chosen by timing twins" in run("import triton\nos.environ['TRITON_CACHE_DIR'] = 'late'")[1]
+    assert "chosen by timing twins" in run("import torch._inductor\nos.environ['TORCHINDUCTOR_CACHE_DIR'] = 'late'")[1]
+
+
+def test_autotuners_save_their_choices_nowhere_else(run, tmp_path):
+    write(
+        tmp_path / "torch/_inductor/runtime/autotune_cache.py",
+        "import os\nclass _LocalAutotuneCacheBackend:\n def _put(self, key, data): os.environ[data] = 'saved'",
+    )
+    write(
+        tmp_path / "triton/runtime/cache.py",
+        "import os\nclass FileCacheManager:\n def put(self, data, filename): os.environ[data] = 'saved'",
+    )
+    environment, _ = run("""
+from torch._inductor.runtime.autotune_cache import _LocalAutotuneCacheBackend
+from triton.runtime.cache import FileCacheManager
+for name, folder in ("own", os.environ["TRITON_CACHE_DIR"]), ("usual", "usual"):
+    _LocalAutotuneCacheBackend()._put(f"{folder}/k.best_config", f"{name} config")
+    manager = FileCacheManager()
+    manager.cache_dir = folder
+    manager.put(f"{name} choice", "k.autotune.json")
+    manager.put(f"{name} code", "k.cubin")""")
+    saved = {name for name, value in environment.items() if value == "saved"}
+    assert saved == {"own config", "own choice", "own code", "usual code"}
 
 
 @pytest.mark.parametrize(
