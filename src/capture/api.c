@@ -165,7 +165,7 @@ wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *mod
     uint32_t number = 0;
     WCLK_TRY(wclk_driver_enter(rec->context, &guard));
     CUdeviceptr control = wclk_module_control_of(module);
-    control = control && wclk_driver_is_of_other_context(control, rec->context) ? 0 : control;
+    control = control && wclk_driver_is_on_other_device(control) ? 0 : control;
     const wclk_status status =
         control ? wclk_context_attach(rec->recorded, control, &(wclk_module_origin){.may_be_rebuilt = true}, &number)
                 : WCLK_OK;

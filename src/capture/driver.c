@@ -111,11 +111,12 @@ wclk_status wclk_driver_refuse_capture(void) {
                      "a stream is being captured into a graph. Call this after cudaStreamEndCapture");
 }
 
-bool wclk_driver_is_of_other_context(CUdeviceptr address, CUcontext context) {
-    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_CONTEXT;
-    CUcontext own = NULL;
-    return wclk_cu.cuPointerGetAttributes(1, &attribute, (void *[]){(void *)&own}, address) == CUDA_SUCCESS && own &&
-           own != context;
+bool wclk_driver_is_on_other_device(CUdeviceptr address) {
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+    CUdevice current = 0;
+    int own = -1;
+    return wclk_cu.cuPointerGetAttributes(1, &attribute, (void *[]){&own}, address) == CUDA_SUCCESS && own >= 0 &&
+           wclk_cu.cuCtxGetDevice(&current) == CUDA_SUCCESS && own != current;
 }
 
 /* The plural call gives no error for a stranger, which compute-sanitizer would report. */

@@ -70,7 +70,8 @@ bool wclk_driver_is_entered(void);
 /* Fails with WCLK_ERR_CAPTURING while a blocking stream of the current context is being captured. */
 wclk_status wclk_driver_refuse_capture(void);
 
-bool wclk_driver_is_of_other_context(CUdeviceptr address, CUcontext context);
+/* Than the current context's. */
+bool wclk_driver_is_on_other_device(CUdeviceptr address);
 
 /* Whether it is device memory, or pinned host memory. */
 bool wclk_driver_knows_address(CUdeviceptr address);

@@ -15,8 +15,8 @@ from ._recorder import HOOKED, Options, Recorder
 # Their launches can be reached only through CUPTI.
 HOOKED_LANGUAGES = "warpclock.numba", "warpclock.cute"
 CUPTI_ADVICE = (
-    "PyTorch's profiler keeps it until the process ends. Timers, and markers in C++, CuPy and Triton, "
-    "are recorded without `auto` and `lines`"
+    "Once PyTorch's profiler has run, it may keep it until the process ends. Timers, and markers in C++, CuPy "
+    "and Triton, are recorded without `auto` and `lines`"
 )
 
 # Those that frameworks have to tell of their kernels. Under `warpclock record` there are none.

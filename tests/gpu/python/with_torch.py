@@ -6,7 +6,8 @@ from cases import WARPS, expect, launches_in, load_extension, profiler, run_case
 def an_earlier_extension_records_inside_and_around_the_profiler():
     import torch
 
-    launch = load_extension().launch_increment
+    extension = load_extension()
+    launch = extension.launch_increment
     values = torch.zeros(WARPS * 32, dtype=torch.int32).cuda()
     stream = torch.cuda.Stream()
     assert launch(values.data_ptr(), WARPS, stream.cuda_stream) == 0
@@ -25,9 +26,10 @@ def an_earlier_extension_records_inside_and_around_the_profiler():
     with profiler() as profile:
         with warpclock.record() as run:
             work(run, 2)
-        try:
-            with warpclock.record(auto="loops"):
-                raise AssertionError("CUPTI has two subscribers")
+        try:  # later versions of the profiler leave CUPTI's callbacks free
+            with warpclock.record(auto="loops") as other:
+                assert extension.launch_repeat(torch.empty_like(values).data_ptr(), WARPS, 3) == 0
+            expect(other, {"loop": 3 * WARPS})
         except warpclock.Error as error:
             assert error.status == warpclock.Status.BUSY and "another profiler holds it" in str(error), error
     expect(run, {"add": 2 * WARPS, "launch": 2})
