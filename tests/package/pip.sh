@@ -36,10 +36,14 @@ the_wheel_records_and_reads() {
 
     ls "$site"/warpclock-*.dist-info/licenses/{LICENSE,zstd,jansson,libutf8proc,libcsv/LGPL-2.1}
     prints "libcsv.* => $site/.*warpclock.libs/" ldd "$site/warpclock/bin/warpclock"
-    readelf --dynamic "$site"/warpclock/{bin/*,lib/*.so.0,lib/warpclock/*} >dynamic.txt
+    readelf --dynamic "$site"/warpclock/{bin/*,lib/*.so.0,lib/warpclock/*.so} >dynamic.txt
     lacks 'PATH.*(cuda-12|wheel-libraries)' dynamic.txt
     nm --dynamic --defined-only --just-symbols "$site/warpclock/lib/libwarpclock.so.0" >symbols.txt
     lacks ZSTD symbols.txt
+    # With an assembler before 12.8, the floor would be 6 cycles above that of a twin.
+    strings "$site"/warpclock/lib/{libwarpclock.so.0,warpclock/*.so} >strings.txt
+    prints "release 12[.]8" cat strings.txt
+    lacks "release 12[.][0-6]" strings.txt
 
     prints "$no_gpu" env CUDA_VISIBLE_DEVICES= warpclock record -- true
     [[ -n $AGENT ]] || skip "recording on the simulated GPU needs a CUDA toolkit with CUPTI"
