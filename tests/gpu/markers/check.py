@@ -51,8 +51,11 @@ class Program(unittest.TestCase):
         self.environment = {**os.environ, **{name: f"{folder.name}/{name}" for name in caches}}
         self.command = sys.executable, "-B", HERE / self.file
 
-    def line_of(self, comment):
-        lines = (HERE / self.file).read_text().splitlines()
+    def source_of(self, recording):
+        return HERE / self.file
+
+    def line_of(self, comment, source=None):
+        lines = (source or HERE / self.file).read_text().splitlines()
         return next(i + 1 for i, line in enumerate(lines) if line.endswith(f"# {comment}"))
 
     def output_of(self, *command):
@@ -79,13 +82,14 @@ class Program(unittest.TestCase):
 
     def check_every_marker(self, recording, roles, barriers=False):
         count = functools.partial(recording.count, "every_marker")
-        step, inner, helper = map(self.line_of, ("the step", "the inner step", "the helper's scope"))
+        source = self.source_of(recording)
+        step, inner, helper = (self.line_of(text, source) for text in ("the step", "the inner step", "the helper's scope"))
         sections = count("section")
         self.assertEqual(sum(sections.pop(name) for name in list(sections) if "barrier" in name) >= WARPS * STEPS, barriers)
         self.assertEqual(sections, {"whole": WARPS, "step": 2 * WARPS * STEPS, "helper": WARPS * STEPS})
         self.assertEqual(count("line", "value", section="step"),
                          {f"{inner}:": WARPS * STEPS, **{f"{step}:{i}": WARPS for i in range(STEPS)}})
-        self.assertEqual(count("file", "line", section="helper"), {f"{HERE / self.file}:{helper}": WARPS * STEPS})
+        self.assertEqual(count("file", "line", section="helper"), {f"{source}:{helper}": WARPS * STEPS})
         self.assertEqual(count("block", "value", section="whole"), {f"{i}:{i}": 2 for i in range(BLOCKS)})
         self.assertEqual(count("section", "value", kind="mark"), {f"done:{2**32 - 1}": WARPS})
         self.assertEqual(count("warp", "role", section="whole"), {f"{i}:{role}": BLOCKS for i, role in enumerate(roles)})
@@ -143,12 +147,13 @@ class Triton(Program):
         self.assertTrue(all(name.startswith("tile (") for name in recording.count("flattened", "section").keys() - {"dot"}))
         shared_out = recording.count("shared_out", "section")
         self.assertEqual([shared_out["dot (1 of 2)"], shared_out["dot (2 of 2)"]], [products, products])
-        for note, pattern in zip(recording.notes, (
+        self.assertEqual(len(recording.notes), 3)
+        for pattern in (
             rf"In flattened, shared_out, the section 'tile' at .*:{self.line_of('the tile')} is timed by its source lines",
             rf"In shared_out, the mark 'loaded' at .*:{self.line_of('the mark')} is left out",
             rf"In shared_out, the section 'dot' at .*:{self.line_of('the product')} is timed by its source lines",
-        ), strict=True):
-            self.assertRegex(note, pattern)
+        ):
+            self.assertRegex("\n".join(recording.notes), pattern)
 
 
 @needs("torch", "triton")
@@ -170,8 +175,14 @@ class Proton(Program):
 class TorchCompile(Program):
     file = "in_torch_compile.py"
 
+    def source_of(self, recording):
+        """Inductor compiles a copy."""
+        (file,) = recording.count("every_marker", "file", section="whole")
+        return pathlib.Path(file)
+
     def test_a_kernel_keeps_its_markers_and_inductors_cache_keeps_it_apart(self):
         plain, cold = together(lambda: self.output_of(*self.command), lambda: self.record("cold.wclk"))
+        self.environment["TORCHINDUCTOR_COMPILE_THREADS"] = "1"  # PyTorch may hang at an exit while its workers start
         again, warm = together(lambda: self.output_of(*self.command), lambda: self.record("warm.wclk"))
         self.assertEqual([again, cold.output, warm.output], [plain] * 3)
         for recording in cold, warm:

@@ -59,7 +59,8 @@ def _wrap(module: str, path: str, wrapper: Call) -> None:
     *kind, name = path.split(".")
     owner = getattr(sys.modules[module], kind[0], None) if kind else sys.modules[module]
     if hasattr(owner, name):
-        setattr(owner, name, functools.partial(wrapper, getattr(owner, name)))
+        wrapped = functools.partial(wrapper, getattr(owner, name))
+        setattr(owner, name, staticmethod(wrapped) if kind else wrapped)
 
 
 def install() -> None:
