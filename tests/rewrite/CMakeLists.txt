@@ -2,7 +2,7 @@ add_executable(rewrite_image rewrite_image.c)
 target_link_libraries(rewrite_image PRIVATE wclk_rewrite)
 
 set(rewriter REWRITE_IMAGE=$<TARGET_FILE:rewrite_image>)
-foreach(suite flow fusing sections images placeholders steering versions)
+foreach(suite flow fusing sections images placeholders records steering versions)
     wclk_python_test(rewrite.${suite} test_${suite} ${rewriter})
 endforeach()
 

@@ -2,6 +2,9 @@
 import hashlib
 
 import numpy
+
+numpy.row_stack = numpy.vstack  # numba-cuda 0.30 needs it, and NumPy 2.5 has dropped it
+
 import warpclock.numba as wc
 from numba import cuda
 from warpclock.numba import scope
