@@ -50,8 +50,8 @@ def _without_placeholders(plain: Call, *arguments: object, **named: object) -> A
 
 
 def _in_this_process(plain: Call) -> bool:
-    """Workers know of the command's recording, but not of a `with` block's."""
-    return (IS_UNDER_COMMAND or not is_recording()) and bool(plain())
+    """Workers do not know of a `with` block. Nor do they take Proton's scopes, as Inductor replaces their PYTHONPATH."""
+    return (not is_recording() or (IS_UNDER_COMMAND and PROTON not in sys.modules)) and bool(plain())
 
 
 def _wrap(module: str, path: str, wrapper: Call) -> None:
