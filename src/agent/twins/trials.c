@@ -6,7 +6,10 @@
 
 enum { MARKED_STEP = 1, ORIGINAL_STEP = 3, TOLERANCE_NS = 1500 /* of code that runs cold */, TOLERANCE_PARTS = 10 };
 
+enum { LINGERING_LAUNCHES = 16 };
+
 typedef struct trial {
+    const agent_context *context;
     uint32_t kernel;
     bool is_lean;
     uint32_t correlations[AGENT_TRIAL_STEPS];
@@ -17,11 +20,18 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two; ta
 static WCLK_ARRAY(trial) trials;
 static WCLK_ARRAY(int64_t) lean_leads; /* by kernel: its lean launches less its default ones */
 
+static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER; /* guards this; held across CUPTI's calls */
+static struct {
+    _Atomic(const agent_context *) context; /* of the latest step; NULL while no launch is timed */
+    uint64_t marked_launches;               /* that its recorder will have decoded with that step */
+    uint32_t later_launches;
+} timing;
+
 uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lean, wclk_block_size block) {
     if (!agent_kernel_times_can_sample())
         return 0;
     const wclk_function original = wclk_function_describe(twin->original, block);
-    const trial made = {kernel, is_lean,
+    const trial made = {twin->context, kernel, is_lean,
                         .result = {.registers = original.registers,
                                    .local_bytes = original.local_bytes,
                                    .blocks_per_sm = original.blocks_per_sm}};
@@ -31,19 +41,47 @@ uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lea
     return number;
 }
 
+/* Timing makes every launch slower, so it stops soon after a step, but not before that has run. */
+static void stop_timing_if_done(void) {
+    (void)pthread_mutex_lock(&switching);
+    const wclk_context *recorder = timing.context ? timing.context->recorder : NULL;
+    const wclk_launch_tracker *launches = recorder ? &recorder->drain.passes.launches : NULL;
+    if (timing.context && ++timing.later_launches > LINGERING_LAUNCHES &&
+        (!launches || wclk_launch_tracker_is_idle(launches) || launches->decoded > timing.marked_launches)) {
+        agent_kernel_times_set_sampling(false);
+        timing.context = NULL;
+    }
+    (void)pthread_mutex_unlock(&switching);
+}
+
+static void keep_timing(const agent_context *context) {
+    const wclk_context *recorder = context->recorder;
+    const wclk_launch_tracker *launches = recorder ? &recorder->drain.passes.launches : NULL;
+    (void)pthread_mutex_lock(&switching);
+    if (!timing.context)
+        agent_kernel_times_set_sampling(true);
+    timing.context = context;
+    timing.marked_launches = launches ? launches->decoded + launches->awaited + 1 : 0;
+    timing.later_launches = 0;
+    (void)pthread_mutex_unlock(&switching);
+}
+
 void agent_trials_launching(agent_trial_step step, uint32_t correlation) {
-    if (step.trial == 0)
+    if (step.trial == 0) {
+        if (timing.context)
+            stop_timing_if_done();
         return;
+    }
     (void)pthread_mutex_lock(&lock);
     trials.items[step.trial - 1].correlations[step.index] = correlation;
+    const agent_context *context = trials.items[step.trial - 1].context;
     (void)pthread_mutex_unlock(&lock);
-    agent_kernel_times_begin_sample(correlation);
+    agent_kernel_times_sample(correlation);
+    keep_timing(context);
 }
 
 void agent_trials_launched(agent_trial_step step, bool has_succeeded) {
     wclk_session *session = NULL;
-    if (step.trial != 0)
-        agent_kernel_times_end_sample();
     if (!has_succeeded || !agent_trial_runs_original(step) || agent_process_session(&session) != WCLK_OK)
         return;
     (void)pthread_mutex_lock(&session->lock);
@@ -62,12 +100,12 @@ void agent_trials_count(uint32_t kernel, bool is_lean) {
     (void)pthread_mutex_unlock(&lock);
 }
 
-/* Gives whether it counts. */
+/* Gives whether it counts. CUPTI may miss the launch in which timing begins. */
 static bool judge(trial *t) {
     uint64_t ns[AGENT_TRIAL_STEPS];
     for (uint32_t i = 0; i < AGENT_TRIAL_STEPS; i++)
         ns[i] = agent_kernel_times_sampled_ns(t->correlations[i]);
-    for (uint32_t i = 0; i < AGENT_TRIAL_STEPS; i++) {
+    for (uint32_t i = ns[0] == 0; i < AGENT_TRIAL_STEPS; i++) {
         const uint64_t own_ns = ns[agent_trial_runs_original((agent_trial_step){1, i}) ? ORIGINAL_STEP : MARKED_STEP];
         if (ns[i] == 0 || wclk_max(ns[i], own_ns) - wclk_min(ns[i], own_ns) > own_ns / TOLERANCE_PARTS + TOLERANCE_NS)
             return false;

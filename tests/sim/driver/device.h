@@ -88,6 +88,9 @@ void *sim_control_of(const sim_image *image);
  */
 void sim_set_cubin(CUmodule module, const char *cubin, size_t bytes);
 
+/* What cuModuleLoadDataEx is to do with PTX. Without one it refuses all. */
+void sim_set_compiler(CUmodule (*compile)(const char *ptx));
+
 #ifdef __cplusplus
 }
 #endif

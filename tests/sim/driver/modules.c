@@ -195,7 +195,11 @@ void sim_set_resources(CUfunction function, int registers, int local_bytes) {
 
 /* A host function has no registers to count, so only those that a program has set are known. */
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc) {
-    *pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS ? hfunc->registers : hfunc->local_bytes;
+    *pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS                ? hfunc->registers
+          : attrib == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES      ? hfunc->local_bytes
+          : attrib == CU_FUNC_ATTRIBUTE_PTX_VERSION           ? sim_settings()->major * 10
+          : attrib == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? SIM_SLOTS * 32
+                                                              : 0;
     return hfunc->registers ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
 }
 
@@ -206,13 +210,20 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
     return CUDA_SUCCESS;
 }
 
-/* There are no libraries of the cuLibrary kind, so nothing is a CUkernel. */
-/* There is no compiler of PTX here, and there are no libraries. The agent asks for these before it tries a twin. */
+static CUmodule (*compiler)(const char *ptx);
+
+void sim_set_compiler(CUmodule (*compile)(const char *ptx)) {
+    compiler = compile;
+}
+
+static CUresult compile_ptx(CUmodule *module, const char *ptx) {
+    *module = compiler ? compiler(ptx) : NULL;
+    return *module ? CUDA_SUCCESS : CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
+}
+
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int numOptions, CUjit_option *options,
                             void **optionValues) {
-    (void)image, (void)numOptions, (void)options, (void)optionValues;
-    *module = NULL;
-    return CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
+    SIM_RETURN_HOOKED(cuModuleLoadDataEx, compile_ptx(module, image), module, image, numOptions, options, optionValues);
 }
 
 CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
@@ -220,6 +231,7 @@ CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int v
     return CUDA_ERROR_NOT_SUPPORTED;
 }
 
+/* There are no libraries of the cuLibrary kind, so nothing is a CUkernel. */
 CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name) {
     (void)library, (void)name;
     *pKernel = NULL;

@@ -10,7 +10,8 @@
 #define SIM_HOOKED_CALLS(X)                                                                                            \
     X(cuLaunchKernel) X(cuGraphLaunch) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture)                                \
     X(cuDevicePrimaryCtxReset_v2) X(cuDevicePrimaryCtxRelease_v2) X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) \
-    X(cuCtxSynchronize) X(cuStreamSynchronize) X(cuEventSynchronize) X(cuMemcpyDtoH_v2) X(cuMemAlloc_v2)
+    X(cuCtxSynchronize) X(cuStreamSynchronize) X(cuEventSynchronize) X(cuMemcpyDtoH_v2) X(cuMemAlloc_v2)          \
+    X(cuModuleLoadDataEx)
 /* clang-format on */
 
 typedef struct sim_kernel_run {
