@@ -10,7 +10,8 @@ endif()
 
 function(python_cases library)
     foreach(case ${ARGN})
-        wclk_gpu_command_test(python.${library}.${case} ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
+        wclk_gpu_command_test(python.${library}.${case} TIMEOUT 180
+            ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python GPU_LOCK=${PROJECT_BINARY_DIR}/tests/gpu/lock
             COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/with_${library}.py ${case} $<TARGET_FILE:python_extension>)
     endforeach()
 endfunction()

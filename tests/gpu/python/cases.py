@@ -1,8 +1,11 @@
 """What the files of cases share. `FILE CASE EXTENSION` runs one, since each depends on what its process did before."""
 
 import collections
+import contextlib
 import ctypes
+import fcntl
 import importlib.util
+import os
 import sys
 
 WARPS = 64
@@ -13,6 +16,14 @@ def load_extension():
     extension.launch_increment.argtypes = ctypes.c_void_p, ctypes.c_uint, ctypes.c_void_p
     extension.launch_repeat.argtypes = ctypes.c_void_p, ctypes.c_uint, ctypes.c_int
     return extension
+
+
+@contextlib.contextmanager
+def gpu_lock():
+    """Long kernels would pre-empt those of other tests, which take turns by this file."""
+    with open(os.environ["GPU_LOCK"], "ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def profiler():

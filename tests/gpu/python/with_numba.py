@@ -5,6 +5,8 @@ from cases import WARPS, expect, run_case
 
 def markers_record_in_each_block():
     import numpy
+
+    numpy.row_stack = numpy.vstack  # numba-cuda 0.30 needs it, and NumPy 2.5 has dropped it
     import warpclock
     import warpclock.numba as wc
     from numba import cuda

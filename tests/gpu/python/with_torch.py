@@ -1,6 +1,6 @@
 """`warpclock.record` beside PyTorch and its profiler. See cases.py."""
 
-from cases import WARPS, expect, launches_in, load_extension, profiler, run_case
+from cases import WARPS, expect, gpu_lock, launches_in, load_extension, profiler, run_case
 
 
 def an_earlier_extension_records_inside_and_around_the_profiler():
@@ -68,7 +68,7 @@ def auto_holds_launches_back_and_loses_no_span():
 
     extension = load_extension()
     values = torch.zeros(4096 * 32, dtype=torch.int32).cuda()
-    with warpclock.record(auto="loops", arena_bytes=64 << 20) as run:
+    with gpu_lock(), warpclock.record(auto="loops", arena_bytes=64 << 20) as run:
         for _ in range(100):
             assert extension.launch_repeat(values.data_ptr(), 4096, 50) == 0
     totals = run.totals()
