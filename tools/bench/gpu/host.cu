@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <thread>
 #include <warpclock/device.cuh>
 
 #include "kernels.cuh"
@@ -92,6 +93,7 @@ __global__ void delay(long long cycles) {
 }
 
 // Launches queue up behind a delay, so the host's time in the calls and the device's between the kernels are apart.
+// The pass that a wait starts is given time to end, since measure_launch_after_wait has its cost.
 template <class Launch>
 void measure_launches(const char *name, Launch launch) {
     constexpr int launches = 200;
@@ -100,6 +102,7 @@ void measure_launches(const char *name, Launch launch) {
     for (cudaEvent_t &event : events)
         check(cudaEventCreate(&event));
     const auto queue = [&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(3));
         delay<<<1, 1>>>(10000000);
         check(cudaEventRecord(events[0]));
         const double seconds = seconds_for([&] {

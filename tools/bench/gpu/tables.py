@@ -79,6 +79,9 @@ def print_overhead(program: Path) -> None:
         measured = set(figures[key]) - sampled_away
         rows.append([name, *(cost(k, *figures[key][k][:2]) if k in measured else "" for k in sorted(plain))])
     print_table(["", *KERNELS], rows + proton_rows())
+    full_chip = [kernels[1][1] for kernels in figures.values() if 1 in kernels]
+    if (spread := max(full_chip) / min(full_chip)) > 1.1:
+        print(f"\nThe GPU's clock moved: the plain full chip's time varied {spread:.1f} times, so that table is void.")
 
     spans = sass.spans(str(program)) if shutil.which("cuobjdump") else {}
     rows = []
