@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -41,6 +42,7 @@ class _Function:
         self._kinds = kinds
         self._scopes: dict[int, tuple[Marker, Any]] = {}  # with their values, by the id of their call
         self._dropped: set[str] = set()
+        self._nones = 0  # in a row
 
     def _constant(self, variable: Any) -> Any:
         found = ir_utils.guard(ir_utils.find_outer_value, self._function, variable)
@@ -65,6 +67,15 @@ class _Function:
                 ir.Assign(ir.Const(None, place), none, place),
                 ir.Assign(ir.Expr.call(called, [none if value is None else value], (), place), result, place)]
 
+    def _leaves_with(self, statement: Any, open_withs: list[Marker | None]) -> bool:
+        """From Python 3.11 on, only the way out at the body's end has a PopBlock. All have __exit__'s three Nones."""
+        if sys.version_info < (3, 11):
+            return bool(open_withs) and type(statement).__name__ == "PopBlock"
+        value, marker = getattr(statement, "value", None), open_withs[-1] if open_withs else None
+        is_none = type(value).__name__ == "Const" and getattr(value, "value", 0) is None
+        self._nones = self._nones % 3 + 1 if is_none and marker and statement.loc.line <= marker.line else 0
+        return self._nones == 3
+
     def _replaced(self, block: Any, statement: Any, open_withs: list[Marker | None]) -> list[Any]:
         place, kind = statement.loc, type(statement).__name__
         if kind == "EnterWith":
@@ -72,12 +83,13 @@ class _Function:
             marker, value = self._scopes.get(id(manager), (None, None))
             open_withs.append(marker)
             return self._call(block, marker, value, place) if marker else [statement]
-        if kind == "PopBlock" and open_withs:
+        kept = [] if kind == "PopBlock" and self._scopes else [statement]
+        if self._leaves_with(statement, open_withs):
             marker = open_withs.pop()
-            return self._call(block, marker.as_end(), None, place) if marker else [statement]
+            return [*kept, *self._call(block, marker.as_end(), None, place)] if marker else kept
         call = self._read_call(statement) if kind == "Assign" else None
         if not call:
-            return [statement]
+            return kept
         marker, value = call
         result = ir.Assign(ir.Const(None, place), statement.target, place)
         if marker.kind != "scope":
