@@ -175,6 +175,10 @@ class Proton(Program):
 class TorchCompile(Program):
     file = "in_torch_compile.py"
 
+    def setUp(self):
+        super().setUp()
+        self.environment["TORCHINDUCTOR_COMPILE_THREADS"] = "1"  # PyTorch may hang at an exit while its workers start
+
     def source_of(self, recording):
         """Inductor compiles a copy."""
         (file,) = recording.count("every_marker", "file", section="whole")
@@ -182,7 +186,6 @@ class TorchCompile(Program):
 
     def test_a_kernel_keeps_its_markers_and_inductors_cache_keeps_it_apart(self):
         plain, cold = together(lambda: self.output_of(*self.command), lambda: self.record("cold.wclk"))
-        self.environment["TORCHINDUCTOR_COMPILE_THREADS"] = "1"  # PyTorch may hang at an exit while its workers start
         again, warm = together(lambda: self.output_of(*self.command), lambda: self.record("warm.wclk"))
         self.assertEqual([again, cold.output, warm.output], [plain] * 3)
         for recording in cold, warm:
