@@ -34,6 +34,8 @@ static _Atomic uint64_t untimed;
 static _Atomic int64_t unreported; /* launches outside graphs that CUPTI has given no record of */
 
 static atomic_bool has_buffers;
+static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER; /* guards the next */
+static uint32_t open_samples;
 static pthread_mutex_t samples_lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two; never held across a CUPTI call */
 static wclk_map sample_of_correlation;
 static WCLK_ARRAY(uint64_t) samples_ns;
@@ -145,17 +147,23 @@ bool agent_kernel_times_can_sample(void) {
     return has_buffers;
 }
 
-void agent_kernel_times_sample(uint32_t correlation) {
+/* Timing makes every launch slower, so it is on for no longer than it must be. */
+void agent_kernel_times_begin_sample(uint32_t correlation) {
     (void)pthread_mutex_lock(&samples_lock);
     if (WCLK_PUSH(samples_ns, 0) == WCLK_OK)
         (void)wclk_map_put(&sample_of_correlation, &correlation, sizeof correlation, (uint32_t)samples_ns.count - 1);
     (void)pthread_mutex_unlock(&samples_lock);
+    (void)pthread_mutex_lock(&switching);
+    if (open_samples++ == 0 && !is_on)
+        (void)cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    (void)pthread_mutex_unlock(&switching);
 }
 
-void agent_kernel_times_set_sampling(bool is_sampling) {
-    if (!is_on)
-        (void)(is_sampling ? cupti.cuptiActivityEnable
-                           : cupti.cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+void agent_kernel_times_end_sample(void) {
+    (void)pthread_mutex_lock(&switching);
+    if (--open_samples == 0 && !is_on)
+        (void)cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    (void)pthread_mutex_unlock(&switching);
 }
 
 uint64_t agent_kernel_times_sampled_ns(uint32_t correlation) {

@@ -13,11 +13,11 @@ bool agent_kernel_times_are_on(void);
 void agent_kernel_times_launching(agent_context *context);
 void agent_kernel_times_launched(void);
 
-/* Single launches can be timed without a start, while sampling is set. One is named by its call's correlation id, and
- * its time is 0 until a flush or the finish has brought it. */
+/* Single launches can be timed without a start. A sample is begun and ended around the launch call that has this
+ * correlation id. Its time is 0 until a flush or the finish has brought it. */
 bool agent_kernel_times_can_sample(void);
-void agent_kernel_times_set_sampling(bool is_sampling);
-void agent_kernel_times_sample(uint32_t correlation);
+void agent_kernel_times_begin_sample(uint32_t correlation);
+void agent_kernel_times_end_sample(void);
 uint64_t agent_kernel_times_sampled_ns(uint32_t correlation);
 
 /* Writes the times that CUPTI has ready, and waits for no kernel. */

@@ -1,15 +1,14 @@
 #include "agent/twins/trials.h"
 
+#include "agent/idle.h"
 #include "agent/kernel_times.h"
 #include "agent/process.h"
 #include "core/order.h"
 
 enum { MARKED_STEP = 1, ORIGINAL_STEP = 3, TOLERANCE_NS = 1500 /* of code that runs cold */, TOLERANCE_PARTS = 10 };
 
-enum { LINGERING_LAUNCHES = 16 };
-
 typedef struct trial {
-    const agent_context *context;
+    agent_context *context;
     uint32_t kernel;
     bool is_lean;
     uint32_t correlations[AGENT_TRIAL_STEPS];
@@ -19,13 +18,6 @@ typedef struct trial {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two; taken after the session's */
 static WCLK_ARRAY(trial) trials;
 static WCLK_ARRAY(int64_t) lean_leads; /* by kernel: its lean launches less its default ones */
-
-static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER; /* guards this; held across CUPTI's calls */
-static struct {
-    _Atomic(const agent_context *) context; /* of the latest step; NULL while no launch is timed */
-    uint64_t marked_launches;               /* that its recorder will have decoded with that step */
-    uint32_t later_launches;
-} timing;
 
 uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lean, wclk_block_size block) {
     if (!agent_kernel_times_can_sample())
@@ -41,47 +33,31 @@ uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lea
     return number;
 }
 
-/* Timing makes every launch slower, so it stops soon after a step, but not before that has run. */
-static void stop_timing_if_done(void) {
-    (void)pthread_mutex_lock(&switching);
-    const wclk_context *recorder = timing.context ? timing.context->recorder : NULL;
-    const wclk_launch_tracker *launches = recorder ? &recorder->drain.passes.launches : NULL;
-    if (timing.context && ++timing.later_launches > LINGERING_LAUNCHES &&
-        (!launches || wclk_launch_tracker_is_idle(launches) || launches->decoded > timing.marked_launches)) {
-        agent_kernel_times_set_sampling(false);
-        timing.context = NULL;
-    }
-    (void)pthread_mutex_unlock(&switching);
-}
-
-static void keep_timing(const agent_context *context) {
-    const wclk_context *recorder = context->recorder;
-    const wclk_launch_tracker *launches = recorder ? &recorder->drain.passes.launches : NULL;
-    (void)pthread_mutex_lock(&switching);
-    if (!timing.context)
-        agent_kernel_times_set_sampling(true);
-    timing.context = context;
-    timing.marked_launches = launches ? launches->decoded + launches->awaited + 1 : 0;
-    timing.later_launches = 0;
-    (void)pthread_mutex_unlock(&switching);
+/* Turning CUPTI's timing on or off may keep the drain out of the driver, and launches that wait at the gate would then
+ * be let through to a full arena. */
+static void let_launches_through(agent_trial_step step) {
+    (void)pthread_mutex_lock(&lock);
+    agent_context *context = trials.items[step.trial - 1].context;
+    (void)pthread_mutex_unlock(&lock);
+    agent_let_launches_through(context);
 }
 
 void agent_trials_launching(agent_trial_step step, uint32_t correlation) {
-    if (step.trial == 0) {
-        if (timing.context)
-            stop_timing_if_done();
+    if (step.trial == 0)
         return;
-    }
     (void)pthread_mutex_lock(&lock);
     trials.items[step.trial - 1].correlations[step.index] = correlation;
-    const agent_context *context = trials.items[step.trial - 1].context;
     (void)pthread_mutex_unlock(&lock);
-    agent_kernel_times_sample(correlation);
-    keep_timing(context);
+    let_launches_through(step);
+    agent_kernel_times_begin_sample(correlation);
 }
 
 void agent_trials_launched(agent_trial_step step, bool has_succeeded) {
     wclk_session *session = NULL;
+    if (step.trial == 0)
+        return;
+    let_launches_through(step);
+    agent_kernel_times_end_sample();
     if (!has_succeeded || !agent_trial_runs_original(step) || agent_process_session(&session) != WCLK_OK)
         return;
     (void)pthread_mutex_lock(&session->lock);
@@ -100,12 +76,12 @@ void agent_trials_count(uint32_t kernel, bool is_lean) {
     (void)pthread_mutex_unlock(&lock);
 }
 
-/* Gives whether it counts. CUPTI may miss the launch in which timing begins. */
+/* Gives whether it counts. */
 static bool judge(trial *t) {
     uint64_t ns[AGENT_TRIAL_STEPS];
     for (uint32_t i = 0; i < AGENT_TRIAL_STEPS; i++)
         ns[i] = agent_kernel_times_sampled_ns(t->correlations[i]);
-    for (uint32_t i = ns[0] == 0; i < AGENT_TRIAL_STEPS; i++) {
+    for (uint32_t i = 0; i < AGENT_TRIAL_STEPS; i++) {
         const uint64_t own_ns = ns[agent_trial_runs_original((agent_trial_step){1, i}) ? ORIGINAL_STEP : MARKED_STEP];
         if (ns[i] == 0 || wclk_max(ns[i], own_ns) - wclk_min(ns[i], own_ns) > own_ns / TOLERANCE_PARTS + TOLERANCE_NS)
             return false;

@@ -19,7 +19,7 @@ static inline bool agent_trial_runs_original(agent_trial_step step) {
 /* `kernel` is the catalog's. Gives 0 if kernels cannot be timed. */
 uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lean, wclk_block_size block);
 
-/* Around every launch call. The second tells the catalog of a call that is not recorded. */
+/* Around a step's launch call. The second tells the catalog of a call that is not recorded. */
 void agent_trials_launching(agent_trial_step step, uint32_t correlation);
 void agent_trials_launched(agent_trial_step step, bool has_succeeded);
 

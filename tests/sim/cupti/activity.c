@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MANY = 256 };
+enum { MANY = 256, REMEMBERED_CALLS = 4096 };
 
 /* Later versions of the record only add to its end. */
 typedef union padded {
@@ -25,6 +25,7 @@ static pthread_cond_t has_many = PTHREAD_COND_INITIALIZER;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static bool is_enabled;
+static uint32_t timed_calls[REMEMBERED_CALLS];
 static batch waiting;
 static size_t dropped_records;
 
@@ -49,9 +50,17 @@ static padded record_of(const sim_kernel_run *run) {
     return made;
 }
 
+void sim_note_call(uint32_t correlation_id) {
+    (void)pthread_mutex_lock(&lock);
+    timed_calls[correlation_id % REMEMBERED_CALLS] = is_enabled ? correlation_id : 0;
+    (void)pthread_mutex_unlock(&lock);
+}
+
 void sim_note_kernel(const sim_kernel_run *run) {
     (void)pthread_mutex_lock(&lock);
-    padded *grown = is_enabled ? realloc(waiting.records, (waiting.count + 1) * sizeof *grown) : NULL;
+    const uint32_t id = run->correlation_id;
+    const bool is_timed = is_enabled || (id != 0 && timed_calls[id % REMEMBERED_CALLS] == id);
+    padded *grown = is_timed ? realloc(waiting.records, (waiting.count + 1) * sizeof *grown) : NULL;
     if (grown) {
         grown[waiting.count] = record_of(run);
         waiting = (batch){grown, waiting.count + 1};

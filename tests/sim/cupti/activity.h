@@ -3,7 +3,8 @@
 
 #include "driver/observer.h"
 
-/* Keeps a record of it, if those are enabled. */
+/* The second keeps a record of a kernel if those are enabled, or were at the first, in its launch call. */
+void sim_note_call(uint32_t correlation_id);
 void sim_note_kernel(const sim_kernel_run *run);
 
 #endif

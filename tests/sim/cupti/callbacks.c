@@ -21,6 +21,8 @@ static void on_call(CUpti_CallbackId id, CUpti_CallbackData *call) {
     call->functionName = call_names[id];
     if (only.wants_call[id])
         only.callback(only.context, CUPTI_CB_DOMAIN_DRIVER_API, id, call);
+    if (call->callbackSite == CUPTI_API_ENTER)
+        sim_note_call(call->correlationId);
 }
 
 static void on_resource(CUpti_CallbackId id, CUcontext context, CUpti_ModuleResourceData *module) {
