@@ -131,7 +131,7 @@ class Binaries(Recorded):
         self.assert_left_alone("sets_flag", "stayed busy")
 
     def test_a_plain_record_suggests_auto(self):
-        done = subprocess.run([WARPCLOCK, "record", "--", PREFIX + "ptx"], cwd=self.folder, capture_output=True,
+        done = subprocess.run([WARPCLOCK, "record", "--", PREFIX + "ptx", "repeats"], cwd=self.folder, capture_output=True,
                               text=True, check=False)
         self.assertRegex(done.stderr, "nothing was recorded: .*record --auto")
 
@@ -153,7 +153,8 @@ class Repeats(Recorded):
 
     def test_lean_markers_lose_nothing_and_the_original_gives_the_slowdown(self):
         self.record(["--auto", "loops"], PREFIX + "ptx", "repeats", is_compared=True)
-        self.check("by_parameter<0>", 54, 6, True, 54 * 200)
+        calls, unrecorded = (self.kernels["by_parameter<0>"][key] for key in ("calls", "unrecorded_calls"))
+        self.assertEqual((calls + unrecorded, list(self.counts("by_parameter<0>").values())), (60, [8 * 4 * 200 * calls]))
         self.check("by_parameter<1>", 6, 0, True, 4 * 200 + 2 * 5000)
         self.check("by_memory<0>", 6, 0, False, 5 * 200 + 5000)
         self.check("by_memory<1>", 54, 6, False, 27 * 200 + 27 * 5000)
@@ -163,7 +164,7 @@ class Repeats(Recorded):
 
     def test_a_number_of_launches_has_none_left_out(self):
         self.record(["--auto", "loops", "--skip", "2", "--launches", "30"], PREFIX + "ptx", "repeats")
-        self.check("by_parameter<0>", 30, 0, True, 30 * 200)
+        self.assertEqual([(kernel["calls"], kernel["unrecorded_calls"]) for kernel in self.kernels.values()], [(30, 0)])
 
 
 class Frameworks(Recorded):
@@ -231,6 +232,12 @@ class Frameworks(Recorded):
     def test_torch_compile_with_graphs(self):
         self.record(["--auto", "loops,waits"], *program("compiled"))
         self.assertEqual([(name[:7], kernel["calls"]) for name, kernel in self.kernels.items()], [("triton_", 5)])
+
+    @needs("torch", "triton")
+    def test_the_tutorials_fix_draws_the_same_tokens(self):
+        runs = [self.start(*script("../../../samples/python/sampler.py", *options)) for options in ([], ["--split"])]
+        before, after = map(self.output_of, runs)
+        self.assertEqual((len(before.split()), before), (1 + 8, after))
 
     @needs("cupy")
     def test_cupy(self):

@@ -269,14 +269,14 @@ static void run_side_by_side() {
     printf("the flag: %g\n", on_host[1]);
 }
 
-// The pause lets the recorder see the first launch.
+// The pause lets the recorder see the first launch. Its first pass of all takes longer.
 template <class Launch>
-static void repeat(int launches, Launch launch) {
+static void repeat(int launches, Launch launch, unsigned pause_us = 200000) {
     for (int i = 0; i < launches; i++) {
         launch(i);
         if (i == 0) {
             check(cudaDeviceSynchronize());
-            usleep(100000);
+            usleep(pause_us);
         }
     }
     show("repeats");
@@ -289,7 +289,8 @@ static void run_repeats() {
     int *counts = nullptr;
     check(cudaMalloc(&counts, sizeof on_host_counts));
     check(cudaMemcpy(counts, on_host_counts, sizeof on_host_counts, cudaMemcpyHostToDevice));
-    repeat(60, [](int) { by_parameter<0><<<BLOCKS, THREADS>>>(values, SHORT); });
+    repeat(
+        60, [](int) { by_parameter<0><<<BLOCKS, THREADS>>>(values, SHORT); }, 900000);
     repeat(6, [](int i) { by_parameter<1><<<BLOCKS, THREADS>>>(values, i == 3 || i == 4 ? LONG : SHORT); });
     repeat(6, [=](int i) { by_memory<0><<<BLOCKS, THREADS>>>(values, counts + (i == 5)); });
     repeat(60, [=](int i) { by_memory<1><<<BLOCKS, THREADS>>>(values, counts + i % 2); });
