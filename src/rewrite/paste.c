@@ -2,6 +2,8 @@
 
 #include "core/cubin.h"
 
+/* As the header has it from PTX 8.2 on. */
+#define WCLK_PTX_ANY_BIT(to, a, b, table, also) "lop3.and.b32 t|" #to ", " #a ", " #b ", 0, " #table ", " #also ";"
 #include <warpclock/detail/markers.h>
 
 typedef struct marker_texts {

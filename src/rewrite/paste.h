@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { WCLK_LEAST_ARCHITECTURE = 75, WCLK_LEAST_PTX_VERSION = 74 };
+enum { WCLK_LEAST_ARCHITECTURE = 75, WCLK_LEAST_PTX_VERSION = 82 };
 
 /* At the top of the module. `own` describes the kernel itself, but its name is `signature`. */
 void wclk_paste_symbols(FILE *out, const wclk_regions *regions, const char *signature, const wclk_auto_section *own);

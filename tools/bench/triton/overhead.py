@@ -32,9 +32,9 @@ def record(warpclock: Path, folder: Path) -> Any:
 
 
 def spans_kept(report: Any, name: str, blocks: int, spans_a_warp: int) -> str:
-    (calls,) = (kernel["calls"] for kernel in report["kernels"] if kernel["kernel"] == name)
+    ((calls, is_lean),) = ((kernel["calls"], kernel["is_lean"]) for kernel in report["kernels"] if kernel["kernel"] == name)
     kept = sum(row["count"] for row in report["sections"] if (row["kernel"], row["kind"]) == (name, "span"))
-    return f"{kept / (calls * blocks * kernels.WARPS):g} of {spans_a_warp}"
+    return f"{kept / (calls * blocks * kernels.WARPS):g} of {spans_a_warp}{', lean' * is_lean}"
 
 
 def column(build: Path, folder: Path, report: Any, name: str, blocks: int, spans_a_warp: int) -> list[str]:

@@ -19,8 +19,10 @@ import triton.profiler.language as pl
 from triton.runtime._allocation import set_profile_allocator
 
 VARIANTS = ("plain", "lifetime", "scopes", "proton")
-WARMING_ROUNDS = 4
-ROUNDS = 21
+WARMING_ROUNDS = 3
+ROUNDS = 15
+LEADING_LAUNCHES = 6
+TIMED_LAUNCHES = 4
 PAUSE_S = 0.01
 
 
@@ -38,16 +40,19 @@ def compiled(source: Any, variant: str, arguments: tuple[object, ...], folder: P
     return kernel
 
 
-def microseconds(launch: Callable[[], object]) -> float:
-    """The pause lets the GPU cool and the drain finish. The spin lets the host queue the launch and its events."""
+def microseconds(launch: Callable[[], object], plain: Callable[[], object]) -> float:
+    """The pause lets the drain finish. The launches that follow it steady the clock, and let the host get ahead."""
     start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     time.sleep(PAUSE_S)
-    torch.cuda._sleep(1_000_000)
-    start.record()
+    for _ in range(LEADING_LAUNCHES):
+        plain()
     launch()
+    start.record()
+    for _ in range(TIMED_LAUNCHES):
+        launch()
     stop.record()
     stop.synchronize()
-    return float(start.elapsed_time(stop)) * 1000
+    return float(start.elapsed_time(stop)) * 1000 / TIMED_LAUNCHES
 
 
 def main() -> None:
@@ -64,7 +69,10 @@ def main() -> None:
         launches[f"{source.__name__}_again"] = launches[f"{source.__name__}_plain"]
     triton.set_allocator(lambda *_: scratch[: 1 << 20])
     set_profile_allocator(lambda *_: scratch[1 << 20 :])
-    rounds = [{name: microseconds(launch) for name, launch in launches.items()} for _ in range(WARMING_ROUNDS + ROUNDS)]
+    rounds = [
+        {name: microseconds(launch, launches[f"{name.rpartition('_')[0]}_plain"]) for name, launch in launches.items()}
+        for _ in range(WARMING_ROUNDS + ROUNDS)
+    ]
     medians = {name: statistics.median(times[name] for times in rounds[WARMING_ROUNDS:]) for name in launches}
     (folder / "times.json").write_text(json.dumps(medians))
 
