@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <warpclock/detail/ring.h>
 
-/* The entry stores its clock read in its slot, and then takes that slot's ring with two exchanges. */
+/* The entry takes its slot's ring with two exchanges, and then stores its clock read there. */
 static void claim_entry(wclk_flow *flow, uint32_t store) {
-    for (uint32_t at = store + 1; at < flow->count && flow->code[at].kind != WCLK_OP_BRANCH; at++, flow->steps++)
+    for (uint32_t at = store; at-- > 0 && flow->code[at].kind != WCLK_OP_BRANCH; flow->steps++)
         if (wclk_op_is(&flow->code[at], "ATOMG") && wclk_op_has(&flow->code[at], ".EXCH"))
             flow->code[at].kind = WCLK_OP_MARKER;
 }
