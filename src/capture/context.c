@@ -318,7 +318,8 @@ wclk_status wclk_context_finish(wclk_context *context) {
     if (status == WCLK_ERR_BUSY)
         note_cut(context, "A CUDA call of the program's kept the drain from reading the spans that came after it.");
     else if (status == WCLK_OK && context->drain.passes.was_cut_short)
-        note_cut(context, "Its last launches have no end, and warps that were running have part of their lifetimes.");
+        note_cut(context,
+                 "Its last launches may lack warps or an end, and running warps have part of their lifetimes.");
     if (has_tables && !is_idle)
         note_cut(context, "What -DWCLK_HISTOGRAM had counted may be incomplete.");
     (void)pthread_mutex_unlock(&context->session->lock);

@@ -56,7 +56,8 @@ static wclk_status decode(wclk_pass_state *state, const wclk_pass *pass) {
     stop_awaiting(&state->launches, session->launches.seen - seen);
     state->launches.is_past_window =
         wclk_session_launches_to_edge(session) == 0 && !wclk_decoder_has_wanted_launches(&state->decoder);
-    state->was_cut_short = pass->is_final && wclk_decoder_has_running_warps(&state->decoder);
+    state->was_cut_short =
+        state->decoder.was_cut_short || (pass->is_final && wclk_decoder_has_running_warps(&state->decoder));
     (void)pthread_mutex_unlock(&session->lock);
     return status;
 }

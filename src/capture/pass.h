@@ -50,7 +50,7 @@ typedef struct wclk_pass_state {
     _Atomic CUresult fault;    /* a kernel's, once it is known */
     _Atomic uint64_t held_ns;  /* for which launches waited at the gate */
     atomic_bool is_pressed;    /* as the decoder's */
-    atomic_bool was_cut_short; /* the last pass left warps running */
+    atomic_bool was_cut_short; /* the last pass left warps running, or yet to start */
 } wclk_pass_state;
 
 typedef enum wclk_pass_kind {

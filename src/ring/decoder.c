@@ -190,6 +190,8 @@ static void cut_short(wclk_decoder *decoder) {
         for (size_t i = 0; i < sm->warps.count; i++)
             sm->warps.items[i].launch->running_warps +=
                 sm->warps.items[i].is_cut_short && !sm->warps.items[i].launch->is_replayed;
+    for (size_t i = 0; i < decoder->launches.open.count; i++)
+        decoder->was_cut_short |= !wclk_launch_has_all_warps(decoder->launches.open.items[i]);
 }
 
 static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wclk_decoder_output *output) {

@@ -27,9 +27,10 @@ typedef struct wclk_decoder {
 
     /* Of the last pass: */
     uint64_t records;
-    bool is_behind;  /* it left records that are known to be there */
-    bool is_low;     /* on room, so that launches should wait for another */
-    bool is_pressed; /* it read so much that the next should follow at once */
+    bool is_behind;     /* it left records that are known to be there */
+    bool is_low;        /* on room, so that launches should wait for another */
+    bool was_cut_short; /* it was final, and left a launch with warps that may have been yet to start */
+    bool is_pressed;    /* it read so much that the next should follow at once */
 } wclk_decoder;
 
 /* `sm_count` is the highest SM's number plus one, and `now_ns` a time of the device's that has passed. Free it whatever

@@ -264,7 +264,7 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_
     return number_by_start(launches, first_new, count);
 }
 
-static bool has_all_warps(const wclk_open_launch *open) {
+bool wclk_launch_has_all_warps(const wclk_open_launch *open) {
     const wclk_launch *launch = &open->tally.launch;
     return launch->grid[0] != WCLK_UNKNOWN_32 &&
            open->tally.distinct_warps >= (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2] *
@@ -272,14 +272,15 @@ static bool has_all_warps(const wclk_open_launch *open) {
 }
 
 bool wclk_launch_is_whole(const wclk_open_launch *open) {
-    return has_all_warps(open) && open->running_warps == 0 && !open->tally.may_lack_spans;
+    return wclk_launch_has_all_warps(open) && open->running_warps == 0 && !open->tally.may_lack_spans;
 }
 
 void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still) {
     for (size_t i = 0; i < launches->open.count; i++) {
         wclk_open_launch *open = launches->open.items[i];
         const bool is_old = launches->open.count - i > MOST_OPEN_LAUNCHES;
-        const bool is_complete = has_all_warps(open) && (is_old || now_ns > open->tally.launch.end_ns + RETURN_NS);
+        const bool is_complete =
+            wclk_launch_has_all_warps(open) && (is_old || now_ns > open->tally.launch.end_ns + RETURN_NS);
         open->is_over =
             open->running_warps == 0 && (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
     }

@@ -65,6 +65,9 @@ typedef struct wclk_launches {
 wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
                                   const wclk_replay_hints *hints, wclk_launch_count *count);
 
+/* Whether as many have come as its grid holds. */
+bool wclk_launch_has_all_warps(const wclk_open_launch *open);
+
 /* Whether all its warps have come and gone, and none can have lost a span to a full arena. */
 bool wclk_launch_is_whole(const wclk_open_launch *open);
 

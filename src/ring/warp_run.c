@@ -287,6 +287,18 @@ static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wc
     return false;
 }
 
+/* Whether the warp handed its ring straight to one that entered after this time, so that no other came between. */
+static bool was_last_until(const slot_scan *s, const wclk_warp_run *warp, uint64_t cycles) {
+    for (size_t i = 0; i < s->scanner->runs.count && warp->has_owners_exit; i++) {
+        const wclk_lane_run *next = &s->scanner->runs.items[i];
+        const wclk_ring_progress *before = &next->ring->read;
+        if (next->ring->row == 0 && next->closing && next->gap_to_cycles == 0 && next->entry_cycles > cycles &&
+            before->entry_cycles == warp->start_cycles)
+            return true;
+    }
+    return false;
+}
+
 /* The latest warp to enter before the run's first record. The run may also be of a warp that entered after the
  * slots were copied, or of one whose inner WCLK_KERNEL the slot shows. */
 static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run) {
@@ -299,8 +311,9 @@ static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run
     for (size_t i = s->open_count; i-- > 0;) {
         wclk_warp_run *warp = open_warp(s, i);
         /* Or else a warp that left no name may have come after it. */
-        const bool was_there =
-            first_cycles <= warp->end_cycles || is_same_hardware_warp(warp->id, warp_id_of(&s->slot->seen.warp));
+        const bool was_there = first_cycles <= warp->end_cycles ||
+                               is_same_hardware_warp(warp->id, warp_id_of(&s->slot->seen.warp)) ||
+                               was_last_until(s, warp, first_cycles);
         if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
             warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit) ||
             owns_another(s, warp, ring))

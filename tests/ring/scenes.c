@@ -213,6 +213,36 @@ START_TEST(a_ptx_exit_does_not_hide_the_warps_before_it)
 }
 END_TEST
 
+START_TEST(lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit)
+{
+    const uint32_t odd_lanes = 0xaaaaaaaa;
+    trial_begin(ROOMY_BYTES, 0);
+    gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+    gpu_leave(&warp, ~odd_lanes);
+    for (int i = 0; i < 10; i++)
+        run_span(&warp, odd_lanes, 50);
+    gpu_wait(device, 5000);
+    run_warp((gpu_identity){.launch = 1, .grid_id = 1}, 2, 50);
+    trial_finish();
+    expect_all_kept(2);
+    EXPECT_THAT(found.partial_lifetimes == 1);
+}
+END_TEST
+
+START_TEST(a_final_pass_between_two_warps_cuts_their_launch_short)
+{
+    for (uint32_t blocks_run = 1; blocks_run <= 2; blocks_run++) {
+        trial_begin(ROOMY_BYTES, 0);
+        device->grid_size = (ptx_dim3){2, 1, 1};
+        device->block_size = (ptx_dim3){32, 1, 1};
+        for (uint32_t block = 0; block < blocks_run; block++)
+            run_warp((gpu_identity){.block = block}, 2, 50);
+        drain_pass(host, DRAIN_FINAL);
+        EXPECT_THAT(host->decoder.was_cut_short == (blocks_run == 1));
+    }
+}
+END_TEST
+
 START_TEST(only_launches_in_the_window_come_out)
 {
     for (uint64_t seed = 0; seed < 24; seed++) {
@@ -325,6 +355,7 @@ WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_numbe
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
+           lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit, a_final_pass_between_two_warps_cuts_their_launch_short,
            only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
            only_the_kernel_that_lost_spans_is_flagged, a_whole_launch_is_not_flagged_for_a_loss_beside_it,
            several_threads_decode_the_same, a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
