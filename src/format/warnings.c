@@ -94,12 +94,10 @@ static void describe_unbinned(FILE *out, const wclk_recording *recording) {
 }
 
 static void describe_broken_promises(FILE *out, const wclk_recording *recording) {
-    const uint64_t warps = recording->losses.broken_promises + (recording->losses.broken_promises == 0);
     if (recording->losses.broken_promises == 0 && recording->losses.lean_missed == 0)
         return;
     print_kernels(out, recording);
-    print_count(out, warps);
-    (void)fprintf(out, " warp%s built with -DWCLK_LEAN could not keep all spans", warps == 1 ? "" : "s");
+    (void)fputs("warps built with -DWCLK_LEAN could not keep all spans", out);
     if (recording->losses.lean_missed != 0) {
         (void)fputs(", and at least ", out);
         print_count(out, recording->losses.lean_missed);

@@ -16,7 +16,7 @@
  * - section KIND LINE NAME: of the latest kernel; sections are numbered from 0
  * - launch NUMBER START_NS END_NS [STAGE [GRID_X [WARPS]]]
  * - warp BLOCK WARP SM SLOT [ROLE]: of the latest launch; ends the warp before it
- * - spans SECTION START CYCLES VALUE COUNT STRIDE: a VALUE of -1 is none, -2 is mixed, and -3 is none and split
+ * - spans SECTION START CYCLES VALUE COUNT STRIDE: a VALUE of -1 is none, -2 mixed, -3 split and -4 partial
  * - pause LAUNCH: sends the warp's spans without ending it; later warps are of this launch
  * - track KIND BLOCK: in place of a warp, a wclk_track_kind's track
  * - times SECTION START_NS NS COUNT STRIDE: spans with no cycles; a START_NS of -1 is unknown
@@ -257,7 +257,7 @@ static wclk_status add_spans(void) {
     wclk_timed_span span = {.section = narrow()};
     span.start_cycles = counter_offset() + wide();
     span.cycles = wide();
-    static const uint32_t flags[] = {0, WCLK_SPAN_MIXED, WCLK_SPAN_SPLIT};
+    static const uint32_t flags[] = {0, WCLK_SPAN_MIXED, WCLK_SPAN_SPLIT, WCLK_SPAN_PARTIAL};
     span.value = narrow();
     span.flags = ~span.value < WCLK_COUNT(flags) ? flags[~span.value] : WCLK_SPAN_HAS_VALUE;
     return repeat(&span, &span.start_cycles);

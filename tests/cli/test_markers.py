@@ -28,6 +28,10 @@ class Markers(CliTest):
             self.assertEqual(self.report(file)["kernels"][0]["fits_lean"], fits)
             self.assertEqual("-DWCLK_LEAN" in self.cli("report", file).stdout, fits)
 
+    def test_a_partial_lifetime_does_not_fit_lean(self):
+        file = self.recording(head() + "warp 0 0 0 0\nspans 3 0 30 -1 2 50\nspans 0 0 9000 -4 1 0")
+        self.assertFalse(self.report(file)["kernels"][0]["fits_lean"])
+
     def test_subtraction_gives_a_range_only_where_there_are_markers_inside(self):
         file = self.recording(head() + NESTED)
         sections = self.sections(file, "--subtract-overhead")

@@ -365,8 +365,7 @@ START_TEST(losses_and_a_moving_clock_each_give_one_warning)
                    "3 warps found the arena full, so these histograms lean to the first warps. Use --arena 2M");
     expect_warning((wclk_device){.losses = {.moved = 4, .backwards = 1}}, "set_aside", "tiles: 5 of 5 spans");
     expect_warning((wclk_device){.losses.unbinned = 1500}, "unbinned", "tiles: 1,500 of 1,500 spans were dropped");
-    expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise",
-                   "tiles: 2 warps built with -DWCLK_LEAN");
+    expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise", "tiles: warps built with -DWCLK_LEAN");
     expect_warning((wclk_device){.clock_min_hz = 345000000, .clock_max_hz = 1980000000}, "clock_moved",
                    "345 and 1,980 MHz");
     expect_warning((wclk_device){.clock_min_hz = 1200000000, .clock_max_hz = 1980000000}, NULL, NULL);

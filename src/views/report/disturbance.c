@@ -11,7 +11,8 @@ static const double tolerated_slowdown = 1.1;
 typedef struct marker_sums {
     wclk_marker_tally tally;
     bool is_split;
-    bool needs_scan; /* to tell its markers' time from its own; if not, the next two tell it */
+    bool has_partial; /* lifetimes, as after a PTX exit */
+    bool needs_scan;  /* to tell its markers' time from its own; if not, the next two tell it */
     double section_cycles;
     double floor_cycles;
 } marker_sums;
@@ -57,6 +58,7 @@ static void add_sections(const wclk_report *report, marker_sums *sums) {
         const bool is_lean = catalog->kernels.items[section->kernel].is_lean;
         marker_sums *into = &sums[section->kernel];
         into->is_split |= recording->overlaps.items[i].split != 0;
+        into->has_partial |= summary->partial != 0;
         into->needs_scan |= summary->count != 0 && section->kind != WCLK_SECTION_OVERHEAD &&
                             !wclk_is_flat_and_bare(&report->explanation, (uint32_t)i);
         if (section->kind == WCLK_SECTION_LIFETIME && summary->cycles.count) {
@@ -103,7 +105,7 @@ static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kerne
         row->marker_share = fmin(1, row->markers.cycles / row->markers.warp_cycles);
     const uint64_t most_spans = (picks_warps ? &sums->tally : &row->markers)->most_spans;
     row->fits_lean = !kernel->is_lean && !kernel->is_rewritten && !kernel->lost_spans && !sums->is_split &&
-                     (double)most_spans <= lean_spans(catalog);
+                     !sums->has_partial && (double)most_spans <= lean_spans(catalog);
 }
 
 wclk_status wclk_report_weigh_markers(wclk_report *report) {
