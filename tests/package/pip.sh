@@ -19,6 +19,7 @@ check_reading() {
     prints 'load tile .* 16,384' warpclock report gemm.wclk
     prints '^\[16384\]$' python -c 'import warpclock
 print(warpclock.load("gemm.wclk").sections(section="load tile")["count"].to_pylist())'
+    prints "$(python -c 'import warpclock; print(warpclock.__version__)')" warpclock --version
     ls "$(python -c 'import warpclock; print(warpclock.include_dir())')/warpclock/device.cuh" "$site/warpclock/py.typed"
 
     # shellcheck disable=SC2046 # several options

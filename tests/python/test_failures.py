@@ -36,6 +36,11 @@ def test_a_calls_own_warnings_come_with_it():
     assert caught[0].message.code == ""
 
 
+def test_a_run_is_compared_with_itself_as_its_path_is(any_warnings):
+    run = warpclock.load(bytes(GEMM))
+    assert warpclock.diff(run, run) == warpclock.diff(GEMM, GEMM)
+
+
 def test_many_warnings_of_one_code_are_summed_up_and_all_kept():
     paths = [make(steady(rank) + "kill 9\n", f"{rank}.wclk") for rank in range(8)]
     with pytest.warns(warpclock.RunWarning) as caught:

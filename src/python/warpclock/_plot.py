@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import operator
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,12 +19,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Row = dict[str, Any]
+NAME_END = 12  # characters
+LEGEND_ROW_INCHES = 0.18
 PERCENTILES = {"p50": "solid", "p90": "dashed", "p99": "dotted"}
 _place_of = operator.itemgetter("kernel", "section", "file", "line", "kind")
 
 
+def _cut(name: str | None) -> str | None:
+    """Names that are alike differ most at their ends."""
+    return f"{name[:NAME_END]}…{name[-NAME_END:]}" if name and len(name) > 2 * NAME_END + 1 else name
+
+
 def _label(bar: Row) -> str:
-    parts = [bar["section"], bar["kernel"], bar["file"] and bar["line"] and f"{bar['file']}:{bar['line']}"]
+    place = bar["file"] and bar["line"] and f"{os.path.basename(bar['file'])}:{bar['line']}"
+    parts = map(_cut, (bar["section"], bar["kernel"], place))
     # Between two dollar signs matplotlib would read a formula, and a legend leaves out what starts with _.
     label = " · ".join(filter(None, parts)).replace("$", r"\$")
     return f" {label}" if label.startswith("_") else label
@@ -64,7 +73,9 @@ def draw(bars: Sequence[Row], sections: Sequence[Row], ax: Axes | None) -> Axes:
     if any(bar["unit"] != unit for bar in bars):
         raise Error('some of what matches has no cycles. Give unit="ns", or a narrower glob')
     histograms = [list(group) for _, group in itertools.groupby(bars, _place_of)]
-    ax = ax or pyplot.subplots(layout="constrained")[1]
+    width, height = pyplot.rcParams["figure.figsize"]
+    height += LEGEND_ROW_INCHES * (len(histograms) - 1)
+    ax = ax or pyplot.subplots(layout="constrained", figsize=(width, height))[1]
     if len(histograms) > 1:
         for histogram in histograms:
             _draw_bars(ax, histogram, 0.5, _label(histogram[0]))
@@ -77,5 +88,8 @@ def draw(bars: Sequence[Row], sections: Sequence[Row], ax: Axes | None) -> Axes:
             ax.axvline(value, color="0.2", linestyle=style, linewidth=1, label=f"{name}: {value:,.10g} {unit}")
     _scale(ax, bars)
     ax.set(xlabel=unit, ylabel="spans")
-    ax.legend()
+    if len(histograms) > 1:
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), fontsize="small", frameon=False)
+    else:
+        ax.legend()
     return ax

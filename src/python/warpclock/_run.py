@@ -91,6 +91,8 @@ class Run:
 
     def histograms(self, /, **options: Unpack[ReportOptions]) -> pa.Table:
         """The bars of each histogram in `report`. Both `low` and `high` are inside a bar."""
+        if options.get("by"):
+            raise Error("a histogram is of a whole section, and takes no `by`. Choose a part with a filter, as sm=3")
         return _table_of(self._stream("histograms", options))
 
     def launches(self, **filters: Unpack[LaunchFilters]) -> pa.Table:
@@ -132,8 +134,10 @@ class Run:
         """Draws the histogram of each section or timer that the glob matches. A timer's is always in ns."""
         from ._plot import draw
 
-        options = {"section": section, "unit": unit, **filters}
-        bars = _table_of(self._stream("histograms", options))
+        if unit not in ("cycles", "ns"):
+            raise Error(f'the unit of a plot is "cycles" or "ns", and not {unit!r}')
+        options: dict[str, Any] = {"section": section, "unit": unit, **filters}
+        bars = self.histograms(**options)
         rows, _ = self._opened().read("sections", options)  # its warnings are the same
         return draw(bars.to_pylist(), _table_of(rows).to_pylist(), ax)
 
@@ -157,7 +161,8 @@ class Run:
 def load(*paths: PathLike | Iterable[PathLike]) -> Run:
     """Opens recordings or CSVs of spans as one run. Their spans stay on disk until they are asked for."""
     run = Run()
-    run._open([path for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)])
+    groups = ([given] if isinstance(given, str | bytes | os.PathLike) else given for given in paths)
+    run._open([os.fsdecode(path) for group in groups for path in group])
     return run
 
 
@@ -165,6 +170,8 @@ def diff(before: Run | PathLike, after: Run | PathLike | None = None, **options:
     """The rows of `diff`. With `pair="A=B"` one run is enough. A gate that fails has "failed" in the column `gate`."""
     first = before if isinstance(before, Run) else load(before)
     second = first if after is None else after if isinstance(after, Run) else load(after)
+    if after is first and not options.get("pair"):
+        second = load(first.paths)  # to the library, one reader on both sides asks for a pair
     stream, found = second._opened().diff(first._opened(), options)
     warn(found)
     return _table_of(stream)

@@ -44,7 +44,7 @@ def test_a_plot_has_the_reports_bars_and_percentiles():
     bars = run.histograms(section="barrier").to_pylist()
     assert [(bar.get_x(), bar.get_height()) for bar in ax.patches] == [(bar["low"], bar["count"]) for bar in bars]
     assert [line.get_xdata()[0] for line in ax.lines] == [342, 617, 897]
-    assert (ax.get_xlabel(), ax.get_title()) == ("cycles", "barrier · gemm · samples/gemm.cu:41")
+    assert (ax.get_xlabel(), ax.get_title()) == ("cycles", "barrier · gemm · gemm.cu:41")
     assert run.plot("*", unit="ns", ax=ax.figure.add_subplot()).get_xlabel() == "ns"
 
 
@@ -57,3 +57,15 @@ def test_a_plot_shows_names_as_text_and_refuses_what_it_cannot_draw(any_warnings
         run.plot("*")
     with pytest.raises(warpclock.Error, match="only marks"):
         run.plot("ready")
+    with pytest.raises(warpclock.Error, match="not 'us'"):
+        run.plot("*", unit="us")
+    with pytest.raises(warpclock.Error, match="takes no `by`"):
+        run.plot("*", unit="ns", by="sm")
+
+
+def test_long_names_stay_inside_the_figure_and_off_the_bars(any_warnings):
+    ax = warpclock.load(make(VARIED.replace("load", "a_long_name_" * 20))).plot("*", unit="ns")
+    ax.figure.draw_without_rendering()
+    legend = ax.get_legend().get_window_extent()
+    assert all(ax.figure.bbox.contains(*corner) for corner in legend.corners())
+    assert not legend.overlaps(ax.bbox)
