@@ -67,8 +67,8 @@ static wclk_status note_uses(wclk_fusing *fusing, wclk_map *other_uses, uint32_t
 }
 
 static void find_runs(const wclk_graph *graph, const wclk_placement *placement, fusing_node *nodes) {
-    for (const wclk_placed_marker *marker = placement->items; marker < placement->items + placement->count; marker++)
-        nodes[marker->node + (marker->position >= WCLK_ON_EDGE)].markers++;
+    for (size_t i = 0; i < placement->count; i++)
+        nodes[placement->items[i].node + (placement->items[i].position >= WCLK_ON_EDGE)].markers++;
     for (uint32_t node = 1; node < graph->nodes.count; node++) {
         const wclk_statement *before = graph->nodes.items[node - 1].statement;
         const bool is_instruction = before->kind == WCLK_STATEMENT_INSTRUCTION;
