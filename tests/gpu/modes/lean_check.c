@@ -1,7 +1,6 @@
 #include "harness/check.h"
 #include "modes/shapes.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { MOST_LAUNCHES = 2 };
@@ -85,10 +84,8 @@ CHECK(no_promise_is_broken) {
 }
 
 static void expect_reported(const char *kernel) {
-    uint64_t breaking = (uint64_t)noted("breaking warps");
-    EXPECT_EQ(breaking, totals().broken_promises);
-    char words[64];
-    (void)snprintf(words, sizeof words, "%u warps", (unsigned)breaking);
+    EXPECT_EQ((uint64_t)noted("breaking warps"), totals().broken_promises);
+    const char *words = "could not keep all spans";
     const char *message = warning("broken_promise");
     if (!message || !strstr(message, words) || !strstr(message, kernel))
         FAIL("expected a warning with '%s' and '%s', got: %s", kernel, words, message ? message : "none");
