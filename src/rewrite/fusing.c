@@ -11,15 +11,11 @@ typedef struct wclk_fusing_node {
 } fusing_node;
 
 bool wclk_may_be_fused(wclk_substring opcode) {
-    static const char *const types[] = {".f16", ".f16x2", ".bf16", ".bf16x2", ".f32", ".f32x2", ".f64"};
+    static const char *const opcodes[] = {"add", "sub", "mul"};
     static const char *const roundings[] = {".rn", ".rz", ".rm", ".rp"};
-    bool may = false;
-    if (!wclk_opcode_is(opcode, "add") && !wclk_opcode_is(opcode, "sub") && !wclk_opcode_is(opcode, "mul"))
-        return false;
-    for (size_t i = 0; i < WCLK_COUNT(types); i++)
-        may |= wclk_substring_find(opcode, types[i]) != NULL;
-    for (size_t i = 0; i < WCLK_COUNT(roundings); i++)
-        may &= !wclk_substring_find(opcode, roundings[i]);
+    bool may = wclk_opcode_is_among(opcode, opcodes, WCLK_COUNT(opcodes)) && wclk_opcode_is_real(opcode);
+    for (size_t i = 0; i < WCLK_COUNT(roundings) && may; i++)
+        may = !wclk_substring_find(opcode, roundings[i]);
     return may;
 }
 
@@ -31,17 +27,14 @@ static bool is_sum(const wclk_statement *statement) {
     return !wclk_opcode_is(statement->opcode, "mul") && wclk_may_be_fused(statement->opcode);
 }
 
-static wclk_substring sources_of(const wclk_statement *statement) {
-    return (wclk_substring){wclk_statement_results(statement).end, statement->text.end};
-}
-
 static bool is_one_name(wclk_substring text, wclk_substring *name) {
     return wclk_substring_next_identifier(&text, name) && !wclk_substring_next_identifier(&text, &(wclk_substring){0});
 }
 
 static bool is_copy(const wclk_statement *statement, wclk_substring *source) {
     return (wclk_opcode_is(statement->opcode, "neg") || wclk_opcode_is(statement->opcode, "mov")) &&
-           is_one_name(wclk_statement_results(statement), source) && is_one_name(sources_of(statement), source);
+           is_one_name(wclk_statement_results(statement), source) &&
+           is_one_name(wclk_statement_sources(statement), source);
 }
 
 static uint32_t look_up(const wclk_map *map, wclk_substring name) {
@@ -61,7 +54,8 @@ static wclk_status note_uses(wclk_fusing *fusing, wclk_map *other_uses, uint32_t
         WCLK_TRY(wclk_map_put(&fusing->definitions, name.start, wclk_substring_bytes(name), 0));
     }
     const uint32_t use = is_sum(statement) ? 0 : is_copy(statement, &name) ? own->other_use : node;
-    for (wclk_substring sources = sources_of(statement); use && wclk_substring_next_identifier(&sources, &name);)
+    for (wclk_substring sources = wclk_statement_sources(statement);
+         use && wclk_substring_next_identifier(&sources, &name);)
         WCLK_TRY(wclk_map_put(other_uses, name.start, wclk_substring_bytes(name), use));
     return WCLK_OK;
 }
@@ -102,7 +96,7 @@ static bool can_repeat(const wclk_fusing *fusing, uint32_t node) {
     wclk_substring name;
     if (*statement->text.start == '@' || !is_one_name(wclk_statement_results(statement), &name) || *name.start != '%')
         return false;
-    for (wclk_substring sources = sources_of(statement); wclk_substring_next_identifier(&sources, &name);)
+    for (wclk_substring sources = wclk_statement_sources(statement); wclk_substring_next_identifier(&sources, &name);)
         if (*name.start != '%' || look_up(&fusing->definitions, name) >= node)
             return false;
     return true;
@@ -130,7 +124,8 @@ bool wclk_fusing_arrive(wclk_fusing *fusing, FILE *out, uint32_t node) {
     if (fusing->graph->ptx->forbids_fusing)
         return true;
     if (own->markers > fusing->nodes[own->run].markers && is_sum(statement))
-        for (wclk_substring sources = sources_of(statement); wclk_substring_next_identifier(&sources, &name);)
+        for (wclk_substring sources = wclk_statement_sources(statement);
+             wclk_substring_next_identifier(&sources, &name);)
             (void)repeat_product(fusing, out, name, own, 0);
     for (wclk_substring results = wclk_statement_results(statement); wclk_substring_next_identifier(&results, &name);)
         (void)wclk_map_put(&fusing->definitions, name.start, wclk_substring_bytes(name), node);

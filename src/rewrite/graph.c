@@ -243,17 +243,12 @@ bool wclk_node_is_head(const wclk_graph *graph, uint32_t node) {
 bool wclk_node_is_light(const wclk_graph *graph, uint32_t node) {
     static const char *const opcodes[] = {"add", "sub", "mul",  "mad",  "shl", "shr",  "and", "or",  "xor",     "not",
                                           "neg", "min", "setp", "selp", "max", "cvta", "cvt", "bfe", "ld.param"};
-    static const char *const reals[] = {".f16", ".f16x2", ".bf16", ".bf16x2", ".f32", ".f32x2", ".f64"};
     const wclk_statement *statement = graph->nodes.items[node].statement;
     if (statement->kind != WCLK_STATEMENT_INSTRUCTION || wclk_node_jumps(graph, node) ||
         is_instruction(statement, "mov"))
         return true;
-    bool is_light = false;
-    for (size_t i = 0; i < WCLK_COUNT(opcodes) && !is_light; i++)
-        is_light = is_instruction(statement, opcodes[i]);
-    for (size_t i = 0; i < WCLK_COUNT(reals) && is_light; i++)
-        is_light = !wclk_substring_find(statement->opcode, reals[i]);
-    return is_light;
+    return wclk_opcode_is_among(statement->opcode, opcodes, WCLK_COUNT(opcodes)) &&
+           !wclk_opcode_is_real(statement->opcode);
 }
 
 wclk_place wclk_node_own_place(const wclk_graph *graph, uint32_t node) {

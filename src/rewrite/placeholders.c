@@ -1,5 +1,6 @@
 #include "rewrite/placeholders.h"
 
+#include "core/order.h"
 #include "rewrite/regions.h"
 
 #include <stdlib.h>
@@ -126,9 +127,8 @@ void wclk_placeholders_free(wclk_placeholders *found) {
 }
 
 static int by_node(const void *node, const void *placeholder) {
-    const uint32_t a = *(const uint32_t *)node;
-    const uint32_t b = ((const wclk_placeholder *)placeholder)->node;
-    return (a > b) - (a < b);
+    WCLK_ORDER_BY(*(const uint32_t *)node, ((const wclk_placeholder *)placeholder)->node);
+    return 0;
 }
 
 const wclk_placeholder *wclk_placeholder_at(const wclk_placeholders *found, uint32_t node) {

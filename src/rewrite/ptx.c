@@ -288,9 +288,8 @@ wclk_substring wclk_statement_results(const wclk_statement *statement) {
     static const char *const without[] = {"bar.sync", "bar.arrive", "barrier.sync", "barrier.arrive", "bra", "brx"};
     const char *start = statement->opcode.end;
     const char *at = start;
-    for (size_t i = 0; i < WCLK_COUNT(without) && *statement->opcode.start == 'b'; i++)
-        if (wclk_opcode_is(statement->opcode, without[i]))
-            return (wclk_substring){start, start};
+    if (*statement->opcode.start == 'b' && wclk_opcode_is_among(statement->opcode, without, WCLK_COUNT(without)))
+        return (wclk_substring){start, start};
     for (bool is_in_vector = false; at < statement->text.end && *at != '[' && (*at != ',' || is_in_vector); at++)
         is_in_vector = *at == '{' || (is_in_vector && *at != '}');
     return (wclk_substring){start, at};

@@ -33,6 +33,10 @@ static inline wclk_substring wclk_statement_operands(const wclk_statement *state
 /* What an instruction writes: its first operand, unless that is an address, a label or a barrier's number. */
 wclk_substring wclk_statement_results(const wclk_statement *statement);
 
+static inline wclk_substring wclk_statement_sources(const wclk_statement *statement) {
+    return (wclk_substring){wclk_statement_results(statement).end, statement->text.end};
+}
+
 typedef enum wclk_declaration_kind {
     WCLK_DECLARES_KERNEL,
     WCLK_DECLARES_FUNCTION,

@@ -15,20 +15,13 @@ typedef struct slice {
     bool *is_taken; /* by node */
 } slice;
 
-static bool is_among(wclk_substring text, const char *const *names, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (wclk_opcode_is(text, names[i]))
-            return true;
-    return false;
-}
-
 /* Its result follows from its operands. */
 static bool is_pure(wclk_substring opcode) {
     static const char *const pure[] = {"abs",  "add", "and",   "bfe", "bfi",  "bfind", "brev", "clz", "cvt",
                                        "cvta", "div", "elect", "fma", "lop3", "mad",   "max",  "min", "mov",
                                        "mul",  "neg", "not",   "or",  "popc", "prmt",  "rcp",  "rem", "selp",
                                        "setp", "shf", "shfl",  "shl", "shr",  "sub",   "vote", "xor"};
-    return is_among(opcode, pure, WCLK_COUNT(pure));
+    return wclk_opcode_is_among(opcode, pure, WCLK_COUNT(pure));
 }
 
 /* Special registers that differ between two such launches. No compiler gives its own registers these beginnings. */
@@ -99,7 +92,7 @@ static bool add_field(const slice *s, wclk_substring opcode, wclk_substring addr
 }
 
 static wclk_status take_definition(slice *s, const wclk_statement *statement) {
-    const wclk_substring sources = {wclk_statement_results(statement).end, statement->text.end};
+    const wclk_substring sources = wclk_statement_sources(statement);
     WCLK_TRY(want(s, wclk_statement_guard(statement)));
     if (is_pure(statement->opcode))
         return want(s, sources);

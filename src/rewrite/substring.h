@@ -37,6 +37,10 @@ const char *wclk_substring_find(wclk_substring piece, const char *word);
 
 /* Whether an opcode is this one, with or without more modifiers. */
 bool wclk_opcode_is(wclk_substring opcode, const char *name);
+bool wclk_opcode_is_among(wclk_substring opcode, const char *const *names, size_t count);
+
+/* Whether one of its types is a floating-point one. */
+bool wclk_opcode_is_real(wclk_substring opcode);
 
 /* Takes the next identifier off `rest`, passing over numbers, modifiers and strings. False if there is none. */
 bool wclk_substring_next_identifier(wclk_substring *rest, wclk_substring *identifier);
