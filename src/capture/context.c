@@ -136,6 +136,8 @@ static wclk_status describe_module_locked(wclk_context *context, CUmodule module
     uint32_t number = 0;
     unsigned count = 0;
     WCLK_TRY(attach_locked(context, wclk_module_control_of(module), &(wclk_module_origin){0}, &number));
+    if (number != 0)
+        wclk_modules_place_kernels(&context->modules, number, module);
     if (number == 0 || !wclk_cu.cuFuncIsLoaded || wclk_cu.cuModuleGetFunctionCount(&count, module) != CUDA_SUCCESS)
         return WCLK_OK;
     CUfunction *handles = (CUfunction *)calloc(count + 1, sizeof(CUfunction));
@@ -158,6 +160,12 @@ static wclk_status describe_module_locked(wclk_context *context, CUmodule module
 wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module, bool has_run) {
     (void)pthread_mutex_lock(&context->lock);
     return unlock_with(context, describe_module_locked(context, module, has_run));
+}
+
+void wclk_context_place_kernels(wclk_context *context, uint32_t number, CUmodule module) {
+    (void)pthread_mutex_lock(&context->lock);
+    wclk_modules_place_kernels(&context->modules, number, module);
+    (void)pthread_mutex_unlock(&context->lock);
 }
 
 /* Once for each WCLK_KERNEL that its machine code has from a device function, and then as it is. */
@@ -184,6 +192,8 @@ wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module,
     *marking = WCLK_UNMARKED;
     if (number != 0)
         (void)add_function(context, describe(context, number, module, function, block, marking));
+    if (*marking >= WCLK_MAYBE_MARKED)
+        wclk_modules_place_kernels(&context->modules, number, module);
     return unlock_with(context, status);
 }
 

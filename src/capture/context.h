@@ -52,6 +52,9 @@ wclk_kernel_sites *wclk_context_only_kernel(wclk_context *context, CUmodule modu
  * CUDA has not loaded. */
 wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module, bool has_run);
 
+/* For such an owner, before the kernels of an attached module run: see wclk_modules_place_kernels. */
+void wclk_context_place_kernels(wclk_context *context, uint32_t number, CUmodule module);
+
 /* Warps that start from now on are not recorded, or are again. The second is for good. */
 wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused);
 wclk_status wclk_context_end_markers(wclk_context *context);

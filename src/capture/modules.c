@@ -309,13 +309,16 @@ static const wclk_kernel_switch *extern_c_kernel(const wclk_module *module, cons
     return NULL;
 }
 
+static bool is_namesake(const wclk_kernel_switch *kernel, const char *symbol) {
+    const char *word = kernel->mangled_name;
+    return strstr(symbol, word) || strcmp(symbol, word + strspn(word, "0123456789")) == 0;
+}
+
 /* Spares other functions a search for a symbol that is not there, which compute-sanitizer reports as an error. */
 static bool has_namesake(const wclk_module *module, const char *symbol) {
-    for (size_t i = 0; i < module->kernels.count; i++) {
-        const char *word = module->kernels.items[i].mangled_name;
-        if (strstr(symbol, word) || strcmp(symbol, word + strspn(word, "0123456789")) == 0)
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (is_namesake(&module->kernels.items[i], symbol))
             return true;
-    }
     return false;
 }
 
@@ -336,16 +339,52 @@ const wclk_kernel_switch *wclk_module_kernel_of(const wclk_module *module, CUmod
     return extern_c_kernel(module, name);
 }
 
+/* A module's __global__ functions, which the caller frees. There are none if the driver cannot list them. */
+static CUfunction *list_functions(CUmodule handle, unsigned *count) {
+    CUfunction *functions = NULL;
+    if (wclk_cu.cuModuleEnumerateFunctions && wclk_cu.cuModuleGetFunctionCount(count, handle) == CUDA_SUCCESS)
+        functions = (CUfunction *)calloc(*count + 1, sizeof(CUfunction));
+    if (!functions || wclk_cu.cuModuleEnumerateFunctions(functions, *count, handle) != CUDA_SUCCESS)
+        *count = 0;
+    return functions;
+}
+
+/* Likewise their symbols. */
+static const char **list_symbols(CUmodule handle, unsigned *count) {
+    CUfunction *functions = list_functions(handle, count);
+    const char **symbols = (const char **)calloc(*count + 1, sizeof(const char *));
+    for (unsigned i = 0; i < *count; i++)
+        if (!symbols || !wclk_cu.cuFuncGetName || wclk_cu.cuFuncGetName(&symbols[i], functions[i]) != CUDA_SUCCESS)
+            *count = 0;
+    free((void *)functions);
+    return symbols;
+}
+
+void wclk_modules_place_kernels(wclk_modules *modules, uint32_t number, CUmodule handle) {
+    wclk_module *module = &modules->read.items[number - 1];
+    if (module->are_kernels_placed)
+        return;
+    module->are_kernels_placed = true;
+    unsigned count = 0;
+    const char **symbols = list_symbols(handle, &count);
+    for (size_t i = 0; count > 0 && i < module->kernels.count; i++) {
+        const wclk_kernel_switch *kernel = &module->kernels.items[i];
+        unsigned others = 0;
+        while (others < count && !is_namesake(kernel, symbols[others]))
+            others++;
+        (void)pthread_mutex_lock(modules->sites_lock);
+        wclk_sites_numbered(modules->sites, kernel->number)->is_in_device_function = others == count;
+        (void)pthread_mutex_unlock(modules->sites_lock);
+    }
+    free((void *)symbols);
+}
+
 bool wclk_module_has_shared_kernels(const wclk_module *module, CUmodule handle) {
     size_t unplaced = 0;
     unsigned count = 0;
     for (size_t i = 0; i < module->kernels.count; i++)
         unplaced += module->kernels.items[i].is_wanted;
-    if (!wclk_cu.cuModuleEnumerateFunctions || wclk_cu.cuModuleGetFunctionCount(&count, handle) != CUDA_SUCCESS)
-        return unplaced > 0;
-    CUfunction *functions = (CUfunction *)calloc(count + 1, sizeof(CUfunction));
-    if (!functions || wclk_cu.cuModuleEnumerateFunctions(functions, count, handle) != CUDA_SUCCESS)
-        count = 0;
+    CUfunction *functions = list_functions(handle, &count);
     for (unsigned i = 0; i < count && unplaced > 0; i++) {
         const wclk_kernel_switch *kernel = wclk_module_kernel_of(module, handle, functions[i]);
         unplaced -= kernel && kernel->is_wanted;

@@ -38,6 +38,7 @@ typedef struct wclk_module {
     WCLK_ARRAY(wclk_kernel_switch) kernels;
     bool was_searched; /* by wclk_module_has_shared_kernels, which gave: */
     bool has_shared_kernels;
+    bool are_kernels_placed; /* by wclk_modules_place_kernels */
 } wclk_module;
 
 typedef struct wclk_modules {
@@ -59,6 +60,10 @@ wclk_status wclk_modules_read(wclk_modules *modules, CUdeviceptr control, const 
  * from then on follow it. One that has been unloaded is passed over, unless it `is_new`. */
 wclk_status wclk_modules_publish(const wclk_modules *modules, uint32_t number, const wclk_module_control *control,
                                  uint32_t uses, bool is_new);
+
+/* Tells the sites of an attached module's WCLK_KERNELs whether they are in device functions, by the names of its
+ * __global__ ones. It does nothing with a driver that cannot list those. */
+void wclk_modules_place_kernels(wclk_modules *modules, uint32_t number, CUmodule handle);
 
 /* After their kernels have been turned off and have ended: lets another recorder take them. */
 void wclk_modules_detach(const wclk_modules *modules);

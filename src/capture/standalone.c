@@ -28,6 +28,15 @@ struct wclk_standalone {
     wclk_staged_file file;
 };
 
+/* NULL if its compiler gave it no anchor. */
+static CUmodule module_of(const wclk_unit *unit) {
+    void *anchor = &anchor;
+    CUmodule module = NULL;
+    if (unit->locate(&anchor) != cudaSuccess || !anchor || wclk_cu.cuFuncGetModule(&module, anchor) != CUDA_SUCCESS)
+        return NULL;
+    return module;
+}
+
 static wclk_status attach_located(wclk_standalone *own, const wclk_unit *unit, uint32_t *module) {
     void *control = NULL;
     int error = unit->locate(&control);
@@ -39,7 +48,11 @@ static wclk_status attach_located(wclk_standalone *own, const wclk_unit *unit, u
         return WCLK_OK;
     }
     WCLK_TRY(wclk_driver_check((CUresult)error, "loading its kernels"));
-    return wclk_context_attach(own->context, (CUdeviceptr)control, &(wclk_module_origin){0}, module);
+    WCLK_TRY(wclk_context_attach(own->context, (CUdeviceptr)control, &(wclk_module_origin){0}, module));
+    CUmodule handle = *module != 0 ? module_of(unit) : NULL;
+    if (handle)
+        wclk_context_place_kernels(own->context, *module, handle);
+    return WCLK_OK;
 }
 
 static void attach_unit(void *context, const wclk_unit *unit) {
@@ -171,10 +184,8 @@ static wclk_status put_in_place(wclk_standalone *own, wclk_status status) {
 /* Only now, since CUDA loads a function at its first launch. */
 static void describe_unit(void *context, const wclk_unit *unit) {
     const wclk_standalone *own = context;
-    void *anchor = &anchor;
-    CUmodule module = NULL;
-    if (own->refusal == WCLK_OK && unit->locate(&anchor) == cudaSuccess && anchor &&
-        wclk_cu.cuFuncGetModule(&module, anchor) == CUDA_SUCCESS)
+    CUmodule module = own->refusal == WCLK_OK ? module_of(unit) : NULL;
+    if (module)
         (void)wclk_context_describe_module(own->context, module, true);
 }
 

@@ -23,6 +23,7 @@ typedef struct wclk_site {
     uint32_t number;
     bool is_debug;
     bool is_rewritten;
+    bool is_in_device_function; /* false if that is not known */
 } wclk_site;
 
 /* What a kernel's launches have asked of the rings so far. It may be read with no lock. */
@@ -74,6 +75,11 @@ char *wclk_sites_kernel_name(const wclk_sites *sites, const wclk_site *site);
 
 static inline bool wclk_sites_has_number(const wclk_sites *sites, uint32_t number) {
     return number - 1 < sites->numbered.count;
+}
+
+/* The WCLK_KERNEL of a number that it has. Valid until the next description. */
+static inline wclk_site *wclk_sites_numbered(const wclk_sites *sites, uint32_t number) {
+    return &sites->described.items[sites->numbered.items[number - 1].site];
 }
 
 /* The word for the wclk_kernel_site of a kernel that is recorded whole. */
