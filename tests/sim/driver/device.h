@@ -84,6 +84,9 @@ void sim_set_resources(CUfunction function, int registers, int local_bytes);
 CUfunction sim_function_of(const sim_image *image, const sim_kernel *kernel);
 void *sim_control_of(const sim_image *image);
 
+/* A function is known only once it has been asked for. This says that all are, so that the driver can list them. */
+void sim_list_functions(CUmodule module);
+
 /* What CUPTI is to show as the module's machine code, which is never run. It must last until the module's first launch.
  */
 void sim_set_cubin(CUmodule module, const char *cubin, size_t bytes);

@@ -99,6 +99,7 @@ struct CUmod_st {
     CUmodule next;
     CUpti_ModuleResourceData code; /* its cubin is NULL unless the program has set one */
     bool is_announced;
+    bool lists_functions;
 };
 
 enum { SIM_REGISTERS = 1 << 16 }; /* of an SM */

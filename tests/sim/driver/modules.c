@@ -7,7 +7,7 @@
 #include <warpclock/detail/ring.h>
 
 static CUmodule modules;
-static CUfunction functions;
+static CUfunction latest_function;
 
 CUmodule sim_module_of(const sim_image *image) {
     CUcontext context = sim_context() ? sim_context() : sim_context_of(0);
@@ -42,16 +42,16 @@ static const char *name_of(const sim_kernel *kernel) {
 CUfunction sim_function_of(const sim_image *image, const sim_kernel *kernel) {
     CUmodule module = sim_module_of(image);
     SIM_LOCK();
-    for (CUfunction function = functions; function; function = function->next)
+    for (CUfunction function = latest_function; function; function = function->next)
         if (function->module == module && function->kernel.address == kernel->address)
             return function;
     CUfunction function = sim_allocate(sizeof *function);
-    *function = (struct CUfunc_st){*kernel, name_of(kernel), module, functions, 0, 0};
-    return functions = function;
+    *function = (struct CUfunc_st){*kernel, name_of(kernel), module, latest_function, 0, 0};
+    return latest_function = function;
 }
 
 static void unload(CUmodule module) {
-    for (CUfunction function = functions; function; function = function->next)
+    for (CUfunction function = latest_function; function; function = function->next)
         function->module = function->module == module ? NULL : function->module;
     sim_remove_device_range(module->context, module->bank);
     sim_remove_device_range(module->context, module->image.texts);
@@ -149,7 +149,7 @@ CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, cons
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
     SIM_LOCK();
     SIM_TRY(check_module(hmod));
-    for (*hfunc = functions; *hfunc; *hfunc = (*hfunc)->next)
+    for (*hfunc = latest_function; *hfunc; *hfunc = (*hfunc)->next)
         if ((*hfunc)->module == hmod && strcmp((*hfunc)->name, name) == 0)
             return CUDA_SUCCESS;
     return CUDA_ERROR_NOT_FOUND;
@@ -186,6 +186,32 @@ CUresult cuFuncGetName(const char **name, CUfunction hfunc);
 CUresult cuFuncGetName(const char **name, CUfunction hfunc) {
     *name = hfunc ? hfunc->name : NULL;
     return hfunc ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+void sim_list_functions(CUmodule module) {
+    SIM_LOCK();
+    module->lists_functions = true;
+}
+
+#if CUDA_VERSION < 12040
+CUresult cuModuleGetFunctionCount(unsigned int *count, CUmodule mod);
+CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned int numFunctions, CUmodule mod);
+#endif
+
+CUresult cuModuleGetFunctionCount(unsigned int *count, CUmodule mod) {
+    SIM_LOCK();
+    *count = 0;
+    for (CUfunction function = latest_function; function; function = function->next)
+        *count += function->module == mod;
+    return mod->lists_functions ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned int numFunctions, CUmodule mod) {
+    SIM_LOCK();
+    for (CUfunction function = latest_function; function && numFunctions > 0; function = function->next)
+        if (function->module == mod)
+            functions[--numFunctions] = function;
+    return CUDA_SUCCESS;
 }
 
 void sim_set_resources(CUfunction function, int registers, int local_bytes) {

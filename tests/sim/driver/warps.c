@@ -14,6 +14,7 @@ typedef struct slot {
 
 typedef struct gpu {
     slot slots[SIM_SMS][SIM_SLOTS];
+    unsigned started_blocks[SIM_SMS];
     unsigned running_warps;
     atomic_bool is_stopping; /* from a fault until the last warp has stopped */
 } gpu;
@@ -101,7 +102,8 @@ static void start_warp(slot *place, const sim_grid *grid, const sim_registers *r
     (void)pthread_cond_signal(&place->has_warp);
 }
 
-/* On the emptiest SM, if that has room for all its warps. */
+/* On the emptiest SM, if that has room for all its warps. As on a GPU, each block that an SM starts turns the order
+ * of every four slots by one. */
 static bool start_block(gpu *device, const sim_grid *grid, uint64_t block) {
     const struct CUmod_st *module = grid->function->module;
     const uint64_t threads = volume_of(grid->block_size);
@@ -110,7 +112,9 @@ static bool start_block(gpu *device, const sim_grid *grid, uint64_t block) {
         sm = count_slots(device, other, NULL) > count_slots(device, sm, NULL) ? other : sm;
     if (count_slots(device, sm, NULL) < (threads + 31) / 32)
         return false;
-    for (unsigned i = 0, thread = 0; thread < threads; i++) {
+    const unsigned turns = device->started_blocks[sm]++;
+    for (unsigned tried = 0, thread = 0; thread < threads; tried++) {
+        const unsigned i = tried / 4 * 4 + (tried + turns) % 4;
         if (device->slots[sm][i].grid)
             continue;
         const ptx_place place = {
