@@ -154,20 +154,31 @@ void agent_launch_graph(agent_stream stream, CUgraphExec graph) {
         wclk_context *recorder = context->recorder;
         if (!recorder || (marks.only_context && context != marks.only_context))
             continue;
+        wclk_replays *replays = &recorder->drain.passes.replays;
         if (marks.is_unknown)
-            recorder->drain.passes.replays.has_unknown_graphs = true;
-        if (!admit(context, context == own ? agent_stream_key(stream) : AGENT_SEVERAL_STREAMS, kernels, false))
-            continue;
-        call.marked_kernels = marks.only_context ? marks.marked_kernels : 0;
-        if (context == own && kernels > 0)
+            replays->has_unknown_graphs = replays->lacks_ends = true;
+        const bool is_recorded =
+            admit(context, context == own ? agent_stream_key(stream) : AGENT_SEVERAL_STREAMS, kernels, false);
+        if (is_recorded)
+            call.marked_kernels = marks.only_context ? marks.marked_kernels : 0;
+        if (kernels > 0 && is_recorded && context == own)
             call.replaying = own;
+        else if (kernels > 0)
+            replays->lacks_ends = true;
     }
 }
 
+static void mark_end_of_replay(agent_context *context) {
+    wclk_replays *replays = &context->recorder->drain.passes.replays;
+    if (context->stream != AGENT_SEVERAL_STREAMS && context->cuda == call.stream.current)
+        wclk_replays_mark_end(replays, call.stream.handle);
+    else
+        replays->lacks_ends = true;
+}
+
 void agent_launch_returned(bool has_succeeded) {
-    if (has_succeeded && call.replaying && call.replaying->stream != AGENT_SEVERAL_STREAMS &&
-        call.replaying->cuda == call.stream.current)
-        wclk_replays_mark_end(&call.replaying->recorder->drain.passes.replays, call.stream.handle);
+    if (has_succeeded && call.replaying)
+        mark_end_of_replay(call.replaying);
     if (has_succeeded && call.marked_kernels > 0)
         agent_process_count_launches(call.marked_kernels);
     if (has_succeeded && call.is_timed)

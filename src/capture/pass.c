@@ -12,7 +12,7 @@ wclk_status wclk_pass_state_init(wclk_pass_state *state, wclk_session *session, 
     state->timer_ahead_ns = calibration->timer_ahead_ns;
     state->launches.sees_launches = sees_launches;
     state->launches.begun = state->launches.returned = !sees_launches;
-    state->replays.has_unknown_graphs = !sees_launches;
+    state->replays.has_unknown_graphs = state->replays.lacks_ends = !sees_launches;
     (void)pthread_mutex_init(&state->replays.lock, NULL);
     WCLK_TRY(WCLK_CU(cuCtxGetCurrent, &state->cuda));
     WCLK_TRY(WCLK_CU(cuCtxGetId, state->cuda, &state->cuda_id));

@@ -8,8 +8,11 @@ void wclk_replays_mark_end(wclk_replays *replays, CUstream stream) {
     (void)pthread_mutex_lock(&replays->lock);
     CUevent *event = &replays->events[replays->recorded % WCLK_REPLAY_EVENTS];
     if (replays->recorded - replays->read < WCLK_REPLAY_EVENTS &&
-        (*event || wclk_cu.cuEventCreate(event, CU_EVENT_DEFAULT) == CUDA_SUCCESS))
-        replays->recorded += wclk_cu.cuEventRecord(*event, stream) == CUDA_SUCCESS;
+        (*event || wclk_cu.cuEventCreate(event, CU_EVENT_DEFAULT) == CUDA_SUCCESS) &&
+        wclk_cu.cuEventRecord(*event, stream) == CUDA_SUCCESS)
+        replays->recorded++;
+    else
+        replays->lacks_ends = true;
     (void)pthread_mutex_unlock(&replays->lock);
 }
 
@@ -21,21 +24,29 @@ static void forget_oldest(wclk_replays *replays) {
     replays->ends_ns.count = REMEMBERED_ENDS;
 }
 
+/* Gives whether it has all that have happened. */
+static bool read_ends(wclk_replays *replays, wclk_clock_syncer *syncer) {
+    for (; replays->read < replays->recorded; replays->read++) {
+        CUevent event = replays->events[replays->read % WCLK_REPLAY_EVENTS];
+        const CUresult state = wclk_cu.cuEventQuery(event);
+        if (state != CUDA_SUCCESS)
+            return state == CUDA_ERROR_NOT_READY;
+        const uint64_t ns = wclk_clock_syncer_place(syncer, event);
+        const size_t count = replays->ends_ns.count;
+        if (ns == WCLK_UNKNOWN_64 || (count > 0 && ns <= replays->ends_ns.items[count - 1]) ||
+            WCLK_PUSH(replays->ends_ns, ns) != WCLK_OK)
+            replays->lacks_ends = true;
+    }
+    return true;
+}
+
 /* The timeline's anchor is also an event between two kernels. So its error cancels here, unless the host was late. */
 wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *syncer, uint64_t tick_ns) {
     forget_oldest(replays);
-    for (; replays->read < replays->recorded; replays->read++) {
-        CUevent event = replays->events[replays->read % WCLK_REPLAY_EVENTS];
-        if (wclk_cu.cuEventQuery(event) != CUDA_SUCCESS)
-            break;
-        const uint64_t ns = wclk_clock_syncer_place(syncer, event);
-        const size_t count = replays->ends_ns.count;
-        if (ns != WCLK_UNKNOWN_64 && (count == 0 || ns > replays->ends_ns.items[count - 1]))
-            (void)WCLK_PUSH(replays->ends_ns, ns);
-    }
+    const bool has_all = read_ends(replays, syncer);
     return (wclk_replay_hints){wclk_replays_known(replays).is_in_graph, replays->ends_ns.items, replays->ends_ns.count,
-                               2 * tick_ns +
-                                   (syncer->anchor_error_ns > PROMPT_ANCHOR_NS ? syncer->anchor_error_ns : 0)};
+                               2 * tick_ns + (syncer->anchor_error_ns > PROMPT_ANCHOR_NS ? syncer->anchor_error_ns : 0),
+                               has_all && !replays->lacks_ends};
 }
 
 void wclk_replays_free(wclk_replays *replays, bool has_context) {

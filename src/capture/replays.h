@@ -12,6 +12,7 @@ typedef struct wclk_replays {
     /* Among those who record. Recording waits while a stream's queue is full, so the reader does without. */
     pthread_mutex_t lock;
     atomic_bool has_unknown_graphs;
+    atomic_bool lacks_ends; /* a kernel may have been replayed with no end marked before it */
     atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
     CUevent events[WCLK_REPLAY_EVENTS];
     _Atomic uint64_t recorded;
@@ -27,7 +28,7 @@ static inline wclk_replay_hints wclk_replays_known(const wclk_replays *replays) 
     return (wclk_replay_hints){.is_in_graph = replays->has_unknown_graphs ? NULL : replays->is_in_graph};
 }
 
-/* For one thread. What it gives lasts until its next call. */
+/* For one thread, after it has copied the rings. What it gives lasts until its next call. */
 wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *syncer, uint64_t tick_ns);
 
 void wclk_replays_free(wclk_replays *replays, bool has_context);

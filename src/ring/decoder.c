@@ -196,8 +196,8 @@ static void cut_short(wclk_decoder *decoder) {
 
 static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wclk_decoder_output *output) {
     wclk_decoder *decoder = work->decoder;
-    WCLK_TRY(
-        wclk_launches_take_in(&decoder->launches, decoder->sms, decoder->sm_count, &pass->replays, output->launches));
+    WCLK_TRY(wclk_launches_take_in(&decoder->launches, &decoder->sites, decoder->sms, decoder->sm_count, &pass->replays,
+                                   output->launches));
     if (pass->is_final && !pass->is_still)
         cut_short(decoder);
     wclk_launches_judge(&decoder->launches, decoder->time.near_ns, pass->is_still || pass->is_final);

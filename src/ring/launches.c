@@ -8,8 +8,6 @@
 enum {
     GRID_IDS = 1 << 16,
     MARKED_WARPS = 1 << 16, /* a grid starts with its first blocks, so those show a replay first */
-    REPLAY_GAP_NS = 700,    /* the GPU takes longer than this from one kernel's end to the start of its next replay */
-    WRAP_GAP_NS = 50000000, /* and longer than this for so many launches that a grid id comes round */
     RETURN_NS = 10000000,   /* a warp may enter a WCLK_KERNEL's block again, but is not waited for any longer */
     MOST_OPEN_LAUNCHES = 4096
 };
@@ -22,6 +20,7 @@ static wclk_status begin_launch(wclk_launches *launches, const wclk_warp_run *wa
     *open = (wclk_open_launch){.kernel = warp->kernel,
                                .next_of_grid = launches->by_grid[warp->id.grid],
                                .tally.lowest_warp = UINT64_MAX,
+                               .tally.least_previous_entry_ns = UINT64_MAX,
                                .grid = warp->id.grid};
     memset(&open->tally.launch, 0xff, sizeof open->tally.launch);
     open->tally.launch.kernel = warp->kernel->kernel;
@@ -53,6 +52,8 @@ static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
     launch->end_ns = warp->end_ns > launch->end_ns ? warp->end_ns : launch->end_ns;
     open->is_active |= !warp->launch || warp->first_segment != WCLK_NO_SEGMENT || warp->is_over;
     open->tally.may_lack_spans |= warp->may_lack_spans || (warp->is_over && !(warp->has_entry && warp->has_exit));
+    open->tally.has_moved_warps |= warp->is_moved;
+    open->tally.has_unfinished_warps |= !warp->has_exit && (!warp->is_over || warp->is_cut_short);
     if (warp->shape)
         read_shape(warp->shape, launch);
 }
@@ -82,20 +83,10 @@ static wclk_status mark_seen(wclk_open_launch *open, uint64_t place) {
 static void join(wclk_open_launch *open, wclk_warp_run *warp) {
     stretch(open, warp);
     open->tally.launch.warps++;
+    if (warp->previous_entry_ns < open->tally.least_previous_entry_ns)
+        open->tally.least_previous_entry_ns = warp->previous_entry_ns;
     warp->launch = open;
     warp->recent = NULL;
-}
-
-static bool holds_boundary(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t to_ns) {
-    size_t low = 0;
-    for (size_t high = hints->boundary_count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (hints->boundaries_ns[middle] < from_ns + hints->error_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < hints->boundary_count && hints->boundaries_ns[low] + hints->error_ns <= to_ns;
 }
 
 typedef WCLK_ARRAY(wclk_warp_run *) warp_list;
@@ -104,51 +95,77 @@ static uint64_t start_key(const void *item) {
     return (*(wclk_warp_run *const *)item)->start_ns;
 }
 
-/* Joins warps from *next on until the next replay begins. Replays never overlap, so where a warp comes a second time,
- * one began after the last time that none was running. */
-static wclk_status join_one_replay(wclk_open_launch *open, const warp_list *list, const wclk_replay_hints *hints,
-                                   size_t *next) {
-    const bool may_be_replayed = !hints->is_in_graph || hints->is_in_graph[open->kernel->number];
-    const uint64_t least_gap_ns = may_be_replayed ? REPLAY_GAP_NS : WRAP_GAP_NS;
-    uint64_t busy_until_ns = open->tally.launch.end_ns;
-    size_t after_gap = SIZE_MAX;
-    size_t marked = *next;
-    size_t end = *next;
-    for (; end < list->count; end++) {
-        const wclk_warp_run *warp = list->items[end];
-        if (busy_until_ns != 0 && holds_boundary(hints, busy_until_ns, warp->start_ns))
-            break;
-        after_gap = busy_until_ns != 0 && warp->start_ns >= busy_until_ns + least_gap_ns ? end : after_gap;
-        /* Those since the gap are not marked yet, or a warp that only enters its block again would seem replayed. */
-        for (; marked < (after_gap == SIZE_MAX ? end : after_gap); marked++)
-            WCLK_TRY(mark_seen(open, place_in_grid(list->items[marked])));
-        if (after_gap != SIZE_MAX && has_seen(open, place_in_grid(warp))) {
-            end = after_gap;
-            break;
-        }
-        busy_until_ns = warp->end_ns > busy_until_ns ? warp->end_ns : busy_until_ns;
-    }
-    for (; marked < end; marked++)
-        WCLK_TRY(mark_seen(open, place_in_grid(list->items[marked])));
-    for (; *next < end; ++*next)
-        join(open, list->items[*next]);
-    return WCLK_OK;
+/* The arrivals of one kernel and grid id by their starts, on their way into launches. */
+typedef struct parting {
+    wclk_launches *launches;
+    const wclk_sites *sites;
+    const wclk_replay_hints *hints;
+    warp_list list;
+} parting;
+
+static uint64_t least_gap_ns(const parting *p, const wclk_open_launch *open) {
+    return !p->hints->is_in_graph || p->hints->is_in_graph[open->kernel->number] ? WCLK_REPLAY_GAP_NS
+                                                                                 : WCLK_WRAP_GAP_NS;
 }
 
-static wclk_status part_replays(wclk_launches *launches, wclk_open_launch *open, const wclk_replay_hints *hints,
-                                warp_list *list) {
+/* Replays never overlap, so one can begin only where no warp is running. Gives the next such place after `first`. */
+static size_t find_next_gap(const parting *p, const wclk_open_launch *open, size_t first) {
+    uint64_t busy_until_ns = open->tally.launch.end_ns;
+    for (size_t i = first; i < p->list.count; i++) {
+        const wclk_warp_run *warp = p->list.items[i];
+        if (i > first && (warp->start_ns >= busy_until_ns + least_gap_ns(p, open) ||
+                          wclk_hints_hold_boundary(p->hints, busy_until_ns, warp->start_ns)))
+            return i;
+        busy_until_ns = warp->end_ns > busy_until_ns ? warp->end_ns : busy_until_ns;
+    }
+    return p->list.count;
+}
+
+/* What is known of the time before the warps from `first` to `end`. */
+static wclk_gap describe_gap(const parting *p, const wclk_open_launch *open, size_t first, size_t end) {
+    const wclk_launch_tally *tally = &open->tally;
+    wclk_gap gap = {.kernel = open->kernel,
+                    .launch_start_ns = tally->launch.start_ns,
+                    .from_ns = tally->launch.end_ns,
+                    .to_ns = p->list.items[first]->start_ns,
+                    .follows_repeats = tally->launch.warps > tally->distinct_warps,
+                    .follows_moved_warps = tally->has_moved_warps,
+                    .follows_unfinished_warps = tally->has_unfinished_warps};
+    const bool is_long = gap.to_ns >= gap.from_ns + least_gap_ns(p, open);
+    for (size_t i = first; is_long && i < end && !gap.has_displaced_repeat; i++) {
+        const wclk_warp_run *warp = p->list.items[i];
+        if (!has_seen(open, place_in_grid(warp)))
+            continue;
+        gap.has_repeat = true;
+        gap.has_displaced_repeat = wclk_is_displaced(warp->previous_entry_ns, gap.launch_start_ns);
+    }
+    return gap;
+}
+
+static wclk_status part_replays(parting *p, wclk_open_launch *open) {
+    warp_list *list = &p->list;
     list->count = 0;
     for (wclk_warp_run *warp = open->arrivals; warp; warp = warp->next_arrival)
         WCLK_TRY(WCLK_PUSH(*list, warp));
     WCLK_TRY(wclk_sort((void *)list->items, list->count, sizeof(wclk_warp_run *), (wclk_sort_key[]){start_key}, 1));
-    for (size_t next = 0;;) {
-        WCLK_TRY(join_one_replay(open, list, hints, &next));
-        if (next == list->count)
-            return WCLK_OK;
-        unlist(launches, open);
-        open->is_replayed = true;
-        WCLK_TRY(begin_launch(launches, list->items[next], &open));
+    for (size_t next = 0; next < list->count;) {
+        const size_t end = find_next_gap(p, open, next);
+        bool is_replay = false;
+        if (open->tally.launch.warps > 0) {
+            const wclk_gap gap = describe_gap(p, open, next, end);
+            WCLK_TRY(wclk_repeats_judge(&p->launches->repeats, p->sites, p->hints, &gap, &is_replay));
+        }
+        if (is_replay) {
+            unlist(p->launches, open);
+            open->is_replayed = true;
+            WCLK_TRY(begin_launch(p->launches, list->items[next], &open));
+        }
+        for (; next < end; next++) {
+            WCLK_TRY(mark_seen(open, place_in_grid(list->items[next])));
+            join(open, list->items[next]);
+        }
     }
+    return WCLK_OK;
 }
 
 /* A pass may bring millions of warps, and nearly all are of launches without replays. So each joins its launch at once,
@@ -177,7 +194,7 @@ static void list_again(wclk_warp_run *warp) {
     open->arrivals = warp;
 }
 
-static wclk_status part_all_replays(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
+static wclk_status part_all_replays(wclk_launches *launches, const wclk_sites *sites, wclk_sm *sms, uint32_t sm_count,
                                     const wclk_replay_hints *hints) {
     bool may_repeat = false;
     for (size_t i = 0; i < launches->open.count; i++)
@@ -186,17 +203,17 @@ static wclk_status part_all_replays(wclk_launches *launches, wclk_sm *sms, uint3
         for (size_t i = 0; i < sm->warps.count; i++)
             if (sm->warps.items[i].is_new && sm->warps.items[i].launch->may_repeat)
                 list_again(&sm->warps.items[i]);
-    warp_list list = {0};
+    parting p = {launches, sites, hints, .list.count = 0};
     wclk_status status = WCLK_OK;
     for (size_t i = 0; i < launches->open.count && status == WCLK_OK; i++) {
         wclk_open_launch *open = launches->open.items[i];
         if (!open->arrivals)
             continue;
         open->tally = open->before_arrivals;
-        status = part_replays(launches, open, hints, &list);
+        status = part_replays(&p, open);
         open->arrivals = NULL;
     }
-    free((void *)list.items);
+    free((void *)p.list.items);
     return status;
 }
 
@@ -234,8 +251,10 @@ static wclk_status gather(wclk_launches *launches, wclk_sm *sms, uint32_t sm_cou
         for (size_t i = 0; i < sm->warps.count; i++) {
             wclk_warp_run *warp = &sm->warps.items[i];
             warp->is_new = false;
-            if (!warp->launch)
+            if (!warp->launch) {
+                WCLK_TRY(wclk_repeats_note_entry(&launches->repeats, (size_t)(sm - sms), warp));
                 WCLK_TRY(admit(launches, warp, hints));
+            }
             if (!warp->is_over)
                 WCLK_TRY(WCLK_PUSH(*running, warp));
         }
@@ -243,25 +262,33 @@ static wclk_status gather(wclk_launches *launches, wclk_sm *sms, uint32_t sm_cou
     return WCLK_OK;
 }
 
-wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
+wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sites, wclk_sm *sms, uint32_t sm_count,
                                   const wclk_replay_hints *hints, wclk_launch_count *count) {
     if (!launches->by_grid && !(launches->by_grid = (wclk_open_launch **)calloc(GRID_IDS, sizeof(wclk_open_launch *))))
         return wclk_out_of_memory();
+    WCLK_TRY(wclk_repeats_prepare(&launches->repeats, sm_count));
     const size_t first_new = launches->open.count;
     for (size_t i = 0; i < first_new; i++) {
         wclk_open_launch *open = launches->open.items[i];
         open->running_warps = 0;
-        open->is_active = open->has_arrivals = open->may_repeat = false;
+        open->is_active = open->has_arrivals = open->may_repeat = open->tally.has_unfinished_warps = false;
     }
     warp_list running = {0};
     wclk_status status = gather(launches, sms, sm_count, hints, &running);
     if (status == WCLK_OK)
-        status = part_all_replays(launches, sms, sm_count, hints);
+        status = part_all_replays(launches, sites, sms, sm_count, hints);
     for (size_t i = 0; i < running.count && status == WCLK_OK; i++)
         count_running(running.items[i]);
     free((void *)running.items);
     WCLK_TRY(status);
-    return number_by_start(launches, first_new, count);
+    WCLK_TRY(number_by_start(launches, first_new, count));
+    for (size_t i = first_new; i < launches->open.count; i++) {
+        const wclk_open_launch *open = launches->open.items[i];
+        WCLK_TRY(wclk_repeats_check_launch(&launches->repeats, sites, hints,
+                                           &(wclk_new_launch){open->kernel, open->tally.launch.start_ns,
+                                                              open->tally.least_previous_entry_ns, open->grid}));
+    }
+    return WCLK_OK;
 }
 
 bool wclk_launch_has_all_warps(const wclk_open_launch *open) {
@@ -283,7 +310,13 @@ void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still
             wclk_launch_has_all_warps(open) && (is_old || now_ns > open->tally.launch.end_ns + RETURN_NS);
         open->is_over =
             open->running_warps == 0 && (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
+        const wclk_launch_tally *tally = &open->tally;
+        if (open->is_over && !open->is_replayed)
+            wclk_repeats_note_expiry(&launches->repeats, open->kernel,
+                                     (wclk_expired_launch){tally->launch.start_ns, tally->launch.end_ns, open->grid,
+                                                           tally->launch.warps > tally->distinct_warps});
     }
+    launches->repeats.still_passes += is_still;
 }
 
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {
@@ -345,5 +378,6 @@ void wclk_launches_free(wclk_launches *launches) {
         free_launch(launches->open.items[i]);
     free((void *)launches->open.items);
     free((void *)launches->by_grid);
+    wclk_repeats_free(&launches->repeats);
     *launches = (wclk_launches){0};
 }

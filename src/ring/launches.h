@@ -2,9 +2,7 @@
 #ifndef WCLK_RING_LAUNCHES_H
 #define WCLK_RING_LAUNCHES_H
 
-#include "ring/warp_run.h"
-
-#include <stdatomic.h>
+#include "ring/repeats.h"
 
 /* Launches are numbered as they are decoded, and those outside the window are passed over. Zeroed, it passes all. */
 typedef struct wclk_launch_count {
@@ -19,22 +17,15 @@ static inline bool wclk_launch_is_wanted(const wclk_launch_count *count, uint64_
            (count->most_wanted == 0 || number - count->first_wanted < count->most_wanted);
 }
 
-/* What the host knows of replays. Zeroed, it knows nothing, and a replay shows as a warp that comes again after a gap.
- */
-typedef struct wclk_replay_hints {
-    const atomic_bool *is_in_graph; /* by kernel number; NULL if any may be */
-    /* Times at which one graph's launch had ended and the next had not begun, with nothing else running. In order. */
-    const uint64_t *boundaries_ns;
-    size_t boundary_count;
-    uint64_t error_ns;
-} wclk_replay_hints;
-
 /* What a launch's warps have added up to. */
 typedef struct wclk_launch_tally {
     wclk_launch launch;   /* its `warps` are those that have come, each time that they have */
     uint64_t lowest_warp; /* of those beyond `seen` */
     uint64_t distinct_warps;
+    uint64_t least_previous_entry_ns;
     bool may_lack_spans;
+    bool has_moved_warps;
+    bool has_unfinished_warps; /* in this pass: they are running, or have left by a PTX exit */
 } wclk_launch_tally;
 
 typedef struct wclk_open_launch {
@@ -59,10 +50,11 @@ typedef struct wclk_open_launch {
 typedef struct wclk_launches {
     WCLK_ARRAY(wclk_open_launch *) open; /* by number */
     wclk_open_launch **by_grid;
+    wclk_repeats repeats;
 } wclk_launches;
 
 /* Every warp gets a launch, and every new launch a number. A replay ends the warps of the launch before it. */
-wclk_status wclk_launches_take_in(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count,
+wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sites, wclk_sm *sms, uint32_t sm_count,
                                   const wclk_replay_hints *hints, wclk_launch_count *count);
 
 /* Whether as many have come as its grid holds. */

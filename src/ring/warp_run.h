@@ -27,6 +27,7 @@ typedef struct wclk_warp_run {
     uint64_t end_cycles; /* so far */
     uint64_t start_ns;
     uint64_t end_ns;
+    uint64_t previous_entry_ns; /* its last one in this slot, with no other warp there since; or 0 */
     wclk_warp_id id;
     uint32_t role;
     uint32_t first_segment;

@@ -7,7 +7,7 @@ target_link_libraries(wclk_ring_rig PUBLIC wclk_ring wclk_ptx PkgConfig::CHECK m
 add_library(wclk_ring_trial STATIC trial.c)
 target_link_libraries(wclk_ring_trial PUBLIC wclk_ring_rig)
 
-foreach(name random_programs scenes times bins snapshot)
+foreach(name random_programs scenes repeats times bins snapshot)
     wclk_unit_test(ring_${name} ${name}.c LIBRARIES wclk_ring_trial)
 endforeach()
 wclk_unit_test(kernel_name kernel_name.c LIBRARIES wclk_ring)

@@ -1,5 +1,5 @@
 # What is one kernel, one call, and a split warp.
-warpclock_gpu_suite(identity WORKLOADS identity.cu second_file.cu CHECKS identity_check.c)
+warpclock_gpu_suite(identity WORKLOADS identity.cu second_file.cu calls.cu CHECKS identity_check.c calls_check.c)
 target_compile_options(gpu_identity_workloads PRIVATE --extended-lambda)
 
 file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/warpclock/*)
@@ -14,7 +14,11 @@ add_dependencies(gpu_identity_all gpu_identity_ptx)
 
 warpclock_gpu_test(identity identity.builds CASES the_same_code_in_two_files_is_one_kernel
                    two_modules_builds_are_two_kernels only_the_spans_of_a_split_warp_are_flagged)
-# The host API sees no launches, and no machine code.
-warpclock_gpu_test(identity identity.calls MODES record CASES calls_are_launches)
+# Pre-emption would put a loop's warps in other slots.
+warpclock_gpu_test(identity identity.calls SERIAL CASES calls_are_launches)
+warpclock_gpu_test(identity identity.loop_in_graph SERIAL CASES a_loop_in_a_graph_is_one_call_a_replay)
+warpclock_gpu_test(identity identity.four_kernels SERIAL CASES replays_in_the_same_slots_are_calls)
+warpclock_gpu_test(identity identity.plain_graph SERIAL CASES a_plain_graph_draws_no_warning)
+# The host API sees no machine code.
 warpclock_gpu_test(identity identity.code MODES record CASES two_files_builds_are_two_kernels
                    a_build_that_is_loaded_again_is_the_same_kernel lambdas_are_named_after_their_functions)

@@ -68,37 +68,6 @@ WORKLOAD(lambdas_are_named_after_their_functions) {
     }
 }
 
-__device__ void entered_often() {
-    WCLK_KERNEL();
-    WCLK_MARK("entered");
-}
-
-__global__ void enters_often() {
-    for (int i = 0; i < ENTRIES; i++) {
-        entered_often();
-        wait_for<LONG_CYCLES>();
-    }
-}
-
-__global__ void replayed() {
-    WCLK_KERNEL();
-    WCLK_MARK("ran");
-}
-
-/* Another kernel's graph must not make these entries look like replays. */
-WORKLOAD(calls_are_launches) {
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t executable = nullptr;
-    CUDA_OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
-    replayed<<<1, 64, 0, cudaStreamPerThread>>>();
-    CUDA_OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
-    CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
-    for (int i = 0; i < LAUNCHES; i++)
-        CUDA_OK(cudaGraphLaunch(executable, cudaStreamPerThread));
-    for (int i = 0; i < LAUNCHES; i++)
-        enters_often<<<1, 64>>>();
-}
-
 /* In the last pass each half of the warp comes to the mark alone. */
 __global__ void splits_once(int halves) {
     WCLK_KERNEL();

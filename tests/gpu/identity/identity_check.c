@@ -46,11 +46,6 @@ CHECK(lambdas_are_named_after_their_functions) {
     expect_build("each<launch_long()::{lambda()#1}>", LONG_CYCLES, LAUNCHES);
 }
 
-CHECK(calls_are_launches) {
-    EXPECT_COUNT(UINT64_C(2) * ENTRIES * LAUNCHES, "entered_often", "entered");
-    EXPECT_EQ(UINT64_C(2) * LAUNCHES, totals().launches);
-}
-
 CHECK(only_the_spans_of_a_split_warp_are_flagged) {
     EXPECT_COUNT(WHOLE_PASSES + 2, "splits_once", "passed");
     for (walk w = walk_spans(section("splits_once", "passed")); walk_next(&w);)

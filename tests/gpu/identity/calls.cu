@@ -1,0 +1,59 @@
+#include "harness/workload.h"
+#include "wait.cuh"
+
+#include <cstdlib>
+#include <initializer_list>
+
+__device__ void entered_often() {
+    WCLK_KERNEL();
+    WCLK_MARK("entered");
+}
+
+__global__ void enters_often() {
+    for (int i = 0; i < ENTRIES; i++) {
+        entered_often();
+        wait_for<LONG_CYCLES>();
+    }
+}
+
+template <int Number>
+static __global__ void replayed() {
+    WCLK_KERNEL();
+    WCLK_MARK("ran");
+}
+
+/* `launch` puts the graph's kernels on cudaStreamPerThread. */
+static void replay(void (*launch)()) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    CUDA_OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+    launch();
+    CUDA_OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+    CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
+    for (int i = 0; i < LAUNCHES; i++)
+        CUDA_OK(cudaGraphLaunch(executable, cudaStreamPerThread));
+    note("is under record", getenv("CUDA_INJECTION64_PATH") != nullptr);
+}
+
+/* Another kernel's graph must not make these entries look like replays. */
+WORKLOAD(calls_are_launches) {
+    replay([] { replayed<0><<<1, 64, 0, cudaStreamPerThread>>>(); });
+    for (int i = 0; i < LAUNCHES; i++)
+        enters_often<<<1, 64>>>();
+}
+
+WORKLOAD(a_loop_in_a_graph_is_one_call_a_replay) {
+    replay([] { enters_often<<<1, 64, 0, cudaStreamPerThread>>>(); });
+}
+
+/* An SM that starts all four blocks gives each the slot that it had in the replay before. */
+WORKLOAD(replays_in_the_same_slots_are_calls) {
+    replay([] {
+        for (auto *kernel : {replayed<0>, replayed<1>, replayed<2>, replayed<3>})
+            kernel<<<1, 32, 0, cudaStreamPerThread>>>();
+    });
+}
+
+WORKLOAD(a_plain_graph_draws_no_warning) {
+    replay([] { replayed<0><<<4, 256, 0, cudaStreamPerThread>>>(); });
+}

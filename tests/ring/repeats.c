@@ -1,0 +1,316 @@
+/* Warps that come again under one grid id, in replays of a graph or in a loop around WCLK_KERNEL. */
+#include "trial.h"
+
+#include <string.h>
+
+enum { REPLAYS = 9, ENTRIES = 5, GAP_CYCLES = 8000, PREEMPTION_CYCLES = 2000000, WARPS = 2 };
+
+static const gpu_kernel global = GPU_PLAIN;
+static const gpu_kernel helper = GPU_INNER;
+
+static uint64_t boundaries_ns[REPLAYS];
+
+#define FOR_EACH_SEED(seed) for (uint64_t(seed) = 0; (seed) < 8; (seed)++)
+
+static void begin(uint64_t seed) {
+    trial_begin(ROOMY_BYTES, seed);
+    wclk_sites_numbered(&host->decoder.sites, helper + 1)->is_in_device_function = true;
+}
+
+/* Some have a pass in them. */
+static void leave_gap(void) {
+    gpu_wait(device, GAP_CYCLES);
+    if (gpu_happens(device, 3))
+        drain_pass(host, DRAIN_RUNNING);
+}
+
+/* An SM turns a block's slots by one for each block that it has started. */
+static void run_block(gpu_kernel kernel, uint32_t launch, uint32_t turns) {
+    for (uint32_t warp = 0; warp < WARPS; warp++)
+        run_warp((gpu_identity){kernel, launch, .warp = warp, .slot = (warp + turns) % 4}, 2, 50);
+}
+
+static void run_loop(gpu_kernel kernel, uint32_t launch, uint32_t turns) {
+    for (int i = 0; i < ENTRIES; i++) {
+        run_block(kernel, launch, turns);
+        leave_gap();
+    }
+}
+
+/* As the agent does after a graph's launch. */
+static void mark_end(void) {
+    boundaries_ns[host->replays.boundary_count++] = gpu_ns(device);
+    gpu_wait(device, GAP_CYCLES);
+}
+
+static void know_all_boundaries(void) {
+    host->replays = (wclk_replay_hints){NULL, boundaries_ns, 0, 2 * device->tick_ns, true};
+}
+
+static void expect_calls(uint64_t calls) {
+    trial_finish();
+    expect_all_kept(calls);
+    EXPECT_THAT(all->catalog.diagnostics.count == 0);
+}
+
+static void expect_assumed(uint64_t calls, const char *kernel, const char *words) {
+    trial_finish();
+    EXPECT_THAT(all->launches.count == calls && all->catalog.diagnostics.count == 1);
+    const wclk_diagnostic *warning = all->catalog.diagnostics.items;
+    ck_assert_str_eq(warning->code, "ambiguous_calls");
+    EXPECT_THAT(strstr(warning->message, kernel) == warning->message && strstr(warning->message, words));
+}
+
+START_TEST(a_helper_that_comes_again_in_its_slots_is_one_call_with_a_warning)
+{
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        run_loop(helper, 0, 0);
+        expect_assumed(1, "inner: ", "counted as one call");
+        expect_all_kept(1);
+    }
+}
+END_TEST
+
+START_TEST(a_global_function_that_comes_again_in_its_slots_is_replayed_with_a_warning)
+{
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        run_loop(global, 0, 0);
+        expect_assumed(ENTRIES, "plain: ", "counted as replays");
+    }
+}
+END_TEST
+
+/* Every fourth comes to the slots that it had before, and finds no other warp there since. */
+START_TEST(warps_in_other_slots_are_of_a_replay)
+{
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_warp((gpu_identity){seed / 2 % 2 ? helper : global, launch, .slot = launch % 4}, 2, 50);
+            leave_gap();
+        }
+        expect_calls(REPLAYS);
+    }
+}
+END_TEST
+
+START_TEST(a_loop_in_a_graph_is_parted_where_slots_turn)
+{
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        for (uint32_t launch = 0; launch < REPLAYS; launch++)
+            run_loop(helper, launch, launch);
+        expect_assumed(REPLAYS, "inner: ", "counted as one call");
+        expect_all_kept(REPLAYS);
+    }
+}
+END_TEST
+
+START_TEST(one_warp_in_another_slot_shows_a_replay)
+{
+    FOR_EACH_SEED(seed) {
+        begin(2 * seed); /* a coarse timer could put a gap between the two */
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_warp((gpu_identity){helper, launch, .block = 0}, 0, 0);
+            run_warp((gpu_identity){helper, launch, .block = 1, .sm = 1, .slot = launch % 4}, 0, 0);
+            leave_gap();
+        }
+        expect_calls(REPLAYS);
+    }
+}
+END_TEST
+
+START_TEST(another_warp_in_the_slot_between_shows_a_replay)
+{
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_warp((gpu_identity){helper, launch, .grid_id = 1}, 2, 50);
+            leave_gap();
+            run_warp((gpu_identity){global, launch, .grid_id = 2}, 2, 50);
+            leave_gap();
+        }
+        expect_calls(UINT64_C(2) * REPLAYS);
+    }
+}
+END_TEST
+
+/* The second kernel of a replay finds its own warp in the slot, as it would in a loop. */
+START_TEST(two_kernels_of_one_function_are_each_parted)
+{
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_block(global, launch, launch);
+            run_block(helper, launch, launch);
+            leave_gap();
+        }
+        expect_calls(UINT64_C(2) * REPLAYS);
+    }
+}
+END_TEST
+
+START_TEST(no_replay_begins_while_a_warp_runs)
+{
+    static gpu_warp silent;
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        gpu_enter(&silent, device, (gpu_identity){global, .block = 1, .sm = 1}, GPU_ALL_LANES);
+        run_loop(global, 0, 0);
+        gpu_leave(&silent, GPU_ALL_LANES);
+        expect_calls(1);
+    }
+}
+END_TEST
+
+START_TEST(a_kernel_that_was_seen_to_enter_once_is_replayed_in_the_same_slots_too)
+{
+    FOR_EACH_SEED(seed) {
+        const bool is_helper = seed / 2 % 2;
+        begin(seed);
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_block(is_helper ? helper : global, launch, launch > 0);
+            leave_gap();
+        }
+        if (is_helper)
+            expect_assumed(REPLAYS, "inner: ", "counted as replays");
+        else
+            expect_calls(REPLAYS);
+    }
+}
+END_TEST
+
+START_TEST(a_rewritten_kernel_has_no_loop_to_warn_of)
+{
+    begin(0);
+    wclk_sites_numbered(&host->decoder.sites, global + 1)->is_rewritten = true;
+    for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+        run_block(global, launch, 0);
+        leave_gap();
+    }
+    expect_calls(REPLAYS);
+}
+END_TEST
+
+START_TEST(where_all_boundaries_are_known_they_alone_part_replays)
+{
+    FOR_EACH_SEED(seed) {
+        begin(seed);
+        know_all_boundaries();
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_loop(seed / 2 % 2 ? helper : global, launch, 0);
+            mark_end();
+        }
+        expect_calls(REPLAYS);
+    }
+}
+END_TEST
+
+START_TEST(a_boundary_that_is_too_vague_to_part_replays_does_not_join_them)
+{
+    for (uint32_t turns = 0; turns < 2; turns++) {
+        begin(0);
+        know_all_boundaries();
+        host->replays.error_ns = 20000;
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_block(helper, launch, launch * turns);
+            mark_end();
+        }
+        if (turns)
+            expect_calls(REPLAYS);
+        else
+            expect_assumed(REPLAYS, "inner: ", "counted as replays");
+    }
+}
+END_TEST
+
+START_TEST(where_all_boundaries_are_known_a_loop_may_be_preempted)
+{
+    begin(0);
+    know_all_boundaries();
+    run_loop(helper, 0, 0);
+    gpu_wait(device, PREEMPTION_CYCLES);
+    run_loop(helper, 0, 1);
+    expect_calls(1);
+}
+END_TEST
+
+START_TEST(a_warp_that_moved_is_not_of_a_replay_for_being_elsewhere)
+{
+    static gpu_warp warp;
+    begin(0);
+    gpu_enter(&warp, device, (gpu_identity){.kernel = helper}, GPU_ALL_LANES);
+    run_span(&warp, GPU_ALL_LANES, 50);
+    gpu_move(&warp, 1, 2);
+    gpu_wait(device, PREEMPTION_CYCLES);
+    run_span(&warp, GPU_ALL_LANES, 50);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    gpu_wait(device, UINT64_C(2) * PREEMPTION_CYCLES);
+    run_warp((gpu_identity){helper, .sm = 1, .slot = 2}, 2, 50);
+    expect_assumed(1, "inner: ", "counted as one call");
+}
+END_TEST
+
+/* Its warps are all of its grid, so it is not waited for. */
+static void run_and_expire(gpu_kernel kernel, uint32_t launch, uint32_t turns) {
+    device->grid_size = (ptx_dim3){1, 1, 1};
+    device->block_size = (ptx_dim3){32 * WARPS, 1, 1};
+    run_block(kernel, launch, turns);
+    gpu_wait(device, UINT64_C(20) * PREEMPTION_CYCLES);
+    drain_pass(host, DRAIN_RUNNING);
+    drain_pass(host, DRAIN_RUNNING);
+}
+
+START_TEST(a_loop_that_outlasts_the_wait_for_it_draws_a_warning)
+{
+    begin(0);
+    for (int i = 0; i < ENTRIES; i++)
+        run_and_expire(helper, 0, 0);
+    expect_assumed(ENTRIES, "inner: ", "their call had been closed");
+}
+END_TEST
+
+START_TEST(late_replays_that_are_sure_draw_no_warning)
+{
+    enum { OTHER_SLOTS, BOUNDARY, STILL_PASS, SIGNS };
+    for (int sign = 0; sign < SIGNS; sign++) {
+        begin(0);
+        host->replays.boundaries_ns = boundaries_ns;
+        for (uint32_t launch = 0; launch < REPLAYS; launch++) {
+            run_and_expire(helper, launch, sign == OTHER_SLOTS ? launch : 0);
+            if (sign == BOUNDARY)
+                mark_end();
+            if (sign == STILL_PASS)
+                drain_pass(host, DRAIN_STILL);
+        }
+        expect_calls(REPLAYS);
+    }
+}
+END_TEST
+
+/* Most of its warps are not recorded, so the first launch is still open. */
+START_TEST(a_grid_id_that_comes_round_is_another_launch)
+{
+    begin(0);
+    know_all_boundaries();
+    run_block(helper, 0, 0);
+    gpu_wait(device, UINT64_C(4) * WCLK_WRAP_GAP_NS);
+    run_block(helper, 1, 1);
+    expect_calls(2);
+}
+END_TEST
+
+WCLK_TESTS(a_helper_that_comes_again_in_its_slots_is_one_call_with_a_warning,
+           a_global_function_that_comes_again_in_its_slots_is_replayed_with_a_warning,
+           warps_in_other_slots_are_of_a_replay, a_loop_in_a_graph_is_parted_where_slots_turn,
+           one_warp_in_another_slot_shows_a_replay, another_warp_in_the_slot_between_shows_a_replay,
+           two_kernels_of_one_function_are_each_parted, no_replay_begins_while_a_warp_runs,
+           a_kernel_that_was_seen_to_enter_once_is_replayed_in_the_same_slots_too,
+           a_rewritten_kernel_has_no_loop_to_warn_of, where_all_boundaries_are_known_they_alone_part_replays,
+           a_boundary_that_is_too_vague_to_part_replays_does_not_join_them,
+           where_all_boundaries_are_known_a_loop_may_be_preempted,
+           a_warp_that_moved_is_not_of_a_replay_for_being_elsewhere,
+           a_loop_that_outlasts_the_wait_for_it_draws_a_warning, late_replays_that_are_sure_draw_no_warning,
+           a_grid_id_that_comes_round_is_another_launch)

@@ -1,0 +1,1 @@
+wclk_sim_test(calls calls.cpp SCRIPT test_calls.py)

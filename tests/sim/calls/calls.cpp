@@ -1,0 +1,88 @@
+// Kernels whose warps come again under one grid id. Only one of a block's two warps is recorded, so the decoder waits
+// for more of a launch however long a busy host keeps that one from running.
+#include "sim.h"
+
+enum { REPLAYS = 6, ENTRIES = 5, THREADS = 64 };
+
+// An event's time is only as exact as the host is prompt, so replays begin and end well away from any marker.
+__global__ void unmarked() {
+    sim::sleep(std::chrono::milliseconds(40));
+}
+
+__device__ void helper() {
+    WCLK_KERNEL();
+    WCLK_MARK("entered");
+}
+
+__global__ void loops() {
+    unmarked();
+    for (int i = 0; i < ENTRIES && threadIdx.x == 0; i++) {
+        helper();
+        sim::sleep(std::chrono::microseconds(200));
+    }
+    unmarked();
+}
+
+__global__ void plain() {
+    if (threadIdx.x != 0)
+        return;
+    WCLK_KERNEL();
+    WCLK_MARK("entered");
+}
+
+template <class Launches>
+static void replay(Launches launches, CUstream stream = sim::new_stream()) {
+    CUgraphExec graph = sim::capture(stream, [=] { launches(stream); });
+    for (int i = 0; i < REPLAYS; i++)
+        sim::replay(graph, stream);
+    sim::synchronize(stream);
+    SIM_OK(cuGraphExecDestroy(graph));
+}
+
+static void loop() {
+    sim::launch(loops, {1, THREADS});
+}
+
+static void loop_in_graph() {
+    replay([](CUstream stream) { sim::launch(loops, {1, THREADS, stream}); });
+}
+
+static void plain_graph() {
+    replay([](CUstream stream) { sim::launch(plain, {1, THREADS, stream}); });
+}
+
+// Four blocks a replay bring each back to its slot.
+static void four_kernels() {
+    replay([](CUstream stream) {
+        for (auto *kernel : {unmarked, plain, unmarked, unmarked})
+            sim::launch(kernel, {1, THREADS, stream});
+    });
+}
+
+// Marked work in another stream keeps the agent from marking the ends of replays.
+static void loop_in_graph_beside_a_stream() {
+    sim::launch(plain, {1, THREADS, sim::new_stream()});
+    loop_in_graph();
+}
+
+// The simulator has no anchor by which a recorder could find the module itself.
+template <void (*Scene)()>
+static void with_api() {
+    wclk_recorder *recorder = sim::open_recorder(4 << 20);
+    SIM_OK(wclk_recorder_attach_module(recorder, sim::this_module()));
+    Scene();
+    SIM_OK(wclk_recorder_close(recorder));
+}
+
+int main(int count, char **arguments) {
+    sim::start();
+    for (auto *kernel : {loops, plain, unmarked})
+        (void)sim::function_of(kernel);
+    sim_list_functions(sim::this_module());
+    return sim::play(count, arguments,
+                     {{"loop", with_api<loop>},
+                      {"loop_in_graph", with_api<loop_in_graph>},
+                      {"plain_graph", with_api<plain_graph>},
+                      {"four_kernels", with_api<four_kernels>},
+                      SIM_SCENE(loop_in_graph_beside_a_stream)});
+}
