@@ -3,7 +3,6 @@ import collections
 import concurrent.futures
 import csv
 import functools
-import importlib.util
 import itertools
 import json
 import os
@@ -13,13 +12,12 @@ import sys
 import tempfile
 import unittest
 
+sys.path.append(str(pathlib.Path(__file__).resolve().parents[1] / "harness"))
+from checks import line_of, needs
+
 WARPCLOCK, IS_USABLE = sys.argv[1:3]
 HERE = pathlib.Path(__file__).resolve().parent
 BLOCKS, WARPS, STEPS = 3, 6, 5
-
-
-def needs(*modules):
-    return unittest.skipUnless(all(map(importlib.util.find_spec, modules)), f"it needs {' and '.join(modules)}")
 
 
 def together(*calls):
@@ -54,10 +52,6 @@ class Program(unittest.TestCase):
     def source_of(self, recording):
         return HERE / self.file
 
-    def line_of(self, comment, source=None):
-        lines = (source or HERE / self.file).read_text().splitlines()
-        return next(i + 1 for i, line in enumerate(lines) if line.endswith(f"# {comment}"))
-
     def output_of(self, *command):
         return subprocess.check_output(command, cwd=self.folder, env=self.environment, text=True)
 
@@ -83,7 +77,7 @@ class Program(unittest.TestCase):
     def check_every_marker(self, recording, roles, barriers=False):
         count = functools.partial(recording.count, "every_marker")
         source = self.source_of(recording)
-        step, inner, helper = (self.line_of(text, source) for text in ("the step", "the inner step", "the helper's scope"))
+        step, inner, helper = (line_of(text, source) for text in ("the step", "the inner step", "the helper's scope"))
         sections = count("section")
         self.assertEqual(sum(sections.pop(name) for name in list(sections) if "barrier" in name) >= WARPS * STEPS, barriers)
         self.assertEqual(sections, {"whole": WARPS, "step": 2 * WARPS * STEPS, "helper": WARPS * STEPS})
@@ -148,10 +142,11 @@ class Triton(Program):
         shared_out = recording.count("shared_out", "section")
         self.assertEqual([shared_out["dot (1 of 2)"], shared_out["dot (2 of 2)"]], [products, products])
         self.assertEqual(len(recording.notes), 3)
+        source = HERE / self.file
         for pattern in (
-            rf"In flattened, shared_out, the section 'tile' at .*:{self.line_of('the tile')} is timed by its source lines",
-            rf"In shared_out, the mark 'loaded' at .*:{self.line_of('the mark')} is left out",
-            rf"In shared_out, the section 'dot' at .*:{self.line_of('the product')} is timed by its source lines",
+            rf"In flattened, shared_out, the section 'tile' at .*:{line_of('the tile', source)} is timed by its source lines",
+            rf"In shared_out, the mark 'loaded' at .*:{line_of('the mark', source)} is left out",
+            rf"In shared_out, the section 'dot' at .*:{line_of('the product', source)} is timed by its source lines",
         ):
             self.assertRegex("\n".join(recording.notes), pattern)
 
@@ -167,7 +162,7 @@ class Proton(Program):
             lambda: self.output_of(WARPCLOCK, "record", "--", *self.command, "protons"))
         self.assertEqual([recording.output, beside], [plain, plain])
         self.assertEqual(recording.count("scoped", "section"), {"whole": 2 * WARPS, "step": 2 * WARPS * STEPS})
-        self.assertEqual(list(recording.count("scoped", "line", section="step")), [str(self.line_of("the step"))])
+        self.assertEqual(list(recording.count("scoped", "line", section="step")), [str(line_of("the step", HERE / self.file))])
         self.assertIn('"step"', (self.folder / "protons.hatchet").read_text())
 
 

@@ -16,7 +16,7 @@ set_target_properties(gpu_twins_old PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 target_compile_definitions(gpu_twins_marked PRIVATE WITH_MARKERS)
 target_link_libraries(gpu_twins_marked PRIVATE warpclock_device)
 
-set(check python3 ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${WARPCLOCK_BIN_DIR}/warpclock
+set(check python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${WARPCLOCK_BIN_DIR}/warpclock
     $<TARGET_FILE_DIR:gpu_twins_ptx>/gpu_twins_)
 wclk_gpu_command_test(twins.binaries SLOW TIMEOUT 300 COMMAND ${check} Binaries)
 wclk_gpu_command_test(twins.repeats SERIAL COMMAND ${check} Repeats)

@@ -1,5 +1,4 @@
 """check.py WARPCLOCK PREFIX [CASE...]: `record --auto` gives exact counts, and changes nothing that a program computes."""
-import importlib.util
 import json
 import os
 import pathlib
@@ -8,19 +7,15 @@ import sys
 import tempfile
 import unittest
 
+sys.path.append(str(pathlib.Path(__file__).resolve().parents[1] / "harness"))
+from checks import line_of, needs
+
 WARPCLOCK, PREFIX = sys.argv[1:3]
 HERE = pathlib.Path(__file__).resolve().parent
+KERNELS = HERE / "kernels.cu"
 TRITON_KERNELS = HERE / "triton_kernels.py"
 CACHES = ("CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "JAX_COMPILATION_CACHE_DIR", "NUMBA_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR",
           "TRITON_CACHE_DIR")
-
-
-def line_of(comment, path=HERE / "kernels.cu"):
-    return next(i + 1 for i, line in enumerate(path.read_text().splitlines()) if line.endswith(f" {comment}"))
-
-
-def needs(*modules):
-    return unittest.skipUnless(all(map(importlib.util.find_spec, modules)), f"it needs {' and '.join(modules)}")
 
 
 def script(name, *arguments):
@@ -83,9 +78,9 @@ class Recorded(unittest.TestCase):
 
 class Binaries(Recorded):
     def check_all(self, build):
-        swap = line_of("the swap")
+        swap = line_of("the swap", KERNELS)
         self.record(["--auto", "loops,waits", "--lines", f"swap=kernels.cu:{swap}"], PREFIX + build, is_compared=True)
-        spans = dict.fromkeys([f"loop at {line_of('the loop')}", f"barrier at {swap}", "swap"], 3 * 8 * 4 * 10)
+        spans = dict.fromkeys([f"loop at {line_of('the loop', KERNELS)}", f"barrier at {swap}", "swap"], 3 * 8 * 4 * 10)
         for kernel in "passes<0>", "passes<1>":
             self.assertEqual((self.kernels[kernel]["calls"], self.counts(kernel)), (3, spans))
         for kernel, warps in (("returns_early", 4), ("fuses", 4), ("calls_directly", 4), ("takes_shared_memory", 8),
