@@ -47,6 +47,7 @@ static const wclk_field device_fields[] = {
     WCLK_FIELD(wclk_device, lean_mark_cost_cycles),
     WCLK_FIELD(wclk_device, losses.lean_missed),
     WCLK_FIELD(wclk_device, typical_error_ns),
+    WCLK_FIELD(wclk_device, losses.lean_unclosed),
 };
 
 static const wclk_field kernel_fields[] = {

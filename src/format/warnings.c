@@ -84,6 +84,17 @@ static void describe_drops(FILE *out, const wclk_recording *recording) {
     (void)fputs(", or arena_bytes in the host API.", out);
 }
 
+static void describe_unclosed(FILE *out, const wclk_recording *recording) {
+    if (recording->losses.lean_unclosed == 0)
+        return;
+    print_loss(out, recording, recording->losses.lean_unclosed);
+    (void)fputs(
+        "were dropped, because warps built with -DWCLK_LEAN left by a PTX exit, or were still running when the "
+        "recording ended. Only the end of WCLK_KERNEL's block keeps such a warp's spans. Leave it by return, or "
+        "build without -DWCLK_LEAN.",
+        out);
+}
+
 static void describe_unbinned(FILE *out, const wclk_recording *recording) {
     if (recording->losses.unbinned == 0)
         return;
@@ -243,6 +254,7 @@ wclk_status wclk_derive_warnings(wclk_recording *recording) {
     WCLK_TRY(put_in_words(recording, describe_capture_filter, &recording->capture_filter_text));
     WCLK_TRY(warn(recording, "sampled", describe_sample));
     WCLK_TRY(warn(recording, "dropped", describe_drops));
+    WCLK_TRY(warn(recording, "dropped", describe_unclosed));
     WCLK_TRY(warn(recording, "unbinned", describe_unbinned));
     WCLK_TRY(warn(recording, "set_aside", describe_set_aside));
     WCLK_TRY(warn(recording, "broken_promise", describe_broken_promises));

@@ -87,11 +87,15 @@ static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t ar
 static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost,
                         time_range gaps) {
     const bool has_dropped = lost->overwritten > account->credit || lost->ringless_warps != 0;
-    const bool has_unclosed = lost->broken_promises > account->lean_warps;
+    const bool has_unclosed = lost->broken_promises > account->lean_warps || lost->lean_unclosed != 0;
     for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {
         const wclk_open_launch *open = scene->launches->open.items[i];
         const bool is_in_gap = open->tally.launch.start_ns <= gaps.to_ns && open->tally.launch.end_ns >= gaps.from_ns;
-        if (open->is_wanted && !wclk_launch_is_whole(open) && (gaps.to_ns != 0 ? is_in_gap : open->is_active))
+        /* An unclosed warp's spans may lie past the last that was seen of its launch. */
+        const bool may_be_unclosed =
+            lost->lean_unclosed != 0 && open->kernel->use == WCLK_SITE_LEAN_KERNEL && open->tally.may_lack_spans;
+        if (open->is_wanted && !wclk_launch_is_whole(open) &&
+            (may_be_unclosed || (gaps.to_ns != 0 ? is_in_gap : open->is_active)))
             flag(scene, open->tally.launch.kernel);
     }
     /* A count may be read a pass before its kernel's first warp is. */

@@ -127,10 +127,12 @@ static wclk_status take_in_newcomer(slot_scan *s) {
     return warp_for(s, warp_id_of(record), s->finder.slot_entry_cycles, 0, lane_bit(record), &warp);
 }
 
-static void drop_segments(const slot_scan *s, uint32_t first) {
-    for (uint32_t i = first; i != WCLK_NO_SEGMENT; i = s->sm->segments.items[i].next) {
+static void drop_segments(const slot_scan *s, const wclk_lane_run *run) {
+    const bool is_unclosed = s->arena->kind == WCLK_LEAN_ARENA && !run->closing;
+    uint64_t *dropped = is_unclosed ? &s->sm->losses.lean_unclosed : &s->sm->losses.overwritten;
+    for (uint32_t i = run->first_segment; i != WCLK_NO_SEGMENT; i = s->sm->segments.items[i].next) {
         const wclk_lane_segment *segment = &s->sm->segments.items[i];
-        *(segment->is_moved ? &s->sm->losses.moved : &s->sm->losses.overwritten) += segment->spans;
+        *(segment->is_moved ? &s->sm->losses.moved : dropped) += segment->spans;
     }
 }
 
@@ -185,7 +187,7 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
     if (run->gap_to_cycles != 0 && !run->after.is_moved)
         note_gap(s->sm, run->gap_from_cycles, run->gap_to_cycles);
     if (!warp) {
-        drop_segments(s, run->first_segment);
+        drop_segments(s, run);
         if (run->last_cycles != 0)
             note_gap(s->sm, run->first_end_cycles < run->last_cycles ? run->first_end_cycles : run->last_cycles,
                      run->last_cycles);

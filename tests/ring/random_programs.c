@@ -269,6 +269,7 @@ START_TEST(a_lean_warp_that_loses_its_slot_is_reported)
         (void)run_roomy(plan, seed);
         expect_only_truth();
         EXPECT_THAT(found.kept + found.lost <= found.emitted && losses->broken_promises > 0);
+        EXPECT_THAT(plan.ptx_exit_one_in == 0 || losses->overwritten == 0);
         EXPECT_THAT(all->catalog.kernels.items[0].lost_spans ||
                     all->catalog.kernels.items[all->catalog.kernels.count - 1].lost_spans);
     }

@@ -213,6 +213,26 @@ START_TEST(a_ptx_exit_does_not_hide_the_warps_before_it)
 }
 END_TEST
 
+/* The next warp in its slot has no room, and counts its own. */
+START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
+{
+    for (uint32_t successors = 0; successors < 3; successors++) {
+        trial_new_gpu(0);
+        trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
+        run_warp((gpu_identity){.kernel = GPU_LEAN}, 2, 50);
+        gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN, .block = 1}, GPU_ALL_LANES);
+        for (int i = 0; i < 7; i++)
+            run_span(&warp, GPU_ALL_LANES, 50);
+        for (uint32_t i = 0; i < successors; i++)
+            run_warp((gpu_identity){.kernel = GPU_LEAN, .block = 2 + i}, 3, 50);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(losses->lean_unclosed == 7 && all->catalog.kernels.items->lost_spans);
+        EXPECT_THAT(losses->overwritten == 0 && losses->ringless_warps == 0 && losses->needed_arena_bytes == 0);
+    }
+}
+END_TEST
+
 START_TEST(lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit)
 {
     const uint32_t odd_lanes = 0xaaaaaaaa;
@@ -355,7 +375,8 @@ WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_numbe
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
-           lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit, a_final_pass_between_two_warps_cuts_their_launch_short,
-           only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
+           a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
+           a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
+           the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
            only_the_kernel_that_lost_spans_is_flagged, a_whole_launch_is_not_flagged_for_a_loss_beside_it,
            several_threads_decode_the_same, a_stray_store_into_a_full_chunk_is_counted_as_a_loss)

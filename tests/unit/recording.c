@@ -65,7 +65,7 @@ START_TEST(every_field_of_a_device_and_a_source_survives)
     synthetic_plan plan = {.seed = 9,
                            .device = {0,  1,  "gpu", "id", 2,  3,  4,
                                       5,  6,  7,     8,    9,  10, 28,
-                                      29, 11, 12,    13,   14, 30, {15, 16, 17, 18, 19, 20, 21, 22, 23, 31}},
+                                      29, 11, 12,    13,   14, 30, {15, 16, 17, 18, 19, 20, 21, 22, 23, 31, 32}},
                            .capture_filter = {"a*\nb", 24, 25, 26, 27}};
     EXPECT_OK(synthetic_write("a.wclk", &plan, NULL));
     wclk_recording *recording = open_one("a.wclk");
@@ -363,6 +363,8 @@ START_TEST(losses_and_a_moving_clock_each_give_one_warning)
     expect_warning((wclk_device){.losses = {.ringless = 9, .ringless_warps = 3, .needed_arena_bytes = (1U << 20) + 1}},
                    "dropped",
                    "3 warps found the arena full, so these histograms lean to the first warps. Use --arena 2M");
+    expect_warning((wclk_device){.losses.lean_unclosed = 64}, "dropped",
+                   "tiles: 64 of 64 spans were dropped, because warps built with -DWCLK_LEAN left by a PTX exit");
     expect_warning((wclk_device){.losses = {.moved = 4, .backwards = 1}}, "set_aside", "tiles: 5 of 5 spans");
     expect_warning((wclk_device){.losses.unbinned = 1500}, "unbinned", "tiles: 1,500 of 1,500 spans were dropped");
     expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise", "tiles: warps built with -DWCLK_LEAN");

@@ -123,5 +123,7 @@ CHECK(lean_drops_are_exact) {
 CHECK(a_ptx_exit_is_reported) {
     expect_reported("breaks<ptx_exit>");
     EXPECT_IN(0, BREAKING_WARPS, totals().dropped);
+    if (warning("dropped") && !strstr(warning("dropped"), "PTX exit"))
+        FAIL("expected the PTX exit as the cause, got: %s", warning("dropped"));
     EXPECT_IN(WARPS - BREAKING_WARPS, WARPS, totals().spans + totals().dropped);
 }
