@@ -1,6 +1,7 @@
 #include "capture/early_units.h"
 
 #include "capture/units.h"
+#include "capture/writable_data.h"
 #include "core/array.h"
 
 #include <dlfcn.h>
@@ -30,12 +31,10 @@ static bool asks_for_hook(const struct dl_phdr_info *object) {
     return names && memmem((const void *)names, tags[DT_STRSZ], hook, sizeof hook);
 }
 
-/* It reads past the ends of variables, and those that other threads write. */
-__attribute__((no_sanitize("address", "thread"))) static wclk_early_unit *next_unit(uintptr_t from, uintptr_t end) {
-    const uintptr_t step = _Alignof(wclk_early_unit);
-    for (uintptr_t at = (from + step - 1) / step * step; at + sizeof(wclk_early_unit) <= end; at += step)
-        if (*(const volatile uintptr_t *)at == WCLK_EARLY_TAG(at))
-            return (wclk_early_unit *)at;
+__attribute__((no_sanitize("address", "thread"))) static wclk_early_unit *next_unit(wclk_data_walk *walk) {
+    for (void *at = NULL; (at = wclk_data_walk_next(walk, sizeof(wclk_early_unit)));)
+        if (*(const volatile uintptr_t *)at == WCLK_EARLY_TAG((uintptr_t)at))
+            return at;
     return NULL;
 }
 
@@ -44,13 +43,10 @@ static int search(struct dl_phdr_info *object, size_t size, void *units) {
     (void)size;
     if (!asks_for_hook(object))
         return 0;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        const uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        const uintptr_t end = segment->p_type == PT_LOAD && (segment->p_flags & PF_W) ? start + segment->p_filesz : 0;
-        for (wclk_early_unit *unit = next_unit(start, end); unit; unit = next_unit((uintptr_t)(unit + 1), end))
-            if (WCLK_RESERVE(*found, found->count + 1) == WCLK_OK)
-                found->items[found->count++] = (found_unit){unit, strdup(object->dlpi_name)};
-    }
+    wclk_data_walk walk = {.object = object};
+    for (wclk_early_unit *unit = NULL; (unit = next_unit(&walk));)
+        if (WCLK_RESERVE(*found, found->count + 1) == WCLK_OK)
+            found->items[found->count++] = (found_unit){unit, strdup(object->dlpi_name)};
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "agent/twins/fatbins.h"
 
+#include "capture/writable_data.h"
 #include "core/hash.h"
 #include "rewrite/fatbin.h"
 
@@ -21,16 +22,11 @@ typedef struct search {
     WCLK_ARRAY(const wrapper *) wrappers;
 } search;
 
-/* It reads past the ends of variables, and those that other threads write. */
-__attribute__((no_sanitize("address", "thread"))) static const wrapper *next_wrapper(const struct dl_phdr_info *object,
-                                                                                     uintptr_t from, uintptr_t end) {
-    const uintptr_t step = _Alignof(wrapper);
-    for (uintptr_t at = (from + step - 1) / step * step; at + sizeof(wrapper) <= end; at += step) {
-        const wrapper *found = (const wrapper *)at;
-        if (found->magic == WCLK_WRAPPER_MAGIC && agent_object_holds(object, found->fatbin) &&
-            *(const uint32_t *)found->fatbin == WCLK_FATBIN_MAGIC)
-            return found;
-    }
+__attribute__((no_sanitize("address", "thread"))) static const wrapper *next_wrapper(wclk_data_walk *walk) {
+    for (const wrapper *at = NULL; (at = wclk_data_walk_next(walk, sizeof *at));)
+        if (at->magic == WCLK_WRAPPER_MAGIC && agent_object_holds(walk->object, at->fatbin) &&
+            *(const uint32_t *)at->fatbin == WCLK_FATBIN_MAGIC)
+            return at;
     return NULL;
 }
 
@@ -40,14 +36,9 @@ static int list_wrappers(struct dl_phdr_info *object, size_t size, void *state) 
     (void)size;
     for (int i = 0; i < s->frame_count; i++)
         is_caller |= agent_object_holds(object, s->frames[i]);
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        const uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        const bool is_data = is_caller && segment->p_type == PT_LOAD && (segment->p_flags & PF_W);
-        const uintptr_t end = is_data ? start + segment->p_filesz : 0;
-        for (const wrapper *at = next_wrapper(object, start, end); at;
-             at = next_wrapper(object, (uintptr_t)(at + 1), end))
-            (void)WCLK_PUSH(s->wrappers, at);
-    }
+    wclk_data_walk walk = {.object = object};
+    for (const wrapper *at = NULL; is_caller && (at = next_wrapper(&walk));)
+        (void)WCLK_PUSH(s->wrappers, at);
     return 0;
 }
 
