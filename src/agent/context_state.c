@@ -147,7 +147,7 @@ static wclk_marking attach_entered(agent_context *context, CUfunction function, 
         describe_unmarked(function, block);
     if (!wclk_module_control_of(module) || open_entered(context) != WCLK_OK)
         return marking;
-    const wclk_module_origin origin = agent_origin_of(agent_code_of(context->recorder, module));
+    const wclk_module_origin origin = agent_origin_of(module, agent_code_of(context->recorder, module));
     const wclk_status status =
         wclk_context_attach_function(context->recorder, module, &origin, function, block, &marking);
     if (status != WCLK_OK && status != WCLK_ERR_FAULT) {

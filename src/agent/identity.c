@@ -61,7 +61,6 @@ static char *name_with_lambdas(const wclk_site *site, const wclk_kernel_code *co
 
 static wclk_status identify_locked(const wclk_cubin *cubin, wclk_site *site, char **name) {
     const wclk_kernel_code *code = NULL;
-    site->is_rewritten = wclk_cubin_find(cubin, WCLK_TWIN_SYMBOL) != NULL;
     WCLK_TRY(find_code(cubin, site->offset, &code));
     if (!code)
         return WCLK_OK;
@@ -94,6 +93,8 @@ static bool holds(const wclk_cubin *cubin, const char *symbol, uint32_t offset) 
     return is_held;
 }
 
-wclk_module_origin agent_origin_of(const wclk_cubin *cubin) {
-    return (wclk_module_origin){cubin, identify, holds, .may_be_rebuilt = true};
+/* The driver is asked only for want of a cubin, since compute-sanitizer reports a missing symbol as an error. */
+wclk_module_origin agent_origin_of(CUmodule module, const wclk_cubin *cubin) {
+    const bool is_twin = cubin ? wclk_cubin_find(cubin, WCLK_TWIN_SYMBOL) != NULL : wclk_module_is_twin(module);
+    return (wclk_module_origin){cubin, identify, holds, .may_be_rebuilt = true, .is_rewritten = is_twin};
 }

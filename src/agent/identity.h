@@ -6,6 +6,6 @@
 #include "core/cubin.h"
 
 /* What the recorder is to ask of a module's WCLK_KERNELs. `cubin` may be NULL, and lasts as long as the process. */
-wclk_module_origin agent_origin_of(const wclk_cubin *cubin);
+wclk_module_origin agent_origin_of(CUmodule module, const wclk_cubin *cubin);
 
 #endif

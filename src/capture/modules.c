@@ -156,7 +156,8 @@ static wclk_status describe_next(const wclk_modules *modules, wclk_module *modul
                       .offset = (uint32_t)listed.from_control % BANK_BYTES,
                       .use = listed.head.use,
                       .line = listed.head.line,
-                      .is_debug = listed.head.is_debug != 0};
+                      .is_debug = listed.head.is_debug != 0,
+                      .is_rewritten = module->origin.is_rewritten};
     site.name = next_string(rest, listed.head.name_bytes);
     site.file = wclk_tidy_path(next_string(rest, listed.head.file_bytes));
     site.label = next_string(rest, listed.head.label_bytes);
@@ -294,6 +295,10 @@ static CUdeviceptr address_of_symbol(CUmodule module, const char *symbol) {
 
 CUdeviceptr wclk_module_control_of(CUmodule module) {
     return address_of_symbol(module, "wclk_control");
+}
+
+bool wclk_module_is_twin(CUmodule module) {
+    return address_of_symbol(module, WCLK_TWIN_SYMBOL) != 0;
 }
 
 /* nvcc puts the types of its parameters into the symbol of its static local, and its own symbol does not tell them. */

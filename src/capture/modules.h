@@ -30,6 +30,7 @@ typedef struct wclk_module_origin {
     /* Likewise: whether the function with this symbol is sure to have the WCLK_KERNEL at a wclk_site's `offset`. */
     bool (*holds)(const wclk_cubin *cubin, const char *symbol, uint32_t offset);
     bool may_be_rebuilt; /* a kernel whose code is not known is taken to differ from its namesakes in other modules */
+    bool is_rewritten;   /* it is a twin */
 } wclk_module_origin;
 
 typedef struct wclk_module {
@@ -72,6 +73,8 @@ void wclk_modules_free(wclk_modules *modules);
 
 /* The control symbol of a driver-API module, or 0 if it does not include the header. */
 CUdeviceptr wclk_module_control_of(CUmodule module);
+
+bool wclk_module_is_twin(CUmodule module);
 
 /* The WCLK_KERNEL in a function's own body, or NULL. */
 const wclk_kernel_switch *wclk_module_kernel_of(const wclk_module *module, CUmodule handle, CUfunction function);

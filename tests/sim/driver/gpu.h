@@ -100,6 +100,7 @@ struct CUmod_st {
     CUpti_ModuleResourceData code; /* its cubin is NULL unless the program has set one */
     bool is_announced;
     bool lists_functions;
+    bool is_twin; /* its PTX had WCLK_TWIN_SYMBOL */
 };
 
 enum { SIM_REGISTERS = 1 << 16 }; /* of an SM */

@@ -137,7 +137,8 @@ CUresult cuModuleUnload(CUmodule hmod) {
 CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
     SIM_LOCK();
     SIM_TRY(check_module(hmod));
-    if (strcmp(name, "wclk_control") != 0)
+    /* Nothing reads a twin's symbol, so any address does for it. */
+    if (strcmp(name, "wclk_control") != 0 && !(hmod->is_twin && strcmp(name, "wclk_twin") == 0))
         return CUDA_ERROR_NOT_FOUND;
     if (dptr)
         *dptr = (CUdeviceptr)control_in(hmod);
@@ -244,6 +245,8 @@ void sim_set_compiler(CUmodule (*compile)(const char *ptx)) {
 
 static CUresult compile_ptx(CUmodule *module, const char *ptx) {
     *module = compiler ? compiler(ptx) : NULL;
+    if (*module)
+        (*module)->is_twin = strstr(ptx, " wclk_twin ") != NULL;
     return *module ? CUDA_SUCCESS : CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
 }
 
