@@ -17,8 +17,10 @@ wclk_pytest(reading test_tables.py test_failures.py test_parquet.py)
 if(TARGET warpclock_agent)
     wclk_pytest(frameworks test_frameworks.py)
     wclk_pytest(recording test_record.py)
-    set_property(TEST python.recording APPEND PROPERTY ENVIRONMENT
-        EXTENSION=$<TARGET_FILE:sim_extension> CUPTI=$<TARGET_SONAME_FILE:sim_cupti>)
-    set_property(TEST python.recording PROPERTY ENVIRONMENT_MODIFICATION
+    wclk_pytest(earlier_kernels test_earlier_kernels.py)
+    set_property(TEST python.recording python.earlier_kernels APPEND PROPERTY ENVIRONMENT
+        EXTENSION=$<TARGET_FILE:sim_extension> CUPTI=$<TARGET_SONAME_FILE:sim_cupti>
+        TWIN=$<TARGET_FILE:sim_twins_DEFAULT>)
+    set_property(TEST python.recording python.earlier_kernels PROPERTY ENVIRONMENT_MODIFICATION
         LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:sim_cuda>)
 endif()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from . import _agent, _cupy, _cute, _triton
 from ._block import Block, open_blocks
 from ._layout import AGENT_LIBRARY
 from ._markers.imports import when_imported
+from ._markers.instances import instances_of
 
 Call = Callable[..., Any]
 
@@ -72,7 +72,7 @@ def _await_imports() -> None:
 
 
 def introduce(block: Block) -> None:
-    """No call of CUDA's lists the modules that are loaded, and no framework lists its kernels. Python's collector does."""
+    """No call of CUDA's lists the modules that are loaded, so this looks for the objects that hold them."""
     if block not in open_blocks:
         return
     _await_imports()
@@ -83,10 +83,9 @@ def introduce(block: Block) -> None:
         for module, kind, finder, needs_hooks in FINDERS
         if hasattr(sys.modules.get(module), kind) and (is_hooked or not needs_hooks)
     }
-    kinds = {id(kind): finder for base, finder in finders.items() for kind in (base, *base.__subclasses__())}
-    for found in [found for found in gc.get_objects() if id(type(found)) in kinds] if kinds else ():
+    for found in instances_of(finders):
         try:
-            kinds[id(type(found))](block, found)
+            next(finders[kind] for kind in type(found).__mro__ if kind in finders)(block, found)
         except (AttributeError, KeyError, TypeError) as error:
             kind = f"{type(found).__module__}.{type(found).__name__}"
             block.warn(f"Kernels that were loaded as {kind}", f"this version is unlike those known ({error!r})")

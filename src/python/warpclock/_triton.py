@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import sys
 import weakref
 from collections.abc import Callable
@@ -12,9 +11,11 @@ from typing import Any
 
 from . import _markers
 from ._block import Block, open_blocks
+from ._markers.instances import instances_of
+from ._markers.placeholder import PREFIX
 
-PLACEHOLDER = b"wclk_placeholder_"
 WARP_THREADS = 32
+NOT_FOUND = b""
 
 _marked_images: weakref.WeakKeyDictionary[Any, bytes | None] = weakref.WeakKeyDictionary()  # by launcher
 
@@ -34,19 +35,21 @@ def introduce_static(block: Block, result: Any) -> None:
             block.agent.add_image(image, function=kernel.function)
 
 
-def _marked_image(launcher: object) -> bytes | None:
-    """A launcher does not know its kernel."""
-    if launcher not in _marked_images:
-        kind = sys.modules["triton.compiler.compiler"].CompiledKernel
-        _marked_images[launcher] = None
-        for kernel in gc.get_referrers(kind):
-            if type(kernel) is kind and type(getattr(kernel, "_run", None)) is type(launcher):
-                _marked_images[kernel._run] = kernel.kernel if PLACEHOLDER in kernel.kernel else None
+def _marked_image(block: Block, launcher: object) -> bytes | None:
+    """A launcher does not know its kernel. One that was just compiled is found by the quicker search."""
+    for even_frozen in False, True:
+        if launcher in _marked_images:
+            break
+        for kernel in instances_of([sys.modules["triton.compiler.compiler"].CompiledKernel], even_frozen=even_frozen):
+            if type(getattr(kernel, "_run", None)) is type(launcher) and kernel._run not in _marked_images:
+                _marked_images[kernel._run] = kernel.kernel if PREFIX.encode() in kernel.kernel else None
+    if _marked_images.setdefault(launcher, NOT_FOUND) == NOT_FOUND:
+        block.warn("Any markers in some of Triton's kernels", "the program has kept their launchers, but not the kernels")
     return _marked_images[launcher]
 
 
 def _stand_in(block: Block, launcher: object, stream: int, function: int, metadata: tuple[int, ...]) -> int:
-    image = None if block.agent and block.agent.hooks_launches else _marked_image(launcher)
+    image = None if block.agent and block.agent.hooks_launches else _marked_image(block, launcher)
     if not image or not (agent := block.agent_for("Markers in Triton")):
         return function
     if function not in block.known:

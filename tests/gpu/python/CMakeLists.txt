@@ -16,11 +16,19 @@ function(python_cases library)
     endforeach()
 endfunction()
 
-python_cases(cupy kernels_of_any_age_need_no_call it_may_be_imported_in_the_block auto_follows_an_edited_kernel)
+python_cases(cupy
+    kernels_of_any_age_need_no_call
+    a_frozen_kernel_is_found
+    it_may_be_imported_in_the_block
+    auto_follows_an_edited_kernel)
 python_cases(torch
     an_earlier_extension_records_inside_and_around_the_profiler
     auto_rewrites_an_earlier_extension_and_lets_go_of_cupti
     auto_holds_launches_back_and_loses_no_span
     auto_rewrites_what_inductor_compiled_before)
-python_cases(triton auto_rewrites_a_kernel_that_ran_before an_autotuner_times_the_originals markers_need_no_cupti)
+python_cases(triton
+    auto_rewrites_a_kernel_that_ran_before
+    an_autotuner_times_the_originals
+    markers_need_no_cupti
+    a_frozen_kernel_is_found_and_known_as_rewritten)
 python_cases(numba markers_record_in_each_block)

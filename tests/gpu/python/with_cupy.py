@@ -1,5 +1,7 @@
 """`warpclock.record` beside CuPy. See cases.py."""
 
+import gc
+
 from cases import WARPS, expect, run_case
 
 MARKED = r"""
@@ -47,6 +49,20 @@ def kernels_of_any_age_need_no_call():
     assert set(values.tolist()) == {1 + (1 + 4) + (2 + 5) * 10 + (3 + 6) * 100}
     assert names == {"increment"}, names
     del broken
+
+
+def a_frozen_kernel_is_found():
+    import cupy
+    import warpclock
+
+    values = cupy.zeros(WARPS * 32, dtype=cupy.int32)
+    kernel = cupy.RawKernel(MARKED, "increment", options=options(1))
+    kernel((WARPS,), (32,), (values,))
+    gc.freeze()
+    with warpclock.record() as run:
+        kernel((WARPS,), (32,), (values,))
+    expect(run, {"add": WARPS})
+    assert run.kernels()["is_rewritten"].to_pylist() == [False]
 
 
 def it_may_be_imported_in_the_block():

@@ -1,5 +1,7 @@
 """`warpclock.record` beside numba-cuda. See cases.py."""
 
+import gc
+
 from cases import WARPS, expect, run_case
 
 
@@ -23,6 +25,7 @@ def markers_record_in_each_block():
         with warpclock.record() as run:
             repeat[WARPS, 32](values, passes)
         expect(run, {"pass": passes * WARPS})
+        gc.freeze()  # the second block has to find it all the same
     assert set(values.copy_to_host()) == {7}
 
 

@@ -1,5 +1,7 @@
 """`warpclock.record` beside Triton. See cases.py."""
 
+import gc
+
 from cases import WARPS, expect, launches_in, profiler, run_case
 
 
@@ -79,6 +81,21 @@ def markers_need_no_cupti():
         graph.replay()
     expect(run, {"pass": 6 * WARPS})
     assert set(values.tolist()) == {21}
+
+
+def a_frozen_kernel_is_found_and_known_as_rewritten():
+    import warpclock
+    from marked_triton import repeat
+
+    values = zeros()
+    with warpclock.record(auto="lifetime"):  # so that its launcher is first looked up after the freeze
+        repeat[WARPS,](values, 1, num_warps=1)
+    gc.freeze()
+    for auto in None, "lifetime":
+        with warpclock.record(auto=auto) as run:
+            repeat[WARPS,](values, 2, num_warps=1)
+        expect(run, {"pass": 2 * WARPS})
+        assert run.kernels()["is_rewritten"].to_pylist() == [True]
 
 
 run_case(globals(), "torch", "triton")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import inspect
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -12,6 +11,7 @@ from numba.cuda.codegen import CUDACodeLibrary
 from numba.cuda.dispatcher import CUDACache, CUDADispatcher
 
 from . import follow, is_recording
+from .instances import instances_of
 
 
 def _mentioned(function: Any) -> Iterator[object]:
@@ -60,7 +60,7 @@ def _renew(dispatcher: Any, markers: Collection[object], is_marked: dict[int, bo
 
 def _renew_all(markers: Collection[object]) -> None:
     is_marked: dict[int, bool] = {}
-    for dispatcher in [each for each in gc.get_objects() if type(each) is CUDADispatcher and each.overloads]:
+    for dispatcher in [each for each in instances_of([CUDADispatcher]) if getattr(each, "overloads", None)]:
         _renew(dispatcher, markers, is_marked)
 
 

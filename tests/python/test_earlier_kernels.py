@@ -1,0 +1,122 @@
+"""A block finds the kernels that frameworks loaded before it. stand_ins.py has the frameworks."""
+
+import gc
+import multiprocessing
+import threading
+import warnings
+import weakref
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+import warpclock
+from inputs import cli
+from warpclock._markers.instances import instances_of
+
+
+class Kernel:
+    pass
+
+
+@pytest.fixture(autouse=True)
+def thaw():
+    yield
+    gc.unfreeze()
+
+
+def in_fresh_process(function, *arguments):
+    ignore = ("ignore", warpclock.RunWarning)  # what the simulator's clocks draw warnings for is not under test
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), warnings.simplefilter, ignore) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def record_passes(kind, freezes):
+    import stand_ins
+
+    kernel = getattr(stand_ins, kind)()
+    kernel(1)
+    if freezes:
+        gc.freeze()
+    with warpclock.record("run.wclk") as run:
+        kernel(3)
+    return run.sections()["count"].to_pylist(), run.kernels()["is_rewritten"].to_pylist()
+
+
+@pytest.mark.parametrize("kind", ["RawKernel", "CompiledKernel"])
+def test_a_frozen_kernel_is_recorded(kind):
+    counts, _ = in_fresh_process(record_passes, kind, True)
+    assert counts == [3]
+
+
+@pytest.mark.parametrize(("kind", "is_rewritten"), [("RawKernel", False), ("CompiledKernel", True)])
+def test_without_cupti_only_markers_in_cpp_get_advice_on_macros(kind, is_rewritten):
+    assert in_fresh_process(record_passes, kind, False) == ([3], [is_rewritten])
+    assert ("-DWCLK_" in cli("report", "run.wclk").stdout) != is_rewritten
+
+
+def overloads_in_a_block():
+    from stand_ins import CUDADispatcher, extension
+    from warpclock._markers import numba_backend
+
+    marker = object()
+    numba_backend.install([marker])
+    marked, unmarked = CUDADispatcher(lambda: marker), CUDADispatcher(lambda: None)
+    gc.freeze()
+    with warpclock.record():
+        extension.launch(1)
+        return len(marked.overloads), len(unmarked.overloads)
+
+
+def test_a_frozen_numba_kernel_is_compiled_anew_if_it_has_markers():
+    assert in_fresh_process(overloads_in_a_block) == (0, 1)
+
+
+def warnings_of_a_lone_launcher():
+    from stand_ins import CompiledKernel, extension
+
+    kernel = CompiledKernel()
+    launcher, function = kernel._run, kernel.function
+    del kernel
+    with warpclock.record() as run:
+        launcher(1, 1, 1, 0, function, (1, 1, 0), 3)
+        extension.launch(1)
+    return [warning.code for warning in run.warnings]
+
+
+def test_a_launcher_whose_kernel_is_not_found_is_warned_of():
+    assert "not_attached" in in_fresh_process(warnings_of_a_lone_launcher)
+
+
+def test_frozen_objects_are_found_once_wherever_they_are_held(monkeypatch):
+    has_made, may_end = threading.Event(), threading.Event()
+
+    def hold():
+        of_thread = Kernel()
+        has_made.set()
+        may_end.wait()
+        return of_thread
+
+    thread = threading.Thread(target=hold)
+    thread.start()
+    has_made.wait()
+    monkeypatch.setattr(warpclock, "of_module", {"deep": [(Kernel(),)]}, raising=False)
+    of_function, moved = Kernel(), Kernel()
+    gc.freeze()
+    young = [moved, of_function, Kernel()]
+    del moved
+    found = instances_of([Kernel])
+    may_end.set()
+    thread.join()
+    assert len(found) == len(set(found)) == 5
+    assert instances_of([Kernel], even_frozen=False) == young[2:]
+
+
+def test_the_search_thaws_freezes_and_keeps_nothing():
+    kernel = Kernel()
+    watch = weakref.ref(kernel)
+    gc.freeze()
+    young = []
+    assert kernel in instances_of([Kernel])
+    listed = set(map(id, gc.get_objects()))
+    assert (id(young) in listed, id(kernel) in listed) == (True, False)
+    del kernel
+    assert watch() is None
