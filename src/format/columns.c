@@ -53,7 +53,7 @@ static inline uint8_t *write_change(uint8_t *at, uint64_t *previous, uint64_t va
     return at;
 }
 
-static uint64_t take_change(wclk_bytes *column, uint64_t *previous) {
+static inline uint64_t take_change(wclk_bytes *column, uint64_t *previous) {
     return *previous += wclk_unzigzag(wclk_take(column));
 }
 
@@ -64,14 +64,26 @@ static void put_row(wclk_column_writer *writer, size_t first, const wclk_field *
     writer->weight += ROW_WEIGHT;
 }
 
-static void take_row(wclk_column_reader *reader, size_t first, const wclk_field *fields, size_t count, void *row) {
+/* Most of a row's fields change little, and a branch on that is well predicted. */
+static inline uint64_t take_small_change(wclk_bytes *column, uint64_t *previous) {
+    if (column->at < column->end && *column->at < 0x80)
+        return *previous += wclk_unzigzag(*column->at++);
+    return take_change(column, previous);
+}
+
+/* Unrolled, so that each field's place and width are constants. Where warps are short, rows are most of the work. */
+static inline void take_row(wclk_column_reader *reader, size_t first, const wclk_field *fields, size_t count,
+                            void *row) {
+#pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
-        wclk_field_set(&fields[i], row, take_change(&reader->columns[first + i], &reader->history.fields[first + i]));
+        wclk_field_set(&fields[i], row,
+                       take_small_change(&reader->columns[first + i], &reader->history.fields[first + i]));
     reader->rows--;
 }
 
 static bool any_failed(const wclk_column_reader *reader) {
     bool failed = false;
+#pragma GCC unroll 32
     for (size_t i = 0; i < WCLK_MAX_BLOCK_COLUMNS; i++)
         failed |= reader->columns[i].failed;
     return failed;
@@ -113,13 +125,15 @@ static void put_pairs(wclk_buffer *columns, wclk_clock_pair *previous, const wcl
     wclk_filled_to(&columns[PAIR_FS], fs);
 }
 
+/* Through a copy, since reading a struct whose fields were just stored one by one stalls the processor. */
 static void take_pairs(wclk_bytes *columns, wclk_clock_pair *previous, wclk_clock_pair *pairs, size_t count) {
+    wclk_clock_pair last = *previous;
     for (size_t i = 0; i < count; i++) {
-        take_change(&columns[PAIR_CYCLES], &previous->cycles);
-        take_change(&columns[PAIR_NS], &previous->ns);
-        take_change(&columns[PAIR_FS], &previous->cycle_fs);
-        pairs[i] = *previous;
+        pairs[i].cycles = take_change(&columns[PAIR_CYCLES], &last.cycles);
+        pairs[i].ns = take_change(&columns[PAIR_NS], &last.ns);
+        pairs[i].cycle_fs = take_change(&columns[PAIR_FS], &last.cycle_fs);
     }
+    *previous = last;
 }
 
 /* A flagged span's entry is its flags, below the number of spans since the previous such one. A 0 ends the batch. */
