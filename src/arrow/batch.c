@@ -21,51 +21,68 @@ static size_t bitmap_bytes(size_t rows) {
 static size_t value_bytes(wclk_arrow_type type, size_t rows) {
     if (type == WCLK_ARROW_BOOL)
         return bitmap_bytes(rows);
-    const bool is_wide = type == WCLK_ARROW_INT64 || type == WCLK_ARROW_DOUBLE;
-    return round_up((rows + 1) * (is_wide ? sizeof(int64_t) : sizeof(int32_t)), ALIGNMENT_BYTES);
+    return round_up((rows + 1) * wclk_arrow_bytes_of(type), ALIGNMENT_BYTES);
 }
 
-static void *allocate(size_t bytes, bool in_huge_pages) {
-    const size_t unit = in_huge_pages ? HUGE_PAGE_BYTES : ALIGNMENT_BYTES;
-    void *memory = aligned_alloc(unit, round_up(bytes + 1, unit));
-    if (memory && in_huge_pages)
-        (void)madvise(memory, round_up(bytes + 1, unit), MADV_HUGEPAGE);
-    return memory;
+/* Huge pages spare most page faults. One that would stay mostly empty is not asked for. */
+static void allocate(wclk_arrow_batch *batch, size_t bytes) {
+    const size_t huge_bytes = (bytes + HUGE_PAGE_BYTES / 2) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    const size_t unit = huge_bytes ? HUGE_PAGE_BYTES : ALIGNMENT_BYTES;
+    batch->memory_bytes = round_up(bytes + 1, unit);
+    batch->memory = aligned_alloc(unit, batch->memory_bytes);
+    if (batch->memory && huge_bytes)
+        (void)madvise(batch->memory, huge_bytes, MADV_HUGEPAGE);
 }
 
-wclk_status wclk_arrow_batch_new(wclk_arrow_batch **batch, const wclk_arrow_field *fields, size_t field_count,
-                                 size_t most_rows, bool will_fill) {
+static void find_memory(wclk_arrow_batch *batch, size_t bytes, wclk_arrow_batch *spare) {
+    if (!spare || spare->memory_bytes < bytes || spare->memory_bytes / 2 > bytes) {
+        allocate(batch, bytes);
+        return;
+    }
+    batch->memory = spare->memory;
+    batch->memory_bytes = spare->memory_bytes;
+    spare->memory = NULL;
+}
+
+static size_t own_bytes(const wclk_arrow_layout *layout, size_t field) {
+    if (layout->lenders && layout->lenders[field])
+        return 0;
+    return bitmap_bytes(layout->most_rows) + value_bytes(layout->fields[field].type, layout->most_rows);
+}
+
+static wclk_arrow_column own_column(wclk_arrow_type type, size_t rows, uint8_t *memory) {
+    const size_t bytes = bitmap_bytes(rows);
+    memset(memory, 0xff, bytes);
+    memset(memory + bytes, 0, type == WCLK_ARROW_BOOL ? bytes : sizeof(int32_t));
+    return (wclk_arrow_column){.type = type, .validity = memory, .values = memory + bytes};
+}
+
+static wclk_arrow_column borrowed_column(wclk_arrow_batch *lender) {
+    const wclk_arrow_column *lent = lender->columns;
+    return (wclk_arrow_column){lent->type, lent->validity, lent->values, .lender = wclk_arrow_batch_share(lender)};
+}
+
+wclk_status wclk_arrow_batch_new(wclk_arrow_batch **batch, const wclk_arrow_layout *layout, wclk_arrow_batch *spare) {
     size_t bytes = 0;
-    for (size_t i = 0; i < field_count; i++)
-        bytes += bitmap_bytes(most_rows) + value_bytes(fields[i].type, most_rows);
-    wclk_arrow_batch *made = calloc(1, sizeof *made + field_count * sizeof *made->columns);
-    uint8_t *next = made ? allocate(bytes, will_fill) : NULL;
-    if (!next) {
+    for (size_t i = 0; i < layout->field_count; i++)
+        bytes += own_bytes(layout, i);
+    wclk_arrow_batch *made = calloc(1, sizeof *made + layout->field_count * sizeof *made->columns);
+    if (made)
+        find_memory(made, bytes, spare);
+    if (!made || !made->memory) {
         free(made);
         return wclk_out_of_memory();
     }
     made->references = 1;
-    made->memory = next;
-    made->most_rows = most_rows;
-    made->column_count = field_count;
-    for (size_t i = 0; i < field_count; i++) {
-        made->columns[i] =
-            (wclk_arrow_column){.type = fields[i].type, .validity = next, .values = next + bitmap_bytes(most_rows)};
-        next += bitmap_bytes(most_rows) + value_bytes(fields[i].type, most_rows);
-    }
-    wclk_arrow_batch_clear(made);
+    made->most_rows = layout->most_rows;
+    made->column_count = layout->field_count;
+    uint8_t *next = made->memory;
+    for (size_t i = 0; i < layout->field_count; next += own_bytes(layout, i++))
+        made->columns[i] = layout->lenders && layout->lenders[i]
+                               ? borrowed_column(layout->lenders[i])
+                               : own_column(layout->fields[i].type, layout->most_rows, next);
     *batch = made;
     return WCLK_OK;
-}
-
-void wclk_arrow_batch_clear(wclk_arrow_batch *batch) {
-    const size_t bytes = bitmap_bytes(batch->most_rows);
-    batch->rows = 0;
-    for (wclk_arrow_column *column = batch->columns; column < batch->columns + batch->column_count; column++) {
-        column->text.count = 0;
-        memset(column->validity, 0xff, bytes);
-        memset(column->values, 0, column->type == WCLK_ARROW_BOOL ? bytes : sizeof(int32_t));
-    }
 }
 
 wclk_arrow_batch *wclk_arrow_batch_share(wclk_arrow_batch *batch) {
@@ -80,6 +97,7 @@ void wclk_arrow_batch_drop(wclk_arrow_batch *batch) {
     for (size_t i = 0; i < batch->column_count; i++) {
         free(batch->columns[i].text.items);
         wclk_arrow_batch_drop(batch->columns[i].dictionary);
+        wclk_arrow_batch_drop(batch->columns[i].lender);
     }
     free(batch->memory);
     free(batch);
@@ -118,18 +136,7 @@ static void set_nulls(const wclk_arrow_column *column, size_t row, size_t count)
         wclk_arrow_set_null(column, row);
 }
 
-void wclk_arrow_fill_32(wclk_arrow_column *column, size_t row, size_t count, uint32_t number) {
-    uint32_t *values = (uint32_t *)column->values + row;
-    if (number == WCLK_UNKNOWN_32) {
-        set_nulls(column, row, count);
-        number = 0;
-    }
-    for (size_t i = 0; i < count; i++)
-        values[i] = number;
-}
-
-wclk_status wclk_arrow_fill_64(wclk_arrow_column *column, size_t row, size_t count, uint64_t number) {
-    uint64_t *values = (uint64_t *)column->values + row;
+wclk_status wclk_arrow_fill(const wclk_arrow_column *column, size_t row, size_t count, uint64_t number) {
     if (number == WCLK_UNKNOWN_64) {
         set_nulls(column, row, count);
         number = 0;
@@ -139,7 +146,8 @@ wclk_status wclk_arrow_fill_64(wclk_arrow_column *column, size_t row, size_t cou
                          "the input has the number %" PRIu64 ", which a column of int64 cannot hold. `warpclock export "
                          "--format csv` can write it",
                          number);
+    const wclk_arrow_column copy = *column; /* which no store can change, so that the loop is vectorised */
     for (size_t i = 0; i < count; i++)
-        values[i] = number;
+        wclk_arrow_set(&copy, row + i, number);
     return WCLK_OK;
 }

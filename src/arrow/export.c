@@ -53,9 +53,10 @@ static schema_node *start_schema(struct ArrowSchema *schema, const char *format,
 
 static bool export_field(const wclk_arrow_field *field, struct ArrowSchema *schema) {
     static const char *const formats[] = {
-        [WCLK_ARROW_BOOL] = "b",   [WCLK_ARROW_UINT32] = "I", [WCLK_ARROW_INT64] = "l",
-        [WCLK_ARROW_DOUBLE] = "g", [WCLK_ARROW_TEXT] = "u",   [WCLK_ARROW_DICTIONARY] = "i"};
-    const bool has_dictionary = field->type == WCLK_ARROW_DICTIONARY;
+        [WCLK_ARROW_BOOL] = "b",           [WCLK_ARROW_UINT32] = "I", [WCLK_ARROW_INT64] = "l",
+        [WCLK_ARROW_DOUBLE] = "g",         [WCLK_ARROW_TEXT] = "u",   [WCLK_ARROW_DICTIONARY] = "s",
+        [WCLK_ARROW_LONG_DICTIONARY] = "i"};
+    const bool has_dictionary = field->type == WCLK_ARROW_DICTIONARY || field->type == WCLK_ARROW_LONG_DICTIONARY;
     schema_node *node = start_schema(schema, formats[field->type], field->name, has_dictionary);
     if (!node || !has_dictionary)
         return node != NULL;
@@ -103,12 +104,13 @@ static array_node *start_array(struct ArrowArray *array, wclk_arrow_batch *batch
     return node;
 }
 
-/* The bits past the last row are all set, as far as a whole word. */
+/* A bitmap has whole words. One that is borrowed may have nulls past the last row. */
 static int64_t count_nulls(const uint8_t *validity, size_t rows) {
     int64_t nulls = 0;
     for (size_t row = 0; row < rows; row += 64) {
         uint64_t word = 0;
         memcpy(&word, validity + row / 8, sizeof word);
+        word |= rows - row < 64 ? UINT64_MAX << (rows - row) : 0;
         nulls += word == 0 ? 64 : word == UINT64_MAX ? 0 : __builtin_popcountll(~word);
     }
     return nulls;

@@ -58,7 +58,8 @@ static wclk_status copy_rows(copied_table *copy, wclk_flat *flat, const wclk_tab
     wclk_flat_open(flat, table, false);
     const size_t rows = choose_fields(copy, flat);
     wclk_arrow_batch *batch = NULL;
-    WCLK_TRY(wclk_arrow_batch_new(&batch, copy->fields, copy->field_count, rows, false));
+    WCLK_TRY(
+        wclk_arrow_batch_new(&batch, &(wclk_arrow_layout){copy->fields, copy->field_count, .most_rows = rows}, NULL));
     copy->batch = batch;
     for (wclk_flat_open(flat, table, false); wclk_flat_next(flat); batch->rows++)
         for (size_t i = 0; i < batch->column_count; i++)

@@ -71,6 +71,11 @@ wclk_status wclk_block_reader_open(wclk_block_reader *file, const char *path);
  * `offset` where it was. */
 wclk_status wclk_block_read(wclk_block_reader *file, wclk_block *block, wclk_bytes *payload);
 
+/* Moves past blocks until they unpack to `least_bytes` or the file ends, and leaves them to `part`, which another
+ * thread may read. `part` is closed, or from an earlier call; close it in the end. Gives WCLK_DONE if no block was
+ * left. */
+wclk_status wclk_block_reader_split(wclk_block_reader *file, uint64_t least_bytes, wclk_block_reader *part);
+
 /* The end block, if the file's last bytes are one; else WCLK_DONE. Leaves `offset` alone. */
 wclk_status wclk_block_read_last(wclk_block_reader *file, wclk_block *block);
 

@@ -89,6 +89,34 @@ wclk_status wclk_block_read(wclk_block_reader *file, wclk_block *block, wclk_byt
     return WCLK_OK;
 }
 
+/* A header that is not sound is left to `part` too, which will say so once it has read what comes before. */
+static uint64_t end_of_part(wclk_block_reader *file, uint64_t least_bytes) {
+    uint64_t end = file->offset;
+    for (uint64_t bytes = 0; bytes < least_bytes && end < file->end;) {
+        wclk_block block;
+        if (read_header(file, end, &block) != WCLK_OK)
+            return file->end;
+        bytes += block.unpacked_bytes;
+        end += (uint64_t)WCLK_BLOCK_HEADER_BYTES + block.packed_bytes;
+    }
+    return end < file->end ? end : file->end;
+}
+
+wclk_status wclk_block_reader_split(wclk_block_reader *file, uint64_t least_bytes, wclk_block_reader *part) {
+    if (file->offset == file->end)
+        return stop(file, WCLK_STOP_END);
+    if (part->fd >= 0)
+        (void)close(part->fd);
+    part->fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0); /* the file may have lost its name */
+    if (part->fd < 0)
+        return cannot_read();
+    part->salt = file->salt;
+    part->offset = file->offset;
+    part->end = file->offset = end_of_part(file, least_bytes);
+    part->zstd = part->zstd ? part->zstd : ZSTD_createDCtx();
+    return part->zstd ? WCLK_OK : wclk_out_of_memory();
+}
+
 wclk_status wclk_block_read_last(wclk_block_reader *file, wclk_block *block) {
     if (file->end < WCLK_FILE_HEADER_BYTES + WCLK_BLOCK_HEADER_BYTES)
         return WCLK_DONE;

@@ -56,15 +56,39 @@ wclk_status wclk_cursor_start(wclk_cursor *cursor) {
     return wclk_input_prefix_error(first, open_input(cursor, first));
 }
 
+static void leave_input(wclk_cursor *cursor, const wclk_input *input) {
+    wclk_block_reader_close(&cursor->file);
+    cursor->is_open = false;
+    cursor->done_bytes += input->stream_end;
+}
+
 wclk_status wclk_cursor_next(wclk_cursor *cursor, wclk_item *item) {
     for (; cursor->input < cursor->recording->inputs.count; cursor->input++) {
         const wclk_input *input = cursor->recording->inputs.items[cursor->input];
         wclk_status status = next_in_input(cursor, input, item);
+        if (status != WCLK_DONE || cursor->is_part)
+            return wclk_input_prefix_error(input, status);
+        leave_input(cursor, input);
+    }
+    return WCLK_DONE;
+}
+
+static wclk_status split_input(wclk_cursor *cursor, const wclk_input *input, uint64_t least_bytes, wclk_cursor *part) {
+    if (!cursor->is_open)
+        WCLK_TRY(open_input(cursor, input));
+    if (!part->is_part)
+        *part = (wclk_cursor){.recording = cursor->recording, .is_open = true, .is_part = true, .file.fd = -1};
+    part->input = cursor->input;
+    return wclk_block_reader_split(&cursor->file, least_bytes, &part->file);
+}
+
+wclk_status wclk_cursor_split(wclk_cursor *cursor, uint64_t least_bytes, wclk_cursor *part) {
+    for (; cursor->input < cursor->recording->inputs.count; cursor->input++) {
+        const wclk_input *input = cursor->recording->inputs.items[cursor->input];
+        wclk_status status = split_input(cursor, input, least_bytes, part);
         if (status != WCLK_DONE)
             return wclk_input_prefix_error(input, status);
-        wclk_block_reader_close(&cursor->file);
-        cursor->is_open = false;
-        cursor->done_bytes += input->stream_end;
+        leave_input(cursor, input);
     }
     return WCLK_DONE;
 }

@@ -20,6 +20,7 @@ typedef struct wclk_cursor {
     const wclk_progress *progress;
     size_t input;
     bool is_open;
+    bool is_part;
     uint64_t done_bytes; /* of the inputs before this one */
     uint64_t total_bytes;
     uint32_t block_kind;
@@ -32,6 +33,12 @@ wclk_status wclk_cursor_start(wclk_cursor *cursor);
 
 /* WCLK_DONE after the last item. After a failure the cursor can only be closed. */
 wclk_status wclk_cursor_next(wclk_cursor *cursor, wclk_item *item);
+
+/* In place of wclk_cursor_next, for reading on several threads: makes `part` a cursor over the next blocks of one file,
+ * until they unpack to `least_bytes`. `part` is zeroed, or an earlier one that has been read to its end. Close it in
+ * the end. Gives WCLK_DONE after the last part. */
+wclk_status wclk_cursor_split(wclk_cursor *cursor, uint64_t least_bytes, wclk_cursor *part);
+
 void wclk_cursor_close(wclk_cursor *cursor);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "core/limits.h"
 #include "core/warps.h"
-#include "format/cursor.h"
 
 #include <stdlib.h>
 
@@ -18,7 +17,6 @@ typedef struct warp_history {
 } warp_history;
 
 struct wclk_scanner {
-    wclk_cursor cursor;
     const wclk_catalog *catalog;
     const wclk_scan_options *options;
     const wclk_visitor *visitor;
@@ -175,6 +173,14 @@ static size_t keep_spans(wclk_scanner *scan, const wclk_slice *slice) {
     return kept;
 }
 
+static bool needs_history(const wclk_scan_options *options) {
+    return options->count_iterations || options->lists_roles || options->filter->roles.count;
+}
+
+bool wclk_scan_follows_warps(const wclk_scan_options *options) {
+    return options->nest || options->subtract_overhead || needs_history(options);
+}
+
 static wclk_status visit_batch(void *context, const wclk_batch *batch) {
     wclk_scanner *scan = context;
     const wclk_scan_options *options = scan->options;
@@ -186,7 +192,7 @@ static wclk_status visit_batch(void *context, const wclk_batch *batch) {
         slice.nested = scan->nested;
     }
     const wclk_filter *filter = options->filter;
-    if (options->count_iterations || options->lists_roles || filter->roles.count) {
+    if (needs_history(options)) {
         warp_history *warp = NULL;
         WCLK_TRY(find_history(scan, batch, &warp));
         slice.roles = warp->roles.items;
@@ -298,7 +304,7 @@ static wclk_status prepare(wclk_scanner *scan, const wclk_recording *recording, 
         WCLK_TRY(wclk_nesting_new(&scan->nesting, catalog, scan->is_scope, options->gaps));
         WCLK_TRY(wclk_recording_scan(recording, &(wclk_sink){scan, NULL, survey_batch}, options->progress));
     }
-    return wclk_cursor_start(&scan->cursor);
+    return WCLK_OK;
 }
 
 static wclk_status open_scanner(wclk_scanner **scanner, const wclk_recording *recording,
@@ -306,7 +312,6 @@ static wclk_status open_scanner(wclk_scanner **scanner, const wclk_recording *re
     wclk_scanner *scan = *scanner = calloc(1, sizeof *scan);
     if (!scan)
         return wclk_out_of_memory();
-    scan->cursor = (wclk_cursor){.recording = recording, .progress = options->progress};
     scan->catalog = &recording->catalog;
     scan->options = options;
     scan->visitor = visitor;
@@ -320,14 +325,12 @@ wclk_status wclk_scanner_open(wclk_scanner **scanner, const wclk_recording *reco
     return open_scanner(scanner, recording, options, visitor, false);
 }
 
-static wclk_status visit_item(wclk_scanner *scan, const wclk_item *item) {
-    return item->is_launch ? visit_launch(scan, &item->launch) : visit_batch(scan, &item->batch);
-}
-
-wclk_status wclk_scanner_step(wclk_scanner *scanner) {
+wclk_status wclk_scanner_read(wclk_scanner *scanner, wclk_cursor *cursor) {
     wclk_item item;
-    WCLK_TRY(wclk_cursor_next(&scanner->cursor, &item));
-    return visit_item(scanner, &item);
+    wclk_status status = WCLK_OK;
+    while ((status = wclk_cursor_next(cursor, &item)) == WCLK_OK)
+        WCLK_TRY(item.is_launch ? visit_launch(scanner, &item.launch) : visit_batch(scanner, &item.batch));
+    return status == WCLK_DONE ? WCLK_OK : status;
 }
 
 void wclk_scanner_close(wclk_scanner *scanner) {
@@ -340,24 +343,17 @@ void wclk_scanner_close(wclk_scanner *scanner) {
     free(scanner->histories.items);
     wclk_warps_free(&scanner->warps);
     wclk_nesting_free(scanner->nesting);
-    wclk_cursor_close(&scanner->cursor);
     free(scanner);
-}
-
-static wclk_status visit_all(wclk_scanner *scan) {
-    wclk_item item;
-    wclk_status status = WCLK_OK;
-    while ((status = wclk_cursor_next(&scan->cursor, &item)) == WCLK_OK)
-        WCLK_TRY(visit_item(scan, &item));
-    return status == WCLK_DONE ? WCLK_OK : status;
 }
 
 static wclk_status scan_recording(const wclk_recording *recording, const wclk_scan_options *options,
                                   const wclk_visitor *visitor, bool only_stored) {
     wclk_scanner *scan = NULL;
+    wclk_cursor cursor = {.recording = recording, .progress = options->progress};
     wclk_status status = open_scanner(&scan, recording, options, visitor, only_stored);
     if (status == WCLK_OK)
-        status = visit_all(scan);
+        status = wclk_scanner_read(scan, &cursor);
+    wclk_cursor_close(&cursor);
     wclk_scanner_close(scan);
     return status;
 }

@@ -3,7 +3,7 @@
 #ifndef WCLK_QUERY_SCAN_H
 #define WCLK_QUERY_SCAN_H
 
-#include "format/recording.h"
+#include "format/cursor.h"
 #include "query/filter.h"
 #include "query/nesting.h"
 
@@ -46,13 +46,16 @@ typedef struct wclk_visitor {
 wclk_status wclk_scan_spans(const wclk_recording *recording, const wclk_scan_options *options,
                             const wclk_visitor *visitor);
 
-/* The same scan for a caller that sets the pace. It borrows the options and the visitor. Close it whatever the first
- * returns. A step reads one launch or batch, or gives WCLK_DONE; after a failure it can only be closed. */
+/* The same scan for a caller that sets the pace, with the parts of wclk_cursor_split. It borrows the options and the
+ * visitor. Close it whatever the first returns; after a failure it can only be closed. */
 typedef struct wclk_scanner wclk_scanner;
 wclk_status wclk_scanner_open(wclk_scanner **scanner, const wclk_recording *recording, const wclk_scan_options *options,
                               const wclk_visitor *visitor);
-wclk_status wclk_scanner_step(wclk_scanner *scanner);
+wclk_status wclk_scanner_read(wclk_scanner *scanner, wclk_cursor *cursor);
 void wclk_scanner_close(wclk_scanner *scanner);
+
+/* Whether a slice depends on its warp's earlier batches. If not, several scanners may share the parts out. */
+bool wclk_scan_follows_warps(const wclk_scan_options *options);
 
 /* Fails with WCLK_ERR_ARGUMENT, and says why, if the answer would be partial because spans are only in histograms:
  * those of a chosen section, its kernel's lifetimes and launches, or with `nest` any section of that kernel. */

@@ -103,7 +103,7 @@ END_TEST
 
 START_TEST(a_column_that_was_moved_out_outlives_everything_else)
 {
-    (void)write_run(5000);
+    (void)write_run(WCLK_BATCH_SPANS);
     wclk_arrow_reader *reader = open_run();
     struct ArrowArrayStream stream;
     struct ArrowArray batch;
@@ -115,11 +115,12 @@ START_TEST(a_column_that_was_moved_out_outlives_everything_else)
     int64_t first[64];
     memcpy(first, cycles.buffers[1], sizeof first);
     batch.release(&batch);
-    EXPECT(count_rows(&stream) > 3 * (uint64_t)cycles.length);
+    EXPECT(count_rows(&stream) >= 3 * (uint64_t)cycles.length);
     wclk_arrow_close(reader);
     EXPECT(memcmp(first, cycles.buffers[1], sizeof first) == 0);
     cycles.release(&cycles);
     EXPECT(((const int32_t *)sections.dictionary->buffers[1])[sections.dictionary->length] > 0);
+    EXPECT(((const int16_t *)sections.buffers[1])[sections.length - 1] == 0); /* a buffer that batches share */
     sections.release(&sections);
 }
 END_TEST

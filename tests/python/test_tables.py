@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.csv
 import pytest
 import warpclock
 from inputs import GEMM, VARIED, assert_is_csv_of, cli, cli_json, make, steady
@@ -113,11 +114,11 @@ def test_a_diff_leaves_each_runs_names_as_they_were():
 
 
 def test_batches_that_are_kept_stay_whole_while_others_are_filled_again():
-    script = steady(spans=60000, launches=2) + steady(spans=60000, launches=2, cycles=7, rank=1).replace("work", "b")
+    script = steady(spans=60000, launches=6) + steady(spans=60000, launches=6, cycles=7, rank=1).replace("work", "b")
     script = script.replace("spans 0 50 7 -1", "spans 2 50 7 9")
     run = warpclock.load(make(script))
     whole = run.spans()
-    assert len(whole) == 8 * 60001
+    assert len(whole) == 24 * 60001
     kept, first = [], 0
     for number, batch in enumerate(run.span_batches()):
         assert pa.table(batch).equals(whole.slice(first, len(batch)))
@@ -128,6 +129,42 @@ def test_batches_that_are_kept_stay_whole_while_others_are_filled_again():
     assert len(kept) >= 3
     for first, cycles in kept:
         assert cycles.equals(whole["cycles"].slice(first, len(cycles)).combine_chunks())
+
+
+def test_many_blocks_give_the_rows_of_export_in_order_on_any_number_of_cores():
+    """Each column is constant in some batches and not in others, or from one file to the next."""
+    script = steady(spans=70000, launches=1, rank=0).replace("warp 1 0 1 0", "warp 1 0 1 0 consumer")
+    paths = make(script, "a.wclk"), make(VARIED, "b.wclk"), make(steady(spans=70000, launches=2), "c.wclk")
+    run, cores = warpclock.load(paths), os.sched_getaffinity(0)
+    for filters, flags in ({}, []), ({"role": "cons*"}, ["--role", "cons*"]), ({"block": 1}, ["--block", 1]):
+        spans = run.spans(**filters)
+        spans.validate(full=True)
+        plain = pa.schema((field.name, getattr(field.type, "value_type", field.type)) for field in spans.schema)
+        exported = pyarrow.csv.read_csv(
+            pa.py_buffer(cli("export", *paths, *flags, "--format", "csv").stdout.encode()),
+            convert_options=pyarrow.csv.ConvertOptions(column_types=plain),
+        )
+        exported = exported.set_column(18, "mixed", exported["mixed"].fill_null(False))
+        assert spans.cast(plain).drop_columns("role").equals(exported.drop_columns("role"))
+        assert spans["role"].cast(pa.string()).fill_null("").equals(exported["role"])
+        os.sched_setaffinity(0, {min(cores)})
+        try:
+            assert run.spans(**filters).equals(spans)
+        finally:
+            os.sched_setaffinity(0, cores)
+
+
+def test_a_column_of_one_value_takes_no_memory_in_later_batches():
+    spans = warpclock.load(make(steady(spans=1000, launches=1000))).spans(block=1)
+    for name in "kernel", "device", "block", "role", "value":
+        addresses = [chunk.buffers()[1].address for chunk in spans[name].chunks]
+        assert len(set(addresses)) <= 8 < len(addresses), name
+
+
+def test_more_names_than_16_bits_can_count_stay_apart():
+    names = [f"s{number}" for number in range(33000)]
+    Path("in.csv").write_text("section,start,cycles\n" + "".join(f"{name},0,10\n" for name in names))
+    assert warpclock.load("in.csv").spans()["section"].to_pylist() == names
 
 
 def test_a_stream_outlives_its_run_and_the_working_folder():

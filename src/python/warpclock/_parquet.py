@@ -41,6 +41,9 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 
 def _write(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    """With indices of 32 bits, which hold the names of a whole job, and are what an older pyarrow reads back."""
+    names = pa.dictionary(pa.int32(), pa.string())
+    schema = pa.schema(field.with_type(names) if pa.types.is_dictionary(field.type) else field for field in schema)
     with pq.ParquetWriter(
         path,
         schema,
@@ -49,7 +52,7 @@ def _write(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> 
         column_encoding=dict.fromkeys(RISING_COLUMNS, "DELTA_BINARY_PACKED"),
     ) as writer:
         for group in _row_groups(batches):
-            writer.write_table(group)
+            writer.write_table(group.cast(schema))
 
 
 def _read(parts: Iterable[Path]) -> Iterator[pa.RecordBatch]:

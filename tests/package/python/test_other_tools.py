@@ -7,7 +7,7 @@ import pandas
 import polars
 import pytest
 import warpclock
-from inputs import GEMM, VARIED, make
+from inputs import GEMM, VARIED, make, steady
 
 matplotlib.use("agg")
 
@@ -32,6 +32,17 @@ def test_duckdb_reads_a_stream():
     run = warpclock.load(GEMM)
     query = "select section, sum(cycles) from spans where kind = 'span' group by all"
     assert dict(duckdb.from_arrow(run.span_batches()).query("spans", query).fetchall()) == sums_of(run)
+
+
+def test_each_reads_the_columns_that_batches_share(any_warnings):
+    run = warpclock.load(make(steady(5, spans=1000, launches=400), "a.wclk"), make(VARIED, "b.wclk"))
+    spans = run.spans()
+    query = "select count(*), count(value), count(role), sum(rank), count(distinct kernel) from spans"
+    wanted = 800 * 1001 + 19, 5, 9, 5 * 800 * 1001 + 3 * 19, 3
+    assert duckdb.from_arrow(spans).query("spans", query).fetchall() == [wanted]
+    assert polars.SQLContext(spans=polars.from_arrow(spans)).execute(query).collect().rows() == [wanted]
+    frame = spans.to_pandas()
+    assert (len(frame), frame.value.count(), frame.role.count(), frame["rank"].sum(), frame.kernel.nunique()) == wanted
 
 
 def test_numbers_from_numpy_are_filters():

@@ -41,6 +41,7 @@ CASES = [
     ("span_batches", 100, 1.0),
     ("span_batches", 1, 0.1),
     ("spans", 100, 0.2),
+    ("spans", 1, 0.1),
     ("to_parquet", 100, 0.02),
     ("to_parquet", 100, 0.2),
 ]
@@ -59,9 +60,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("maker", help="the program bench_report_input")
     parser.add_argument("--spans", type=float, default=1e8, help="of the largest input")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
-    print("| call | rows | spans a warp | million rows a second | a CPU second | peak memory |\n" + "| --- " * 6 + "|")
+    print("| call | rows | spans a warp | million rows a second | in the slowest run | a CPU second | peak memory |")
+    print("| --- " * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for call, spans_a_warp, share in CASES:
             warps = int(options.spans * share) // (spans_a_warp + 1)
@@ -72,7 +74,8 @@ def main() -> None:
             command = [sys.executable, __file__, "--measure", call, str(recording)]
             runs = [json.loads(subprocess.check_output(command)) for _ in range(options.runs)]
             rows, by_wall, by_cpu, peak = map(statistics.median, zip(*runs, strict=True))
-            figures = f"{by_wall / 1e6:.1f} | {by_cpu / 1e6:.1f} | {peak / 1e6:,.0f} MB"
+            slowest = min(run[1] for run in runs)
+            figures = f"{by_wall / 1e6:.1f} | {slowest / 1e6:.1f} | {by_cpu / 1e6:.1f} | {peak / 1e6:,.0f} MB"
             print(f"| `{call}` | {rows:,.0f} | {spans_a_warp} | {figures} |", flush=True)
 
 
