@@ -122,15 +122,15 @@ static size_t find_next_gap(const parting *p, const wclk_open_launch *open, size
 }
 
 /* What is known of the time before the warps from `first` to `end`. */
-static wclk_gap describe_gap(const parting *p, const wclk_open_launch *open, size_t first, size_t end) {
+static wclk_idle_gap describe_gap(const parting *p, const wclk_open_launch *open, size_t first, size_t end) {
     const wclk_launch_tally *tally = &open->tally;
-    wclk_gap gap = {.kernel = open->kernel,
-                    .launch_start_ns = tally->launch.start_ns,
-                    .from_ns = tally->launch.end_ns,
-                    .to_ns = p->list.items[first]->start_ns,
-                    .follows_repeats = tally->launch.warps > tally->distinct_warps,
-                    .follows_moved_warps = tally->has_moved_warps,
-                    .follows_unfinished_warps = tally->has_unfinished_warps};
+    wclk_idle_gap gap = {.kernel = open->kernel,
+                         .launch_start_ns = tally->launch.start_ns,
+                         .from_ns = tally->launch.end_ns,
+                         .to_ns = p->list.items[first]->start_ns,
+                         .follows_repeats = tally->launch.warps > tally->distinct_warps,
+                         .follows_moved_warps = tally->has_moved_warps,
+                         .follows_unfinished_warps = tally->has_unfinished_warps};
     const bool is_long = gap.to_ns >= gap.from_ns + least_gap_ns(p, open);
     for (size_t i = first; is_long && i < end && !gap.has_displaced_repeat; i++) {
         const wclk_warp_run *warp = p->list.items[i];
@@ -152,7 +152,7 @@ static wclk_status part_replays(parting *p, wclk_open_launch *open) {
         const size_t end = find_next_gap(p, open, next);
         bool is_replay = false;
         if (open->tally.launch.warps > 0) {
-            const wclk_gap gap = describe_gap(p, open, next, end);
+            const wclk_idle_gap gap = describe_gap(p, open, next, end);
             WCLK_TRY(wclk_repeats_judge(&p->launches->repeats, p->sites, p->hints, &gap, &is_replay));
         }
         if (is_replay) {

@@ -63,18 +63,18 @@ bool wclk_hints_hold_boundary(const wclk_replay_hints *hints, uint64_t from_ns, 
 }
 
 /* Whether a graph's launch may have ended between this one's start and so long after the gap. */
-static bool is_near_boundary(const wclk_replay_hints *hints, const wclk_gap *gap, uint64_t margin_ns) {
+static bool is_near_boundary(const wclk_replay_hints *hints, const wclk_idle_gap *gap, uint64_t margin_ns) {
     return has_boundary_in(hints, gap->launch_start_ns, gap->to_ns + hints->error_ns + margin_ns);
 }
 
 /* Whether the host knows that the launch went on after the gap. */
-static bool is_within_launch(const wclk_replay_hints *hints, const wclk_gap *gap, uint64_t margin_ns) {
+static bool is_within_launch(const wclk_replay_hints *hints, const wclk_idle_gap *gap, uint64_t margin_ns) {
     return hints->has_all_boundaries && gap->to_ns < gap->from_ns + WCLK_WRAP_GAP_NS &&
            !is_near_boundary(hints, gap, margin_ns);
 }
 
 /* A warp that enters again is where it was, unless it was pre-empted. That is allowed for where a loop is likely. */
-static bool shows_replay(const wclk_site *site, const wclk_replay_hints *hints, const wclk_gap *gap) {
+static bool shows_replay(const wclk_site *site, const wclk_replay_hints *hints, const wclk_idle_gap *gap) {
     return gap->has_displaced_repeat && !(site->is_in_device_function &&
                                           (gap->follows_moved_warps || is_within_launch(hints, gap, LATE_BOUNDARY_NS)));
 }
@@ -94,7 +94,7 @@ static wclk_status warn(wclk_repeats *repeats, const wclk_sites *sites, const wc
 }
 
 wclk_status wclk_repeats_judge(wclk_repeats *repeats, const wclk_sites *sites, const wclk_replay_hints *hints,
-                               const wclk_gap *gap, bool *is_replay) {
+                               const wclk_idle_gap *gap, bool *is_replay) {
     const wclk_site *site = wclk_sites_numbered(sites, gap->kernel->number);
     kernel_history *history = &repeats->histories[gap->kernel->number];
     /* The rewriter puts its WCLK_KERNEL before any loop. */

@@ -73,7 +73,7 @@ static inline bool wclk_is_displaced(uint64_t previous_entry_ns, uint64_t launch
 }
 
 /* The time from the last sign of a launch's warps to the next entry under its kernel and grid id. */
-typedef struct wclk_gap {
+typedef struct wclk_idle_gap {
     const wclk_kernel_sites *kernel;
     uint64_t launch_start_ns;
     uint64_t from_ns;
@@ -85,11 +85,11 @@ typedef struct wclk_gap {
     /* Of the warps up to the next gap, if this one is long enough for a replay: */
     bool has_repeat;           /* the launch has seen one of them */
     bool has_displaced_repeat; /* such a one is in another slot, or another warp has been in its own */
-} wclk_gap;
+} wclk_idle_gap;
 
 /* Whether another launch begins after it. */
 wclk_status wclk_repeats_judge(wclk_repeats *repeats, const wclk_sites *sites, const wclk_replay_hints *hints,
-                               const wclk_gap *gap, bool *is_replay);
+                               const wclk_idle_gap *gap, bool *is_replay);
 
 /* A launch that was ended only because nothing more of it came. */
 typedef struct wclk_expired_launch {
