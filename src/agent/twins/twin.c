@@ -34,11 +34,11 @@ static int blocks_per_sm(CUfunction function, wclk_block_size block) {
                : 0;
 }
 
-static uint32_t most_registers(CUfunction original, wclk_block_size block) {
+static int most_registers(CUfunction original, wclk_block_size block) {
     const int warps = blocks_per_sm(original, block) * (int)((block.threads + WARP_THREADS - 1) / WARP_THREADS);
     const int most = warps > 0 ? SCHEDULER_REGISTERS / ((warps + SCHEDULERS - 1) / SCHEDULERS * WARP_THREADS)
                                : registers_of(original);
-    return most > MOST_REGISTERS ? MOST_REGISTERS : (uint32_t)(most / REGISTER_STEP * REGISTER_STEP);
+    return most > MOST_REGISTERS ? MOST_REGISTERS : most / REGISTER_STEP * REGISTER_STEP;
 }
 
 /* A glob may end in a build's hash, which the twin does not have yet. The recorder matches that. */
@@ -84,7 +84,7 @@ static uint32_t driver_version(void) {
     return wclk_cu.cuDriverGetVersion(&version) == CUDA_SUCCESS ? (uint32_t)version : 0;
 }
 
-static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, wclk_block_size block, wclk_twin_text *text) {
+static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, uint32_t limit, wclk_twin_text *text) {
     agent_image image = agent_image_of(twin->launched, twin->original);
     if (!image.handle)
         image = agent_fatbin_of_callers(agent_symbol_of(twin->original), target_of(twin));
@@ -99,7 +99,7 @@ static wclk_status write_text(const wclk_plan *plan, agent_twin *twin, wclk_bloc
     char *signature = agent_readable_name(symbol);
     if (!signature)
         return wclk_out_of_memory();
-    const wclk_rewrite_request request = {plan,   symbol, signature,        most_registers(twin->original, block),
+    const wclk_rewrite_request request = {plan,   symbol, signature,        limit,
                                           locate, module, driver_version(), twin->lean_for};
     wclk_ptx ptx;
     wclk_status status = wclk_image_read(&ptx, image.bytes, target_of(twin));
@@ -139,11 +139,28 @@ static wclk_status load(agent_twin *twin, const wclk_twin_text *text) {
     return WCLK_CU(cuModuleGetFunction, &twin->function, twin->module, agent_symbol_of(twin->original));
 }
 
+static wclk_status compile(const wclk_plan *plan, agent_twin *twin, uint32_t limit, wclk_twin_text *text) {
+    WCLK_TRY(write_text(plan, twin, limit, text));
+    return load(twin, text);
+}
+
+/* Any limit, however high, makes ptxas schedule a kernel otherwise. So one with registers to spare gets it only if it
+ * takes too many without. */
+static wclk_status compile_within(const wclk_plan *plan, agent_twin *twin, int most, wclk_twin_text *text) {
+    if (registers_of(twin->original) < most) {
+        WCLK_TRY(compile(plan, twin, 0, text));
+        if (attribute_of(twin->function, CU_FUNC_ATTRIBUTE_NUM_REGS) <= most)
+            return WCLK_OK;
+        (void)wclk_cu.cuModuleUnload(twin->module);
+        twin->module = NULL;
+        wclk_twin_text_free(text);
+    }
+    return compile(plan, twin, (uint32_t)most, text);
+}
+
 static wclk_status make_entered(const wclk_plan *plan, agent_twin *twin, wclk_block_size block) {
     wclk_twin_text text = {0};
-    wclk_status status = write_text(plan, twin, block, &text);
-    if (status == WCLK_OK)
-        status = load(twin, &text);
+    wclk_status status = compile_within(plan, twin, most_registers(twin->original, block), &text);
     if (status == WCLK_OK && text.sets_registers && registers_of(twin->function) != registers_of(twin->original))
         status = wclk_fail(WCLK_ERR_CUDA, "it uses setmaxnreg, and would start with another number of registers");
     if (status == WCLK_OK)
