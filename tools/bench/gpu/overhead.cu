@@ -52,6 +52,16 @@ int launches_to_time(bench_kernel kernel) {
     return kernel == HOPPER_GEMM ? 10 : 1;
 }
 
+// Where several are timed, one more goes first to bring the code into the caches.
+void time_launches(const bench_variant &variant, bench_kernel kernel, const bench_data &data, cudaEvent_t *events) {
+    if (launches_to_time(kernel) > 1)
+        variant.launch(kernel, data);
+    check(cudaEventRecord(events[0]));
+    for (int i = 0; i < launches_to_time(kernel); i++)
+        variant.launch(kernel, data);
+    check(cudaEventRecord(events[1]));
+}
+
 // A plain launch goes first, so that the GPU is busy and the timed ones are queued.
 timing time_once(const bench_variant &variant, const bench_variant &plain, bench_kernel kernel,
                  const bench_data &data) {
@@ -61,17 +71,16 @@ timing time_once(const bench_variant &variant, const bench_variant &plain, bench
     // It ends sooner than the host can launch the next, so its launches queue up behind a long kernel.
     if (kernel == RMS_NORM)
         plain.launch(SGEMM, data);
-    cudaEvent_t events[3];
-    for (int turn = 0; turn < 3; turn++) {
-        check(cudaEventCreate(&events[turn]));
-        for (int i = 0; i < launches; i++)
-            (turn == 1 ? variant : plain).launch(kernel, data);
-        check(cudaEventRecord(events[turn]));
-    }
+    cudaEvent_t events[4];
+    for (cudaEvent_t &event : events)
+        check(cudaEventCreate(&event));
+    plain.launch(kernel, data);
+    time_launches(variant, kernel, data, events);
+    time_launches(plain, kernel, data, events + 2);
     check(cudaDeviceSynchronize());
     float marked_ms = 0, plain_ms = 0;
     check(cudaEventElapsedTime(&marked_ms, events[0], events[1]));
-    check(cudaEventElapsedTime(&plain_ms, events[1], events[2]));
+    check(cudaEventElapsedTime(&plain_ms, events[2], events[3]));
     for (cudaEvent_t event : events)
         check(cudaEventDestroy(event));
     return {static_cast<double>(marked_ms) / launches, static_cast<double>(plain_ms) / launches};
