@@ -60,8 +60,8 @@ static void write_description(FILE *out, uint32_t use, const char *name, const w
 void wclk_paste_symbols(FILE *out, const wclk_regions *regions, const char *signature, const wclk_auto_section *own) {
     static const char description[] = "17wclk_kernel__text";
     _Static_assert(sizeof(wclk_kernel_site) == 16, "it is written as two 64-bit words");
-    (void)fprintf(out, ".const .align 8 .u32 wclk_control[%zu] = {%d};\n", sizeof(wclk_module_control) / 4,
-                  WCLK_RING_VERSION);
+    (void)fprintf(out, ".const .align %d .u32 wclk_control[%zu] = {%d};\n", WCLK_CONTROL_ALIGNMENT,
+                  sizeof(wclk_module_control) / 4, WCLK_RING_VERSION);
     (void)fprintf(out, ".visible .const .align 8 .u32 " WCLK_TWIN_SYMBOL " = %u;\n", regions->lean_for);
     (void)fputs(".global .align 4 .b8 ", out);
     write_local_symbol(out, regions, description);

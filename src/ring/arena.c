@@ -8,18 +8,17 @@
 #define CHECK_OFFSET(type, field) _Static_assert(offsetof(type, field) == WCLK_OFFSET_OF_##field, #field);
 /* clang-format off */
 CHECK_OFFSET(wclk_module_control, zero) CHECK_OFFSET(wclk_module_control, warps)
-CHECK_OFFSET(wclk_module_control, sample_from) CHECK_OFFSET(wclk_module_control, policy)
-CHECK_OFFSET(wclk_module_control, hold) CHECK_OFFSET(wclk_module_control, slots)
-CHECK_OFFSET(wclk_module_control, lean_slots) CHECK_OFFSET(wclk_module_control, lanes)
+CHECK_OFFSET(wclk_module_control, sample_from) CHECK_OFFSET(wclk_pool_control, policy)
+CHECK_OFFSET(wclk_module_control, hold) CHECK_OFFSET(wclk_pool_control, table)
 CHECK_OFFSET(wclk_module_control, lane_pool) CHECK_OFFSET(wclk_module_control, pool)
 CHECK_OFFSET(wclk_module_control, lean_pool) CHECK_OFFSET(wclk_pool_control, queue)
 CHECK_OFFSET(wclk_pool_control, counters) CHECK_OFFSET(wclk_pool_control, queue_mask)
 CHECK_OFFSET(wclk_pool_control, chunk_mask) CHECK_OFFSET(wclk_pool_control, room_mask)
-CHECK_OFFSET(wclk_pool_control, pair_mask) CHECK_OFFSET(wclk_kernel_site, word) CHECK_OFFSET(wclk_slot, warp)
+CHECK_OFFSET(wclk_pool_control, pair_mask) CHECK_OFFSET(wclk_kernel_site, word) CHECK_OFFSET(wclk_slot, cycles)
 CHECK_OFFSET(wclk_slot, parked) CHECK_OFFSET(wclk_pool_counters, dropped)
 CHECK_OFFSET(wclk_pool_counters, ringless_warps) CHECK_OFFSET(wclk_pool_counters, lean_warps)
 CHECK_OFFSET(wclk_pool_counters, lean_missed)
-_Static_assert(sizeof(wclk_slot) == 64, "markers.h finds a slot by this");
+_Static_assert(sizeof(wclk_slot) == 64 && offsetof(wclk_slot, warp) == 0, "markers.h takes these for granted");
 /* clang-format on */
 
 enum {
@@ -99,8 +98,8 @@ static wclk_status write_owners_row(wclk_arena *arena, wclk_staging *staging) {
     wclk_status status = row ? WCLK_OK : wclk_out_of_memory();
     for (uint32_t slot = 0; slot < arena->slot_count && status == WCLK_OK; slot++) {
         const uint64_t cursor = wclk_chunk_address(pool, slot);
-        row[slot].parked =
-            (wclk_parked_ring){cursor, pool->chunks[slot].tag, (uint32_t)cursor + pool->chunks[slot].tag};
+        row[slot].parked = (wclk_parked_ring){cursor, WCLK_NEW_CHUNK + pool->chunks[slot].tag,
+                                              (uint32_t)cursor + pool->chunks[slot].tag};
         arena->slots[slot].seen = row[slot];
         status = wclk_arena_add_ring(arena, pool, slot, 0, slot) ? WCLK_OK : wclk_out_of_memory();
     }
@@ -117,7 +116,7 @@ static wclk_status write_lanes(const wclk_arena *arena, wclk_staging *staging) {
     if (!lanes)
         return wclk_out_of_memory();
     for (size_t i = 0; i < count; i++)
-        lanes[i].cursor = wclk_arena_lanes(arena) + i * sizeof *lanes + WCLK_UNCLAIMED;
+        lanes[i].cursor = wclk_arena_lanes(arena) + i * sizeof *lanes + WCLK_NO_RING;
     wclk_staging_write(staging, wclk_arena_lanes(arena), lanes, count * sizeof *lanes);
     free(lanes);
     return WCLK_OK;
@@ -185,17 +184,18 @@ void wclk_arena_free(wclk_arena *arena) {
     free(arena);
 }
 
+static wclk_pool_control control_of(const wclk_pool *pool, uint64_t table) {
+    wclk_pool_control control = pool->control;
+    control.table = table;
+    control.policy = UINT64_C(0x14f0000000000000); /* createpolicy.fractional.L2::evict_last, with all of it */
+    return control;
+}
+
 void wclk_arena_describe(const wclk_arena *arena, wclk_module_control *control) {
-    control->policy = UINT64_C(0x14f0000000000000); /* createpolicy.fractional.L2::evict_last, with all of it */
-    if (arena->kind == WCLK_LEAN_ARENA) {
-        control->lean_slots = arena->table;
-        control->lean_pool = arena->pools[WCLK_OWNER_POOL].control;
-        return;
-    }
-    control->slots = arena->table;
-    control->lanes = (uint32_t)wclk_arena_lanes(arena) + WCLK_UNCLAIMED;
-    control->pool = arena->pools[WCLK_OWNER_POOL].control;
-    control->lane_pool = arena->pools[WCLK_LANE_POOL].control;
+    const bool is_lean = arena->kind == WCLK_LEAN_ARENA;
+    *(is_lean ? &control->lean_pool : &control->pool) = control_of(&arena->pools[WCLK_OWNER_POOL], arena->table);
+    if (!is_lean)
+        control->lane_pool = control_of(&arena->pools[WCLK_LANE_POOL], wclk_arena_lanes(arena) + WCLK_NO_RING);
 }
 
 void wclk_arena_release_read(wclk_slot_state *slot) {

@@ -16,7 +16,6 @@ typedef struct wclk_ring_progress {
     uint8_t tag;           /* of this use; not known while `index` is 1 */
     bool follows_gap;      /* records before the next were overwritten */
     bool is_moved;         /* its warp is on another SM */
-    uint16_t grid;         /* of its last WARP record */
     wclk_record first;     /* of this use */
     uint64_t cycles;       /* of its latest record; 0 if it has had none */
     uint64_t epoch_cycles; /* of its latest pair */

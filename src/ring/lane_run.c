@@ -104,8 +104,8 @@ static wclk_status take_pair(walk *w, const wclk_record *pair) {
 /* What follows a pair may not have been stored yet. It was timed just before the pair, unless its warp was kept waiting
  * between the two, and then it has to wait until it is known to be there. */
 static bool fits_its_pair(const walk *w, uint64_t cycles) {
-    return w->finder->is_still || w->at.is_moved ||
-           (w->at.cycles - cycles < WCLK_EPOCH_CYCLES && cycles >= w->before_pair.cycles);
+    return w->finder->is_still ||
+           (w->at.cycles - cycles < WCLK_EPOCH_CYCLES && (cycles >= w->before_pair.cycles || w->at.is_moved));
 }
 
 static bool fits_in_time(const walk *w, wclk_cycles_range cycles) {
@@ -115,7 +115,7 @@ static bool fits_in_time(const walk *w, wclk_cycles_range cycles) {
     if (cycles.end < at->cycles || (cycles.end > w->finder->latest_cycles && !at->is_moved))
         return false;
     return w->is_lean ? cycles.start <= cycles.end && cycles.start >= at->exit_cycles
-                      : (uint32_t)(cycles.end ^ at->epoch_cycles) < WCLK_EPOCH_CYCLES;
+                      : ((cycles.end ^ at->epoch_cycles) & WCLK_EPOCH_MASK) == 0;
 }
 
 /* A marker or a role. Nearly every record passes through here. */
@@ -154,7 +154,7 @@ static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exi
     return time_until(latest, pair->word[0] & ~(uint32_t)WCLK_ENTRY_FLAGS, 32);
 }
 
-/* An exit compares 32 bits of the clock, so it may take an epoch for one that is some wraps older, and write no pair.
+/* An exit compares 31 bits of the clock, so it may take an epoch for one that is some wraps older, and write no pair.
  * Where the GPU has been still since the ring's last one, the slot shows how many. */
 static uint64_t exit_of(const walk *w, const wclk_record *closing) {
     if (w->follows_pair)
@@ -162,17 +162,19 @@ static uint64_t exit_of(const walk *w, const wclk_record *closing) {
     const uint64_t cycles = time_near(w->at.cycles, closing->word[1], 24);
     if (w->run->first_end_cycles != UINT64_MAX || w->at.is_moved || w->at.pair_ns > w->finder->time->still_ns)
         return cycles;
-    return wclk_max(cycles, time_until(w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES, cycles, 32));
+    return wclk_max(cycles, time_until(w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES, cycles, 31));
 }
 
 static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
     const wclk_warp_id id = warp_id_of(closing);
     const uint64_t exit_cycles = exit_of(w, closing);
-    /* How far a ring is complete is forgotten once another is parked in its place. Then it may go on into any launch.
-     */
-    const bool may_be_its_launch = id.grid == w->at.grid || exit_cycles < w->finder->slot_entry_cycles;
+    /* How far a ring is complete is forgotten once another is parked in its place. Then it may go on with any warp up
+     * to the one that the slot shows. */
+    const uint64_t latest_entry = w->finder->slot_entry_cycles;
+    const bool may_have_come =
+        exit_cycles < latest_entry || (uint16_t)(closing->word[2] - latest_entry) <= WCLK_ENTRY_FLAGS;
     if (!is_known && !w->follows_pair &&
-        (!may_be_its_launch || !wclk_sites_has_number(w->finder->sites, id.kernel) ||
+        (!may_have_come || !wclk_sites_has_number(w->finder->sites, id.kernel) ||
          !fits_in_time(w, (wclk_cycles_range){exit_cycles, exit_cycles})))
         return false;
     wclk_lane_run *run = w->run;
@@ -189,10 +191,9 @@ static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
         run->last_cycles = w->at.exit_cycles = exit_cycles;
     else if (w->is_lean || run->last_cycles < run->entry_cycles)
         run->last_cycles = run->entry_cycles;
-    if (!w->at.is_moved && exit_cycles > w->at.cycles + INT32_MAX)
+    if (!w->at.is_moved && exit_cycles > w->at.cycles + WCLK_EPOCH_MASK / 2)
         w->at.cycles = exit_cycles;
     w->at.entry_cycles = run->entry_cycles;
-    w->at.grid = id.grid;
     w->follows_pair = false;
     return true;
 }

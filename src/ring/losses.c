@@ -28,9 +28,13 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
             const wclk_pool_counts *counts = wclk_staging_read(staging, pool->control.counters, sizeof *counts);
             WCLK_TRY(wclk_staging_wait(staging));
             account->dropped += counts->dropped - pool->accounted.dropped;
-            account->ringless_warps += counts->ringless_warps - pool->accounted.ringless_warps;
+            account->ringless_warps +=
+                i == WCLK_OWNER_POOL ? counts->ringless_warps - pool->accounted.ringless_warps : 0;
             account->lean_warps += counts->lean_warps - pool->accounted.lean_warps;
             account->is_pressed |= pool->tail - pool->head < pool->capacity - pool->capacity / 8;
+            const bool has_lost =
+                counts->dropped != pool->accounted.dropped || counts->ringless_warps != pool->accounted.ringless_warps;
+            pool->losing_passes = has_lost ? 2 : pool->losing_passes - (pool->losing_passes > 0);
             pool->accounted = *counts;
             if (kind == WCLK_LEAN_ARENA)
                 WCLK_TRY(read_lean_missed(account, arenas[kind], staging));

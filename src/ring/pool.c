@@ -30,7 +30,7 @@ wclk_status wclk_pool_open(wclk_pool *pool, wclk_staging *staging, uint64_t addr
     const uint32_t cells = cells_for(chunk_count);
     const size_t head_bytes = COUNTERS_BYTES + cells * sizeof(wclk_queue_cell);
     *pool = (wclk_pool){.control = {address + COUNTERS_BYTES, address, cells - 1, chunk_bytes - 1,
-                                    chunk_bytes - WCLK_RESERVE_BYTES, chunk_bytes - WCLK_RESERVE_BYTES},
+                                    chunk_bytes - WCLK_RESERVE_BYTES, .pair_mask = chunk_bytes - WCLK_RESERVE_BYTES},
                         .base = (address + head_bytes + chunk_bytes - 1) / chunk_bytes * chunk_bytes,
                         .chunk_bytes = chunk_bytes,
                         .chunk_count = chunk_count,
@@ -139,7 +139,8 @@ static wclk_status fill_cell(wclk_pool *pool, wclk_staging *staging, cell_batch 
     if (position != batch->position + batch->cells.count || (position & pool->control.queue_mask) == 0)
         write_cells(pool, staging, batch);
     batch->position = batch->cells.count == 0 ? position : batch->position;
-    WCLK_TRY(WCLK_PUSH(batch->cells, (wclk_queue_cell){wclk_chunk_address(pool, chunk), pool->chunks[chunk].tag, 0}));
+    WCLK_TRY(WCLK_PUSH(
+        batch->cells, (wclk_queue_cell){wclk_chunk_address(pool, chunk), WCLK_NEW_CHUNK + pool->chunks[chunk].tag, 0}));
     *cell_at(pool, position) = chunk;
     pool->chunks[chunk].is_free = false;
     pool->chunks[chunk].queued_ns = seen_ns;

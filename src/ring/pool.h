@@ -47,9 +47,10 @@ typedef struct wclk_pool {
     uint64_t oldest;
     uint64_t head;
     uint64_t tail;
-    bool has_moved;     /* since the last refill */
-    bool ran_dry;       /* so the ticket is past the tail, and has to be set back */
-    uint32_t overflows; /* looks that found that rings may have started a chunk again */
+    bool has_moved;        /* since the last refill */
+    uint8_t losing_passes; /* to come, whose warps may be among those that found no chunk */
+    bool ran_dry;          /* so the ticket is past the tail, and has to be set back */
+    uint32_t overflows;    /* looks that found that rings may have started a chunk again */
     wclk_pool_counts counts;
     wclk_pool_counts accounted; /* those that have been added to the device's losses */
     const wclk_pool_counts *counts_copy;

@@ -29,7 +29,8 @@ static bool is_last_look(const slot_scan *s) {
 }
 
 static bool are_lanes_short(const slot_scan *s) {
-    return s->arena->kind == WCLK_DEFAULT_ARENA && s->arena->pools[WCLK_LANE_POOL].ran_dry;
+    const wclk_pool *lanes = &s->arena->pools[WCLK_LANE_POOL];
+    return s->arena->kind == WCLK_DEFAULT_ARENA && (lanes->ran_dry || lanes->losing_passes > 0);
 }
 
 /* A ring whose holder has gone without closing it was left by a PTX exit, or taken to another slot. */
@@ -183,6 +184,7 @@ static void note_ring_use(const wclk_warp_run *warp, const wclk_ring *ring) {
 static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run *warp) {
     run->ring->read = run->after;
     run->ring->is_abandoned = run->ring->is_displaced = false;
+    s->slot->is_active |= run->after.is_moved; /* its other lanes may have claimed rings here since the copy */
     s->sm->losses.overwritten += run->holes;
     if (run->gap_to_cycles != 0 && !run->after.is_moved)
         note_gap(s->sm, run->gap_from_cycles, run->gap_to_cycles);
@@ -327,8 +329,11 @@ static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run
     return latest;
 }
 
-/* A warp that was taken to another slot keeps its owner's ring, and its other lanes still claim rings here. */
-static bool may_have_absent_warp(const slot_scan *s) {
+/* A warp that was taken to another slot keeps its owner's ring, and its other lanes still claim rings here. If that
+ * ring has lost its last WARP record, only the ring that the slot's next warp begins will show it. */
+static bool may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run) {
+    if (run->ring->row == 0)
+        return run->gap_to_cycles != 0 && s->slot->has_new_entry;
     size_t owners_rings = 0;
     for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next)
         owners_rings += ring->row == 0 && !ring->is_dead;
@@ -362,7 +367,7 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
             return WCLK_DONE;
         WCLK_TRY(warp_for(s, successor->predecessor, 0, run->first_start_cycles, 0, &warp));
-    } else if (ring->row != 0 && has_record && !is_last_look(s) && may_have_absent_warp(s)) {
+    } else if (has_record && !is_last_look(s) && may_be_absent_warps(s, run)) {
         return WCLK_DONE;
     } else if (!has_record || !(warp = find_resident(s, run))) {
         return is_last_look(s) || !has_record ? consume(s, run, NULL) : WCLK_DONE;
@@ -372,7 +377,6 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         ring->holder = warp->id;
         ring->holder_start_cycles = warp->start_cycles;
         ring->knows_entry = warp->has_entry;
-        ring->read.grid = warp->id.grid;
     }
     return WCLK_OK;
 }

@@ -197,6 +197,15 @@ static void match_all(ptx_warp *warp, const ptx_instruction *in, uint32_t lanes)
     }
 }
 
+static void shuffle(ptx_warp *warp, const ptx_instruction *in, uint32_t lanes) {
+    EACH_LANE(lanes) {
+        const uint32_t source = (uint32_t)GET(2) % PTX_LANES;
+        if (GET(3) != PTX_LANES - 1 || GET(4) != lanes || !(lanes >> source & 1))
+            ptx_fail(in->text, "a shuffle is not across the warp, or lacks a lane");
+        SET(0, get(warp, &in->operands[1], source));
+    }
+}
+
 static void set_aside(ptx_warp *warp, uint32_t lanes, unsigned target) {
     EACH_LANE(lanes) warp->waits_at[lane] = target;
     warp->waiting |= lanes;
@@ -276,6 +285,9 @@ static inline void execute(ptx_warp *warp, const ptx_instruction *in, uint32_t l
         break;
     case PTX_MATCH_ALL:
         match_all(warp, in, lanes);
+        break;
+    case PTX_SHFL:
+        shuffle(warp, in, lanes);
         break;
     case PTX_BRA:
     case PTX_BRA_UNI:

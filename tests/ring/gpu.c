@@ -104,8 +104,9 @@ static uint64_t read_ns(ptx_warp *lanes) {
 }
 
 static void *locate(ptx_warp *lanes, ptx_access access, uint64_t address, size_t bytes) {
-    (void)access;
-    return gpu_locate(lanes->owner, address, bytes);
+    gpu *device = lanes->owner;
+    device->loads += access == PTX_LOAD;
+    return gpu_locate(device, address, bytes);
 }
 
 bool gpu_continue(gpu_warp *warp, size_t instructions) {

@@ -103,6 +103,7 @@ typedef struct gpu {
     gpu_instant now;
     gpu_bank bank;
     uint32_t hold;
+    uint64_t loads;   /* that markers have made from global memory */
     uint64_t address; /* of `memory` */
     char *memory;
     size_t memory_bytes;

@@ -140,7 +140,9 @@ START_TEST(an_overflow_is_counted_exactly)
     FOR_EACH_SEED(seed) {
         run_tiny((program_plan){.replays = seed / 3 % 2}, seed);
         expect_exact_count();
-        EXPECT_THAT(found.disordered == 0 && all->catalog.kernels.items->lost_spans == (found.lost > 0));
+        /* The device counts what it overwrites a pass before the host can know that it had read all of that. */
+        const bool is_flagged = all->catalog.kernels.items->lost_spans;
+        EXPECT_THAT(found.disordered == 0 && (is_flagged == (found.lost > 0) || (is_flagged && host->passes > 1)));
         lost += found.lost;
     }
     EXPECT_THAT(lost > 0);

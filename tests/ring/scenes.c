@@ -369,7 +369,41 @@ START_TEST(a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
 }
 END_TEST
 
-WCLK_TESTS(an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
+START_TEST(short_warps_hold_launches_back_whatever_they_write)
+{
+    trial_begin(SMALL_BYTES, 0);
+    for (uint32_t block = 1; !device->hold; block++) {
+        EXPECT_THAT(block < SMALL_BYTES / sizeof(wclk_record));
+        gpu_enter(&warp, device, (gpu_identity){.block = block}, GPU_ALL_LANES);
+        for (int i = 0; i < 20; i++)
+            gpu_name_role(&warp, GPU_ALL_LANES, GPU_PRODUCER);
+        run_span(&warp, GPU_ALL_LANES, 10);
+        gpu_leave(&warp, GPU_ALL_LANES);
+    }
+    trial_finish();
+    expect_all_kept(1);
+}
+END_TEST
+
+START_TEST(a_warp_may_enter_with_any_lanes)
+{
+    static const uint32_t shapes[] = {1, 2, 3, 5, 6, 0x80000000, 0xfffffffd, GPU_ALL_LANES};
+    trial_begin(SMALL_BYTES, 0);
+    for (uint32_t i = 0; i < WCLK_COUNT(shapes); i++) {
+        gpu_enter(&warp, device, (gpu_identity){.block = i}, shapes[i]);
+        run_span(&warp, shapes[i], 2UL * EPOCH_CYCLES);
+        drain_pass(host, DRAIN_RUNNING);
+        EXPECT_THAT(wclk_decoder_has_running_warps(&host->decoder));
+        gpu_leave(&warp, shapes[i]);
+    }
+    trial_finish();
+    expect_all_kept(1);
+    expect_true_times(0.01);
+}
+END_TEST
+
+WCLK_TESTS(short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_with_any_lanes,
+           an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
            the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
            the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,

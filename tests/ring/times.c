@@ -51,12 +51,37 @@ START_TEST(a_warp_with_no_span_may_come_whole_wraps_after_the_last)
         for (uint32_t block = 0; block < 4; block++)
             run_warp((gpu_identity){.block = block}, 0, 0);
         drain_pass(host, DRAIN_STILL);
-        gpu_wait(device, wraps << 32);
+        gpu_wait(device, wraps << 31);
         for (uint32_t block = 1; block < 4; block++)
             run_warp((gpu_identity){.launch = 1, .grid_id = 1, .block = block}, block / 3, 100);
         trial_finish();
         expect_all_kept(2);
         EXPECT_THAT(found.lifetimes == 7 && found.false_lifetimes == 0 && found.partial_lifetimes == 0);
+    }
+}
+END_TEST
+
+/* The first warp in a slot looks at the queue. */
+START_TEST(a_long_warps_exit_waits_for_no_load)
+{
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        const bool is_lean = seed / 4;
+        gpu_identity who = {.kernel = is_lean ? GPU_LEAN : GPU_PLAIN};
+        trial_new_gpu(seed);
+        trial_attach(is_lean ? WCLK_LEAN_ARENA : WCLK_DEFAULT_ARENA, ROOMY_BYTES);
+        device->late_one_in = 3;
+        device->most_late_cycles = 2000;
+        run_warp(who, 1, 100);
+        device->loads = 0;
+        for (who.block = 1; who.block <= 7; who.block++)
+            run_warp(who, 1, (uint64_t)EPOCH_CYCLES << (who.block - 1));
+        EXPECT_THAT(device->loads == 0);
+        run_warp(who, 2, UINT64_C(1) << 23);
+        EXPECT_THAT(device->loads > 0);
+        trial_finish();
+        expect_all_kept(1);
+        expect_true_times(0.01);
+        EXPECT_THAT(found.partial_lifetimes == 0);
     }
 }
 END_TEST
@@ -303,9 +328,10 @@ START_TEST(a_warp_may_run_for_weeks_and_be_silent_for_days)
 END_TEST
 
 WCLK_TESTS(both_timers_may_pass_48_bits, a_ptx_exit_at_the_wrap_does_not_stretch_its_launch,
-           a_warp_with_no_span_may_come_whole_wraps_after_the_last, a_span_may_last_for_an_hour,
-           late_reads_of_globaltimer_bend_neither_rates_nor_lengths, a_stale_calibration_is_corrected,
-           short_launches_follow_a_clock_that_is_15_percent_down, spans_of_101_ns_keep_their_width_and_their_distance,
-           lengths_follow_a_clock_that_changes, stated_errors_describe_a_throttled_gpu,
-           a_rate_that_nothing_bears_out_is_reported, short_warps_follow_a_clock_that_changes_between_launches,
+           a_warp_with_no_span_may_come_whole_wraps_after_the_last, a_long_warps_exit_waits_for_no_load,
+           a_span_may_last_for_an_hour, late_reads_of_globaltimer_bend_neither_rates_nor_lengths,
+           a_stale_calibration_is_corrected, short_launches_follow_a_clock_that_is_15_percent_down,
+           spans_of_101_ns_keep_their_width_and_their_distance, lengths_follow_a_clock_that_changes,
+           stated_errors_describe_a_throttled_gpu, a_rate_that_nothing_bears_out_is_reported,
+           short_warps_follow_a_clock_that_changes_between_launches,
            a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks_and_be_silent_for_days)

@@ -19,8 +19,8 @@
 #define WCLK_CONTROL_LINKAGE_ static
 #endif
 // NOLINTNEXTLINE(misc-definitions-in-headers)
-WCLK_CONTROL_LINKAGE_ __constant__ wclk_module_control wclk_control = {
-    WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, 0, 0};
+WCLK_CONTROL_LINKAGE_ __constant__ __align__(WCLK_CONTROL_ALIGNMENT)
+wclk_module_control wclk_control = {WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, {}};
 
 #ifndef __CUDACC_RTC__
 

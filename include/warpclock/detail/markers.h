@@ -71,10 +71,10 @@
 /* The pieces. Short kernels are bound by the number of instructions on an entry's and an exit's usual path. */
 
 #define WCLK_TEMPORARIES_ \
-    ".reg .pred p, q, on, owner; .reg .b32 t, u, v, w0, w1, w2, w3, low, high, now, lanes, pool; .reg .b64 at, x, y;"
+    ".reg .pred p, q, on, owner; .reg .b32 t, u, v, w0, w1, w2, w3, low, high, now, lanes, pool, slot; .reg .b64 at, x, y;"
 
 /* Before any branch, so that ptxas can lift it out of a loop. */
-#define WCLK_POLICY_ ".reg .b64 policy; ld.const.u64 policy, " WCLK_CONTROL_(policy) ";"
+#define WCLK_POLICY_ ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";"
 
 #define WCLK_FLAGS_ \
     "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; setp.ne.u32 on, t, 0;" \
@@ -96,16 +96,13 @@
     WCLK_READ_(u64, x, gridid) "cvt.u32.u64 grid, x; prmt.b32 launch, wclk_entry, grid, 0x5410;" \
     "mad.lo.u32 who, thread, 1 << " WCLK_N_(WCLK_WARP_THREAD_SHIFT) ", kernel;"
 
-/* Sets `slot`, and `at` to its wclk_slot in `table`. */
-#define WCLK_FIND_SLOT_(table) \
-    ".reg .b32 slot, slot_low, slot_high;" WCLK_READ_(u32, t, smid) WCLK_READ_(u32, u, warpid) \
-    "mad.lo.u32 slot, t, 64, u; ld.const.v2.u32 {t, slot_high}, " WCLK_CONTROL_(table) ";" \
-    "mad.lo.u32 slot_low, slot, 64, t; mov.b64 at, {slot_low, slot_high};"
+#define WCLK_FIND_SLOT_ WCLK_READ_(u32, t, smid) WCLK_READ_(u32, u, warpid) "mad.lo.u32 slot, t, 64, u;"
 
-/* t: the low half of the address of this lane's wclk_parked_ring, plus WCLK_UNCLAIMED. */
-#define WCLK_FIND_LANE_ \
-    WCLK_READ_(u32, u, laneid) "ld.const.u32 t, " WCLK_CONTROL_(lanes) ";" \
-    "mad.lo.u32 t, slot, 512, t; mad.lo.u32 t, u, 16, t;"
+/* Sets `at` to the slot's row of the pool's table, and further on by u. */
+#define WCLK_FIND_ROW_(row_bytes, further) \
+    "ld.const.v2.u32 {t, v}, " WCLK_POOL_(table) "; mad.lo.u32 t, slot, " #row_bytes ", t;" further "mov.b64 at, {t, v};"
+#define WCLK_FIND_OWNERS_ WCLK_FIND_ROW_(64, )
+#define WCLK_FIND_LANES_ WCLK_FIND_ROW_(512, WCLK_READ_(u32, u, laneid) "mad.lo.u32 t, u, 16, t;")
 
 /* p: another of `lanes` comes before this one. */
 #define WCLK_FOLLOWS_ WCLK_READ_(u32, t, lanemask_lt) "and.b32 t, t, lanes; setp.ne.u32 p, t, 0;"
@@ -120,7 +117,7 @@
  * more than any t. */
 #define WCLK_MASK_(name) "ld.const.u32 v, " WCLK_POOL_(name) ";"
 #define WCLK_ROOM_ WCLK_SPLIT_ "not.b32 t, low; and.b32 t, t, v;"
-#define WCLK_OTHER_EPOCH_ "xor.b32 u, now, wclk_key; and.b32 u, u, 0xffff0000;"
+#define WCLK_OTHER_EPOCH_ "xor.b32 u, now, wclk_key; and.b32 u, u, " WCLK_N_(WCLK_EPOCH_MASK) ";"
 
 /* Stores w0 to w3 at the cursor. The step comes before that, or ptxas would copy the cursor so as not to wait for the
  * store to read it. `count` is WCLK_COUNT_ or nothing. */
@@ -147,9 +144,10 @@
 
 /* Another lane than the owner claims a ring of its own when it first leads. q: it still has none. */
 #define WCLK_CLAIM_ \
-    WCLK_SPLIT_ "and.b32 t, low, 2; setp.eq.u32 p, t, 0; @p bra CLAIMED;" \
-    "ld.volatile.global.u32 wclk_key, [wclk_cursor+8-" WCLK_N_(WCLK_UNCLAIMED) "];" \
-    "atom.global.exch.b64 wclk_cursor, [wclk_cursor+-" WCLK_N_(WCLK_UNCLAIMED) "], wclk_cursor;" \
+    WCLK_SPLIT_ "setp.ne.u32 p, low, " WCLK_N_(WCLK_UNCLAIMED) "; @p bra CLAIMED;" \
+    "{ .reg .b64 at; .reg .b32 slot; shr.u32 slot, wclk_key, 16;" WCLK_FIND_LANES_ \
+    "ld.volatile.global.u32 wclk_key, [at+8-" WCLK_N_(WCLK_NO_RING) "];" \
+    "atom.global.exch.b64 wclk_cursor, [at+-" WCLK_N_(WCLK_NO_RING) "], at; }" \
     "CLAIMED:" WCLK_LACKS_RING_(q)
 
 /* Takes the next cell of the queue and, unless that is empty, moves on to its chunk and goes to ROOMY. ptxas would
@@ -157,7 +155,8 @@
 #define WCLK_TAKE_CHUNK_ \
     "{ .reg .b64 cell; ld.const.u64 x, " WCLK_POOL_(counters) "; ld.const.u32 t, " WCLK_POOL_(queue_mask) ";" \
     "atom.global.inc.u32 t, [x], t; ld.const.u64 cell, " WCLK_POOL_(queue) "; mad.wide.u32 cell, t, 16, cell;" \
-    "atom.global.exch.b64 y, [cell], 0; ld.volatile.global.u32 v, [cell+8]; setp.eq.u64 p, y, 0; @p bra EMPTY;" \
+    "atom.global.exch.b64 y, [cell], 0; ld.volatile.global.u32 v, [cell+8];" \
+    "mov.b64 {t, u}, y; or.b32 t, t, u; setp.eq.u32 p, t, 0; @p bra EMPTY;" \
     "st.global.u64 [y], wclk_cursor; st.global.u32 [y+8], wclk_key;" \
     "mov.b32 wclk_key, v; mov.b64 wclk_cursor, y; bra ROOMY; EMPTY: }"
 
@@ -170,14 +169,15 @@
     "red.global.add.u64 [x+" WCLK_AT_(dropped) "], y; @q bra " #leave ";" \
     "sub.u32 low, low, u; mov.b64 wclk_cursor, {low, high};" \
     "add.u32 wclk_key, wclk_key, 1; and.b32 wclk_key, wclk_key, (1 << " WCLK_N_(WCLK_TAG_BITS) ") - 1;" \
-    "or.b32 wclk_key, wclk_key, 1;" \
+    "or.b32 wclk_key, wclk_key, " WCLK_N_(WCLK_NEW_CHUNK) " + 1;" \
     "ROOMY:"
 
 /* Stores a clock pair, and begins its epoch. */
 #define WCLK_PAIR_(keep, count, flag) \
     WCLK_READ_(u32, t, smid) WCLK_PTX_TIMERS(x, y) "mov.b64 {w0, w1}, x; mov.b64 {w2, w3}, y;" \
     "mad.lo.u32 t, t, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", " WCLK_N_(WCLK_KIND_PAIR) ";" flag \
-    "mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) "prmt.b32 wclk_key, wclk_key, w0, 0x7610;"
+    "mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) \
+    "lop3.b32 wclk_key, wclk_key, w0, " WCLK_N_(WCLK_EPOCH_MASK) ", 0xd8;"
 
 /* A value leaves 24 bits for B, which may be too few for a span. `length`: that of a span that has one, or else 0. */
 #define WCLK_MEASURE_ \
@@ -199,31 +199,44 @@
 
 /* The entry. The first lane, the owner, claims the ring that the last warp in this slot left, and says who has come.
  * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
- * here waits for memory: the first to need the cursor is the first span's end. The special registers are slow, so they
- * are all read before the first branch, where their waits overlap and the kernel shares them. */
+ * here waits for memory: the first to need the cursor is the first span's end. But the kernel's first loads queue behind
+ * each access, so the second lane stores the clock pair in the same instruction. The special registers are slow, so they
+ * are all read before the first branch, where their waits overlap and the kernel shares them.
+ *
+ * The other lanes have no ring yet, and keep for the exit what it would otherwise have to load: globaltimer in their
+ * cursors' high halves, and in one word, which `remember` takes from t, the slot and the pair's lag in cycles. */
 
-#define WCLK_ENTER_(table, group, others, held) \
-    "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns; .reg .pred follows;" WCLK_FIND_THREAD_ \
-    "activemask.b32 lanes;" WCLK_FOLLOWS_ "mov.pred follows, p;" WCLK_FIND_SLOT_(table) others WCLK_CHOOSE_(group) \
-    WCLK_PTX_CLOCK(cycles) WCLK_READ_(u64, ns, globaltimer) WCLK_PTX_CLOCK(y) "mov.b64 {now, high}, y;" \
-    "lop3.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba; @follows bra DONE;" \
-    "or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) ";" WCLK_IDENTIFY_ held \
+#define WCLK_ENTER_(name, group, no_ring, others, remember, held) \
+    "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns; .reg .b32 before;" WCLK_USE_POOL_(name) WCLK_FIND_THREAD_ \
+    "activemask.b32 lanes;" WCLK_READ_(u32, before, lanemask_lt) "and.b32 before, before, lanes;" \
+    WCLK_FIND_SLOT_ WCLK_FIND_ROW_(64, "mad.lo.u32 t, before, " WCLK_AT_(cycles) ", t;") \
+    "mov.b64 wclk_cursor, " WCLK_N_(no_ring) ";" others WCLK_CHOOSE_(group) \
+    WCLK_PTX_CLOCK(cycles) WCLK_READ_(u64, ns, globaltimer) WCLK_PTX_CLOCK(y) \
+    "mov.b64 {now, high}, y; mov.b64 {w0, w1}, cycles; min.u32 w1, w1, high; mov.b64 {w2, w3}, ns;" \
+    WCLK_TICKS_(t, ns) "mov.b32 low, " WCLK_N_(no_ring) "; mov.b64 wclk_cursor, {low, t};" \
+    "sub.u32 t, now, w0; min.u32 t, t, 0xffff; mad.lo.u32 t, slot, 65536, t;" remember \
+    "setp.ne.u32 p, before, 0; @p bra CLAIMED;" \
+    "not.b32 t, lanes; and.b32 t, t, 3; setp.ne.u32 p, t, 0;" \
+    "@p st.global.v4.u32 [at+" WCLK_AT_(cycles) "], {w0, w1, w2, w3};" \
+    "or.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" WCLK_IDENTIFY_ held \
     "atom.global.exch.b64 wclk_cursor, [at+" WCLK_AT_(parked) "], wclk_cursor;" \
     "atom.global.exch.b32 wclk_key, [at+" WCLK_AT_(parked) "+8], wclk_key;" \
-    "mov.b64 {w0, w1}, cycles; min.u32 w1, w1, high; mov.b64 {w2, w3}, ns; st.global.v4.u32 [at], {w0, w1, w2, w3};" \
-    "st.global.v4.u32 [at+" WCLK_AT_(warp) "], {block, wclk_entry, launch, who};" \
+    "mov.b32 w0, block; mov.b32 w1, wclk_entry; mov.b32 w2, launch; mov.b32 w3, who;" \
+    "CLAIMED: setp.le.u32 p, before, 1; @p st.global.v4.u32 [at], {w0, w1, w2, w3};" \
     "DONE: }"
 
+#define WCLK_TICKS_(to, ns) "shr.u64 x, " #ns ", 5; cvt.u32.u64 " #to ", x;"
+#define WCLK_SET_ENTRY_(from) \
+    "lop3.b32 wclk_entry, " #from ", " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba;"
+
 #define WCLK_PTX_ENTER(group) \
-    WCLK_ENTER_(slots, group, \
-                WCLK_FIND_LANE_ "mov.b64 wclk_cursor, {t, slot_high};", \
+    WCLK_ENTER_(pool, group, WCLK_UNCLAIMED, , "mov.b32 wclk_key, t;" WCLK_SET_ENTRY_(now), \
                 "mad.lo.u32 t, block, " WCLK_N_(WCLK_MOST_CHUNK_BYTES) ", " WCLK_N_(WCLK_HELD) ";" \
                 "mov.b64 wclk_cursor, {t, who}; prmt.b32 wclk_key, slot, grid, 0x5410;")
 
 /* Only the owner has a ring, and the other lanes' keys hold the lanes before them. */
 #define WCLK_PTX_LEAN_ENTER(group) \
-    WCLK_ENTER_(lean_slots, group, \
-                "mov.b64 wclk_cursor, " WCLK_N_(WCLK_NO_LEAN_RING) ";" WCLK_READ_(u32, wclk_key, lanemask_lt), \
+    WCLK_ENTER_(lean_pool, group, WCLK_NO_LEAN_RING, WCLK_READ_(u32, wclk_key, lanemask_lt), WCLK_SET_ENTRY_(t), \
                 "mov.b32 wclk_key, slot;") \
     "{ .reg .b32 t; and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 wclk_stores, t, 0; }"
 
@@ -237,10 +250,10 @@
  * usual path. */
 
 #define WCLK_PTX_PUT(await_barrier, keep) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" WCLK_POLICY_ \
+    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" WCLK_USE_POOL_(pool) WCLK_POLICY_ \
     WCLK_COMPARE_VALUES_ WCLK_FLAGS_ WCLK_MEASURE_ "setp.lt.and.u64 is_plain, length, 1 << 24, wclk_wanted;" \
     "selp.b64 x, wclk_b, wclk_a, wclk_is_span; mov.b64 {now, t}, x; selp.b32 lost, 0, 1, wclk_is_role;" \
-    WCLK_USE_POOL_(pool) WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_OTHER_EPOCH_ "mov.b32 stale, u;" \
+    WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_OTHER_EPOCH_ "mov.b32 stale, u;" \
     "and.pred p, is_plain, owner; setp.gt.and.u32 fits, t, stale, p;" \
     "activemask.b32 lanes; vote.sync.any.pred p, fits, lanes; @p bra.uni STORE;" \
     await_barrier "@!on bra.uni STORE;" \
@@ -256,8 +269,8 @@
 /* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing.
  * For a predicated step ptxas would copy the cursor just after the entry, and so wait there for the exchange. */
 #define WCLK_PTX_LEAN_PUT(keep) \
-    "{" WCLK_TEMPORARIES_ WCLK_POLICY_ WCLK_COMPARE_VALUES_ \
-    WCLK_FLAGS_ WCLK_USE_POOL_(lean_pool) WCLK_MASK_(room_mask) WCLK_SPLIT_ \
+    "{" WCLK_TEMPORARIES_ WCLK_USE_POOL_(lean_pool) WCLK_POLICY_ WCLK_COMPARE_VALUES_ \
+    WCLK_FLAGS_ WCLK_MASK_(room_mask) WCLK_SPLIT_ \
     "activemask.b32 lanes;" WCLK_PTX_ANY_BIT(wclk_stores, low, v, 0x0c, wclk_stores) \
     "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, lanes, wclk_key, 0xc0, q) \
     "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, q, !p;" \
@@ -273,41 +286,58 @@
 
 #define WCLK_NOT_WHOLE_IF_P_ "not.b32 t, " WCLK_N_(WCLK_WARP_WHOLE) "; @p and.b32 who, who, t;"
 
-/* On the usual path all 32 lanes leave together, in the epoch in which they came, and `is_usual` gives p in each. Then
- * one record says all, if `has_room` gives p too. If not, the owner goes to CLOSE; if the lanes differ, all go on to
+/* On the usual path all 32 lanes leave together after a short life, in the ring's epoch. The first `is_ready`, and no
+ * other has led. Then one record says all, if `has_room` gives p too. If not, the owner goes to CLOSE; if the lanes differ, all go on to
  * what follows this. The record is worked out again, because a load from the slot costs more. */
-#define WCLK_BEGIN_EXIT_(table, await_barrier, keep, count, is_usual, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_first, parks; .reg .b32 kernel;" WCLK_POLICY_ WCLK_FLAGS_ \
-    "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) WCLK_FIND_SLOT_(table) \
-    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_THREAD_ WCLK_IDENTIFY_ \
-    is_usual "activemask.b32 lanes; vote.sync.ballot.b32 t, p, lanes; setp.ne.u32 p, t, -1; @p bra.uni APART;" \
-    "@!owner bra DONE;" has_room \
-    "lop3.b32 u, now, wclk_key, wclk_entry, 0x7e; and.b32 u, u, 0xffff0000; setp.eq.and.u32 p, u, 0, p;" \
+#define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, parks; .reg .b32 kernel, ticks, home, life;" \
+    WCLK_USE_POOL_(name) WCLK_POLICY_ WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
+    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_THREAD_ WCLK_IDENTIFY_ WCLK_SPLIT_ \
+    "setp.eq.and.u32 p, low, " WCLK_N_(no_ring) ", !owner; activemask.b32 lanes;" \
+    "vote.sync.ballot.b32 t, p, lanes; vote.sync.ballot.b32 u, " #is_ready ", lanes;" \
+    "setp.ne.u32 p, t, ~1; setp.ne.or.u32 p, u, 1, p; @p bra.uni APART;" \
+    "shfl.sync.idx.b32 home, " #remembered ", 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
+    "@!owner bra DONE;" has_room WCLK_OTHER_EPOCH_ "setp.eq.and.u32 p, u, 0, p;" \
+    "sub.u32 life, now, wclk_entry; setp.lt.and.u32 p, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ", p;" \
     "setp.ne.and.u32 p, block, 0, p; @!p bra CLOSE;" \
-    "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" \
-    WCLK_APPEND_(keep, count) WCLK_PARK_("") "bra DONE;" \
-    "APART:" WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
+    "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" WCLK_APPEND_(keep, count) \
+    "shr.u32 slot, home, 16;" WCLK_FIND_OWNERS_ WCLK_PARK_("") "bra DONE;" \
+    "APART: mov.b32 home, -1; mov.b32 ticks, 0;" \
+    WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
     WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
     "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_
 
 #define WCLK_CLOSE_ \
     "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
-    "sub.u32 t, now, wclk_entry; setp.ge.u32 is_long, t, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";"
+    WCLK_FIND_SLOT_ WCLK_FIND_OWNERS_ \
+    "sub.u32 life, now, wclk_entry; setp.ge.u32 is_long, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";"
 
-/* A warp that may have taken a chunk holds later launches back, if the ticket lies in the half of the queue that begins
- * at low_ticket. */
+/* The first warp to close a chunk holds later launches back, if the ticket lies in the half of the queue that begins at
+ * low_ticket. */
 #define WCLK_HOLD_IF_LOW_ \
-    "or.pred p, is_first, is_long; @!p bra CHECKED; ld.const.u64 x, " WCLK_POOL_(counters) ";" \
+    "@!is_new bra CHECKED; ld.const.u64 x, " WCLK_POOL_(counters) ";" \
     "ld.volatile.global.v2.u32 {t, u}, [x]; sub.u32 t, t, u;" \
     "ld.const.u32 u, " WCLK_POOL_(queue_mask) "; and.b32 t, t, u; shr.u32 u, u, 1; setp.le.u32 p, t, u;" \
     "ld.const.u64 x, " WCLK_CONTROL_(hold) "; @p st.volatile.global.u32 [x], 1;" \
     "CHECKED:"
 
+/* From the exit's pair in x and y, makes w0 to w3 the slot's pair and t the entry in its WARP record. A load would
+ * wait behind the kernel's last stores, and keep the next block waiting. So they are worked out from what the other lanes
+ * remembered, unless the warp has moved or too much time has passed for that. */
+#define WCLK_RECALL_ENTRY_ \
+    "mad.lo.u32 v, slot, -65536, home; setp.lt.u32 p, v, 0x8000; setp.lt.and.u32 p, life, 1 << 24, p;" \
+    "or.b32 v, v, " WCLK_N_(WCLK_ENTRY_FLAGS) "; sub.u32 v, wclk_entry, v; sub.u32 v, v, 4; sub.u32 v, w0, v;" \
+    "cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
+    WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, p;" \
+    "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry; @p bra RECALLED;" \
+    "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "];" \
+    "ld.volatile.global.u32 t, [at+4];" \
+    "RECALLED:"
+
 /* Writes a pair, the entry's pair if that is far back, the launch's shape in block 0, and the WARP record. */
 #define WCLK_FINISH_EXIT_(keep, count, find_parking) \
-    WCLK_PAIR_(keep, count, ) "@!is_long bra SHAPE;" \
-    "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at];" \
-    "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.u32 parks, t, wclk_entry;" \
+    ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "@!is_long bra SHAPE;" \
+    WCLK_RECALL_ENTRY_ "setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
     "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) ", " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
@@ -320,42 +350,40 @@
     "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
     "mov.b32 w3, who;" WCLK_APPEND_(keep, count) "bra PARK;" \
     "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) ";" \
-    "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
-    "selp.b64 y, 1, 0, owner; red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], y;" \
-    "PARK:" find_parking WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
+    "ld.volatile.global.u32 t, [at+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
+    "red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], 1;" \
+    "PARK: and.b32 wclk_key, wclk_key, ~" WCLK_N_(WCLK_NEW_CHUNK) ";" find_parking WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
  * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
  * first warp to close a chunk takes the long way, to look at the queue. */
-#define WCLK_IS_FIRST_ "and.b32 u, wclk_key, 0xffff; setp.lt.u32 is_first, u, 3 << " WCLK_N_(WCLK_TAG_BITS) ";"
+#define WCLK_IS_NEW_ "setp.ge.u32 is_new, wclk_key, " WCLK_N_(WCLK_NEW_CHUNK) ";"
 #define WCLK_PTX_EXIT(await_barrier, keep) \
-    WCLK_BEGIN_EXIT_(slots, await_barrier, keep, WCLK_COUNT_, \
-                     WCLK_LACKS_RING_(q) "xor.pred p, q, owner;", \
-                     WCLK_USE_POOL_(pool) WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_IS_FIRST_ \
-                     "setp.ne.and.u32 p, t, 0, !is_first;") \
-    "or.pred q, !q, owner; vote.sync.ballot.b32 v, q, lanes;" \
+    WCLK_BEGIN_EXIT_(pool, await_barrier, keep, WCLK_COUNT_, WCLK_UNCLAIMED, wclk_key, owner, \
+                     WCLK_MASK_(room_mask) WCLK_IS_NEW_ "not.pred q, is_new;" WCLK_PTX_ANY_BIT(p, low, v, 0x0c, q)) \
+    WCLK_LACKS_RING_(q) "or.pred q, !q, owner; vote.sync.ballot.b32 v, q, lanes;" \
     "popc.b32 t, v; setp.ne.u32 p, t, 1;" WCLK_NOT_WHOLE_IF_P_ \
     WCLK_FOLLOWS_ "setp.ne.or.u32 p, v, 0, p; and.pred p, p, !q; @p bra DONE;" \
     WCLK_CLOSE_ WCLK_USE_OWN_POOL_ \
     WCLK_CLAIM_ WCLK_MASK_(chunk_mask) "shr.u32 u, v, 2; xor.b32 u, u, v; and.b32 v, v, -64;" \
     "and.pred p, is_long, owner; selp.b32 v, u, v, p;" \
-    WCLK_IS_FIRST_ WCLK_ROOM_ "setp.eq.or.u32 is_first, t, 0, is_first;" \
+    WCLK_IS_NEW_ WCLK_ROOM_ "setp.eq.or.u32 is_new, t, 0, is_new;" \
     WCLK_MAKE_ROOM_(WCLK_MASK_(chunk_mask) "and.b32 v, v, -64;" WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;", \
                     0, RINGLESS) \
     WCLK_FINISH_EXIT_(keep, WCLK_COUNT_, \
-                      WCLK_FIND_LANE_ "sub.u32 t, t, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_UNCLAIMED) ";" \
-                      "selp.b32 t, slot_low, t, owner; mov.b64 at, {t, slot_high};")
+                      "@owner bra FOUND;" WCLK_FIND_LANES_ \
+                      "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner
  * that is at the reserve of the chunk that was parked, or where it was parked if that is further on. If the slot is no
  * longer this warp's, one span stands for all, and the ring is given up. */
 #define WCLK_COUNT_MISSED_ \
-    WCLK_SPLIT_ "setp.ne.and.u32 q, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !wclk_stores;" \
+    WCLK_FIND_SLOT_ WCLK_FIND_OWNERS_ WCLK_SPLIT_ "setp.ne.and.u32 q, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !wclk_stores;" \
     "vote.sync.ballot.b32 lanes, q, lanes; @!q bra COUNTED;" \
     "mov.b32 v, " WCLK_N_(WCLK_NO_LEAN_RING) ";" WCLK_LACKS_RING_(p) "@p bra COUNT;" \
     "ld.volatile.global.u32 u, [at+" WCLK_AT_(parked) "+12];" WCLK_MASK_(room_mask) "or.b32 v, u, v;" \
     "and.b32 v, v, -" WCLK_N_(WCLK_LEAN_RESERVE_BYTES) "; and.b32 t, u, -16; max.u32 v, v, t;" \
-    "ld.volatile.global.u32 t, [at+" WCLK_AT_(warp) "+4]; setp.eq.u32 p, t, wclk_entry; @p bra COUNT;" \
+    "ld.volatile.global.u32 t, [at+4]; setp.eq.u32 p, t, wclk_entry; @p bra COUNT;" \
     "mov.b32 v, " WCLK_N_(WCLK_NO_LEAN_RING) "; add.u32 low, v, 16; mov.b32 high, 0; mov.b32 wclk_key, slot;" \
     "COUNT: sub.u32 u, low, v; shr.u32 u, u, 4; mov.b64 wclk_cursor, {v, high};" \
     "bfe.u32 t, kernel, 16, 15; ld.const.u64 x, " WCLK_POOL_(counters) ";" \
@@ -369,12 +397,9 @@
     WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "add.u32 t, low, " WCLK_N_(WCLK_LEAN_RESERVE_BYTES) " * 2;" \
     "add.u32 u, v, 1; shr.u32 u, u, 1; or.b32 t, t, low; and.b32 t, t, u; setp.eq.u32 " #to ", t, 0;"
 #define WCLK_PTX_LEAN_EXIT(await_barrier, keep) \
-    WCLK_BEGIN_EXIT_(lean_slots, await_barrier, keep, , \
-                     WCLK_USE_POOL_(lean_pool) WCLK_SPLIT_ \
-                     "setp.eq.and.u32 p, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !owner; or.pred p, p, wclk_stores;", \
-                     WCLK_HAS_HALF_(p)) \
+    WCLK_BEGIN_EXIT_(lean_pool, await_barrier, keep, , WCLK_NO_LEAN_RING, wclk_entry, wclk_stores, WCLK_HAS_HALF_(p)) \
     WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
-    WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_first, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
+    WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_new, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
     "ROOMY:" WCLK_FINISH_EXIT_(keep, , )
 

@@ -12,7 +12,8 @@
 typedef unsigned int wclk_u32;
 typedef unsigned long long wclk_u64;
 
-/* Chunks of one size, each aligned to that. */
+/* Chunks of one size, each aligned to that. It fills one line of the constant cache, since a kernel of a few
+ * microseconds pays for each line that it touches. */
 typedef struct wclk_pool_control {
     wclk_u64 queue;      /* of wclk_queue_cell */
     wclk_u64 counters;   /* a wclk_pool_counters */
@@ -20,26 +21,30 @@ typedef struct wclk_pool_control {
     wclk_u32 chunk_mask; /* bytes in a chunk, less one */
     wclk_u32 room_mask;  /* a cursor with all of these bits set has no room for a span */
     wclk_u32 pair_mask;  /* nor one with all of these for a pair and a span. Lean: for an exit's records */
+    /* Where its rings are parked, within one 4 GiB: the wclk_slots, or 32 wclk_parked_rings for each slot's lanes. That
+     * address has WCLK_NO_RING set. */
+    wclk_u64 table;
+    wclk_u64 policy; /* for L2, so that a line that is being filled stays there until it is whole */
+    wclk_u64 unused[2];
 } wclk_pool_control;
+
+#define WCLK_CONTROL_ALIGNMENT 64
 
 /* Each module's one __constant__ symbol, `wclk_control`. */
 typedef struct wclk_module_control {
-    wclk_u32 version;     /* first in every version */
-    wclk_u32 zero;        /* always 0, which the compiler cannot know */
-    wclk_u32 warps;       /* under WCLK_KERNEL_FILTERED: a bit for each warp of a block that is recorded */
-    wclk_u32 sample_from; /* and a block whose hash is lower is passed over */
-    wclk_u64 policy;      /* for L2, so that a line that is being filled stays there until it is whole */
-    wclk_u64 hold;        /* a word of host memory, which an exit sets when room runs low */
-    wclk_u64 slots;       /* of wclk_slot, and then 32 wclk_parked_ring for each slot's lanes. Within one 4 GiB */
-    wclk_u64 lean_slots;  /* of wclk_slot */
-    wclk_u32 lanes;       /* the low half of the address of those rings, plus WCLK_UNCLAIMED */
+    wclk_u32 version;      /* first in every version */
+    wclk_u32 zero;         /* always 0, which the compiler cannot know */
+    wclk_u32 warps;        /* under WCLK_KERNEL_FILTERED: a bit for each warp of a block that is recorded */
+    wclk_u32 sample_from;  /* and a block whose hash is lower is passed over */
+    wclk_u64 hold;         /* a word of host memory, which an exit sets when room runs low */
+    wclk_u64 flight_table; /* WCLK_FLIGHT_SLOTS of wclk_flight_entry, for kernels built with WCLK_FLIGHT */
+    wclk_u64 attachment;   /* the recorder's own: which recorder, and which of its modules; 0 for none */
+    wclk_u64 bins;         /* a wclk_bins_head, for kernels built with WCLK_HISTOGRAM */
     wclk_u32 bin_rows;
-    wclk_u64 bins;               /* a wclk_bins_head, for kernels built with WCLK_HISTOGRAM */
+    wclk_u32 unused[3];
     wclk_pool_control lane_pool; /* small chunks, since each lane of each slot may need one */
     wclk_pool_control pool;      /* the owners' */
     wclk_pool_control lean_pool;
-    wclk_u64 flight_table; /* WCLK_FLIGHT_SLOTS of wclk_flight_entry, for kernels built with WCLK_FLIGHT */
-    wclk_u64 attachment;   /* the recorder's own: which recorder, and which of its modules; 0 for none */
 } wclk_module_control;
 
 /* A marker's description in global memory. Its name, its file and its label follow, each with a closing NUL.
@@ -124,23 +129,24 @@ typedef struct wclk_record {
 
 /* A default marker's end lies in the same epoch as its ring's last pair, or else just before the pair that it wrote. */
 #define WCLK_EPOCH_SHIFT 16
-#define WCLK_RESERVE_BYTES 128 /* at the end of a chunk, which only exits use */
+#define WCLK_EPOCH_MASK 0x7fff0000 /* the bits of it that a key holds */
+#define WCLK_RESERVE_BYTES 128     /* at the end of a chunk, which only exits use */
 #define WCLK_LEAN_RESERVE_BYTES 256
 #define WCLK_MOST_CHUNK_BYTES 16384 /* but in the lean pool: a key counts no further */
 #define WCLK_TAG_BITS 6             /* the low ones of a record's tag byte */
 
-/* A lane's place in a ring. The cursor is the last record's address, or the header's. The key is the epoch's low 16
- * bits, the number of records in the chunk that are no span or mark (10 bits), and the chunk's tag, which changes
- * whenever the chunk is used again: to the next even one when the host hands it out, and the next odd one when its
- * ring starts it again, so that no number of laps hides a gap.
+/* A lane's place in a ring. The cursor is the last record's address, or the header's. The key is WCLK_NEW_CHUNK,
+ * the epoch's low 15 bits, the number of records in the chunk that are no span or mark (10 bits), and the chunk's tag,
+ * which changes whenever the chunk is used again: to the next even one when the host hands it out, and the next odd one
+ * when its ring starts it again, so that no number of laps hides a gap.
  *
  * A cursor with WCLK_NO_RING set is none. An owner that holds its slot's ring leaves such a position, which says who it
  * is in case it never comes back:
  *
  *   cursor: a WARP record's last word | the block's low 18 bits | WCLK_HELD      key: the grid id's low 16 bits | slot
  *
- * Any other lane leaves the address of its wclk_parked_ring plus WCLK_UNCLAIMED, which was its cursor until then. A
- * lean owner leaves WCLK_NO_LEAN_RING and its slot. */
+ * Any other lane leaves the address of its wclk_parked_ring plus WCLK_NO_RING. A lean owner leaves WCLK_NO_LEAN_RING
+ * and its slot. */
 typedef struct wclk_ring_position {
     wclk_u64 cursor;
     wclk_u32 key;
@@ -148,7 +154,8 @@ typedef struct wclk_ring_position {
 } wclk_ring_position;
 
 #define WCLK_NO_RING 1
-#define WCLK_UNCLAIMED 3
+#define WCLK_UNCLAIMED 3          /* the low half of the cursor of a lane that is no owner, until it first leads */
+#define WCLK_NEW_CHUNK 0x80000000 /* no exit has been written to it */
 #define WCLK_HELD 0x3ff1
 #define WCLK_NO_LEAN_RING 0xffffff01
 
@@ -163,13 +170,12 @@ typedef struct wclk_parked_ring {
     wclk_u32 last; /* the cursor's low half as it was parked, plus the tag's low 4 bits: so far the ring is complete */
 } wclk_parked_ring;
 
-/* One for each hardware slot, numbered 64 * SM + the slot within it. Each warp's owner writes the first three at its
+/* One for each hardware slot, numbered 64 * SM + the slot within it. Each warp writes the first three at its
  * entry, so that the host sees warps that are still running. */
 typedef struct wclk_slot {
+    wclk_record warp; /* its WARP record to be. Word 1 is the clock's low half after `ns`, with WCLK_ENTRY_FLAGS */
     wclk_u64 cycles;
     wclk_u64 ns;
-    wclk_record
-        warp; /* its WARP record to be. Word 1 is the clock's low half, read after `ns`, with WCLK_ENTRY_FLAGS */
     wclk_parked_ring parked;
     wclk_u32 unused[4];
 } wclk_slot;
@@ -178,10 +184,10 @@ typedef struct wclk_slot {
 typedef wclk_ring_position wclk_queue_cell;
 
 typedef struct wclk_pool_counters {
-    wclk_u32 ticket;     /* the next cell of the queue */
-    wclk_u32 low_ticket; /* the host's: from this one on, room is low */
-    wclk_u64 dropped;    /* spans that a ring overwrote, or that had none */
-    wclk_u64 ringless_warps;
+    wclk_u32 ticket;                           /* the next cell of the queue */
+    wclk_u32 low_ticket;                       /* the host's: from this one on, room is low */
+    wclk_u64 dropped;                          /* spans that a ring overwrote, or that had none */
+    wclk_u64 ringless_warps;                   /* exits that had none. In the lanes' pool, of lanes */
     wclk_u64 lean_warps;                       /* that missed spans */
     wclk_u64 lean_missed[WCLK_KERNEL_NUMBERS]; /* by kernel */
 } wclk_pool_counters;
@@ -190,22 +196,20 @@ typedef struct wclk_pool_counters {
 #define WCLK_OFFSET_OF_zero 4
 #define WCLK_OFFSET_OF_warps 8
 #define WCLK_OFFSET_OF_sample_from 12
-#define WCLK_OFFSET_OF_policy 16
-#define WCLK_OFFSET_OF_hold 24
-#define WCLK_OFFSET_OF_slots 32
-#define WCLK_OFFSET_OF_lean_slots 40
-#define WCLK_OFFSET_OF_lanes 48
+#define WCLK_OFFSET_OF_hold 16
 #define WCLK_OFFSET_OF_lane_pool 64
-#define WCLK_OFFSET_OF_pool 96
-#define WCLK_OFFSET_OF_lean_pool 128
+#define WCLK_OFFSET_OF_pool 128
+#define WCLK_OFFSET_OF_lean_pool 192
 #define WCLK_OFFSET_OF_queue 0
 #define WCLK_OFFSET_OF_counters 8
 #define WCLK_OFFSET_OF_queue_mask 16
 #define WCLK_OFFSET_OF_chunk_mask 20
 #define WCLK_OFFSET_OF_room_mask 24
 #define WCLK_OFFSET_OF_pair_mask 28
+#define WCLK_OFFSET_OF_table 32
+#define WCLK_OFFSET_OF_policy 40
 #define WCLK_OFFSET_OF_word 8
-#define WCLK_OFFSET_OF_warp 16
+#define WCLK_OFFSET_OF_cycles 16
 #define WCLK_OFFSET_OF_parked 32
 #define WCLK_OFFSET_OF_dropped 8
 #define WCLK_OFFSET_OF_ringless_warps 16

@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <warpclock/detail/ring.h>
 
-/* The entry takes its slot's ring with two exchanges, and then stores its clock read there. */
+/* The entry takes its slot's ring with two exchanges, and then stores its clock read at the same address. */
 static void claim_entry(wclk_flow *flow, uint32_t store) {
-    for (uint32_t at = store; at-- > 0 && flow->code[at].kind != WCLK_OP_BRANCH; flow->steps++)
-        if (wclk_op_is(&flow->code[at], "ATOMG") && wclk_op_has(&flow->code[at], ".EXCH"))
-            flow->code[at].kind = WCLK_OP_MARKER;
+    const wclk_operand slot = flow->code[store].inputs[0];
+    for (uint32_t at = store; at-- > 0 && !wclk_op_is(&flow->code[at], "CS2R BRA"); flow->steps++) {
+        wclk_instruction *it = &flow->code[at];
+        if (wclk_op_is(it, "ATOMG") && wclk_op_has(it, ".EXCH") && it->inputs[0].value == slot.value)
+            it->kind = WCLK_OP_MARKER;
+    }
 }
 
 /* A record is four words: the first is from the first clock read, and the last has the second one and the head. */
@@ -19,8 +22,7 @@ static wclk_status try_store(wclk_flow *flow, uint32_t store, wclk_markers *mark
     wclk_marker marker = {.begins = wclk_flow_clock_reads(flow, store, words), .store = store};
     if (marker.begins.count == 0)
         return WCLK_OK;
-    if (it->op == it->text)
-        claim_entry(flow, store);
+    claim_entry(flow, store);
     marker.head = wclk_flow_low_half(flow, store, words + 3);
     const uint32_t kind = marker.head & WCLK_KIND_MASK;
     const bool is_mark = marker.head != WCLK_NOWHERE && (kind & ~WCLK_KIND_VALUED) == WCLK_KIND_MARK;
