@@ -63,11 +63,13 @@ static wclk_status decode(wclk_pass_state *state, const wclk_pass *pass) {
 }
 
 /* Only a pass that began after the gate closed has seen why it did. */
-static void tend_gate(wclk_pass_state *state, uint64_t started_ns, bool was_awaited) {
-    const bool was_closed = state->closed_since_ns != 0;
-    if (!wclk_gate_is_closed(&state->gate))
+static void tend_gate(wclk_pass_state *state, uint64_t started_ns, bool was_closed, bool was_awaited) {
+    if (!wclk_gate_is_closed(&state->gate)) {
+        state->closed_since_ns = 0; /* the watchdog may have opened it */
         return;
-    state->closed_since_ns = was_closed ? state->closed_since_ns : started_ns;
+    }
+    if (!was_closed || state->closed_since_ns == 0)
+        state->closed_since_ns = started_ns;
     if (!was_closed || (wclk_gate_awaits_pass(&state->gate) && !was_awaited))
         return;
     if (state->decoder.is_low && ++state->closed_passes < MOST_CLOSED_PASSES)
@@ -133,14 +135,11 @@ wclk_status wclk_pass_run(wclk_pass_state *state, wclk_status (*job)(wclk_pass_s
 
 wclk_status wclk_pass_make(wclk_pass_state *state, wclk_pass_kind kind) {
     const uint64_t started_ns = wclk_host_ns();
-    if (!wclk_gate_is_closed(&state->gate))
-        state->closed_since_ns = 0; /* the watchdog may have opened it */
-    else if (state->closed_since_ns == 0)
-        state->closed_since_ns = started_ns;
+    const bool was_closed = wclk_gate_is_closed(&state->gate);
     const bool is_awaited = wclk_gate_awaits_pass(&state->gate);
     if (kind == WCLK_PASS_FINAL || !wclk_pass_has_all(state))
         WCLK_TRY(wclk_pass_run(state, make_entered, &kind));
-    tend_gate(state, started_ns, is_awaited);
+    tend_gate(state, started_ns, was_closed, is_awaited);
     return WCLK_OK;
 }
 
