@@ -63,28 +63,30 @@ static void do_job(wclk_drain *drain) {
     drain->job = NULL;
 }
 
-static bool is_pass_due(wclk_drain *drain, uint64_t now_ns, uint64_t rested_ns) {
+static bool is_pass_due(wclk_drain *drain, uint64_t now_ns, uint64_t began_ns) {
     const wclk_decoder *decoder = &drain->passes.decoder;
     if (drain->asked > drain->served)
         return now_ns >= drain->not_before_ns;
     if (drain->is_resting)
         return false;
     return wclk_gate_is_closed(&drain->passes.gate) ||
-           (!wclk_pass_has_all(&drain->passes) && (decoder->is_pressed || rested_ns >= PERIOD_NS));
+           (!wclk_pass_has_all(&drain->passes) && (decoder->is_pressed || now_ns - began_ns >= PERIOD_NS));
 }
 
 /* A launch does not wake the thread, which would cost it a system call. */
 static void *work(void *argument) {
     wclk_drain *drain = argument;
-    uint64_t passed_ns = wclk_host_ns();
+    uint64_t began_ns = wclk_host_ns(); /* the last pass */
+    uint64_t passed_ns = began_ns;
     wclk_is_working = true;
     (void)pthread_mutex_lock(&drain->lock);
     while (!drain->is_stopping && drain->end == WCLK_OK) {
         const uint64_t now_ns = wclk_host_ns();
         if (drain->job) {
             do_job(drain);
-        } else if (is_pass_due(drain, now_ns, now_ns - passed_ns)) {
+        } else if (is_pass_due(drain, now_ns, began_ns)) {
             serve_requests(drain);
+            began_ns = now_ns;
             passed_ns = wclk_host_ns();
         } else {
             const uint64_t poll_ns = now_ns - passed_ns < DROWSY_NS ? GATE_POLL_NS : PERIOD_NS;
