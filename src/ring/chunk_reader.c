@@ -1,8 +1,7 @@
 #include "ring/chunk_reader.h"
 
-#include "ring/sort.h"
+#include "core/order.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -10,21 +9,18 @@ enum {
     FEWEST_LOOKAHEAD = 16
 };
 
-bool wclk_is_fresh_pair(const wclk_record *record, const wclk_pass_time *time, uint64_t after_ns) {
-    const uint64_t ns = time_near(time->near_ns, record_b(record), 48) | WCLK_LAG_MASK;
-    return record_is_pair(record, WCLK_PAIR_NOW) && ns > after_ns && ns < time->near_ns + WCLK_FUTURE_SLACK_NS;
+static void want(wclk_pool *pool, uint32_t chunk, uint32_t from, uint32_t to) {
+    pool->chunks[chunk].copy_from = from;
+    pool->chunks[chunk].copy_to = to;
+    pool->wanted[chunk / 64] |= UINT64_C(1) << chunk % 64;
 }
 
-typedef struct wanted {
-    uint32_t chunk;
-    uint32_t from;
-    uint32_t to;
-} wanted;
-
-typedef WCLK_ARRAY(wanted) wanted_list;
-
-static uint64_t chunk_key(const void *item) {
-    return ((const wanted *)item)->chunk;
+/* The first from `chunk` on, or WCLK_NO_CHUNK. */
+static uint32_t next_wanted(const wclk_pool *pool, uint32_t chunk) {
+    for (; chunk < pool->chunk_count; chunk = chunk / 64 * 64 + 64)
+        if (pool->wanted[chunk / 64] >> chunk % 64 != 0)
+            return chunk + (uint32_t)__builtin_ctzll(pool->wanted[chunk / 64] >> chunk % 64);
+    return WCLK_NO_CHUNK;
 }
 
 /* The same records of chunks that follow each other, which one copy can bring. */
@@ -39,40 +35,36 @@ static uint64_t bytes_of(rectangle area) {
 }
 
 /* Takes in more for as long as the bytes wasted since the first cost less than the calls that they spare. */
-static const wanted *grow(const wanted *first, const wanted *end, rectangle *area) {
-    *area = (rectangle){1, first->from, first->to};
-    const wanted *next = first + 1;
-    for (; next < end; next++) {
-        const rectangle grown = {next->chunk - first->chunk + 1ULL, next->from < area->from ? next->from : area->from,
-                                 next->to > area->to ? next->to : area->to};
-        const uint64_t own_bytes = bytes_of((rectangle){1, next->from, next->to});
-        if (bytes_of(grown) > WCLK_LARGEST_COPY_BYTES || bytes_of(grown) > bytes_of(*area) + own_bytes + CALL_BYTES)
+static rectangle grow(const wclk_pool *pool, uint32_t first) {
+    rectangle area = {1, pool->chunks[first].copy_from, pool->chunks[first].copy_to};
+    for (uint32_t next = first; (next = next_wanted(pool, next + 1)) != WCLK_NO_CHUNK;) {
+        const rectangle own = {1, pool->chunks[next].copy_from, pool->chunks[next].copy_to};
+        const rectangle grown = {next - first + 1ULL, (uint32_t)wclk_min(own.from, area.from),
+                                 (uint32_t)wclk_max(own.to, area.to)};
+        if (bytes_of(grown) > WCLK_LARGEST_COPY_BYTES || bytes_of(grown) > bytes_of(area) + bytes_of(own) + CALL_BYTES)
             break;
-        *area = grown;
+        area = grown;
     }
-    return next;
+    return area;
 }
 
-static wclk_status copy_wanted(wclk_pool *pool, wclk_staging *staging, wanted_list *list) {
-    WCLK_TRY(wclk_sort(list->items, list->count, sizeof(wanted), (wclk_sort_key[]){chunk_key}, 1));
-    for (size_t done = 0; done < list->count;) {
-        rectangle area;
-        const wanted *first = &list->items[done];
-        const wanted *end = grow(first, list->items + list->count, &area);
+static void copy_wanted(wclk_pool *pool, wclk_staging *staging) {
+    for (uint32_t at = next_wanted(pool, 0); at != WCLK_NO_CHUNK;) {
+        const uint32_t first = at;
+        const rectangle area = grow(pool, first);
         const size_t width = area.to - area.from;
         const wclk_record *copy = wclk_staging_read_rows(
-            staging, (wclk_device_rows){wclk_chunk_address(pool, first->chunk) + area.from * sizeof *copy,
+            staging, (wclk_device_rows){wclk_chunk_address(pool, first) + area.from * sizeof *copy,
                                         width * sizeof *copy, area.rows, pool->chunk_bytes});
-        for (const wanted *one = first; one < end && copy; one++) {
-            wclk_chunk *chunk = &pool->chunks[one->chunk];
-            chunk->copy = copy + (one->chunk - first->chunk) * width + (one->from - area.from);
-            chunk->copy_from = one->from;
-            chunk->copy_to = one->to;
+        for (; at < first + area.rows; at = next_wanted(pool, at)) {
+            wclk_chunk *chunk = &pool->chunks[at];
+            pool->wanted[at / 64] &= ~(UINT64_C(1) << at % 64);
+            if (copy)
+                chunk->copy = copy + (at - first) * width + (chunk->copy_from - area.from);
+            else
+                chunk->copy_from = chunk->copy_to = 0;
         }
-        done = (size_t)(end - list->items);
     }
-    list->count = 0;
-    return WCLK_OK;
 }
 
 static wclk_status continue_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk, const wclk_ring_position *link) {
@@ -119,13 +111,12 @@ static wclk_status link_chunk(wclk_arena *arena, wclk_pool *pool, uint32_t chunk
                                       : continue_ring(arena, pool, chunk, &link);
 }
 
-static wclk_status link_taken(wclk_arena *arena, wclk_pool *pool, wclk_staging *staging, const wclk_pass_time *time,
-                              wanted_list *list) {
+static wclk_status link_taken(wclk_arena *arena, wclk_pool *pool, wclk_staging *staging, const wclk_pass_time *time) {
     if (pool->taken.count == 0)
         return WCLK_OK;
     for (size_t i = 0; i < pool->taken.count; i++)
-        WCLK_TRY(WCLK_PUSH(*list, (wanted){pool->taken.items[i], 0, 2}));
-    WCLK_TRY(copy_wanted(pool, staging, list));
+        want(pool, pool->taken.items[i], 0, 2);
+    copy_wanted(pool, staging);
     WCLK_TRY(wclk_staging_wait(staging));
     for (size_t before = SIZE_MAX; pool->taken.count < before;) {
         before = pool->taken.count;
@@ -172,8 +163,8 @@ static void begin_table_copy(wclk_arena *arena, wclk_staging *staging, table_cop
 
 /* A copy is not of one instant. But whatever the earlier one shows had happened before the later one began. Gives
  * WCLK_DONE if it found a ring in a row that it had not copied. */
-static wclk_status read_tables(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,
-                               wanted_list *list) {
+static wclk_status read_tables(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging,
+                               wclk_pass_time *time) {
     table_copy copies[WCLK_ARENA_KINDS] = {0};
     for (size_t i = 0; i < WCLK_ARENA_KINDS; i++)
         if (arenas[i])
@@ -194,7 +185,7 @@ static wclk_status read_tables(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_
         const uint32_t lane_rows = arena->lane_rows;
         for (wclk_pool *pool = arena->pools; pool < arena->pools + arena->pool_count; pool++) {
             WCLK_TRY(wclk_pool_finish_look(pool, staging));
-            WCLK_TRY(link_taken(arena, pool, staging, time, list));
+            WCLK_TRY(link_taken(arena, pool, staging, time));
         }
         has_new_row |= arena->lane_rows != lane_rows;
     }
@@ -218,8 +209,8 @@ static uint32_t open_end(const wclk_arena *arena, const wclk_ring *ring, uint32_
     return end < all ? (uint32_t)end : all;
 }
 
-static wclk_status want_ring(const wclk_arena *arena, wclk_ring *ring, bool is_thorough, wanted_list *list) {
-    const wclk_pool *pool = ring->pool;
+static void want_ring(const wclk_arena *arena, wclk_ring *ring, bool is_thorough) {
+    wclk_pool *pool = ring->pool;
     /* Only its first record shows that a chunk was started again. */
     const bool may_have_restarted = arena->kind == WCLK_DEFAULT_ARENA && ring->known_overflows != pool->overflows;
     ring->known_overflows = pool->overflows;
@@ -230,17 +221,16 @@ static wclk_status want_ring(const wclk_arena *arena, wclk_ring *ring, bool is_t
             chunk->end != 0 ? chunk->end : open_end(arena, ring, from, is_thorough || may_have_restarted);
         chunk->copy_from = chunk->copy_to = 0;
         if (to > from)
-            WCLK_TRY(WCLK_PUSH(*list, (wanted){at, from, to}));
+            want(pool, at, from, to);
     }
-    return WCLK_OK;
 }
 
-static wclk_status want_pool(wclk_arena *arena, wclk_pool *pool, bool is_thorough, wanted_list *list) {
+static void copy_rings(wclk_arena *arena, wclk_staging *staging, bool is_thorough) {
     for (wclk_slot_state *slot = arena->slots; slot < arena->slots + arena->slot_count; slot++)
         for (wclk_ring *ring = slot->is_active || slot->has_changed ? slot->rings : NULL; ring; ring = ring->next)
-            if (ring->pool == pool)
-                WCLK_TRY(want_ring(arena, ring, is_thorough, list));
-    return WCLK_OK;
+            want_ring(arena, ring, is_thorough);
+    for (size_t i = 0; i < arena->pool_count; i++)
+        copy_wanted(&arena->pools[i], staging);
 }
 
 /* A slot that still shows the same warp had no other while its chunks were copied. */
@@ -253,28 +243,17 @@ static wclk_status check_slots_again(wclk_arena *arena, wclk_staging *staging) {
     return WCLK_OK;
 }
 
-static wclk_status read_all(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,
-                            bool is_thorough, wanted_list *list) {
+wclk_status wclk_read_chunks(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,
+                             bool is_thorough) {
     wclk_status status = WCLK_DONE;
     while (status == WCLK_DONE) {
         wclk_staging_reset(staging);
-        status = read_tables(arenas, staging, time, list);
+        status = read_tables(arenas, staging, time);
     }
     WCLK_TRY(status);
-    for (size_t i = 0; i < WCLK_ARENA_KINDS; i++) {
-        for (size_t pool = 0; arenas[i] && pool < arenas[i]->pool_count; pool++) {
-            WCLK_TRY(want_pool(arenas[i], &arenas[i]->pools[pool], is_thorough, list));
-            WCLK_TRY(copy_wanted(&arenas[i]->pools[pool], staging, list));
-        }
-    }
+    for (size_t i = 0; i < WCLK_ARENA_KINDS; i++)
+        if (arenas[i])
+            copy_rings(arenas[i], staging, is_thorough);
     WCLK_TRY(check_slots_again(arenas[WCLK_DEFAULT_ARENA], staging));
     return check_slots_again(arenas[WCLK_LEAN_ARENA], staging);
-}
-
-wclk_status wclk_read_chunks(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_staging *staging, wclk_pass_time *time,
-                             bool is_thorough) {
-    wanted_list list = {0};
-    const wclk_status status = read_all(arenas, staging, time, is_thorough, &list);
-    free(list.items);
-    return status;
 }

@@ -15,7 +15,10 @@ typedef struct wclk_pass_time {
 #define WCLK_FUTURE_SLACK_NS (UINT64_C(600) * 1000000000)
 
 /* Whether a pair's time lies after `after_ns`, and not in the future. */
-bool wclk_is_fresh_pair(const wclk_record *record, const wclk_pass_time *time, uint64_t after_ns);
+static inline bool wclk_is_fresh_pair(const wclk_record *record, const wclk_pass_time *time, uint64_t after_ns) {
+    const uint64_t ns = time_near(time->near_ns, record_b(record), 48) | WCLK_LAG_MASK;
+    return record_is_pair(record, WCLK_PAIR_NOW) && ns > after_ns && ns < time->near_ns + WCLK_FUTURE_SLACK_NS;
+}
 
 /* Fills the slots' `seen`, the rings' chains and their chunks' copies, and raises the watermark. A running warp's
  * records are copied as far as it is likely to have come, or with `is_thorough` as far as it can have. An arena may be

@@ -36,12 +36,13 @@ wclk_status wclk_pool_open(wclk_pool *pool, wclk_staging *staging, uint64_t addr
                         .chunk_count = chunk_count,
                         .capacity = chunk_count - reserved,
                         .chunks = calloc(chunk_count, sizeof(wclk_chunk)),
+                        .wanted = calloc(chunk_count / 64 + 1, sizeof(uint64_t)),
                         .cells = malloc(cells * sizeof(uint32_t))};
     void *zeros = calloc(1, head_bytes);
     if (zeros)
         wclk_staging_write(staging, address, zeros, head_bytes);
     free(zeros);
-    if (!zeros || !pool->chunks || !pool->cells)
+    if (!zeros || !pool->chunks || !pool->wanted || !pool->cells)
         return wclk_out_of_memory();
     for (uint32_t i = 0; i < cells; i++)
         pool->cells[i] = WCLK_NO_CHUNK;
@@ -55,6 +56,7 @@ wclk_status wclk_pool_open(wclk_pool *pool, wclk_staging *staging, uint64_t addr
 
 void wclk_pool_free(wclk_pool *pool) {
     free(pool->chunks);
+    free(pool->wanted);
     free(pool->cells);
     free(pool->taken.items);
     *pool = (wclk_pool){0};

@@ -37,6 +37,7 @@ typedef struct wclk_pool {
     uint32_t chunk_count;
     uint32_t capacity; /* those of them that the queue starts with */
     wclk_chunk *chunks;
+    uint64_t *wanted; /* a bit for each, while it waits for its copy to be begun */
     uint32_t free_count;
     WCLK_ARRAY(uint32_t) taken; /* by the device, and in no ring yet */
 
