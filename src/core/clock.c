@@ -43,13 +43,30 @@ static uint64_t long_span_ps(const wclk_clock_pair *pairs, size_t count, size_t 
     return ns > 0 ? (uint64_t)to_integer(ns * 1000) : 0;
 }
 
-/* Most spans begin between the same two pairs as the one before, so the line between them is kept. */
+static uint64_t short_span_ps(uint64_t cycles, uint64_t cycle_fs) {
+    return (cycles * cycle_fs + 500) / 1000;
+}
+
+/* Most spans are short and begin between the same two pairs as the one before. Gives the first that is not so. */
+static wclk_timed_span *apply_line(wclk_clock_pair pair, uint64_t line_cycles, double ns_per_cycle,
+                                   wclk_timed_span *span, const wclk_timed_span *end) {
+    for (; span < end && span->start_cycles - pair.cycles < line_cycles && span->cycles < WCLK_SHORT_SPAN_CYCLES;
+         span++) {
+        const double ns = (double)(int64_t)(span->start_cycles - pair.cycles) * ns_per_cycle;
+        span->start_ns = pair.ns + (uint64_t)(int64_t)(ns + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+        span->ps = short_span_ps(span->cycles, pair.cycle_fs);
+    }
+    return span;
+}
+
 void wclk_clock_apply(const wclk_clock_pair *pairs, size_t pair_count, wclk_timed_span *spans, size_t span_count) {
+    const uint64_t most = UINT64_C(1) << 62;
     size_t at = 0;
     wclk_clock_pair pair = {0};
     uint64_t line_cycles = 0;
     double ns_per_cycle = 0;
-    for (wclk_timed_span *span = spans; span < spans + span_count; span++) {
+    bool is_sound = false; /* no time on the line is negative or too large */
+    for (wclk_timed_span *span = spans; span < spans + span_count;) {
         if (span->start_cycles - pair.cycles >= line_cycles) {
             at = wclk_clock_find(pairs, pair_count, at, span->start_cycles);
             pair = pairs[at];
@@ -57,10 +74,14 @@ void wclk_clock_apply(const wclk_clock_pair *pairs, size_t pair_count, wclk_time
             line_cycles = is_between ? pairs[at + 1].cycles - pair.cycles : 0;
             ns_per_cycle =
                 is_between ? ns_after_pair(pairs, pair_count, at, pair.cycles + 1) : (double)pair.cycle_fs * 1e-6;
+            is_sound = is_between && line_cycles < most && pairs[at + 1].ns - pair.ns < most;
         }
         span->start_ns =
             pair.ns + (uint64_t)to_integer((double)(int64_t)(span->start_cycles - pair.cycles) * ns_per_cycle);
-        span->ps = span->cycles < WCLK_SHORT_SPAN_CYCLES ? (span->cycles * pair.cycle_fs + 500) / 1000
+        span->ps = span->cycles < WCLK_SHORT_SPAN_CYCLES ? short_span_ps(span->cycles, pair.cycle_fs)
                                                          : long_span_ps(pairs, pair_count, at, span);
+        span++;
+        if (is_sound)
+            span = apply_line(pair, line_cycles, ns_per_cycle, span, spans + span_count);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "ring/sort.h"
+#include "ring/span_loops.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -67,49 +68,130 @@ static wclk_status flush(emission *e, bool is_last) {
     return send(e, spans, kept, is_last);
 }
 
-/* A marker that wrote a pair paused from its own reading to that one. Nearly every span passes through this loop. */
+/* A segment on its way to spans. */
+typedef struct conversion {
+    const wclk_record *record;
+    const wclk_record *end;
+    wclk_timed_span *span;
+    uint64_t near_cycles;
+    const _Atomic uint32_t *section_of;
+    wclk_cycles_range life;
+} conversion;
+
+/* Its times are filled in when it is sent. */
+static inline void add_span(conversion *c, uint64_t start_cycles, uint64_t cycles, uint32_t section, uint32_t value,
+                            uint32_t flags) {
+    wclk_timed_span *span = c->span++;
+    span->start_cycles = start_cycles;
+    span->cycles = cycles;
+    span->section = section;
+    span->value = value;
+    span->flags = flags;
+}
+
+/* Gives false if the record has to be set aside. */
+static inline bool convert(conversion *c, const wclk_record *record, const _Atomic uint32_t *ids, bool is_long) {
+    const wclk_cycles_range cycles = record_cycles(record, c->near_cycles, is_long);
+    const uint32_t flags = record_kind(record) == WCLK_KIND_ROLE ? is_role : record_value_flags(record);
+    const uint32_t section = atomic_load_explicit(&ids[site_in(record->word[3])], memory_order_relaxed);
+    if (cycles.start < c->life.start || cycles.end > c->life.end ||
+        cycles.end - cycles.start >= WCLK_LONGEST_SPAN_CYCLES || section == WCLK_UNKNOWN_32)
+        return false;
+    add_span(c, cycles.start, cycles.end - cycles.start, section, flags & WCLK_SPAN_HAS_VALUE ? record->word[2] : 0,
+             flags);
+    return true;
+}
+
+/* Nearly every span passes through here. It leaves the first that has another high half, or has to be set aside. */
+static inline void convert_plain(conversion *c) {
+    const wclk_high_half high = high_half_of(record_a(c->record), record_tag(c->record));
+    const uint32_t earliest = low_half_within(&high, c->life.start);
+    const uint32_t latest = low_half_within(&high, c->life.end);
+    const bool is_near = high.base_cycles - c->near_cycles + (UINT64_C(1) << 46) < UINT64_C(1) << 47;
+    if (!is_near || c->life.start > high.base_cycles + UINT32_MAX || c->life.end < high.base_cycles)
+        return;
+    for (; c->record < c->end && high_half_fits(&high, c->record); c->record++) {
+        record_prefetch_beyond(c->record);
+        const uint32_t start = c->record->word[0];
+        const uint32_t end = c->record->word[2];
+        const uint32_t section =
+            atomic_load_explicit(&c->section_of[site_in(c->record->word[3])], memory_order_relaxed);
+        if (start < earliest || end > latest || start > end || section == WCLK_UNKNOWN_32)
+            break;
+        add_span(c, high.base_cycles + start, end - start, section, 0, 0);
+    }
+}
+
+static inline void convert_valued(conversion *c) {
+    for (; c->record < c->end && record_kind(c->record) == WCLK_VALUED_SPAN; c->record++) {
+        record_prefetch_beyond(c->record);
+        const wclk_record span = record_as(c->record, WCLK_VALUED_SPAN);
+        if (!convert(c, &span, c->section_of, false))
+            break;
+    }
+}
+
+/* A marker that wrote a pair paused from its own reading to that one. */
+static inline void add_pause(conversion *c, uint32_t section) {
+    const uint64_t end_cycles = c->span[-1].start_cycles + c->span[-1].cycles;
+    if (end_cycles <= c->near_cycles)
+        add_span(c, end_cycles, c->near_cycles - end_cycles, section, 0, 0);
+}
+
+/* Pairs, each with the span of this kind whose marker wrote it. */
+static inline void convert_pairs(conversion *c, uint32_t kind, uint32_t pause_section) {
+    for (; c->end - c->record >= 2 && record_kind(c->record + 1) == kind &&
+           (c->record->word[3] & (WCLK_PAIR_LONG | WCLK_KIND_MASK)) == WCLK_KIND_PAIR;
+         c->record += 2) {
+        record_prefetch_beyond(c->record);
+        const wclk_record span = record_as(c->record + 1, kind);
+        c->near_cycles = record_a(c->record);
+        if (!convert(c, &span, c->section_of, false))
+            break;
+        add_pause(c, pause_section);
+    }
+}
+
+/* Any record, with the pairs before it. */
+static inline void convert_one(emission *e, conversion *c) {
+    const wclk_kernel_sites *kernel = e->warp->kernel;
+    const wclk_record *pair = NULL;
+    for (; c->record < c->end && record_kind(c->record) == WCLK_KIND_PAIR; c->record++)
+        c->near_cycles = record_a(pair = c->record);
+    if (c->record == c->end)
+        return;
+    const wclk_record *record = c->record++;
+    const bool names_role = record_kind(record) == WCLK_KIND_ROLE;
+    if (convert(c, record, names_role ? kernel->role_of : c->section_of, pair && (pair->word[3] & WCLK_PAIR_LONG))) {
+        e->has_roles |= names_role;
+        if (pair)
+            add_pause(c, kernel->overhead);
+    } else if (!names_role) {
+        e->sm->losses.backwards++;
+        e->warp->has_lost = true;
+    }
+}
+
 static wclk_status take_segment(emission *e, const wclk_lane_segment *segment) {
     wclk_emitter *emitter = e->emitter;
-    wclk_warp_run *warp = e->warp;
+    const wclk_kernel_sites *kernel = e->warp->kernel;
     WCLK_TRY(WCLK_RESERVE(emitter->spans, emitter->spans.count + segment->count + 1));
-    wclk_timed_span *span = emitter->spans.items + emitter->spans.count;
-    const uint64_t earliest_cycles = warp->start_cycles;
-    const uint64_t latest_cycles = warp->end_cycles;
-    uint64_t near_cycles = segment->near_cycles;
-    uint64_t set_aside = 0;
-    bool follows_pair = false;
-    for (const wclk_record *record = segment->records; record < segment->records + segment->count; record++) {
-        const uint32_t kind = record_kind(record);
-        if (kind == WCLK_KIND_PAIR) {
-            near_cycles = record_a(record);
-            follows_pair = true;
+    conversion c = {segment->records,
+                    segment->records + segment->count,
+                    emitter->spans.items + emitter->spans.count,
+                    segment->near_cycles,
+                    kernel->section_of,
+                    {e->warp->start_cycles, e->warp->end_cycles}};
+    for (convert_one(e, &c); c.record < c.end; convert_one(e, &c)) {
+        if (!record_begins_spans(c.record, c.end))
             continue;
-        }
-        const wclk_cycles_range cycles =
-            record_cycles(record, near_cycles, follows_pair && (record[-1].word[3] & WCLK_PAIR_LONG));
-        const _Atomic uint32_t *ids = kind == WCLK_KIND_ROLE ? warp->kernel->role_of : warp->kernel->section_of;
-        const uint32_t section = atomic_load_explicit(&ids[site_in(record->word[3])], memory_order_relaxed);
-        const uint32_t flags = kind == WCLK_KIND_ROLE ? is_role : record_value_flags(record);
-        if (cycles.start < earliest_cycles || cycles.end > latest_cycles ||
-            cycles.end - cycles.start >= WCLK_LONGEST_SPAN_CYCLES || section == WCLK_UNKNOWN_32) {
-            set_aside += kind != WCLK_KIND_ROLE;
-        } else {
-            *span++ = (wclk_timed_span){cycles.start,
-                                        cycles.end - cycles.start,
-                                        0,
-                                        0,
-                                        section,
-                                        flags & WCLK_SPAN_HAS_VALUE ? record->word[2] : 0,
-                                        flags};
-            if (follows_pair && cycles.end <= near_cycles)
-                *span++ = (wclk_timed_span){cycles.end, near_cycles - cycles.end, .section = warp->kernel->overhead};
-            e->has_roles |= kind == WCLK_KIND_ROLE;
-        }
-        follows_pair = false;
+        convert_pairs(&c, WCLK_KIND_SPAN, kernel->overhead);
+        convert_pairs(&c, WCLK_VALUED_SPAN, kernel->overhead);
+        if (c.record < c.end && record_kind(c.record) == WCLK_KIND_SPAN)
+            convert_plain(&c);
+        convert_valued(&c);
     }
-    emitter->spans.count = (size_t)(span - emitter->spans.items);
-    e->sm->losses.backwards += set_aside;
-    warp->has_lost |= set_aside != 0;
+    emitter->spans.count = (size_t)(c.span - emitter->spans.items);
     return WCLK_OK;
 }
 

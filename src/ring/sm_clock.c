@@ -9,8 +9,6 @@
 #include <stdlib.h>
 
 enum {
-    TIGHT_CYCLES = 64,  /* a pair with no more lag than this is as good as globaltimer's step */
-    BIN_SHIFT = 15,     /* half an epoch */
     IDLE_NS = 10000000, /* after this long without a warp, the clock may have been turned down */
     CLOSEST_TICKS = 8,  /* a shorter piece of the line would have the slope of globaltimer's steps */
     CLOSE_LIVES_CYCLES = 8192,
@@ -31,23 +29,10 @@ void wclk_clock_range_join(wclk_clock_range *range, const wclk_clock_range *othe
     range->unconfirmed += other->unconfirmed;
 }
 
-/* A bin is two readings. What an earlier use left in `bins` points to none that fits. */
-wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t ns, uint64_t lag_cycles) {
-    const wclk_clock_reading reading = {cycles, ns, lag_cycles, 0, 0};
-    uint32_t *bin = &readings->bins[(cycles >> BIN_SHIFT) % WCLK_READING_BINS];
-    if (*bin >= readings->all.count || readings->all.items[*bin].cycles >> BIN_SHIFT != cycles >> BIN_SHIFT) {
-        *bin = (uint32_t)readings->all.count;
-        WCLK_TRY(WCLK_PUSH(readings->all, reading));
-        return WCLK_PUSH(readings->all, reading);
-    }
-    wclk_clock_reading *first = &readings->all.items[*bin];
-    const uint64_t lag = wclk_max(lag_cycles, TIGHT_CYCLES);
-    const uint64_t best_lag = wclk_max(first->lag_cycles, TIGHT_CYCLES);
-    if (lag < best_lag || (lag == best_lag && cycles < first[0].cycles))
-        first[0] = reading;
-    if (lag < best_lag || (lag == best_lag && cycles > first[1].cycles))
-        first[1] = reading;
-    return WCLK_OK;
+wclk_status wclk_readings_add_bin(wclk_readings *readings, const wclk_clock_reading *reading) {
+    readings->bins[(reading->cycles >> WCLK_BIN_SHIFT) % WCLK_READING_BINS] = (uint32_t)readings->all.count;
+    WCLK_TRY(WCLK_PUSH(readings->all, *reading));
+    return WCLK_PUSH(readings->all, *reading);
 }
 
 /* A slot's warps come in order, so short ones that follow closely make one life. */
@@ -97,7 +82,8 @@ static void count_error(wclk_clock_range *range, double likely_ns, double worst_
 
 /* Whether `near` places the instant of `reading` better than that does itself. */
 static bool outdoes(const wclk_clock_reading *near, const wclk_clock_reading *reading) {
-    return !(reading->flags & KEPT) && reading->lag_cycles > TIGHT_CYCLES && near->lag_cycles < reading->lag_cycles &&
+    return !(reading->flags & KEPT) && reading->lag_cycles > WCLK_TIGHT_CYCLES &&
+           near->lag_cycles < reading->lag_cycles &&
            fabs(cycles_between(near, reading)) / 256 < (double)reading->lag_cycles;
 }
 
@@ -179,7 +165,7 @@ static size_t simplify(wclk_clock_reading *all, size_t count, uint32_t stop_at, 
         for (const wclk_clock_reading *passed = &all[from + 1]; passed < &all[to]; passed++) {
             const double misfit_ns =
                 fabs(ns_between(&start, passed) - cycles_between(&start, passed) * slope(&start, &all[to], 0));
-            if (passed->lag_cycles <= TIGHT_CYCLES)
+            if (passed->lag_cycles <= WCLK_TIGHT_CYCLES)
                 count_error(range, misfit_ns, misfit_ns + lag_ns(passed, timers), passed->sparse_cycles, timers);
             all[to].sparse_cycles = (uint32_t)wclk_max(all[to].sparse_cycles, passed->sparse_cycles);
         }

@@ -4,6 +4,7 @@
 #define WCLK_RING_SM_CLOCK_H
 
 #include "core/array.h"
+#include "core/order.h"
 #include "core/span.h"
 
 /* What is known of a device's timers before an SM is looked at. */
@@ -52,7 +53,11 @@ typedef struct wclk_life {
     uint64_t to_cycles;
 } wclk_life;
 
-enum { WCLK_READING_BINS = 4096 };
+enum {
+    WCLK_READING_BINS = 4096,
+    WCLK_BIN_SHIFT = 15,   /* half an epoch */
+    WCLK_TIGHT_CYCLES = 64 /* a pair with no more lag than this is as good as globaltimer's step */
+};
 
 /* One pass's new readings of one SM. It keeps the first and the last of those that lie close together. Zero it once. */
 typedef struct wclk_readings {
@@ -64,7 +69,27 @@ typedef struct wclk_readings {
     uint64_t busy_to_cycles;
 } wclk_readings;
 
-wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t ns, uint64_t lag_cycles);
+/* The rare path of wclk_readings_add. */
+wclk_status wclk_readings_add_bin(wclk_readings *readings, const wclk_clock_reading *reading);
+
+/* A bin is two readings. What an earlier use left in `bins` points to none that fits. */
+static inline wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t ns,
+                                            uint64_t lag_cycles) {
+    const uint32_t bin = readings->bins[(cycles >> WCLK_BIN_SHIFT) % WCLK_READING_BINS];
+    if (bin >= readings->all.count || (readings->all.items[bin].cycles ^ cycles) >> WCLK_BIN_SHIFT != 0)
+        return wclk_readings_add_bin(readings, &(wclk_clock_reading){cycles, ns, lag_cycles, 0, 0});
+    wclk_clock_reading *first = &readings->all.items[bin];
+    const uint64_t lag = wclk_max(lag_cycles, WCLK_TIGHT_CYCLES);
+    const uint64_t best_lag = wclk_max(first->lag_cycles, WCLK_TIGHT_CYCLES);
+    if (lag > best_lag)
+        return WCLK_OK;
+    if (lag < best_lag || cycles < first[0].cycles)
+        first[0] = (wclk_clock_reading){cycles, ns, lag_cycles, 0, 0};
+    if (lag < best_lag || cycles > first[1].cycles)
+        first[1] = (wclk_clock_reading){cycles, ns, lag_cycles, 0, 0};
+    return WCLK_OK;
+}
+
 wclk_status wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles, uint64_t to_cycles);
 
 /* Takes the readings in, and leaves them empty. */

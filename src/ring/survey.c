@@ -19,12 +19,16 @@ static wclk_status learn(const wclk_scan *scan, wclk_kernel_sites *kernel, const
     return status == WCLK_ERR_FORMAT ? WCLK_OK : status;
 }
 
-static wclk_status add_reading(wclk_readings *readings, uint64_t cycles, uint64_t ns) {
+static inline wclk_status add_reading(wclk_readings *readings, uint64_t cycles, uint64_t ns) {
     return wclk_readings_add(readings, cycles, ns & ~(uint64_t)WCLK_LAG_MASK, lag_cycles_in(ns));
 }
 
-wclk_status wclk_survey_pair(const wclk_scan *scan, const wclk_record *pair, wclk_readings *readings) {
+static inline wclk_status survey_pair(const wclk_scan *scan, const wclk_record *pair, wclk_readings *readings) {
     return add_reading(readings, record_a(pair), time_near(scan->time->near_ns, record_b(pair), 48));
+}
+
+wclk_status wclk_survey_pair(const wclk_scan *scan, const wclk_record *pair, wclk_readings *readings) {
+    return survey_pair(scan, pair, readings);
 }
 
 /* It has 24 bits of globaltimer, which only a pair shortly before it can complete. */
@@ -36,18 +40,23 @@ static wclk_status survey_valued_mark(const wclk_scan *scan, const wclk_record *
                                               : WCLK_OK;
 }
 
+static bool is_known(const _Atomic uint32_t *ids, const wclk_record *record) {
+    return atomic_load_explicit(&ids[site_in(record->word[3])], memory_order_relaxed) != WCLK_UNKNOWN_32;
+}
+
 wclk_status wclk_survey_segment(const wclk_scan *scan, wclk_kernel_sites *kernel, const wclk_lane_segment *segment,
                                 wclk_readings *readings) {
+    const _Atomic uint32_t *section_of = kernel->section_of;
     const wclk_record *pair = NULL;
     const wclk_record *end = segment->records + (segment->is_moved ? 0 : segment->count);
     for (const wclk_record *record = segment->records; record < end; record++) {
+        if (__builtin_expect(record_is_span(record) && is_known(section_of, record), 1))
+            continue;
         const uint32_t kind = record_kind(record);
-        const _Atomic uint32_t *ids = kind == WCLK_KIND_ROLE ? kernel->role_of : kernel->section_of;
-        if (kind != WCLK_KIND_PAIR &&
-            atomic_load_explicit(&ids[site_in(record->word[3])], memory_order_relaxed) == WCLK_UNKNOWN_32)
+        if (kind != WCLK_KIND_PAIR && !is_known(kind == WCLK_KIND_ROLE ? kernel->role_of : section_of, record))
             WCLK_TRY(learn(scan, kernel, record));
         if (kind == WCLK_KIND_PAIR || kind == WCLK_KIND_MARK)
-            WCLK_TRY(wclk_survey_pair(scan, pair = record, readings));
+            WCLK_TRY(survey_pair(scan, pair = record, readings));
         else if (kind == WCLK_KIND_MARK + WCLK_KIND_VALUED && pair)
             WCLK_TRY(survey_valued_mark(scan, record, pair, readings));
     }

@@ -141,6 +141,33 @@ START_TEST(a_valued_span_that_is_kept_from_its_pair_does_not_read_long)
 END_TEST
 
 /* An exit compares 32 bits of the clock, so to it such a warp has only just entered. */
+/* Most spans are read by their low halves alone. */
+START_TEST(spans_around_a_wrap_of_the_clocks_low_half_are_exact)
+{
+    for (uint64_t seed = 0; seed < 64; seed++) {
+        const bool is_lean = seed / 2 % 2;
+        trial_new_gpu(seed);
+        trial_attach(is_lean ? WCLK_LEAN_ARENA : WCLK_DEFAULT_ARENA, 16UL * ROOMY_BYTES);
+        const uint64_t now_cycles = device->first_cycles[0] + device->now.cycles;
+        gpu_wait(device, (uint32_t)(0 - now_cycles - 3000 - 97 * seed));
+        gpu_enter(&warp, device, (gpu_identity){.kernel = is_lean ? GPU_LEAN : GPU_PLAIN}, GPU_ALL_LANES);
+        const gpu_start start = gpu_begin(&warp);
+        for (uint32_t i = 0; i < 100; i++) {
+            run_span(&warp, GPU_ALL_LANES, 100);
+            if (i == 80)
+                gpu_end(&warp, GPU_ALL_LANES, GPU_OTHER_SPAN, start, false);
+            if (seed / 4 % 2 && gpu_happens(device, 20))
+                drain_pass(host, DRAIN_RUNNING);
+        }
+        gpu_leave(&warp, GPU_ALL_LANES);
+        trial_finish();
+        expect_all_kept(1);
+        const wclk_timed_span *around = &decoded_last(all, gpu_site_names[GPU_OTHER_SPAN])->span;
+        EXPECT_THAT(around->start_cycles >> 32 != (around->start_cycles + around->cycles) >> 32);
+    }
+}
+END_TEST
+
 START_TEST(a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial)
 {
     for (uint64_t seed = 0; seed < 32; seed++) {
@@ -407,6 +434,7 @@ WCLK_TESTS(short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_
            the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
            the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
+           spans_around_a_wrap_of_the_clocks_low_half_are_exact,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
            a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
