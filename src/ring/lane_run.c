@@ -3,6 +3,7 @@
 #include "ring/lane_run.h"
 
 #include "core/order.h"
+#include "ring/skim.h"
 
 #include <string.h>
 
@@ -118,7 +119,7 @@ static bool fits_in_time(const walk *w, wclk_cycles_range cycles) {
                       : ((cycles.end ^ at->epoch_cycles) & WCLK_EPOCH_MASK) == 0;
 }
 
-/* A marker or a role. Nearly every record passes through here. */
+/* A marker or a role. */
 static inline bool take_timed(walk *w, const wclk_record *record, bool is_known) {
     const wclk_cycles_range cycles = record_cycles(record, w->at.cycles, w->follows_pair && w->is_long);
     if (!is_known && !fits_in_time(w, cycles))
@@ -262,6 +263,8 @@ static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
             WCLK_TRY(status);
         }
         w->at.index++;
+        if (!w->follows_pair && !w->run->closing)
+            record += wclk_skim_spans(w->finder, w->run, &w->at, &w->segment, record + 1, chunk->copy_to - w->at.index);
     }
     if (!w->run->closing && !w->follows_pair && w->at.index == chunk->copy_to && chunk->end == 0)
         ring->lookahead = ring->lookahead < WCLK_MOST_CHUNK_BYTES ? ring->lookahead * 4 + 64 : ring->lookahead;
