@@ -12,20 +12,25 @@ static wclk_status open_list(wclk_coverage *coverage, uint32_t key, wclk_covered
     return (*list)->count ? WCLK_OK : WCLK_PUSH(coverage->used_keys, key);
 }
 
+static wclk_open_coverage *open_of(wclk_coverage *coverage) {
+    return coverage->shared ? coverage->shared : &coverage->own;
+}
+
 wclk_status wclk_coverage_begin(wclk_coverage *coverage, const wclk_batch *batch) {
     coverage->warp = WCLK_UNKNOWN_32;
     coverage->has_warp = batch->track.kind == WCLK_TRACK_WARP && batch->track.warp != WCLK_UNKNOWN_32;
     if (!coverage->has_warp || wclk_coverage_is_whole(coverage, batch))
         return WCLK_OK;
     /* A writer must not fail for the number of open warps, so past the limit a batch stands alone. */
+    wclk_open_coverage *open = open_of(coverage);
     wclk_batch of_warp = *batch;
-    of_warp.last |= coverage->warps.open.count + 1 >= WCLK_MAX_OPEN_WARPS;
+    of_warp.last |= open->warps.open.count + 1 >= WCLK_MAX_OPEN_WARPS;
     uint32_t number = 0;
     bool is_new = false;
-    WCLK_TRY(wclk_warps_find(&coverage->warps, &of_warp, &number, &is_new));
-    if (number == coverage->kept.count)
-        WCLK_TRY(WCLK_PUSH(coverage->kept, (wclk_covered_list){0}));
-    wclk_covered_list *kept = &coverage->kept.items[number];
+    WCLK_TRY(wclk_warps_find(&open->warps, &of_warp, &number, &is_new));
+    if (number == open->kept.count)
+        WCLK_TRY(WCLK_PUSH(open->kept, (wclk_covered_list){0}));
+    wclk_covered_list *kept = &open->kept.items[number];
     for (size_t i = 0; i < kept->count; i++) {
         wclk_covered_list *list = NULL;
         WCLK_TRY(open_list(coverage, kept->items[i].key, &list));
@@ -34,6 +39,24 @@ wclk_status wclk_coverage_begin(wclk_coverage *coverage, const wclk_batch *batch
     kept->count = 0;
     coverage->warp = of_warp.last ? WCLK_UNKNOWN_32 : number;
     return WCLK_OK;
+}
+
+/* `last` is a copy of `from`, at or before it. Gives the last that is left. A branch on the gap would be mispredicted
+ * half the time, so each interval is copied, and the copy is kept or written over. */
+static wclk_covered *join_up_to(wclk_covered *last, const wclk_covered *from, const wclk_covered *end,
+                                uint64_t gap_cycles) {
+    uint64_t end_cycles = last->end_cycles;
+    uint64_t cycles = last->cycles;
+    while (++from < end) {
+        const uint64_t is_apart = from->start_cycles - end_cycles > gap_cycles;
+        end_cycles = from->end_cycles;
+        cycles = (cycles & (is_apart - 1)) + from->cycles;
+        last[1] = *from;
+        last += is_apart;
+        last->end_cycles = end_cycles;
+        last->cycles = cycles;
+    }
+    return last;
 }
 
 /* Joins across every gap up to the mean, but for the latest wide one: a span that is still open most likely began
@@ -47,16 +70,9 @@ static void join_neighbours(wclk_covered_list *list) {
     size_t latest_wide = list->count - 1;
     while (items[latest_wide].start_cycles - items[latest_wide - 1].end_cycles < mean_cycles)
         latest_wide--;
-    size_t last = 0;
-    for (size_t i = 1; i < list->count; i++) {
-        if (i == latest_wide || items[i].start_cycles - items[last].end_cycles > mean_cycles) {
-            items[++last] = items[i];
-        } else {
-            items[last].end_cycles = items[i].end_cycles;
-            items[last].cycles += items[i].cycles;
-        }
-    }
-    list->count = last + 1;
+    wclk_covered *last = join_up_to(items, items, items + latest_wide, mean_cycles);
+    *++last = items[latest_wide];
+    list->count = (size_t)(join_up_to(last, items + latest_wide, items + list->count, mean_cycles) - items) + 1;
 }
 
 wclk_status wclk_coverage_end(wclk_coverage *coverage) {
@@ -66,7 +82,7 @@ wclk_status wclk_coverage_end(wclk_coverage *coverage) {
             while (list->count > WCLK_KEPT_INTERVALS)
                 join_neighbours(list);
             for (size_t i = 0; i < list->count; i++)
-                WCLK_TRY(WCLK_PUSH(coverage->kept.items[coverage->warp], list->items[i]));
+                WCLK_TRY(WCLK_PUSH(open_of(coverage)->kept.items[coverage->warp], list->items[i]));
         }
         list->count = 0;
     }
@@ -127,14 +143,37 @@ wclk_status wclk_coverage_insert(wclk_coverage *coverage, wclk_covered span, wcl
     return WCLK_OK;
 }
 
+const wclk_timed_span *wclk_coverage_append(wclk_coverage *coverage, const wclk_timed_span *span,
+                                            const wclk_timed_span *end) {
+    wclk_covered_list *lists = coverage->by_key.items;
+    const size_t keys = coverage->by_key.count;
+    for (; span < end && span->section < keys && !(span->flags & WCLK_SPAN_SPLIT); span++) {
+        wclk_covered_list *list = &lists[span->section];
+        const size_t count = list->count;
+        const wclk_covered next = {span->start_cycles, span->start_cycles + span->cycles, span->cycles, span->section,
+                                   false};
+        if (count == 0 || count == list->capacity || next.start_cycles < list->items[count - 1].end_cycles ||
+            (int64_t)next.cycles < 0 || next.end_cycles <= next.start_cycles)
+            break;
+        list->items[count] = next;
+        list->count = count + 1;
+    }
+    return span;
+}
+
 void wclk_coverage_free(wclk_coverage *coverage) {
     for (size_t i = 0; i < coverage->by_key.count; i++)
         free(coverage->by_key.items[i].items);
-    for (size_t i = 0; i < coverage->kept.count; i++)
-        free(coverage->kept.items[i].items);
     free(coverage->by_key.items);
-    free(coverage->kept.items);
     free(coverage->used_keys.items);
-    wclk_warps_free(&coverage->warps);
+    wclk_open_coverage_free(&coverage->own);
     *coverage = (wclk_coverage){0};
+}
+
+void wclk_open_coverage_free(wclk_open_coverage *open) {
+    for (size_t i = 0; i < open->kept.count; i++)
+        free(open->kept.items[i].items);
+    free(open->kept.items);
+    wclk_warps_free(&open->warps);
+    *open = (wclk_open_coverage){0};
 }

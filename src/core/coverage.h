@@ -35,24 +35,41 @@ typedef struct wclk_covered {
 
 typedef WCLK_ARRAY(wclk_covered) wclk_covered_list;
 
-/* Its members are private. A zeroed one is ready. */
+/* What is kept of the warps that have more batches to come. A zeroed one has none. */
+typedef struct wclk_open_coverage {
+    wclk_warps warps;
+    WCLK_ARRAY(wclk_covered_list) kept; /* for each */
+} wclk_open_coverage;
+
+/* A zeroed one is ready. */
 typedef struct wclk_coverage {
+    wclk_open_coverage *shared; /* if set, it is used in place of `own`. It may change between batches */
+    /* The rest is private. */
+    wclk_open_coverage own;
     WCLK_ARRAY(wclk_covered_list) by_key; /* of the current warp: disjoint and rising */
     WCLK_ARRAY(uint32_t) used_keys;
-    wclk_warps warps;
-    WCLK_ARRAY(wclk_covered_list) kept; /* for each open warp */
-    uint32_t warp;                      /* the current one's number, or WCLK_UNKNOWN_32 if nothing is to be kept */
+    uint32_t warp; /* the current one's number, or WCLK_UNKNOWN_32 if nothing is to be kept */
     bool has_warp;
 } wclk_coverage;
 
 /* Whether the batch is known to be all of its warp. Such a one may be left out. */
 static inline bool wclk_coverage_is_whole(const wclk_coverage *coverage, const wclk_batch *batch) {
-    return batch->last && coverage->warps.open.count == 0;
+    return batch->last && (coverage->shared ? coverage->shared : &coverage->own)->warps.open.count == 0;
 }
 
 /* Call these two around the spans of every batch. */
 wclk_status wclk_coverage_begin(wclk_coverage *coverage, const wclk_batch *batch);
 wclk_status wclk_coverage_end(wclk_coverage *coverage);
+
+/* After the begin: whether no other batch bears on this one, nor this one on any. */
+static inline bool wclk_coverage_is_alone(const wclk_coverage *coverage) {
+    return coverage->warp == WCLK_UNKNOWN_32 && coverage->used_keys.count == 0;
+}
+
+/* Adds spans, with their sections for keys, for as long as they plainly overlap nothing, and counts none of them. Gives
+ * the first that it left. */
+const wclk_timed_span *wclk_coverage_append(wclk_coverage *coverage, const wclk_timed_span *span,
+                                            const wclk_timed_span *end);
 
 /* The rare path of wclk_coverage_add. */
 wclk_status wclk_coverage_insert(wclk_coverage *coverage, wclk_covered span, wclk_overlap *overlap);
@@ -76,5 +93,6 @@ static inline wclk_status wclk_coverage_add(wclk_coverage *coverage, uint32_t ke
 }
 
 void wclk_coverage_free(wclk_coverage *coverage);
+void wclk_open_coverage_free(wclk_open_coverage *open);
 
 #endif

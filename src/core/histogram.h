@@ -61,6 +61,41 @@ static inline wclk_status wclk_histogram_add(wclk_histogram *histogram, uint64_t
     return WCLK_OK;
 }
 
+/* Adds values to a histogram with fewer tests: those from `min` to before `end`, and fewer than 2^16 of them. The
+ * histogram is not whole, and must be left alone, until the tally has been closed. */
+typedef struct wclk_histogram_tally {
+    uint64_t min;
+    uint64_t end;
+    uint64_t sum;
+    uint16_t *cells;
+    uint64_t first;
+} wclk_histogram_tally;
+
+static inline wclk_histogram_tally wclk_histogram_tally_open(const wclk_histogram *histogram) {
+    const uint64_t most = UINT64_C(1) << 48; /* so that the sum fits */
+    const uint64_t end = !histogram->is_counting ? 0 : histogram->max < most ? histogram->max + 1 : most;
+    return (wclk_histogram_tally){histogram->min, end, 0, histogram->cells, histogram->first};
+}
+
+static inline bool wclk_histogram_tally_takes(const wclk_histogram_tally *tally, uint64_t value) {
+    return value >= tally->min && value < tally->end;
+}
+
+/* To add a value, raise this by one and add the value to `sum`. Not if it is at UINT16_MAX. */
+static inline uint16_t *wclk_histogram_tally_cell(const wclk_histogram_tally *tally, uint64_t value) {
+    /* As wclk_bucket_of, in the form that takes the fewest instructions. */
+    const uint64_t top_bit = (uint64_t)(63 ^ __builtin_clzll(value | WCLK_BUCKETS_PER_DOUBLING));
+    const uint64_t shift = top_bit - WCLK_BUCKET_BITS;
+    return tally->cells + ((shift << WCLK_BUCKET_BITS) + (value >> shift) - tally->first);
+}
+
+/* `count` values were added. */
+static inline void wclk_histogram_tally_close(const wclk_histogram_tally *tally, wclk_histogram *histogram,
+                                              uint64_t count) {
+    histogram->sum += tally->sum;
+    histogram->count += count;
+}
+
 /* For values that are known only by their bucket. The caller then sets sum, min and max. */
 wclk_status wclk_histogram_count_in(wclk_histogram *histogram, uint32_t bucket, uint64_t count);
 

@@ -1,6 +1,7 @@
 #include "format/columns.h"
 
 #include "core/clock.h"
+#include "core/order.h"
 #include "format/field.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static const wclk_field launch_fields[] = {
 
 enum { FEWEST_LAUNCH_FIELDS = 12 };
 
-static void put_change(wclk_buffer *column, uint64_t *previous, uint64_t value) {
+static inline void put_change(wclk_buffer *column, uint64_t *previous, uint64_t value) {
     wclk_put(column, wclk_zigzag(value - *previous));
     *previous = value;
 }
@@ -57,7 +58,10 @@ static inline uint64_t take_change(wclk_bytes *column, uint64_t *previous) {
     return *previous += wclk_unzigzag(wclk_take(column));
 }
 
-static void put_row(wclk_column_writer *writer, size_t first, const wclk_field *fields, size_t count, const void *row) {
+/* Unrolled, each field is one load, and a warp with one span costs half as much. */
+static inline void put_row(wclk_column_writer *writer, size_t first, const wclk_field *fields, size_t count,
+                           const void *row) {
+#pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
         put_change(&writer->pieces[1 + first + i], &writer->history.fields[first + i], wclk_field_get(&fields[i], row));
     writer->rows++;
@@ -175,19 +179,28 @@ static void put_spans(wclk_column_writer *writer, const wclk_batch *batch) {
     uint64_t value = writer->history.fields[VALUE];
     uint64_t end = batch->pair_count ? batch->pairs[0].cycles : 0;
     uint32_t all_flags = 0;
-    for (size_t i = 0, count = batch->span_count; i < count; i++) {
-        wclk_timed_span span = batch->spans[i];
-        all_flags |= span.flags;
-        span.flags &= span.flags & WCLK_SPAN_MIXED ? ~(uint32_t)WCLK_SPAN_HAS_VALUE : ~0U;
-        uint64_t to_start = wclk_zigzag(span.start_cycles - end);
-        uint64_t to_end = wclk_zigzag(span.start_cycles + span.cycles - end);
-        uint64_t bits = (span.flags & TAG_FLAGS) | (to_end < to_start ? TAG_GAP_TO_END : 0);
-        tags = wclk_write_varint(tags, (uint64_t)span.section << TAG_BITS | bits);
-        cycles = wclk_write_varint(cycles, span.cycles + 1);
-        gaps = wclk_write_varint(gaps, to_end < to_start ? to_end : to_start);
-        if (span.flags & WCLK_SPAN_HAS_VALUE)
-            values = write_change(values, &value, span.value);
-        end = span.start_cycles + span.cycles;
+    for (const wclk_timed_span *span = batch->spans, *last = span + batch->span_count; span < last; span++) {
+        const uint64_t span_cycles = span->cycles;
+        const uint64_t to_start = span->start_cycles - end;
+        uint64_t tag = (uint64_t)span->section << TAG_BITS;
+        uint64_t gap = 2 * to_start;
+        end = span->start_cycles + span_cycles;
+        if (__builtin_expect((to_start | span_cycles) > INT32_MAX, 0)) {
+            gap = wclk_min(wclk_zigzag(to_start), wclk_zigzag(to_start + span_cycles));
+            tag |= gap < wclk_zigzag(to_start) ? TAG_GAP_TO_END : 0;
+        }
+        if (span->flags != 0) {
+            all_flags |= span->flags;
+            tag |= span->flags & (span->flags & WCLK_SPAN_MIXED ? WCLK_SPAN_PARTIAL : TAG_FLAGS);
+            if (tag & WCLK_SPAN_HAS_VALUE)
+                values = write_change(values, &value, span->value);
+        }
+        if (__builtin_expect(tag < 0x80, 1))
+            *tags++ = (uint8_t)tag;
+        else
+            tags = wclk_write_varint(tags, tag);
+        cycles = wclk_write_varint(cycles, span_cycles + 1);
+        gaps = wclk_write_varint(gaps, gap);
     }
     writer->history.fields[VALUE] = value;
     wclk_filled_to(&columns[TAG], tags);

@@ -11,9 +11,12 @@ static wclk_status place_section(wclk_summary_table *table, wclk_summary_key key
 }
 
 /* The batch's sections have their places, and its spans have been counted as checked. */
-static wclk_status add_overlaps(wclk_summary_table *table, const wclk_batch *batch) {
+static wclk_status add_overlaps(wclk_summary_table *table, const wclk_batch *batch, bool may_overlap) {
     WCLK_TRY(wclk_coverage_begin(&table->coverage, batch));
-    for (const wclk_timed_span *span = batch->spans, *end = span + batch->span_count; span < end; span++) {
+    const wclk_timed_span *end =
+        batch->spans + (may_overlap || !wclk_coverage_is_alone(&table->coverage) ? batch->span_count : 0);
+    for (const wclk_timed_span *span = batch->spans; (span = wclk_coverage_append(&table->coverage, span, end)) < end;
+         span++) {
         wclk_overlap *overlap = &table->sections.items[table->latest_places.items[span->section]].overlap;
         overlap->checked--;
         WCLK_TRY(wclk_coverage_add(&table->coverage, span->section, span, 0, overlap));
@@ -21,33 +24,103 @@ static wclk_status add_overlaps(wclk_summary_table *table, const wclk_batch *bat
     return wclk_coverage_end(&table->coverage);
 }
 
-wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_batch *batch, size_t section_count) {
-    while (table->latest_places.count < section_count)
-        WCLK_TRY(WCLK_PUSH(table->latest_places, WCLK_UNKNOWN_32));
-    /* Most warps come whole, with each section's spans one after another. Seeing that is quicker than covering them. */
-    bool may_overlap = !wclk_coverage_is_whole(&table->coverage, batch);
-    const uint64_t serial = ++table->batches;
-    uint32_t flags = 0;
-    uint32_t device = batch->track.device;
-    uint32_t *places = table->latest_places.items;
-    wclk_section_entry *sections = table->sections.items;
-    for (const wclk_timed_span *span = batch->spans, *end = span + batch->span_count; span < end; span++) {
+static void close_tally(wclk_summary_table *table, size_t index) {
+    wclk_section_tally *tally = &table->tallies[index];
+    wclk_section_entry *entry = &table->sections.items[table->latest_places.items[tally->section]];
+    wclk_histogram_tally_close(&tally->cycles, &entry->summary.cycles, tally->count);
+    wclk_histogram_tally_close(&tally->ps, &entry->summary.ps, tally->count);
+    entry->summary.count += tally->count;
+    entry->overlap.checked += tally->count;
+    entry->latest_end_cycles = tally->latest_end_cycles;
+    tally->cycles.end = 0;
+    table->open_tallies &= ~(UINT64_C(1) << index);
+}
+
+static void close_tallies(wclk_summary_table *table) {
+    while (table->open_tallies != 0)
+        close_tally(table, (size_t)__builtin_ctzll(table->open_tallies));
+}
+
+/* Any span. A section's second one in a batch opens a tally for the rest. */
+static wclk_status add_span(wclk_summary_table *table, const wclk_timed_span *span, uint32_t device,
+                            bool *may_overlap) {
+    const size_t index = span->section % WCLK_SECTION_TALLIES;
+    uint32_t *place = &table->latest_places.items[span->section];
+    if (table->open_tallies >> index & 1)
+        close_tally(table, index);
+    if (__builtin_expect(*place == WCLK_UNKNOWN_32 || table->sections.items[*place].key.device != device, 0))
+        WCLK_TRY(place_section(table, (wclk_summary_key){device, span->section}, place));
+    wclk_section_entry *entry = &table->sections.items[*place];
+    const bool is_repeated = entry->latest_batch == table->batches;
+    const bool is_irregular =
+        (is_repeated && span->start_cycles < entry->latest_end_cycles) || span->flags & WCLK_SPAN_SPLIT;
+    *may_overlap |= is_irregular;
+    entry->latest_batch = table->batches;
+    entry->latest_end_cycles = span->start_cycles + span->cycles;
+    entry->overlap.checked++;
+    WCLK_TRY(wclk_section_summary_add(&entry->summary, span));
+    if (is_repeated && !is_irregular) {
+        table->tallies[index] = (wclk_section_tally){wclk_histogram_tally_open(&entry->summary.cycles),
+                                                     wclk_histogram_tally_open(&entry->summary.ps),
+                                                     entry->latest_end_cycles, 0, .section = span->section};
+        table->open_tallies |= UINT64_C(1) << index;
+    }
+    return WCLK_OK;
+}
+
+static inline bool tally_takes(const wclk_section_tally *tally, const wclk_timed_span *span) {
+    return tally->section == span->section && !(span->flags & (WCLK_SPAN_PARTIAL | WCLK_SPAN_SPLIT)) &&
+           span->start_cycles >= tally->latest_end_cycles && wclk_histogram_tally_takes(&tally->cycles, span->cycles) &&
+           wclk_histogram_tally_takes(&tally->ps, span->ps);
+}
+
+/* Nearly every span passes through this loop, which calls nothing. Gives the first that it left. */
+__attribute__((noinline)) static const wclk_timed_span *
+tally_spans(wclk_section_tally *tallies, const wclk_timed_span *span, const wclk_timed_span *end) {
+    for (; span < end; span++) {
+        wclk_section_tally *tally = &tallies[span->section % WCLK_SECTION_TALLIES];
+        if (!tally_takes(tally, span))
+            break;
+        const uint64_t cycles = span->cycles;
+        const uint64_t ps = span->ps;
+        uint16_t *cycles_cell = wclk_histogram_tally_cell(&tally->cycles, cycles);
+        uint16_t *ps_cell = wclk_histogram_tally_cell(&tally->ps, ps);
+        if (*cycles_cell == UINT16_MAX || *ps_cell == UINT16_MAX)
+            break;
+        ++*cycles_cell;
+        ++*ps_cell;
+        tally->cycles.sum += cycles;
+        tally->ps.sum += ps;
+        tally->latest_end_cycles = span->start_cycles + cycles;
+        tally->count++;
+    }
+    return span;
+}
+
+static wclk_status add_spans(wclk_summary_table *table, const wclk_batch *batch, size_t section_count,
+                             bool *may_overlap) {
+    for (const wclk_timed_span *span = batch->spans, *end = span + batch->span_count; span < end;) {
         if (span->section >= section_count)
             return wclk_fail(WCLK_ERR_ARGUMENT, "a span's section, %u, is not in the catalog", span->section);
-        uint32_t *place = &places[span->section];
-        if (__builtin_expect(*place == WCLK_UNKNOWN_32 || sections[*place].key.device != device, 0)) {
-            WCLK_TRY(place_section(table, (wclk_summary_key){device, span->section}, place));
-            sections = table->sections.items;
-        }
-        wclk_section_entry *entry = &sections[*place];
-        may_overlap |= (entry->latest_batch == serial) & (span->start_cycles < entry->latest_end_cycles);
-        entry->latest_batch = serial;
-        entry->latest_end_cycles = span->start_cycles + span->cycles;
-        entry->overlap.checked++;
-        flags |= span->flags;
-        WCLK_TRY(wclk_section_summary_add(&entry->summary, span));
+        WCLK_TRY(add_span(table, span++, batch->track.device, may_overlap));
+        if (table->open_tallies != 0)
+            span = tally_spans(table->tallies, span, end);
     }
-    return may_overlap || flags & WCLK_SPAN_SPLIT ? add_overlaps(table, batch) : WCLK_OK;
+    return WCLK_OK;
+}
+
+/* Most warps come whole, with each section's spans one after another. Seeing that is quicker than covering them. */
+wclk_status wclk_summary_table_add_batch(wclk_summary_table *table, const wclk_batch *batch, size_t section_count) {
+    _Static_assert(WCLK_BATCH_SPANS < 1 << 16, "a tally takes no more");
+    while (table->latest_places.count < section_count)
+        WCLK_TRY(WCLK_PUSH(table->latest_places, WCLK_UNKNOWN_32));
+    bool may_overlap = false;
+    table->batches++;
+    const wclk_status status = add_spans(table, batch, section_count, &may_overlap);
+    close_tallies(table);
+    WCLK_TRY(status);
+    return may_overlap || !wclk_coverage_is_whole(&table->coverage, batch) ? add_overlaps(table, batch, may_overlap)
+                                                                           : WCLK_OK;
 }
 
 wclk_status wclk_summary_table_add_launch(wclk_summary_table *table, const wclk_launch *launch) {

@@ -26,6 +26,18 @@ typedef struct wclk_kernel_entry {
     wclk_kernel_summary summary;
 } wclk_kernel_entry;
 
+/* What one batch is adding to a section's entry. A zeroed one takes nothing. */
+typedef struct wclk_section_tally {
+    wclk_histogram_tally cycles;
+    wclk_histogram_tally ps;
+    uint64_t latest_end_cycles;
+    uint64_t count;
+    uint32_t section;
+    uint32_t unused[7]; /* a size of 128 makes the index a shift */
+} wclk_section_tally;
+
+enum { WCLK_SECTION_TALLIES = 64 };
+
 typedef struct wclk_summary_table {
     WCLK_ARRAY(wclk_section_entry) sections;
     WCLK_ARRAY(wclk_kernel_entry) kernels;
@@ -34,6 +46,8 @@ typedef struct wclk_summary_table {
     WCLK_ARRAY(uint32_t) latest_places; /* by section: spares each span a look-up while the device stays the same */
     wclk_coverage coverage;
     uint64_t batches;
+    wclk_section_tally tallies[WCLK_SECTION_TALLIES]; /* by the section's low bits */
+    uint64_t open_tallies;                            /* a bit for each; none between batches */
 } wclk_summary_table;
 
 /* Fails with WCLK_ERR_ARGUMENT at a span whose section is not below `section_count`. */

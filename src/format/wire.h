@@ -26,8 +26,8 @@ typedef struct wclk_bytes {
 
 /* Needs room for WCLK_VARINT_BYTES. Returns the next free byte. */
 static inline uint8_t *wclk_write_varint(uint8_t *at, uint64_t value) {
-    if (value < 1 << 14) { /* noisy durations would mispredict a branch between one byte and two */
-        unsigned more = value >= 0x80;
+    if (__builtin_expect(value < 1 << 14, 1)) { /* noisy durations would mispredict a branch between one byte and two */
+        const uint64_t more = (value + 0x3f80) >> 14;
         at[0] = (uint8_t)(value | more << 7);
         at[1] = (uint8_t)(value >> 7);
         return at + 1 + more;

@@ -20,6 +20,7 @@ wclk_unit_test(histogram histogram.c)
 wclk_unit_test(catalog catalog.c)
 wclk_unit_test(coverage coverage.c)
 wclk_unit_test(file file.c)
+wclk_unit_test(summary_table summary_table.c LIBRARIES wclk_format)
 wclk_unit_test(recording recording.c LIBRARIES wclk_synthetic wclk_reader_api)
 wclk_unit_test(bad_recording bad_recording.c LIBRARIES wclk_synthetic)
 
