@@ -55,6 +55,10 @@ static wclk_status write_batch(void *context, const wclk_batch *batch) {
     return wclk_encoder_add(((sink_state *)context)->encoder, batch);
 }
 
+static wclk_status pack_batches(void *context) {
+    return wclk_encoder_pack(((sink_state *)context)->encoder);
+}
+
 static wclk_status sync_catalog(void *session) {
     return wclk_writer_sync(((wclk_session *)session)->writer);
 }
@@ -77,6 +81,7 @@ static wclk_status start_file(wclk_session *session, const char *path) {
     WCLK_TRY(wclk_writer_open(&session->writer, path, &session->catalog));
     if (session->settings.histograms_only)
         wclk_writer_keep_histograms_only(session->writer);
+    WCLK_TRY(wclk_writer_keep_warps_by_sm(session->writer));
     session->encoder_count = usable_threads();
     for (size_t i = 0; i < session->encoder_count; i++)
         WCLK_TRY(wclk_writer_new_encoder(session->writer, &session->encoders[i]));
@@ -105,24 +110,14 @@ wclk_status wclk_session_put(wclk_session *session, const wclk_batch *batch) {
     return wclk_encoder_add(session->encoders[0], batch);
 }
 
-static wclk_status flush_one(void *encoder) {
-    return wclk_encoder_flush(*(wclk_encoder **)encoder);
-}
-
 wclk_status wclk_session_flush(wclk_session *session) {
     if (!session->writer)
         return WCLK_OK;
     /* The losses go first: spans without them would look complete. */
     WCLK_TRY(wclk_writer_sync(session->writer));
-    wclk_encoder *busy[WCLK_DECODER_THREADS];
-    size_t busy_count = 0;
-    for (size_t i = 0; i < session->encoder_count; i++) {
-        if (wclk_encoder_has_spans(session->encoders[i]))
-            busy[busy_count++] = session->encoders[i];
-        else
-            WCLK_TRY(wclk_encoder_flush(session->encoders[i]));
-    }
-    return wclk_in_parallel(flush_one, (void *)busy, busy_count, sizeof(wclk_encoder *));
+    for (size_t i = 0; i < session->encoder_count; i++)
+        WCLK_TRY(wclk_encoder_flush(session->encoders[i]));
+    return WCLK_OK;
 }
 
 wclk_status wclk_session_decode(wclk_session *session, wclk_decoder *decoder, const wclk_pass *pass) {
@@ -134,9 +129,9 @@ wclk_status wclk_session_decode(wclk_session *session, wclk_decoder *decoder, co
         states[i] = (sink_state){session, session->encoders[i]};
         sinks[i] = (wclk_sink){&states[i], write_launch, write_batch};
     }
-    WCLK_TRY(wclk_decoder_decode(
-        decoder, pass,
-        &(wclk_decoder_output){sync_catalog, session, sinks, session->encoder_count, &session->launches, flush}));
+    WCLK_TRY(wclk_decoder_decode(decoder, pass,
+                                 &(wclk_decoder_output){sync_catalog, session, sinks, session->encoder_count,
+                                                        &session->launches, flush, pack_batches}));
     WCLK_TRY(wclk_functions_match(&session->functions, &decoder->sites, decoder->device));
     return wclk_session_flush(session);
 }

@@ -11,13 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { ROW_BLOCK_BYTES = 1 << 20, FAILURE_BYTES = 2048, COMPACTION_SLACK_BYTES = 1 << 18 };
+enum { ROW_BLOCK_BYTES = 1 << 20, FAILURE_BYTES = 2048, COMPACTION_SLACK_BYTES = 1 << 18, MOST_SMS = 1024 };
 
 struct wclk_encoder {
     wclk_writer *writer;
     wclk_encoder *next;
     wclk_column_writer batches;
     wclk_packer packer;
+    bool is_packed; /* `packer` has a block that is not in the file yet */
     wclk_summary_table summaries;
 };
 
@@ -27,6 +28,7 @@ struct wclk_writer {
     wclk_buffer synced[WCLK_CATALOG_TABLE_COUNT]; /* each table's memory when it was last written */
     size_t synced_rows[WCLK_CATALOG_TABLE_COUNT];
     bool histograms_only;
+    wclk_open_coverage *by_sm; /* MOST_SMS of them, or NULL if each encoder keeps its own warps */
     wclk_summary_table stored; /* launches; and spans, once the encoders have ended */
 
     pthread_mutex_t lock; /* guards the rest, while encoders work */
@@ -212,15 +214,22 @@ static wclk_status add_launch(wclk_writer *writer, const wclk_launch *launch) {
     return wclk_columns_full(&writer->launches) ? flush_launches(writer) : WCLK_OK;
 }
 
+static wclk_status pack_batches(wclk_encoder *encoder) {
+    if (encoder->batches.rows == 0)
+        return WCLK_OK;
+    WCLK_TRY(wclk_columns_pack(&encoder->batches, WCLK_BLOCK_SPANS, &encoder->packer));
+    encoder->is_packed = true;
+    return WCLK_OK;
+}
+
 static wclk_status flush_encoder(wclk_encoder *encoder) {
     wclk_writer *writer = encoder->writer;
-    bool has_batches = wclk_encoder_has_spans(encoder);
-    if (has_batches)
-        WCLK_TRY(wclk_columns_pack(&encoder->batches, WCLK_BLOCK_SPANS, &encoder->packer));
+    WCLK_TRY(pack_batches(encoder));
     pthread_mutex_lock(&writer->lock);
     wclk_status status = flush_launches(writer);
-    if (status == WCLK_OK && has_batches)
+    if (status == WCLK_OK && encoder->is_packed)
         status = write_packed(writer, &encoder->packer);
+    encoder->is_packed = false;
     if (status == WCLK_OK && writer->histograms_only)
         status = wclk_summary_table_move(&writer->waiting, &encoder->summaries);
     if (status == WCLK_OK)
@@ -237,9 +246,13 @@ static wclk_status add_batch(wclk_encoder *encoder, const wclk_batch *batch) {
     WCLK_TRY(check_id(writer, WCLK_CATALOG_DEVICES, batch->track.device));
     WCLK_TRY(check_id(writer, WCLK_CATALOG_KERNELS, batch->track.kernel));
     WCLK_TRY(check_id(writer, WCLK_CATALOG_ROLES, batch->track.role));
+    encoder->summaries.coverage.shared =
+        writer->by_sm && batch->track.sm < MOST_SMS ? &writer->by_sm[batch->track.sm] : NULL;
     WCLK_TRY(wclk_summary_table_add_batch(&encoder->summaries, batch, writer->synced_rows[WCLK_CATALOG_SECTIONS]));
     if (writer->histograms_only)
         return WCLK_OK;
+    if (encoder->is_packed)
+        WCLK_TRY(flush_encoder(encoder));
     wclk_columns_put_batch(&encoder->batches, batch);
     return wclk_columns_full(&encoder->batches) ? flush_encoder(encoder) : WCLK_OK;
 }
@@ -274,6 +287,9 @@ static void free_writer(wclk_writer *writer) {
     }
     for (size_t table = 0; table < WCLK_CATALOG_TABLE_COUNT; table++)
         free(writer->synced[table].items);
+    for (size_t sm = 0; writer->by_sm && sm < MOST_SMS; sm++)
+        wclk_open_coverage_free(&writer->by_sm[sm]);
+    free(writer->by_sm);
     free(writer->rows.items);
     free(writer->body.items);
     wclk_summary_table_free(&writer->stored);
@@ -308,6 +324,11 @@ wclk_status wclk_writer_open(wclk_writer **writer, const char *path, const wclk_
 
 void wclk_writer_keep_histograms_only(wclk_writer *writer) {
     writer->histograms_only = true;
+}
+
+wclk_status wclk_writer_keep_warps_by_sm(wclk_writer *writer) {
+    writer->by_sm = calloc(MOST_SMS, sizeof *writer->by_sm);
+    return writer->by_sm ? WCLK_OK : wclk_out_of_memory();
 }
 
 wclk_status wclk_writer_sync(wclk_writer *writer) {
@@ -390,8 +411,8 @@ wclk_status wclk_encoder_add(wclk_encoder *encoder, const wclk_batch *batch) {
     return status == WCLK_OK ? WCLK_OK : first_failure(encoder->writer, status);
 }
 
-bool wclk_encoder_has_spans(const wclk_encoder *encoder) {
-    return encoder->batches.rows != 0;
+wclk_status wclk_encoder_pack(wclk_encoder *encoder) {
+    return first_failure(encoder->writer, pack_batches(encoder));
 }
 
 wclk_status wclk_encoder_flush(wclk_encoder *encoder) {

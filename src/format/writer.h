@@ -17,6 +17,10 @@ wclk_status wclk_writer_open(wclk_writer **writer, const char *path, const wclk_
 /* Call it right after opening. Encoders then only bin, and launches are only summed. */
 void wclk_writer_keep_histograms_only(wclk_writer *writer);
 
+/* Call it right after opening. A warp's batches may then go through any encoder, if they all name one SM, no two
+ * threads add one SM's at once, and the encoder before has been flushed. */
+wclk_status wclk_writer_keep_warps_by_sm(wclk_writer *writer);
+
 /* Writes what the catalog has gained, the rows that changed, and the bins that wait. An id must be synced before a
  * launch or a batch uses it. No encoder may be working meanwhile. */
 wclk_status wclk_writer_sync(wclk_writer *writer);
@@ -49,12 +53,12 @@ wclk_status wclk_writer_close(wclk_writer *writer);
 void wclk_writer_abandon(wclk_writer *writer);
 
 /* An encoder packs, bins and compresses batches on its caller's thread; several may work at once. The writer owns it.
- * One warp's batches go through one encoder. */
+ * One warp's batches go through one encoder, unless warps are kept by SM. */
 wclk_status wclk_writer_new_encoder(wclk_writer *writer, wclk_encoder **encoder);
 wclk_status wclk_encoder_add(wclk_encoder *encoder, const wclk_batch *batch);
 
-/* Whether a flush would have spans to compress. */
-bool wclk_encoder_has_spans(const wclk_encoder *encoder);
+/* Compresses what was added and writes nothing, so that the next flush is quick. */
+wclk_status wclk_encoder_pack(wclk_encoder *encoder);
 
 /* Hands the kernel all that was added, so that it survives this process. */
 wclk_status wclk_encoder_flush(wclk_encoder *encoder);

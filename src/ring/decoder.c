@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { BYTES_A_THREAD = 2 << 20, TRUSTED_RATE_NS = 1000000000 };
+enum { BYTES_A_THREAD = 1 << 20, TRUSTED_RATE_NS = 1000000000 };
 
 typedef wclk_status (*sm_job)(struct wclk_decoder_worker *self, wclk_sm *sm, uint32_t number);
 
@@ -13,6 +13,7 @@ typedef struct shared_work {
     wclk_scan scan;
     atomic_uint next_sm;
     sm_job job;
+    wclk_status (*job_ended)(void *sink_context);
 } shared_work;
 
 typedef struct wclk_decoder_worker {
@@ -113,13 +114,14 @@ static wclk_status take_sms(void *argument) {
     shared_work *work = self->work;
     for (uint32_t number = 0; (number = atomic_fetch_add(&work->next_sm, 1)) < work->decoder->sm_count;)
         WCLK_TRY(work->job(self, &work->decoder->sms[number], number));
-    return WCLK_OK;
+    return work->job_ended ? work->job_ended(self->sink->context) : WCLK_OK;
 }
 
 static wclk_status for_each_sm(shared_work *work, sm_job job, size_t bytes, const wclk_decoder_output *output) {
     worker *workers = work->decoder->workers;
     const size_t threads = wclk_threads_for(bytes, BYTES_A_THREAD, output->sink_count);
     work->job = job;
+    work->job_ended = job == emit_sm ? output->sink_ended : NULL;
     work->next_sm = 0;
     for (size_t i = 0; i < threads; i++) {
         workers[i].work = work;
@@ -194,6 +196,14 @@ static void cut_short(wclk_decoder *decoder) {
         decoder->was_cut_short |= !wclk_launch_has_all_warps(decoder->launches.open.items[i]);
 }
 
+/* A warp that is carried over counts as one record. */
+static size_t carry_over_bytes(const wclk_decoder *decoder) {
+    size_t warps = 0;
+    for (const wclk_sm *sm = decoder->sms; sm < decoder->sms + decoder->sm_count; sm++)
+        warps += sm->warps.count;
+    return warps * sizeof(wclk_record);
+}
+
 static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wclk_decoder_output *output) {
     wclk_decoder *decoder = work->decoder;
     WCLK_TRY(wclk_launches_take_in(&decoder->launches, &decoder->sites, decoder->sms, decoder->sm_count, &pass->replays,
@@ -210,7 +220,7 @@ static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wcl
                                            &decoder->launches, output->launches, pass->is_still || pass->is_final});
     if (output->spans_ended && wclk_launches_have_late_ends(&decoder->launches))
         WCLK_TRY(output->spans_ended(output->context));
-    WCLK_TRY(for_each_sm(work, carry_over_sm, decoder->records * sizeof(wclk_record), output));
+    WCLK_TRY(for_each_sm(work, carry_over_sm, carry_over_bytes(decoder), output));
     return wclk_launches_end(&decoder->launches, decoder->device, output->sinks);
 }
 

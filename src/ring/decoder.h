@@ -58,6 +58,8 @@ typedef struct wclk_decoder_output {
     wclk_launch_count *launches;
     /* Called before launches are ended, whose spans must have gone first. May be NULL. */
     wclk_status (*spans_ended)(void *context);
+    /* Called with a sink's context and on its thread, once it has had the pass's last batch. May be NULL. */
+    wclk_status (*sink_ended)(void *sink_context);
 } wclk_decoder_output;
 
 typedef struct wclk_pass {

@@ -258,6 +258,50 @@ START_TEST(encoders_on_several_threads_lose_nothing_and_histograms_stay_small)
 }
 END_TEST
 
+START_TEST(a_warp_that_changes_encoders_has_its_overlap_counted_once)
+{
+    const wclk_timed_span spans[] = {
+        {.start_cycles = 10, .cycles = 7}, {.start_cycles = 30, .cycles = 7}, {.cycles = 100}};
+    tiny_file file;
+    wclk_encoder *encoders[2] = {0};
+    open_tiny(&file, false);
+    EXPECT_OK(wclk_writer_keep_warps_by_sm(file.writer));
+    for (size_t i = 0; i < WCLK_COUNT(encoders); i++)
+        EXPECT_OK(wclk_writer_new_encoder(file.writer, &encoders[i]));
+    for (size_t i = 0; i < WCLK_COUNT(spans); i++) {
+        const wclk_batch batch = {
+            {.device = WCLK_UNKNOWN_32, .role = WCLK_UNKNOWN_32, .sm = 3}, i == 2, &spans[i], .span_count = 1};
+        EXPECT_OK(wclk_encoder_add(encoders[i % 2], &batch));
+        EXPECT_OK(wclk_encoder_flush(encoders[i % 2]));
+    }
+    EXPECT_OK(close_tiny(&file));
+    wclk_recording *recording = open_one("a.wclk");
+    EXPECT(recording->overlaps.items[0].checked == 3 && recording->overlaps.items[0].repeated_cycles == 14);
+    wclk_recording_close(recording);
+}
+END_TEST
+
+START_TEST(packed_spans_wait_for_a_flush_and_none_is_lost)
+{
+    const wclk_batch batch = {
+        {.device = WCLK_UNKNOWN_32, .role = WCLK_UNKNOWN_32}, true, &(wclk_timed_span){.cycles = 7}, .span_count = 1};
+    tiny_file file;
+    wclk_encoder *encoder = NULL;
+    open_tiny(&file, false);
+    EXPECT_OK(wclk_writer_new_encoder(file.writer, &encoder));
+    for (int i = 0; i < 3; i++) {
+        EXPECT_OK(wclk_encoder_add(encoder, &batch));
+        const off_t bytes = file_bytes();
+        EXPECT_OK(wclk_encoder_pack(encoder));
+        EXPECT_OK(wclk_encoder_pack(encoder));
+        EXPECT(file_bytes() == bytes);
+    }
+    EXPECT_OK(wclk_encoder_flush(encoder));
+    expect_sevens(3, 0);
+    EXPECT_OK(close_tiny(&file));
+}
+END_TEST
+
 START_TEST(bins_add_up_over_syncs_and_a_cut_at_any_byte_keeps_the_whole_ones)
 {
     tiny_file file;
@@ -456,6 +500,7 @@ WCLK_TESTS(what_is_written_is_read_back_and_a_stored_summary_equals_a_scanned_on
            a_merge_leaves_out_early_launches_and_keeps_a_warning_about_its_input,
            any_tree_of_merges_of_spans_and_bins_equals_the_whole,
            encoders_on_several_threads_lose_nothing_and_histograms_stay_small,
+           a_warp_that_changes_encoders_has_its_overlap_counted_once, packed_spans_wait_for_a_flush_and_none_is_lost,
            bins_add_up_over_syncs_and_a_cut_at_any_byte_keeps_the_whole_ones,
            bins_alone_are_replaced_by_their_sum_unless_the_name_is_now_another_files,
            bins_wait_for_their_ids_and_unsound_ones_are_refused,
