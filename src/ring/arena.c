@@ -17,7 +17,7 @@ CHECK_OFFSET(wclk_pool_control, chunk_mask) CHECK_OFFSET(wclk_pool_control, room
 CHECK_OFFSET(wclk_pool_control, pair_mask) CHECK_OFFSET(wclk_kernel_site, word) CHECK_OFFSET(wclk_slot, cycles)
 CHECK_OFFSET(wclk_slot, parked) CHECK_OFFSET(wclk_pool_counters, dropped)
 CHECK_OFFSET(wclk_pool_counters, ringless_warps) CHECK_OFFSET(wclk_pool_counters, lean_warps)
-CHECK_OFFSET(wclk_pool_counters, lean_missed)
+CHECK_OFFSET(wclk_pool_counters, lean_missed) CHECK_OFFSET(wclk_pool_control, stride)
 _Static_assert(sizeof(wclk_slot) == 64 && offsetof(wclk_slot, warp) == 0, "markers.h takes these for granted");
 /* clang-format on */
 
@@ -122,6 +122,15 @@ static wclk_status write_lanes(const wclk_arena *arena, wclk_staging *staging) {
     return WCLK_OK;
 }
 
+/* Writing the queues has pushed the slots, and the page tables, out of L2. The first wave's loads would queue behind
+ * the entries that miss them. */
+static void warm_up(const wclk_arena *arena, wclk_staging *staging) {
+    const wclk_pool *pool = &arena->pools[WCLK_OWNER_POOL];
+    (void)wclk_staging_read_rows(
+        staging, (wclk_device_rows){pool->base, sizeof(wclk_record), arena->slot_count, pool->chunk_bytes});
+    (void)wclk_staging_read(staging, arena->table, arena->slot_count * sizeof(wclk_slot));
+}
+
 static wclk_status lay_out(wclk_arena *arena, const layout *sizes, uint64_t address, wclk_staging *staging,
                            uint64_t now_ns) {
     const uint64_t last = address + sizes->table_bytes - 1;
@@ -143,6 +152,7 @@ static wclk_status lay_out(wclk_arena *arena, const layout *sizes, uint64_t addr
         WCLK_TRY(wclk_pool_refill(&arena->pools[i], staging, now_ns));
     for (uint32_t slot = 0; slot < arena->slot_count; slot++)
         arena->slots[slot].rings->read.pair_ns = now_ns;
+    warm_up(arena, staging);
     return WCLK_OK;
 }
 
@@ -187,6 +197,7 @@ void wclk_arena_free(wclk_arena *arena) {
 static wclk_pool_control control_of(const wclk_pool *pool, uint64_t table) {
     wclk_pool_control control = pool->control;
     control.table = table;
+    control.stride = sizeof(wclk_record);
     control.policy = UINT64_C(0x14f0000000000000); /* createpolicy.fractional.L2::evict_last, with all of it */
     return control;
 }

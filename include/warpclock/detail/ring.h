@@ -25,7 +25,8 @@ typedef struct wclk_pool_control {
      * address has WCLK_NO_RING set. */
     wclk_u64 table;
     wclk_u64 policy; /* for L2, so that a line that is being filled stays there until it is whole */
-    wclk_u64 unused[2];
+    wclk_u32 stride; /* always 16, which the compiler cannot know */
+    wclk_u32 unused[3];
 } wclk_pool_control;
 
 #define WCLK_CONTROL_ALIGNMENT 64
@@ -208,6 +209,7 @@ typedef struct wclk_pool_counters {
 #define WCLK_OFFSET_OF_pair_mask 28
 #define WCLK_OFFSET_OF_table 32
 #define WCLK_OFFSET_OF_policy 40
+#define WCLK_OFFSET_OF_stride 48
 #define WCLK_OFFSET_OF_word 8
 #define WCLK_OFFSET_OF_cycles 16
 #define WCLK_OFFSET_OF_parked 32

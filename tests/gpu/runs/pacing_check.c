@@ -92,13 +92,12 @@ CHECK(replays_with_no_block_in_common_are_told_apart) {
         EXPECT_EQ(w.span.block, w.span.launch);
 }
 
-/* A warp's first load also queues behind its entry's atomics, in every launch. So a later launch is the measure. */
 CHECK(the_first_launch_finds_its_data_in_l2) {
     const double alone = noted("unrecorded first load");
     const double later = noted("later load");
     printf("     a load takes %.0f cycles unrecorded, %.0f in the first recorded launch and %.0f in the next\n", alone,
            noted("first load"), later);
     EXPECT_IN(100, INFINITY, alone);
-    EXPECT_IN(0.85 * alone, 1.5 * alone, later);
-    EXPECT_IN(0.85 * alone, 1.15 * later, noted("first load"));
+    EXPECT_IN(0.85 * alone, 1.15 * alone, noted("first load"));
+    EXPECT_IN(0.85 * alone, 1.15 * alone, later);
 }
