@@ -11,7 +11,7 @@ from pathlib import Path
 import sass
 
 # For CUDA 13.0 and sm_90: on the usual path, and with the rare one. Lower them when a marker shrinks.
-MOST_INSTRUCTIONS = {"warpclock default": (16, 95), "warpclock lean": (13, 13)}
+MOST_INSTRUCTIONS = {"warpclock default": (16, 96), "warpclock lean": (13, 13)}
 MODES = ["-DDEFAULT", "-DWCLK_LEAN", "-DWCLK_HISTOGRAM"]
 # What ptxas itself leaves between a barrier and a store. An earlier clock read would miss the wait.
 BARRIER_DELAY_CYCLES = {"sm_75": 5, "sm_80": 6, "sm_90": 6, "sm_100": 6, "sm_120": 6}

@@ -164,10 +164,10 @@
  * under an odd tag, and counts the spans that were in it. A lane that has none counts `lost` and goes to `leave`. */
 #define WCLK_MAKE_ROOM_(make_do, lost, leave) \
     WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;" WCLK_TAKE_CHUNK_ make_do \
-    WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "and.b32 u, low, v; bfe.u32 t, wclk_key, " WCLK_N_(WCLK_TAG_BITS) ", 10;" \
+    WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "and.b32 u, low, v; @!q sub.u32 low, low, u; mov.b64 wclk_cursor, {low, high};" \
+    "bfe.u32 t, wclk_key, " WCLK_N_(WCLK_TAG_BITS) ", 10;" \
     "shr.u32 v, u, 4; sub.u32 t, v, t; selp.b32 t, " #lost ", t, q; cvt.u64.u32 y, t;" \
-    "red.global.add.u64 [x+" WCLK_AT_(dropped) "], y; @q bra " #leave ";" \
-    "sub.u32 low, low, u; mov.b64 wclk_cursor, {low, high};" \
+    "ld.const.u64 x, " WCLK_POOL_(dropped) "; red.global.add.u64 [x], y; @q bra " #leave ";" \
     "add.u32 wclk_key, wclk_key, 1; and.b32 wclk_key, wclk_key, (1 << " WCLK_N_(WCLK_TAG_BITS) ") - 1;" \
     "or.b32 wclk_key, wclk_key, " WCLK_N_(WCLK_NEW_CHUNK) " + 1;" \
     "ROOMY:"
@@ -176,8 +176,8 @@
 #define WCLK_PAIR_(keep, count, flag) \
     WCLK_READ_(u32, t, smid) WCLK_PTX_TIMERS(x, y) "mov.b64 {w0, w1}, x; mov.b64 {w2, w3}, y;" \
     "mad.lo.u32 t, t, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", " WCLK_N_(WCLK_KIND_PAIR) ";" flag \
-    "mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) \
-    "lop3.b32 wclk_key, wclk_key, w0, " WCLK_N_(WCLK_EPOCH_MASK) ", 0xd8;"
+    "mad.lo.u32 w3, w3, 65536, t;" \
+    "lop3.b32 wclk_key, wclk_key, w0, " WCLK_N_(WCLK_EPOCH_MASK) ", 0xd8;" WCLK_APPEND_(keep, count)
 
 /* A value leaves 24 bits for B, which may be too few for a span. `length`: that of a span that has one, or else 0. */
 #define WCLK_MEASURE_ \
