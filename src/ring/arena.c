@@ -17,7 +17,7 @@ CHECK_OFFSET(wclk_pool_control, chunk_mask) CHECK_OFFSET(wclk_pool_control, room
 CHECK_OFFSET(wclk_pool_control, pair_mask) CHECK_OFFSET(wclk_kernel_site, word) CHECK_OFFSET(wclk_slot, cycles)
 CHECK_OFFSET(wclk_slot, parked) CHECK_OFFSET(wclk_pool_control, dropped)
 CHECK_OFFSET(wclk_pool_counters, ringless_warps) CHECK_OFFSET(wclk_pool_counters, lean_warps)
-CHECK_OFFSET(wclk_pool_counters, lean_missed) CHECK_OFFSET(wclk_pool_control, stride)
+CHECK_OFFSET(wclk_pool_counters, lean_missed)
 _Static_assert(sizeof(wclk_slot) == 64 && offsetof(wclk_slot, warp) == 0, "markers.h takes these for granted");
 /* clang-format on */
 
@@ -198,7 +198,6 @@ static wclk_pool_control control_of(const wclk_pool *pool, uint64_t table) {
     wclk_pool_control control = pool->control;
     control.table = table;
     control.dropped = control.counters + offsetof(wclk_pool_counters, dropped);
-    control.stride = sizeof(wclk_record);
     control.policy = UINT64_C(0x14f0000000000000); /* createpolicy.fractional.L2::evict_last, with all of it */
     return control;
 }

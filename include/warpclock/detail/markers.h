@@ -267,15 +267,14 @@
     "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @fits add.u32 wclk_key, wclk_key, t; }"
 
 /* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing.
- * For a predicated step ptxas would copy the cursor just after the entry, and so wait there for the exchange. It would
- * make one of a stride that it knew. */
+ * For a predicated step ptxas would copy the cursor just after the entry, and so wait there for the exchange. */
 #define WCLK_PTX_LEAN_PUT(keep) \
     "{" WCLK_TEMPORARIES_ WCLK_USE_POOL_(lean_pool) WCLK_POLICY_ WCLK_COMPARE_VALUES_ \
     WCLK_FLAGS_ WCLK_MASK_(room_mask) WCLK_SPLIT_ \
     "activemask.b32 lanes;" WCLK_PTX_ANY_BIT(wclk_stores, low, v, 0x0c, wclk_stores) \
     "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, lanes, wclk_key, 0xc0, q) \
     "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, q, !p;" \
-    "ld.const.u32 u, " WCLK_POOL_(stride) "; selp.b32 t, u, 0, p; add.u32 low, low, t; mov.b64 wclk_cursor, {low, high};" \
+    "selp.b32 t, 16, 0, p; add.u32 low, low, t; mov.b64 wclk_cursor, {low, high};" \
     WCLK_MEASURE_ WCLK_PACK_(24) "and.pred q, wclk_stores, wclk_wanted;" \
     WCLK_STORE_(keep, "@q", WCLK_FLAG_MIXED_) "}"
 

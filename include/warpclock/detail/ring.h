@@ -26,8 +26,7 @@ typedef struct wclk_pool_control {
     wclk_u64 table;
     wclk_u64 policy;  /* for L2, so that a line that is being filled stays there until it is whole */
     wclk_u64 dropped; /* that counter, or else ptxas would keep `counters` in two registers for it */
-    wclk_u32 stride;  /* always 16, which the compiler cannot know */
-    wclk_u32 unused;
+    wclk_u64 unused;
 } wclk_pool_control;
 
 #define WCLK_CONTROL_ALIGNMENT 64
@@ -211,7 +210,6 @@ typedef struct wclk_pool_counters {
 #define WCLK_OFFSET_OF_table 32
 #define WCLK_OFFSET_OF_policy 40
 #define WCLK_OFFSET_OF_dropped 48
-#define WCLK_OFFSET_OF_stride 56
 #define WCLK_OFFSET_OF_word 8
 #define WCLK_OFFSET_OF_cycles 16
 #define WCLK_OFFSET_OF_parked 32
