@@ -182,8 +182,12 @@ static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
     const bool is_given_up = run->entry_pair && record_is_pair(run->entry_pair, WCLK_PAIR_LOST_ENTRY);
     if (!is_known && w->follows_pair && !is_given_up && !fits_its_pair(w, exit_cycles))
         return false;
+    const uint64_t entry_cycles = entry_of(w, closing, exit_cycles);
+    /* A warp comes after the ring's last one has left, so this is a stale record after a fresh pair. */
+    if (!is_known && !w->finder->is_still && !run->entry_pair && !w->at.is_moved && entry_cycles < w->at.exit_cycles)
+        return false;
     run->closing = closing;
-    run->entry_cycles = entry_of(w, closing, exit_cycles);
+    run->entry_cycles = entry_cycles;
     /* Nothing says when a lean warp moved. */
     for (uint32_t i = run->first_segment; w->is_lean && w->at.is_moved && i != WCLK_NO_SEGMENT;
          i = w->finder->segments->items[i].next)

@@ -189,6 +189,8 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
     if (run->gap_to_cycles != 0 && !run->after.is_moved)
         note_gap(s->sm, run->gap_from_cycles, run->gap_to_cycles);
     if (!warp) {
+        if (run->gap_to_cycles != 0)
+            run->ring->holder.kernel = 0; /* its WARP record may have been in the gap */
         drop_segments(s, run);
         if (run->last_cycles != 0)
             note_gap(s->sm, run->first_end_cycles < run->last_cycles ? run->first_end_cycles : run->last_cycles,
