@@ -80,7 +80,7 @@
 
 // A span to the end of the enclosing block. A value may follow the name.
 #define WCLK_SCOPE(...)                                                                                                \
-    const ::wclk_detail::scope WCLK_JOIN_(wclk_scope_, __COUNTER__)(wclk_here_, WCLK_SITE_AND_VALUE_(__VA_ARGS__))
+    const ::wclk_detail::scope WCLK_JOIN_(wclk_scope_, WCLK_UNIQUE_)(wclk_here_, WCLK_SITE_AND_VALUE_(__VA_ARGS__))
 
 // An instant. A value may follow the name.
 #define WCLK_MARK(...) ::wclk_detail::mark(wclk_here_, WCLK_SITE_AND_VALUE_(__VA_ARGS__))

@@ -40,6 +40,14 @@ struct __attribute__((unused)) wclk_ctx {
 #endif
 };
 
+/* A scope takes a number even when it is off, so that the host's pass and the GPU's count alike. NVRTC has no counter.
+ */
+#ifdef __COUNTER__
+#define WCLK_UNIQUE_ __COUNTER__
+#else
+#define WCLK_UNIQUE_ __LINE__
+#endif
+
 #define WCLK_PASTE_(a, b) a##b
 #define WCLK_JOIN_(a, b) WCLK_PASTE_(a, b)
 #define WCLK_IGNORE_(...) ((void)sizeof(::wclk_detail::accept(__VA_ARGS__)))
@@ -51,7 +59,7 @@ struct __attribute__((unused)) wclk_ctx {
 #define WCLK_END_AFTER(span, ...) WCLK_IGNORE_(span, __VA_ARGS__)
 #define WCLK_PIN(...) WCLK_IGNORE_(__VA_ARGS__)
 #define WCLK_VALUE(span, value) WCLK_IGNORE_(span, value)
-#define WCLK_SCOPE(...) WCLK_IGNORE_(__VA_ARGS__)
+#define WCLK_SCOPE(...) WCLK_IGNORE_(WCLK_UNIQUE_, __VA_ARGS__)
 #define WCLK_MARK(...) WCLK_IGNORE_(__VA_ARGS__)
 #define WCLK_CTX() (wclk_ctx())
 #define WCLK_USE(context) WCLK_IGNORE_(context)

@@ -11,7 +11,8 @@ foreach(check
         two_files_link_with_rdc nvrtc_compiles_both_ways plain_cxx_evaluates_nothing off_h_works_when_vendored_alone
         every_switch_compiles host_compiler_takes_every_standard clang_takes_every_standard
         each_public_header_compiles_alone lean_ignores_its_number samples_compile_both_ways
-        a_kernel_keeps_its_short_name ewp_keeps_the_controls_name clang_compiles_for_the_gpu)
+        a_kernel_keeps_its_short_name ewp_keeps_the_controls_name clang_compiles_for_the_gpu
+        a_scope_counts_alike_for_the_host_and_the_gpu)
     add_test(NAME compile.${check} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/compile.sh ${check})
     set_tests_properties(compile.${check} PROPERTIES LABELS compile SKIP_RETURN_CODE 77 TIMEOUT 300
                                                      ENVIRONMENT "${environment}")

@@ -86,6 +86,14 @@ lean_ignores_its_number() {
     cmp bare.ptx numbered.ptx || fail "the number changed the code"
 }
 
+# Otherwise the host would launch a k<__COUNTER__> that the GPU's pass never made.
+a_scope_counts_alike_for_the_host_and_the_gpu() {
+    printf '%s\n' '#include <warpclock/device.cuh>' 'enum { before = __COUNTER__ };' \
+        '__global__ void k() { WCLK_KERNEL(); WCLK_SCOPE("a"); WCLK_SCOPE("b", 1); }' \
+        'static_assert(__COUNTER__ == before + 3, "");' >counter.cu
+    both_ways -arch=sm_90 -c counter.cu
+}
+
 # cuBLAS, which one sample includes, is not in every toolkit.
 samples_compile_both_ways() {
     for sample in "$INCLUDE"/../samples/*.cu "$INCLUDE"/../samples/*/*.cu; do

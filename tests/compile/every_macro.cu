@@ -52,6 +52,7 @@ __global__ void every_macro(float4 *__restrict__ data, unsigned *calls, const in
         WCLK_END_AFTER(span, vector, wide, narrow, sums, sums[1], ++*calls);
         auto by_reference = [&] {
             WCLK_SCOPE("[&]", ++*calls);
+            WCLK_SCOPE("second of its block");
             sums[0][1] += helper.apply(vector.w);
         };
         auto by_copy = [=] {

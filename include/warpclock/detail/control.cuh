@@ -4,6 +4,8 @@
 
 #include "ring.h"
 
+typedef __align__(WCLK_CONTROL_ALIGNMENT) wclk_module_control wclk_aligned_control;
+
 // One for each module, under exactly this name. Under -rdc many files make one module. A static symbol would be renamed
 // there, under -ewp, and always by clang.
 #if defined(__CUDACC_RDC__)
@@ -19,8 +21,8 @@
 #define WCLK_CONTROL_LINKAGE_ static
 #endif
 // NOLINTNEXTLINE(misc-definitions-in-headers)
-WCLK_CONTROL_LINKAGE_ __constant__ __align__(WCLK_CONTROL_ALIGNMENT)
-wclk_module_control wclk_control = {WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, {}};
+WCLK_CONTROL_LINKAGE_ __constant__ wclk_aligned_control wclk_control = {
+    WCLK_RING_VERSION, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {}, {}};
 
 #ifndef __CUDACC_RTC__
 
