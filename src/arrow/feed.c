@@ -96,18 +96,37 @@ static wclk_status read_parts(wclk_feed *feed) {
     return feed->kind->flush(feed->workers, true);
 }
 
-static wclk_status next_batch(void *context, wclk_arrow_batch **batch) {
-    wclk_feed *feed = context;
+/* Reads on until a worker has a new batch. Gives WCLK_DONE if there are no more. */
+static wclk_status find_batch(wclk_feed *feed, wclk_feed_worker **holder) {
     for (;;) {
-        for (wclk_feed_worker *worker = feed->workers; worker < feed->workers + feed->worker_count; worker++) {
-            if (worker->has_new_batch) {
-                worker->has_new_batch = false;
-                *batch = wclk_arrow_batch_share(worker->batch);
+        for (*holder = feed->workers; *holder < feed->workers + feed->worker_count; (*holder)++)
+            if ((*holder)->has_new_batch)
                 return WCLK_OK;
-            }
-        }
         WCLK_TRY(feed->is_scanned ? WCLK_DONE : read_parts(feed));
     }
+}
+
+static wclk_status next_batch(void *feed, wclk_arrow_batch **batch) {
+    wclk_feed_worker *holder = NULL;
+    WCLK_TRY(find_batch(feed, &holder));
+    holder->has_new_batch = false;
+    *batch = wclk_arrow_batch_share(holder->batch);
+    return WCLK_OK;
+}
+
+/* At the opening, since a failure in the middle of a stream loses its status. */
+static wclk_status check_filters_leave_rows(wclk_feed *feed) {
+    const wclk_filter *filter = &feed->request.filter;
+    wclk_feed_worker *holder = NULL;
+    if (!filter->kernels.count && !filter->sections.count && !wclk_filter_picks_tracks(filter))
+        return WCLK_OK;
+    const wclk_status status = find_batch(feed, &holder);
+    if (status != WCLK_DONE)
+        return status;
+    return wclk_fail(WCLK_ERR_ARGUMENT,
+                     "no %s passes all the filters. The table of sections, by launch, sm, block or warp, lists the "
+                     "numbers that the input has.",
+                     feed->kind->row_name);
 }
 
 static void close_worker(wclk_feed_worker *worker) {
@@ -171,7 +190,8 @@ static wclk_status start(wclk_feed *feed) {
         WCLK_TRY(open_worker(feed, &feed->workers[i]));
     feed->cursor.recording = feed->recording;
     WCLK_TRY(wclk_cursor_start(&feed->cursor));
-    return make_dictionaries(feed);
+    WCLK_TRY(make_dictionaries(feed));
+    return check_filters_leave_rows(feed);
 }
 
 static size_t most_workers(void) {

@@ -30,6 +30,7 @@ typedef struct wclk_feed_worker {
 typedef struct wclk_feed_kind {
     const wclk_arrow_field *fields;
     size_t field_count;
+    const char *row_name; /* for messages */
     size_t state_bytes;
     size_t stage_bytes;
     bool needs_one_worker;
@@ -68,7 +69,8 @@ struct wclk_feed {
     wclk_feed_worker workers[];
 };
 
-/* It takes the request over, and leaves it empty. The stream has read all the names that it needs when this returns. */
+/* It takes the request over, and leaves it empty. The stream has read all the names that it needs when this returns.
+ * Filters that leave no row are a failure, so with filters it reads as far as the first. */
 wclk_status wclk_feed_open(struct ArrowArrayStream *stream, const wclk_feed_kind *kind, wclk_arrow_input *input,
                            wclk_request *request);
 

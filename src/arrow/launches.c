@@ -112,6 +112,7 @@ static void free_stage(void *context) {
 const wclk_feed_kind wclk_launch_feed = {
     .fields = fields,
     .field_count = WCLK_COUNT(fields),
+    .row_name = "launch",
     .state_bytes = sizeof(launch_state),
     .stage_bytes = sizeof(launch_stage),
     .needs_one_worker = true,

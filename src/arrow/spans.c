@@ -243,6 +243,7 @@ static void free_stage(void *context) {
 const wclk_feed_kind wclk_span_feed = {
     .fields = fields,
     .field_count = WCLK_COUNT(fields),
+    .row_name = "span",
     .state_bytes = sizeof(span_cells),
     .stage_bytes = sizeof(span_stage),
     .start = start,

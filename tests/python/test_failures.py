@@ -79,6 +79,19 @@ def test_a_wrong_option_is_explained(method, options, phrase):
     assert phrase in refusal(lambda: getattr(warpclock.load(GEMM), method)(**options))
 
 
+@pytest.mark.parametrize(
+    "method", ["spans", "span_batches", "launches", "sections", "kernels", "outliers", "histograms", "sched", "html"]
+)
+def test_filters_that_leave_nothing_are_refused(method):
+    assert "passes all the filters" in refusal(lambda: getattr(warpclock.load(GEMM), method)(launch=99))
+
+
+def test_filters_that_leave_nothing_make_no_folder_and_no_diff():
+    assert "no span passes" in refusal(lambda: warpclock.load(GEMM).to_parquet("out", sm=999))
+    assert not Path("out").exists()
+    refusal(lambda: warpclock.diff(GEMM, GEMM, launch=99))
+
+
 def test_one_run_is_not_compared_with_itself_by_mistake():
     assert "needs a second run" in refusal(lambda: warpclock.diff(GEMM))
 

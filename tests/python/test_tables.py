@@ -175,11 +175,6 @@ def test_a_stream_outlives_its_run_and_the_working_folder():
     assert len(stream.read_all()) == len(run.spans()) == 66
 
 
-def test_filters_that_leave_nothing_give_the_columns():
-    run = warpclock.load(GEMM)
-    assert (len(run.spans(sm=999)), run.spans(sm=999).schema) == (0, run.spans().schema)
-
-
 def test_names_stay_text_and_no_dictionary_has_one_twice():
     names = [b"two\nlines", b"=1+1", b"bad\xff", b"bad\\xff", "é".encode()]
     Path("in.csv").write_bytes(b"section,start,cycles\n" + b"".join(b'"%s",0,10\n' % name for name in names))
