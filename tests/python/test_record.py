@@ -111,6 +111,13 @@ def test_an_empty_block_says_why_and_leaves_an_older_file():
     assert (os.listdir(), Path("old.wclk").read_text()) == (["old.wclk"], "older")
 
 
+@pytest.mark.parametrize(("auto", "advice"), [(None, r'record\(auto="loops"\)'), ("loops", "Launch a kernel")])
+def test_an_empty_block_gets_advice_for_python(auto, advice):
+    with pytest.raises(warpclock.Error, match=advice) as caught, warpclock.record(auto=auto):
+        pass
+    assert "--auto" not in str(caught.value)
+
+
 def test_a_failed_close_does_not_hide_the_blocks_exception():
     with pytest.raises(ZeroDivisionError), warpclock.record() as run:
         raise ZeroDivisionError

@@ -18,6 +18,13 @@ CUPTI_ADVICE = (
     "Once PyTorch's profiler has run, it may keep it until the process ends. Timers, and markers in C++, CuPy "
     "and Triton, are recorded without `auto` and `lines`"
 )
+# The library says this too, and then advises for a C++ program and the command line.
+NONE_RAN = "no instrumented kernel ran"
+MARKING_ADVICE = (
+    'warpclock.record(auto="loops") adds markers to kernels that have none. Or mark a kernel yourself: with '
+    "warpclock.triton, warpclock.numba or warpclock.cute, or in CUDA C++ with WCLK_KERNEL(); at its top"
+)
+LAUNCH_ADVICE = "Launch a kernel inside it, on the GPU that was current at its start, and check that the launch succeeds"
 
 # Those that frameworks have to tell of their kernels. Under `warpclock record` there are none.
 open_blocks: list[Block] = []
@@ -99,6 +106,9 @@ class Block:
         except Error as error:
             if error.status == Status.EMPTY and causes:
                 raise Error(f"nothing was recorded: {'; '.join(causes)}", error.status) from None
+            if error.status == Status.EMPTY and str(error).startswith(NONE_RAN) and not _agent.is_under_command():
+                advice = LAUNCH_ADVICE if self._auto is not None or self._lines else MARKING_ADVICE
+                raise Error(f"{NONE_RAN} in the block. {advice}", error.status) from None
             raise
         finally:
             self.known.clear()
