@@ -215,13 +215,34 @@ void wclk_context_note_in_graph(wclk_context *context, CUfunction function) {
         replays->has_unknown_graphs = true;
 }
 
+/* The latest, since an unloaded module's address may come again. 0 if there is none. The caller holds the lock. */
+static size_t number_of_module(const wclk_context *context, CUdeviceptr control) {
+    size_t number = context->modules.read.count;
+    while (number > 0 && context->modules.read.items[number - 1].control != control)
+        number--;
+    return number;
+}
+
+void wclk_context_set_original(wclk_context *context, CUmodule twin, const wclk_baseline *original) {
+    const CUdeviceptr control = wclk_module_control_of(twin);
+    wclk_functions *functions = &context->session->functions;
+    (void)pthread_mutex_lock(&context->lock);
+    const size_t number = number_of_module(context, control);
+    (void)pthread_mutex_lock(&context->session->lock);
+    for (size_t i = 0; i < functions->launched.count && number != 0; i++) {
+        wclk_function *function = &functions->launched.items[i];
+        if (function->device == context->device && function->module == number)
+            function->original = *original;
+    }
+    (void)pthread_mutex_unlock(&context->session->lock);
+    (void)pthread_mutex_unlock(&context->lock);
+}
+
 wclk_kernel_sites *wclk_context_only_kernel(wclk_context *context, CUmodule module) {
     const CUdeviceptr control = wclk_module_control_of(module);
     wclk_kernel_sites *kernel = NULL;
     (void)pthread_mutex_lock(&context->lock);
-    size_t number = context->modules.read.count;
-    while (number > 0 && context->modules.read.items[number - 1].control != control)
-        number--;
+    const size_t number = number_of_module(context, control);
     const wclk_module *found = number > 0 ? &context->modules.read.items[number - 1] : NULL;
     (void)pthread_mutex_lock(&context->session->lock);
     if (found && found->kernels.count == 1 && found->kernels.items->is_wanted)

@@ -48,6 +48,9 @@ void wclk_context_note_in_graph(wclk_context *context, CUfunction function);
 /* The one kernel of an attached module, which this puts into the catalog; or NULL. It lasts as long as the recorder. */
 wclk_kernel_sites *wclk_context_only_kernel(wclk_context *context, CUmodule module);
 
+/* Between a twin's attachment and its first launch. Its kernel gets this baseline once it has been seen to run. */
+void wclk_context_set_original(wclk_context *context, CUmodule twin, const wclk_baseline *original);
+
 /* For an owner that sees no launches: notes the registers of the module's functions. `has_run` leaves out those that
  * CUDA has not loaded. */
 wclk_status wclk_context_describe_module(wclk_context *context, CUmodule module, bool has_run);

@@ -35,6 +35,14 @@ wclk_status wclk_functions_add(wclk_functions *functions, wclk_catalog *catalog,
     return WCLK_PUSH(functions->launched, function);
 }
 
+/* A twin never runs where it would fit fewer blocks than its original. So a lower figure is of another block size. */
+static void take_original(wclk_kernel *row, const wclk_baseline *original) {
+    if (!wclk_baseline_is_known(&row->baseline))
+        row->baseline = *original;
+    if (row->baseline.ns == 0 && row->blocks_per_sm != 0 && row->blocks_per_sm < row->baseline.blocks_per_sm)
+        row->baseline.blocks_per_sm = row->blocks_per_sm;
+}
+
 static void take(wclk_functions *functions, wclk_function *function, wclk_catalog *catalog, uint32_t kernel) {
     wclk_kernel *row = &catalog->kernels.items[kernel];
     uint32_t *index = &functions->of_kernel.items[kernel];
@@ -47,6 +55,7 @@ static void take(wclk_functions *functions, wclk_function *function, wclk_catalo
     row->local_bytes = function->local_bytes > row->local_bytes ? function->local_bytes : row->local_bytes;
     if (function->blocks_per_sm != 0 && (row->blocks_per_sm == 0 || function->blocks_per_sm < row->blocks_per_sm))
         row->blocks_per_sm = function->blocks_per_sm;
+    take_original(row, &function->original);
 }
 
 /* 0 if the kernel cannot have run in this function, and more for better evidence that it did. A wrapper that calls a

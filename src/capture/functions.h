@@ -18,9 +18,10 @@ typedef struct wclk_function {
     uint32_t local_bytes;
     uint32_t blocks_per_sm; /* 0 if unknown */
     uint32_t device;
-    uint32_t module; /* 0 if it can reach no marker */
-    uint32_t number; /* of a WCLK_KERNEL that it is known to hold, or 0 */
-    bool is_taken;   /* by some kernel */
+    uint32_t module;        /* 0 if it can reach no marker */
+    uint32_t number;        /* of a WCLK_KERNEL that it is known to hold, or 0 */
+    bool is_taken;          /* by some kernel */
+    wclk_baseline original; /* of a twin: its original's resources */
 } wclk_function;
 
 typedef struct wclk_functions {

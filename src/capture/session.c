@@ -1,5 +1,6 @@
 #include "capture/session.h"
 
+#include "capture/agent_link.h"
 #include "capture/host_clock.h"
 #include "core/rank.h"
 
@@ -33,7 +34,8 @@ static wclk_status describe_process(wclk_catalog *catalog, const wclk_capture_fi
                                 .pid = (uint32_t)getpid(),
                                 .rank = wclk_read_rank().rank,
                                 .started_unix_ns = wclk_unix_ns(),
-                                .capture_filter = *choice};
+                                .capture_filter = *choice,
+                                .is_in_process = !getenv(WCLK_PARTS_VARIABLE)};
     return wclk_catalog_add_source(catalog, &source, &id);
 }
 

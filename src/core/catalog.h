@@ -25,7 +25,8 @@ typedef struct wclk_source {
     uint32_t rank;
     uint64_t started_unix_ns;
     wclk_capture_filter capture_filter;
-    uint64_t wall_ns; /* from the start of `record`'s command, or the recorder's opening, to its end; 0 if unknown */
+    uint64_t wall_ns;   /* from the start of `record`'s command, or the recorder's opening, to its end; 0 if unknown */
+    bool is_in_process; /* it recorded itself, without `record`; false if unknown */
 } wclk_source;
 
 /* Spans and marks that were emitted and are not in the stream, by cause. */
@@ -76,7 +77,8 @@ typedef struct wclk_device {
     wclk_losses losses;
 } wclk_device;
 
-/* A kernel's unmarked build, from `record --baseline`, or a twin's original. Zeroed if it was not measured. */
+/* A kernel's unmarked build, from `record --baseline`, or a twin's original. What was not measured is 0: a twin has
+ * its original's resources from the start, and times only after a trial. */
 typedef struct wclk_baseline {
     uint64_t ns;        /* its median call, as CUPTI times it */
     uint64_t marked_ns; /* the same of the marked build */
@@ -85,6 +87,10 @@ typedef struct wclk_baseline {
     uint32_t local_bytes;
     uint32_t blocks_per_sm;
 } wclk_baseline;
+
+static inline bool wclk_baseline_is_known(const wclk_baseline *baseline) {
+    return baseline->ns != 0 || baseline->registers != 0;
+}
 
 /* Marked time over unmarked time, or NaN. */
 static inline double wclk_slowdown(const wclk_baseline *baseline) {

@@ -19,7 +19,8 @@ static wclk_status add_kernel(wclk_catalog *catalog, wclk_kernel *row, uint32_t 
     kernel->has_slow_markers |= row->has_slow_markers;
     if (row->blocks_per_sm - 1 < kernel->blocks_per_sm - 1)
         kernel->blocks_per_sm = row->blocks_per_sm;
-    if (kernel->baseline.ns == 0 || wclk_slowdown(&row->baseline) > wclk_slowdown(&kernel->baseline))
+    if ((kernel->baseline.ns == 0 && wclk_baseline_is_known(&row->baseline)) ||
+        wclk_slowdown(&row->baseline) > wclk_slowdown(&kernel->baseline))
         kernel->baseline = row->baseline;
     return WCLK_OK;
 }

@@ -14,6 +14,7 @@ static const wclk_field source_fields[] = {
     WCLK_FIELD(wclk_source, capture_filter.one_in),
     WCLK_FIELD(wclk_source, capture_filter.warps),
     WCLK_FIELD(wclk_source, wall_ns),
+    WCLK_FIELD(wclk_source, is_in_process),
 };
 
 static const wclk_field device_fields[] = {

@@ -156,7 +156,8 @@ static wclk_status add_kernel(void) {
 
 static wclk_status set_baseline(void) {
     wclk_kernel *kernel = &catalog.kernels.items[track.kernel];
-    kernel->baseline = (wclk_baseline){.ns = wide(), .calls = 1};
+    kernel->baseline = (wclk_baseline){.ns = wide()};
+    kernel->baseline.calls = kernel->baseline.ns != 0;
     kernel->baseline.marked_ns = wide();
     kernel->baseline.registers = narrow();
     kernel->baseline.local_bytes = narrow();

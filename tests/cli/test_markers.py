@@ -7,6 +7,16 @@ from test_report import NESTED, head
 
 # An unmarked kernel of 1,000 ns, 24 registers, no local memory and 4 blocks an SM. The marked one has 32 registers.
 BASELINE = "baseline 1000 {ns} 24 0 4 {blocks}\n"
+LIFETIMES = """
+device -1 6 20 20 0
+kernel 8 0 work
+twin 0 0
+baseline {times} 24 0 4 4
+section 2 1 work
+launch 0 0 500 0 1 1
+warp 0 0 0 0
+spans 0 0 1000 -1 1 0
+"""
 
 
 class Markers(CliTest):
@@ -56,6 +66,33 @@ class Markers(CliTest):
             self.assertEqual(report["kernels"][0]["slowdown"], ns / 1000)
             messages = [warning["message"] for warning in report["warnings"] if warning["code"] == "disturbed"]
             self.assertEqual([phrase in message for message in messages], [True] if phrase else [])
+
+    def test_a_baseline_with_no_time_still_shows_spills_and_outlasts_a_file_with_none(self):
+        file = self.recording(head(0, local=8) + "baseline 0 0 24 0 4 4\n" + NESTED, "0.wclk")
+        other = self.recording(head(1) + NESTED, "1.wclk")
+        for files in (file, other), (other, file):
+            (kernel,) = self.report(*files)["kernels"]
+            self.assertEqual((kernel["slowdown"], kernel["baseline"]["ns"], kernel["baseline"]["registers"]), (None, None, 24))
+        shown = self.cli("report", file)
+        self.assertIn("! markers' slowdown not measured · registers 24 to 32 · local bytes 0 to 8", shown.stdout)
+        self.assertIn("the markers added 8 bytes of spills a thread. Its sections", shown.stderr)
+
+    def test_lifetimes_alone_get_no_advice_on_sections_and_no_share(self):
+        for times, suggests_sampling in ("1000 1400", True), ("0 0", False):
+            file = self.recording(LIFETIMES.format(times=times))
+            report = self.report(file)
+            messages = {warning["code"]: warning["message"] for warning in report["warnings"]}
+            self.assertIsNone(report["kernels"][0]["marker_share"])
+            self.assertNotIn("sections", messages["disturbed"])
+            self.assertEqual("--sample" in messages["disturbed"], suggests_sampling)
+            self.assertIn("`sched`", messages["no_spans"])
+            self.assertIn("only lifetimes, of 1 warp in 1 launch", self.cli("report", file).stdout)
+
+    def test_lifetimes_alone_pass_filters(self):
+        file = self.recording(LIFETIMES.format(times="0 0"))
+        for verb in "report", "export":
+            self.assertIn("`sched`", self.cli(verb, file, "-f", "csv", "--launch", "0").stderr)
+            self.assertIn("no span passes", self.cli(verb, file, "-f", "csv", "--launch", "9", status=2).stderr)
 
     def test_unrecorded_calls_are_told_and_add_up_over_files_but_not_within_one(self):
         script = NESTED + "twin 2 0\nlaunch 1 600 900\ntwin 4 0\nlaunch 2 900 990\n"

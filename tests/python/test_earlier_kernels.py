@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 import warpclock
-from inputs import cli
+from inputs import cli, cli_json
 from warpclock._markers.instances import instances_of
 
 
@@ -48,9 +48,17 @@ def test_a_frozen_kernel_is_recorded(kind):
 
 
 @pytest.mark.parametrize(("kind", "is_rewritten"), [("RawKernel", False), ("CompiledKernel", True)])
-def test_without_cupti_only_markers_in_cpp_get_advice_on_macros(kind, is_rewritten):
+def test_a_block_knows_a_twin_without_cupti_and_is_not_advised_to_run_a_baseline(kind, is_rewritten):
     assert in_fresh_process(record_passes, kind, False) == ([3], [is_rewritten])
-    assert ("-DWCLK_" in cli("report", "run.wclk").stdout) != is_rewritten
+    assert "--baseline" not in cli("report", "run.wclk").stdout
+    assert cli_json("report", "run.wclk")["devices"][0]["is_in_process"]
+
+
+def test_a_block_tells_of_the_spills_that_a_twin_added():
+    in_fresh_process(record_passes, "CompiledKernel", False)
+    report = cli_json("report", "run.wclk")
+    assert [(it["local_bytes"], it["baseline"]["local_bytes"], it["slowdown"]) for it in report["kernels"]] == [(16, 0, None)]
+    assert "disturbed" in [warning["code"] for warning in report["warnings"]]
 
 
 def overloads_in_a_block():

@@ -86,8 +86,14 @@ bool digest_equal(const digest *left, const digest *right) {
 
 static wclk_status make_catalog(wclk_catalog *catalog, const synthetic_plan *plan) {
     uint32_t id = 0;
-    wclk_source source = {"./synthetic --seed", "nowhere", (uint32_t)plan->seed, 3, 1700000000000000000U,
-                          plan->capture_filter, 5000000};
+    wclk_source source = {"./synthetic --seed",
+                          "nowhere",
+                          (uint32_t)plan->seed,
+                          3,
+                          1700000000000000000U,
+                          plan->capture_filter,
+                          5000000,
+                          true};
     WCLK_TRY(wclk_catalog_add_source(catalog, &source, &id));
     WCLK_TRY(wclk_catalog_add_device(catalog, &(wclk_device){.name = "synthetic"}, &id));
     for (uint64_t i = plan->seed; i < plan->seed + 2; i++) {

@@ -99,11 +99,17 @@ static uint64_t count_of(const wclk_recording *recording, uint32_t first_kind, u
 
 static void tell_of_disturbance(const wclk_recording *recording) {
     wclk_catalog warnings = {0};
-    for (size_t i = 0; i < recording->catalog.kernels.count; i++)
-        (void)wclk_warn_of_disturbance(&warnings, &recording->catalog.kernels.items[i], false);
+    for (uint32_t id = 0; id < recording->catalog.kernels.count; id++)
+        (void)wclk_warn_of_disturbance(&warnings, &recording->catalog, id, false);
     for (size_t i = 0; i < warnings.diagnostics.count; i++)
         cli_warn("%s", warnings.diagnostics.items[i].message);
     wclk_catalog_free(&warnings);
+}
+
+/* `sched` cannot read histograms. */
+static bool has_single_spans(const wclk_recording *recording) {
+    static const wclk_filter everything;
+    return wclk_scan_check(recording, &(wclk_scan_options){.filter = &everything}) == WCLK_OK;
 }
 
 static void summarise(const wclk_recording *recording) {
@@ -121,8 +127,10 @@ static void summarise(const wclk_recording *recording) {
     if (timers > 0)
         (void)snprintf(timed, sizeof timed, ", and %s timer reading%s", wclk_figure_count(timers).text,
                        timers == 1 ? "" : "s");
-    cli_say("wrote %s: %s span%s of %s launch%s%s.", out_path, wclk_figure_count(recording->spans).text,
-            recording->spans == 1 ? "" : "s", wclk_figure_count(recording->launches).text,
+    const uint64_t lifetimes = wclk_lifetimes_alone(recording);
+    const uint64_t count = lifetimes ? lifetimes : recording->spans;
+    cli_say("wrote %s: %s %s%s of %s launch%s%s.", out_path, wclk_figure_count(count).text,
+            lifetimes ? "warp lifetime" : "span", count == 1 ? "" : "s", wclk_figure_count(recording->launches).text,
             recording->launches == 1 ? "" : "es", timed);
     const uint64_t unrecorded = wclk_unrecorded_calls(&recording->catalog);
     if (unrecorded > 0)
@@ -131,6 +139,8 @@ static void summarise(const wclk_recording *recording) {
         cli_say("`warpclock where %s` shows where each warp stood.", out_path);
     else if (count_of(recording, WCLK_SECTION_SNAPSHOT, WCLK_SECTION_SNAPSHOT) > 0)
         cli_warn("--histograms-only has left out the snapshot. Record without it for `warpclock where`.");
+    else if (lifetimes && has_single_spans(recording))
+        cli_say("`warpclock sched %s` shows where and when the warps ran.", out_path);
 }
 
 /* Gives WCLK_ERR_EMPTY, already explained, if there is nothing to write. The caller closes *recording. */

@@ -144,6 +144,7 @@ void agent_twins_finish(void) {
 typedef struct kept_twin {
     unsigned long long context_id;
     CUmodule module;
+    wclk_baseline baseline;
 } kept_twin;
 
 static WCLK_ARRAY(kept_twin) kept;
@@ -155,15 +156,18 @@ wclk_status agent_twins_resume(wclk_plan *asked) {
 }
 
 void agent_twins_attach_kept(wclk_context *recorder) {
-    for (size_t i = 0; i < kept.count; i++)
-        if (kept.items[i].context_id == recorder->drain.passes.cuda_id)
-            (void)wclk_context_describe_module(recorder, kept.items[i].module, false);
+    for (size_t i = 0; i < kept.count; i++) {
+        if (kept.items[i].context_id != recorder->drain.passes.cuda_id)
+            continue;
+        (void)wclk_context_describe_module(recorder, kept.items[i].module, false);
+        wclk_context_set_original(recorder, kept.items[i].module, &kept.items[i].baseline);
+    }
 }
 
 void agent_twins_stop(const wclk_context *recorder, bool may_be_captured) {
     for (agent_twin twin; agent_twin_table_take_any(&twin);) {
         if (may_be_captured && twin.module)
-            (void)WCLK_PUSH(kept, (kept_twin){recorder->drain.passes.cuda_id, twin.module});
+            (void)WCLK_PUSH(kept, (kept_twin){recorder->drain.passes.cuda_id, twin.module, twin.baseline});
         else
             agent_twin_unload(&twin);
     }

@@ -142,12 +142,12 @@ static bool allows_trials(const wclk_context *recorder) {
 }
 
 /* Trials come at ever longer intervals, which are odd so that they do not fall in with a program's period. */
-static agent_trial_step next_step(const agent_choice *choice, shape *s, wclk_block_size block) {
+static agent_trial_step next_step(const agent_choice *choice, shape *s) {
     if (s->launches < s->trial_at)
         return (agent_trial_step){0};
     if (s->launches == s->trial_at)
         s->trial = allows_trials(choice->twin.context->recorder)
-                       ? agent_trials_begin(&choice->twin, choice->sites->kernel, s->is_lean, block)
+                       ? agent_trials_begin(&choice->twin, choice->sites->kernel, s->is_lean)
                        : 0;
     const agent_trial_step step = {s->trial, (uint32_t)(s->launches - s->trial_at)};
     if (step.trial == 0)
@@ -172,12 +172,18 @@ static CUfunction choose_for(agent_choice *choice, shape *s, const wclk_plan *pl
         s->launches = 0;
         s->trial_at = FIRST_TRIAL_LAUNCH;
     }
-    *step = next_step(choice, s, block);
+    *step = next_step(choice, s);
     s->launches++;
     if (agent_trial_runs_original(*step))
         return choice->twin.launched;
     agent_trials_count(choice->sites->kernel, s->is_lean);
     return s->is_lean ? choice->lean.function : choice->twin.function;
+}
+
+/* The launch would attach the twin in a moment, too late for this. */
+static void give_baseline(const agent_twin *twin, wclk_block_size block) {
+    if (agent_context_attach(twin->context, twin->function, block) >= WCLK_MAYBE_MARKED)
+        wclk_context_set_original(twin->context->recorder, twin->module, &twin->baseline);
 }
 
 /* A graph's launches are not seen here, and may come after the arena has shrunk. */
@@ -190,6 +196,8 @@ CUfunction agent_choice_make(agent_choice *choice, const wclk_plan *plan, const 
     choice->was_captured |= is_captured;
     shape *s = is_captured || !choice->twin.context->recorder ? NULL : shape_of(choice, launch);
     CUfunction function = s ? choose_for(choice, s, plan, agent_block_of(launch), step) : choice->twin.function;
+    if (choice->launches == 1)
+        give_baseline(&choice->twin, agent_block_of(launch));
     if (function == choice->twin.function)
         choice->stream = choice->default_launches++ == 0 || choice->stream == stream ? stream : AGENT_SEVERAL_STREAMS;
     (void)pthread_mutex_unlock(&choice->lock);

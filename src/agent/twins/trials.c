@@ -19,14 +19,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two; ta
 static WCLK_ARRAY(trial) trials;
 static WCLK_ARRAY(int64_t) lean_leads; /* by kernel: its lean launches less its default ones */
 
-uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lean, wclk_block_size block) {
+uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lean) {
     if (!agent_kernel_times_can_sample())
         return 0;
-    const wclk_function original = wclk_function_describe(twin->original, block);
-    const trial made = {twin->context, kernel, is_lean,
-                        .result = {.registers = original.registers,
-                                   .local_bytes = original.local_bytes,
-                                   .blocks_per_sm = original.blocks_per_sm}};
+    const trial made = {twin->context, kernel, is_lean, .result = twin->baseline};
     (void)pthread_mutex_lock(&lock);
     const uint32_t number = WCLK_PUSH(trials, made) == WCLK_OK ? (uint32_t)trials.count : 0;
     (void)pthread_mutex_unlock(&lock);
@@ -111,7 +107,11 @@ static void give_medians(wclk_catalog *catalog, trial *good) {
         while (end < count && good[end].kernel == good[first].kernel)
             end++;
         wclk_baseline *baseline = &catalog->kernels.items[good[first].kernel].baseline;
-        *baseline = good[(first + end) / 2].result;
+        const wclk_baseline *median = &good[(first + end) / 2].result;
+        if (!wclk_baseline_is_known(baseline))
+            *baseline = *median;
+        baseline->ns = median->ns;
+        baseline->marked_ns = median->marked_ns;
         baseline->calls = end - first;
     }
 }

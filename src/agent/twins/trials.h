@@ -17,7 +17,7 @@ static inline bool agent_trial_runs_original(agent_trial_step step) {
 }
 
 /* `kernel` is the catalog's. Gives 0 if kernels cannot be timed. */
-uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lean, wclk_block_size block);
+uint32_t agent_trials_begin(const agent_twin *twin, uint32_t kernel, bool is_lean);
 
 /* Around a step's launch call. The second tells the catalog of a call that is not recorded. */
 void agent_trials_launching(agent_trial_step step, uint32_t correlation);
@@ -26,7 +26,8 @@ void agent_trials_launched(agent_trial_step step, bool has_succeeded);
 /* A launch of a twin, in a trial or not. */
 void agent_trials_count(uint32_t kernel, bool is_lean);
 
-/* After the last time has come: gives each kernel the median trial of the twin that made most of its launches. */
+/* After the last time has come: gives each kernel's baseline the times of the median trial of the twin that made most
+ * of its launches. */
 void agent_trials_finish(void);
 
 #endif

@@ -158,6 +158,11 @@ static wclk_status compile_within(const wclk_plan *plan, agent_twin *twin, int m
     return compile(plan, twin, (uint32_t)most, text);
 }
 
+static wclk_baseline resources_of(CUfunction function, wclk_block_size block) {
+    const wclk_function it = wclk_function_describe(function, block);
+    return (wclk_baseline){.registers = it.registers, .local_bytes = it.local_bytes, .blocks_per_sm = it.blocks_per_sm};
+}
+
 static wclk_status make_entered(const wclk_plan *plan, agent_twin *twin, wclk_block_size block) {
     wclk_twin_text text = {0};
     wclk_status status = compile_within(plan, twin, most_registers(twin->original, block), &text);
@@ -165,6 +170,7 @@ static wclk_status make_entered(const wclk_plan *plan, agent_twin *twin, wclk_bl
         status = wclk_fail(WCLK_ERR_CUDA, "it uses setmaxnreg, and would start with another number of registers");
     if (status == WCLK_OK)
         agent_notes_take(twin->original, &text);
+    twin->baseline = resources_of(twin->original, block);
     twin->has_sections = text.has_sections;
     twin->steering = text.steering;
     wclk_twin_text_free(&text);

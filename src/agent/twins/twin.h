@@ -17,6 +17,7 @@ typedef struct agent_twin {
     uint32_t lean_for;   /* as in wclk_rewrite_request */
     bool has_sections;
     wclk_steering steering;
+    wclk_baseline baseline; /* the original's resources, with no times */
 } agent_twin;
 
 /* Whether --kernel lets it be recorded, and the plan or its own placeholders ask for that. */

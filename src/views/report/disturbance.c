@@ -10,6 +10,7 @@ static const double tolerated_slowdown = 1.1;
 /* From a kernel's summaries, for when no scan has counted. */
 typedef struct marker_sums {
     wclk_marker_tally tally;
+    bool has_sections;
     bool is_split;
     bool has_partial; /* lifetimes, as after a PTX exit */
     bool needs_scan;  /* to tell its markers' time from its own; if not, the next two tell it */
@@ -69,6 +70,7 @@ static void add_sections(const wclk_report *report, marker_sums *sums) {
         } else if (section->kind == WCLK_SECTION_OVERHEAD) {
             into->tally.cycles += (double)summary->cycles.sum;
         } else if (wclk_section_is_marked(section)) {
+            into->has_sections = true;
             into->section_cycles += (double)summary->cycles.sum;
             into->floor_cycles += (double)summary->floor_cycles;
             into->tally.cycles +=
@@ -88,6 +90,7 @@ static void tally_from_summaries(const wclk_kernel *kernel, const marker_sums *s
     row->uncovered_share = outer_cycles / sums->tally.warp_cycles;
 }
 
+/* A warp's entry and exit are not counted, so a kernel with no section has no share. */
 static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kernel_row *row) {
     const wclk_catalog *catalog = &report->recording->catalog;
     const wclk_kernel *kernel = &catalog->kernels.items[row->kernel];
@@ -99,6 +102,8 @@ static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kerne
         return;
     if (!was_scanned && !picks_warps)
         tally_from_summaries(kernel, sums, row);
+    if (!sums->has_sections)
+        return;
     if (!isnan(row->uncovered_share) && !report->query->subtract_overhead)
         row->outer_marker_share = row->markers.outer_cycles / row->warp_cycles;
     if (row->markers.warp_cycles > 0)
@@ -167,8 +172,30 @@ wclk_time_change wclk_change_in_time(const wclk_kernel *kernel) {
     return change;
 }
 
-wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_kernel *kernel, bool fits_lean) {
+static bool has_sections(const wclk_catalog *catalog, uint32_t kernel) {
+    for (size_t i = 0; i < catalog->sections.count; i++)
+        if (catalog->sections.items[i].kernel == kernel && wclk_section_is_marked(&catalog->sections.items[i]))
+            return true;
+    return false;
+}
+
+/* Sampling leaves the code as it is, so it is no remedy for spills. */
+static const char *advice_for(const wclk_catalog *catalog, uint32_t id) {
+    const wclk_kernel *kernel = &catalog->kernels.items[id];
+    if (has_sections(catalog, id))
+        return kernel->is_rewritten ? "Its sections describe the changed kernel. Ask for fewer and longer sections."
+                                    : "Its sections describe the changed kernel. Mark fewer and longer sections, "
+                                      "outside its inner loops.";
+    return wclk_slowdown(&kernel->baseline) > tolerated_slowdown
+               ? "Its warps' lifetimes describe the changed kernel. With `record --sample 1/N`, fewer warps pay for "
+                 "being recorded."
+               : "Its warps' lifetimes describe the changed kernel.";
+}
+
+wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_catalog *catalog, uint32_t id, bool fits_lean) {
+    const wclk_kernel *kernel = &catalog->kernels.items[id];
     const char *name = *kernel->label ? kernel->label : kernel->name;
+    char slowdown[200] = "";
     char spills[80] = "";
     char occupancy[80] = "";
     if (kernel->is_debug)
@@ -179,19 +206,17 @@ wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_kernel *
             name));
     if (!wclk_is_disturbed(kernel))
         return WCLK_OK;
+    if (kernel->baseline.ns)
+        (void)snprintf(slowdown, sizeof slowdown, "made this kernel %s", wclk_change_in_time(kernel).text);
     if (spills_more(kernel))
-        (void)snprintf(spills, sizeof spills, ", and added %u bytes of spills a thread",
+        (void)snprintf(spills, sizeof spills, "%sadded %u bytes of spills a thread", *slowdown ? ", and " : "",
                        kernel->local_bytes - kernel->baseline.local_bytes);
     if (has_lost_occupancy(kernel))
-        (void)snprintf(occupancy, sizeof occupancy, ", and cut its blocks an SM from %u to %u",
-                       kernel->baseline.blocks_per_sm, kernel->blocks_per_sm);
-    return wclk_catalog_add_diagnostic(
-        warnings, "disturbed",
-        "%.200s: the markers made this kernel %s%s%s. Its sections describe the changed kernel. %s%s", name,
-        wclk_change_in_time(kernel).text, spills, occupancy,
-        kernel->is_rewritten ? "Ask for fewer and longer sections."
-                             : "Mark fewer and longer sections, outside its inner loops.",
-        fits_lean ? " This run fits -DWCLK_LEAN, which disturbs less." : "");
+        (void)snprintf(occupancy, sizeof occupancy, "%scut its blocks an SM from %u to %u",
+                       *slowdown || *spills ? ", and " : "", kernel->baseline.blocks_per_sm, kernel->blocks_per_sm);
+    return wclk_catalog_add_diagnostic(warnings, "disturbed", "%.200s: the markers %s%s%s. %s%s", name, slowdown,
+                                       spills, occupancy, advice_for(catalog, id),
+                                       fits_lean ? " This run fits -DWCLK_LEAN, which disturbs less." : "");
 }
 
 void wclk_put_resources(wclk_row *row, const wclk_kernel *kernel, bool is_shown) {
@@ -204,8 +229,8 @@ void wclk_put_resources(wclk_row *row, const wclk_kernel *kernel, bool is_shown)
              wclk_known_32(kernel->registers || kernel->local_bytes ? kernel->local_bytes : WCLK_UNKNOWN_32));
     WCLK_PUT(row, "blocks_per_sm", blocks, WCLK_TYPE_COUNT, wclk_nonzero(kernel->blocks_per_sm));
     WCLK_PUT(row, "slowdown", is_shown ? "slowdown" : NULL, WCLK_TYPE_FINE, wclk_slowdown(baseline));
-    wclk_open_struct(row, "baseline", "unmarked", WCLK_TYPE_STRUCT, baseline->ns ? baseline : NULL);
-    WCLK_PUT(row, "ns", is_shown ? "median" : NULL, WCLK_TYPE_WHOLE_NS, baseline->ns);
+    wclk_open_struct(row, "baseline", "unmarked", WCLK_TYPE_STRUCT, wclk_baseline_is_known(baseline) ? baseline : NULL);
+    WCLK_PUT(row, "ns", is_shown ? "median" : NULL, WCLK_TYPE_WHOLE_NS, wclk_nonzero(baseline->ns));
     WCLK_PUT(row, "calls", NULL, WCLK_TYPE_COUNT, baseline->calls);
     WCLK_PUT(row, "registers", registers, WCLK_TYPE_COUNT, wclk_nonzero(baseline->registers));
     WCLK_PUT(row, "local_bytes", local_bytes, WCLK_TYPE_COUNT,

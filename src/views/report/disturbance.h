@@ -14,7 +14,7 @@ bool wclk_is_disturbed(const wclk_kernel *kernel);
 /* Whether there are kernels with markers, and all were built with -G. */
 bool wclk_is_all_debug(const wclk_catalog *catalog);
 
-wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_kernel *kernel, bool fits_lean);
+wclk_status wclk_warn_of_disturbance(wclk_catalog *warnings, const wclk_catalog *catalog, uint32_t id, bool fits_lean);
 
 /* Puts its registers, local memory and occupancy, its slowdown and its baseline; for people too if `is_shown`. */
 void wclk_put_resources(wclk_row *row, const wclk_kernel *kernel, bool is_shown);
@@ -23,7 +23,7 @@ typedef struct wclk_time_change {
     char text[160];
 } wclk_time_change;
 
-/* "52% slower (198 µs to 301 µs)", of a kernel that has a baseline. */
+/* "52% slower (198 µs to 301 µs)", of a kernel whose baseline was timed. */
 wclk_time_change wclk_change_in_time(const wclk_kernel *kernel);
 
 /* Of all kernels. */

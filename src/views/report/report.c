@@ -236,6 +236,23 @@ bool wclk_has_snapshot(const wclk_recording *recording) {
     return false;
 }
 
+uint64_t wclk_lifetimes_alone(const wclk_recording *recording) {
+    uint64_t count = 0;
+    if (recording->spans || recording->dropped || recording->set_aside)
+        return 0;
+    for (size_t i = 0; i < recording->sections.count; i++)
+        if (recording->catalog.sections.items[i].kind == WCLK_SECTION_LIFETIME)
+            count += recording->sections.items[i].count;
+    return count;
+}
+
+static bool shows_lifetimes_alone(const wclk_report *report) {
+    bool has_any = !wclk_filter_picks_tracks(&report->query->filter);
+    for (size_t i = 0; i < report->kernels.count; i++)
+        has_any |= report->kernels.items[i].warp_cycles > 0;
+    return has_any && !report->query->filter.sections.count && wclk_lifetimes_alone(report->recording);
+}
+
 static bool is_at_floor(const wclk_report *report, const wclk_section_row *row) {
     const double empty = report->query->subtract_overhead ? 0 : wclk_span_stats_floor_cycles(&row->all);
     return wclk_span_stats_cycles(&row->all) &&
@@ -255,8 +272,7 @@ static wclk_status warn(wclk_report *report) {
     const wclk_mark_pairing *pairing = &report->pairing;
     for (size_t i = 0; i < report->kernels.count; i++) {
         const wclk_kernel_row *row = &report->kernels.items[i];
-        WCLK_TRY(wclk_warn_of_disturbance(&report->warnings, &report->recording->catalog.kernels.items[row->kernel],
-                                          row->fits_lean));
+        WCLK_TRY(wclk_warn_of_disturbance(&report->warnings, &report->recording->catalog, row->kernel, row->fits_lean));
     }
     for (size_t i = 0; i < report->rows.count; i++)
         WCLK_TRY(warn_of_row(report, &report->rows.items[i]));
@@ -276,6 +292,10 @@ static wclk_status warn(wclk_report *report) {
                                            query->between.to, query->between.across_blocks ? "" : ", block");
     if (report->rows.count || report->timers.count)
         return WCLK_OK;
+    if (shows_lifetimes_alone(report) && !wclk_has_snapshot(report->recording))
+        return wclk_catalog_add_diagnostic(&report->warnings, "no_spans",
+                                           "the input holds warps' lifetimes and no section, so only whole kernels "
+                                           "are reported. `sched` shows where and when the warps ran.");
     if (query->filter.sections.count || wclk_filter_picks_tracks(&query->filter))
         return wclk_fail(WCLK_ERR_ARGUMENT,
                          "no span passes all the filters. `--by launch`, sm, block or warp lists the "

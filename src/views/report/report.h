@@ -127,6 +127,9 @@ static inline bool wclk_report_compares_gpus(const wclk_report *report) {
 /* Whether `warpclock where` has something to show. */
 bool wclk_has_snapshot(const wclk_recording *recording);
 
+/* How many warps' lifetimes it holds if no span or mark was made, as under `--auto lifetime`; otherwise 0. */
+uint64_t wclk_lifetimes_alone(const wclk_recording *recording);
+
 /* Time since the first of its device's spans that passed the filters, or WCLK_UNKNOWN_64. */
 uint64_t wclk_outlier_at_ns(const wclk_report *report, const wclk_outlier *outlier);
 

@@ -29,6 +29,7 @@ static void put_device(wclk_row *row, const void *item) {
     WCLK_PUT(row, "host", NULL, WCLK_TYPE_TEXT, wclk_nonempty(source->host));
     WCLK_PUT(row, "rank", "rank", WCLK_TYPE_ID, wclk_known_32(source->rank));
     WCLK_PUT(row, "command", NULL, WCLK_TYPE_TEXT, wclk_nonempty(source->command));
+    WCLK_PUT(row, "is_in_process", NULL, WCLK_TYPE_BOOL, source->is_in_process);
     WCLK_PUT(row, "compute_capability", NULL, WCLK_TYPE_ID, wclk_nonzero(device->compute_capability));
     WCLK_PUT(row, "driver_version", NULL, WCLK_TYPE_ID, wclk_nonzero(device->driver_version));
     WCLK_PUT(row, "sm_count", "SMs", WCLK_TYPE_COUNT, wclk_nonzero(device->sm_count));

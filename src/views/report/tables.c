@@ -19,7 +19,7 @@ wclk_report_tables wclk_report_tables_make(const wclk_report *report, const wclk
         tables.shows_time |= !wclk_span_stats_cycles(&report->rows.items[i].all);
     }
     for (size_t i = 0; i < report->recording->catalog.kernels.count; i++)
-        tables.has_baseline |= report->recording->catalog.kernels.items[i].baseline.ns != 0;
+        tables.has_baseline |= wclk_baseline_is_known(&report->recording->catalog.kernels.items[i].baseline);
     return tables;
 }
 
@@ -154,7 +154,7 @@ static void put_groups(wclk_row *row, const wclk_section_row *whole, void (*put)
         wclk_put_table(row, "groups", NULL, WCLK_TYPE_GROUPS, &groups);
 }
 
-/* A CSV has no table of kernels, so each row repeats what --baseline found for its own. */
+/* A CSV has no table of kernels, so each row repeats its own kernel's baseline. */
 static void put_disturbance(wclk_row *row, uint32_t section) {
     static const wclk_kernel blank;
     if (!tables_of(row)->has_baseline)

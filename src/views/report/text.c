@@ -152,7 +152,7 @@ static void print_kernel_title(const printer *print, const wclk_kernel_row *row)
         wclk_print_styled(print->out, colour, WCLK_DIM, " · %s an SM",
                           wclk_figure_quantity(kernel->blocks_per_sm, "block").text);
     (void)fputc('\n', print->out);
-    wclk_print_disturbance(print->out, kernel, row, print->view);
+    wclk_print_disturbance(print->out, print->catalog, row, print->view);
 }
 
 static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_section_row *rows) {
@@ -301,7 +301,7 @@ wclk_status wclk_text_report(FILE *out, const wclk_report *report, const wclk_vi
     WCLK_TRY(print_kernel_table(&print, &tables));
     for (size_t i = 0; i < report->kernels.count; i++) {
         const wclk_kernel_row *kernel = &report->kernels.items[i];
-        const bool has_baseline = print.catalog->kernels.items[kernel->kernel].baseline.ns != 0;
+        const bool has_baseline = wclk_baseline_is_known(&print.catalog->kernels.items[kernel->kernel].baseline);
         if (kernel->row_count || (has_baseline && !report->query->filter.sections.count))
             WCLK_TRY(print_kernel(&print, kernel));
     }

@@ -6,8 +6,11 @@
 static void print_baseline(FILE *out, const wclk_kernel *kernel, bool colour) {
     const wclk_baseline *baseline = &kernel->baseline;
     const int style = wclk_is_disturbed(kernel) ? WCLK_ALERT : WCLK_PLAIN;
-    wclk_print_styled(out, colour, style, "%smarkers made it %s", wclk_is_disturbed(kernel) ? "! " : "",
-                      wclk_change_in_time(kernel).text);
+    const char *flag = wclk_is_disturbed(kernel) ? "! " : "";
+    if (baseline->ns)
+        wclk_print_styled(out, colour, style, "%smarkers made it %s", flag, wclk_change_in_time(kernel).text);
+    else
+        wclk_print_styled(out, colour, style, "%smarkers' slowdown not measured", flag);
     if (baseline->registers && kernel->registers)
         wclk_print_styled(out, colour, style, " · registers %u to %u · local bytes %u to %u", baseline->registers,
                           kernel->registers, baseline->local_bytes, kernel->local_bytes);
@@ -33,7 +36,15 @@ static void print_note(FILE *out, const char *note, bool colour) {
     (void)fputc('\n', out);
 }
 
-static void print_trials(FILE *out, const wclk_kernel *kernel, bool colour) {
+/* `record --baseline` runs a command twice, which a process that records itself, such as a notebook, may not have. */
+static bool can_have_baseline(const wclk_catalog *catalog) {
+    for (size_t i = 0; i < catalog->sources.count; i++)
+        if (catalog->sources.items[i].is_in_process)
+            return false;
+    return true;
+}
+
+static void print_trials(FILE *out, const wclk_kernel *kernel, bool suggests_baseline, bool colour) {
     if (kernel->unrecorded_calls > 0) {
         wclk_print_styled(out, colour, WCLK_DIM,
                           "%s more call%s ran without markers, to be timed, and %s not recorded%s",
@@ -41,19 +52,21 @@ static void print_trials(FILE *out, const wclk_kernel *kernel, bool colour) {
                           kernel->unrecorded_calls == 1 ? "is" : "are",
                           kernel->baseline.ns ? "" : "; no steady run of calls gave a slowdown");
         (void)fputc('\n', out);
-    } else if (!kernel->baseline.ns) {
+    } else if (suggests_baseline) {
         print_note(out, "to measure the markers' whole effect, give `record --baseline` the same program", colour);
     }
 }
 
-void wclk_print_disturbance(FILE *out, const wclk_kernel *kernel, const wclk_kernel_row *row, const wclk_view *view) {
-    if (kernel->baseline.ns)
+void wclk_print_disturbance(FILE *out, const wclk_catalog *catalog, const wclk_kernel_row *row, const wclk_view *view) {
+    const wclk_kernel *kernel = &catalog->kernels.items[row->kernel];
+    const bool suggests_baseline = !kernel->baseline.ns && can_have_baseline(catalog);
+    if (wclk_baseline_is_known(&kernel->baseline))
         print_baseline(out, kernel, view->colour);
     if (!isnan(row->marker_share))
         print_marker_share(out, row, view->colour);
     if (kernel->is_rewritten)
-        print_trials(out, kernel, view->colour);
-    else if (!kernel->baseline.ns && (!isnan(row->marker_share) || kernel->has_slow_markers || kernel->registers))
+        print_trials(out, kernel, suggests_baseline, view->colour);
+    else if (suggests_baseline && (!isnan(row->marker_share) || kernel->has_slow_markers || kernel->registers))
         print_note(out, "to measure the markers' whole effect, give `record --baseline` a build with -DWCLK_DISABLE",
                    view->colour);
 }

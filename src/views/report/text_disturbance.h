@@ -7,6 +7,6 @@
 #include <stdio.h>
 
 /* Prints nothing where nothing is known, as of a CSV. */
-void wclk_print_disturbance(FILE *out, const wclk_kernel *kernel, const wclk_kernel_row *row, const wclk_view *view);
+void wclk_print_disturbance(FILE *out, const wclk_catalog *catalog, const wclk_kernel_row *row, const wclk_view *view);
 
 #endif

@@ -72,7 +72,11 @@ static void print_wall_time(FILE *out, const wclk_catalog *catalog, bool colour)
 
 static void print_totals(FILE *out, const wclk_recording *recording, bool colour) {
     print_label(out, colour, "spans");
-    (void)fputs(wclk_figure_count(recording->spans).text, out);
+    const uint64_t lifetimes = wclk_lifetimes_alone(recording);
+    if (lifetimes)
+        (void)fprintf(out, "only lifetimes, of %s", wclk_figure_quantity(lifetimes, "warp").text);
+    else
+        (void)fputs(wclk_figure_count(recording->spans).text, out);
     if (recording->launches)
         (void)fprintf(out, " in %s", wclk_figure_quantity(recording->launches, "launch").text);
     double emitted = (double)recording->spans + (double)recording->dropped + (double)recording->set_aside;

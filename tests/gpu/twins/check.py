@@ -160,6 +160,9 @@ class Repeats(Recorded):
     def test_a_number_of_launches_has_none_left_out(self):
         self.record(["--auto", "loops", "--skip", "2", "--launches", "30"], PREFIX + "ptx", "repeats")
         self.assertEqual([(kernel["calls"], kernel["unrecorded_calls"]) for kernel in self.kernels.values()], [(30, 0)])
+        (kernel,) = self.kernels.values()
+        self.assertIsNone(kernel["slowdown"])
+        self.assertGreater(kernel["baseline"]["registers"], 0)
 
 
 class Frameworks(Recorded):

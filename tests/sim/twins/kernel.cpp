@@ -24,6 +24,10 @@ extern "C" __global__ void work(const unsigned *loaded, unsigned count, char *bu
 
 extern "C" __global__ CUmodule sim_load_kernels(sim_image *image) {
     *image = sim::image_around(&wclk_control);
+#ifdef ORIGINAL
     sim_set_resources(sim::function_of(work), 32, 0);
+#else
+    sim_set_resources(sim::function_of(work), 32, 16);
+#endif
     return sim::this_module();
 }

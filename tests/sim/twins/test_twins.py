@@ -7,7 +7,8 @@ class Twins(SimTest):
     def record(self, source, counts, *options):
         """Gives a letter for what ran in each launch."""
         command = recorded(program("twins", source, *map(str, counts)), "--auto", "loops", "--arena", "16M", *options)
-        ran = self.run_to_end(command, XDG_CACHE_HOME=self.folder).stdout
+        ended = self.run_to_end(command, XDG_CACHE_HOME=self.folder)
+        ran, self.said = ended.stdout, ended.stderr
         report = self.report("record.wclk")
         (self.kernel,) = report["kernels"]
         self.assertEqual((self.kernel["calls"], self.kernel["unrecorded_calls"]), (len(ran) - ran.count("o"), ran.count("o")))
@@ -31,6 +32,20 @@ class Twins(SimTest):
         self.assertGreaterEqual(kernel["baseline"]["ns"], 20_000_000)
         self.assertGreaterEqual(kernel["baseline"]["ns"] * kernel["slowdown"], 39_900_000)
         self.assertEqual((kernel["baseline"]["calls"], kernel["baseline"]["registers"]), (1, 32))
+
+    def test_added_spills_are_told_without_a_trial(self):
+        for source, *options in ["parameter"], ["parameter", "--launches", "1"], ["graph"]:
+            with self.subTest(source=source, options=options):
+                self.record(source, [2], *options)
+                blocks = self.kernel["blocks_per_sm"]
+                baseline = {"ns": None, "calls": 0, "registers": 32, "local_bytes": 0, "blocks_per_sm": blocks}
+                self.assertEqual((self.kernel["slowdown"], self.kernel["baseline"]), (None, baseline))
+                self.assertIn("work: the markers added 16 bytes of spills a thread.", self.said)
+
+    def test_lifetimes_alone_are_counted_as_such(self):
+        self.record("parameter", [0, 0])
+        self.assertRegex(self.said, "wrote record.wclk: 2 warp lifetimes of 2 launches.\n.*`warpclock sched record.wclk`")
+        self.assertNotIn("longer sections", self.said)
 
     def test_a_number_of_launches_has_none_left_out(self):
         self.assertNotIn("o", self.record("parameter", [2] * 12, "--launches", "12"))

@@ -1,5 +1,5 @@
-// twins parameter|memory COUNT...: launches a loop of so many passes for each count, and prints what ran: o for the
-// original, d for its default twin and l for its lean one.
+// twins parameter|memory|graph COUNT...: launches a loop of so many passes for each count, and prints what ran: o for
+// the original, d for its default twin and l for its lean one.
 #include "sim.h"
 
 #include <dlfcn.h>
@@ -68,6 +68,17 @@ static CUmodule compile(const char *ptx) {
     return module;
 }
 
+static void launch_in_graph(CUfunction function, void **parameters) {
+    CUstream stream = sim::new_stream(CU_STREAM_DEFAULT);
+    CUgraph graph = nullptr;
+    CUgraphExec executable = nullptr;
+    SIM_OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    SIM_OK(cuLaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, stream, parameters, nullptr));
+    SIM_OK(cuStreamEndCapture(stream, &graph));
+    SIM_OK(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    SIM_OK(cuGraphLaunch(executable, stream));
+}
+
 int main(int count, char **arguments) {
     const bool is_from_memory = std::strcmp(arguments[1], "memory") == 0;
     std::string ptx = source;
@@ -86,7 +97,10 @@ int main(int count, char **arguments) {
         char build = 0;
         const void *addresses[] = {&in_memory, &build};
         void *parameters[] = {(void *)&addresses[0], &as_parameter, (void *)&addresses[1]};
-        SIM_OK(cuLaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, nullptr, parameters, nullptr));
+        if (std::strcmp(arguments[1], "graph") == 0)
+            launch_in_graph(function, parameters);
+        else
+            SIM_OK(cuLaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, nullptr, parameters, nullptr));
         sim::synchronize();
         std::this_thread::sleep_for(std::chrono::milliseconds(i == 2 ? 200 : 0)); // for the drain to see it
         (void)std::putchar(build);

@@ -34,7 +34,8 @@ function advice(kernels) {
     const unrecorded = kernels.reduce((sum, kernel) => sum + kernel.unrecorded_calls, 0);
     const lines = [
         unrecorded > 0 && `Calls that ran without markers, to be timed, and are not recorded: ${unrecorded}.`,
-        kernels.some(kernel => kernel.slowdown === null && kernel.marker_share !== null && !kernel.is_rewritten) &&
+        !run.devices.some(device => device.is_in_process) &&
+            kernels.some(kernel => kernel.slowdown === null && kernel.marker_share !== null && !kernel.is_rewritten) &&
             'To measure the markers’ whole effect, give record --baseline a build with -DWCLK_DISABLE.',
         lean.length && `${leanNames} would have fitted -DWCLK_LEAN, which disturbs less.`,
     ].filter(Boolean);
