@@ -287,8 +287,9 @@
 #define WCLK_NOT_WHOLE_IF_P_ "not.b32 t, " WCLK_N_(WCLK_WARP_WHOLE) "; @p and.b32 who, who, t;"
 
 /* On the usual path all 32 lanes leave together after a short life, in the ring's epoch. The first `is_ready`, and no
- * other has led. Then one record says all, if `has_room` gives p too. If not, the owner goes to CLOSE; if the lanes differ, all go on to
- * what follows this. The record is worked out again, because a load from the slot costs more. */
+ * other has led, so the second still has what it `remembered`. Then one record says all, if `has_room` gives p too. If
+ * not, the owner goes to CLOSE; if the lanes differ, all go on to what follows this. The record is worked out again,
+ * because a load from the slot costs more, and so do more shuffles. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
     "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, parks; .reg .b32 kernel, ticks, home, life;" \
     WCLK_USE_POOL_(name) WCLK_POLICY_ WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
@@ -323,15 +324,14 @@
 
 /* From the exit's pair in x and y, makes w0 to w3 the slot's pair and t the entry in its WARP record. A load would
  * wait behind the kernel's last stores, and keep the next block waiting. So they are worked out from what the other lanes
- * remembered, unless the warp has moved or too much time has passed for that. */
+ * remembered, unless the warp has moved or lived for 4 ms, since those few bits could have come round. */
 #define WCLK_RECALL_ENTRY_ \
     "mad.lo.u32 v, slot, -65536, home; setp.lt.u32 p, v, 0x8000; setp.lt.and.u32 p, life, 1 << 24, p;" \
     "or.b32 v, v, " WCLK_N_(WCLK_ENTRY_FLAGS) "; sub.u32 v, wclk_entry, v; sub.u32 v, v, 4; sub.u32 v, w0, v;" \
     "cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
     WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, p;" \
     "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry; @p bra RECALLED;" \
-    "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "];" \
-    "ld.volatile.global.u32 t, [at+4];" \
+    "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "]; ld.volatile.global.u32 t, [at+4];" \
     "RECALLED:"
 
 /* Writes a pair, the entry's pair if that is far back, the launch's shape in block 0, and the WARP record. */
@@ -352,7 +352,8 @@
     "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) ";" \
     "ld.volatile.global.u32 t, [at+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
     "red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], 1;" \
-    "PARK: and.b32 wclk_key, wclk_key, ~" WCLK_N_(WCLK_NEW_CHUNK) ";" find_parking WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
+    "PARK: and.b32 wclk_key, wclk_key, ~" WCLK_N_(WCLK_NEW_CHUNK) ";" \
+    find_parking WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
  * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
