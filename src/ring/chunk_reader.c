@@ -217,8 +217,9 @@ static void want_ring(const wclk_arena *arena, wclk_ring *ring, bool is_thorough
     uint32_t from = may_have_restarted || ring->stalls > 0 ? 1 : ring->read.index;
     for (uint32_t at = ring->read.chunk; at != WCLK_NO_CHUNK; at = pool->chunks[at].next, from = 1) {
         wclk_chunk *chunk = &pool->chunks[at];
+        const uint32_t unread = at == ring->read.chunk ? ring->read.index : 1;
         const uint32_t to =
-            chunk->end != 0 ? chunk->end : open_end(arena, ring, from, is_thorough || may_have_restarted);
+            chunk->end != 0 ? chunk->end : open_end(arena, ring, unread, is_thorough || may_have_restarted);
         chunk->copy_from = chunk->copy_to = 0;
         if (to > from)
             want(pool, at, from, to);

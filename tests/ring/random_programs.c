@@ -114,6 +114,14 @@ START_TEST(nested_kernels_keep_their_own_spans)
 }
 END_TEST
 
+/* In this one an inner ring waits a pass, is parked over, and has more read than a look ahead covers. */
+START_TEST(a_ring_that_stalled_is_read_to_its_end)
+{
+    (void)run_roomy((program_plan){.nest_one_in = 20}, 605);
+    EXPECT_THAT(found.kept == found.emitted && found.lifetimes == device->lives.count);
+}
+END_TEST
+
 START_TEST(spans_after_a_move_or_backwards_are_set_aside)
 {
     FOR_EACH_SEED(seed) {
@@ -281,9 +289,9 @@ END_TEST
 WCLK_TESTS(whole_warps_keep_everything, replays_are_launches_of_their_own, warps_that_sleep_keep_everything,
            divergent_lanes_merge_into_each_warps_order, a_lifetime_ends_with_its_last_lane,
            a_ptx_exit_leaves_a_partial_lifetime, nested_kernels_keep_their_own_spans,
-           spans_after_a_move_or_backwards_are_set_aside, an_overflow_is_counted_exactly,
-           an_overflow_of_divergent_warps_is_counted_exactly, a_move_is_counted_exactly_when_rings_are_overwritten,
-           everything_at_once_is_counted_exactly, an_earlier_recorders_records_stay_dead,
-           launches_that_are_held_lose_nothing, lean_warps_that_fit_keep_everything,
-           lean_warps_count_what_they_cannot_keep, a_lean_overflow_is_counted_exactly,
-           a_lean_warp_that_loses_its_slot_is_reported)
+           a_ring_that_stalled_is_read_to_its_end, spans_after_a_move_or_backwards_are_set_aside,
+           an_overflow_is_counted_exactly, an_overflow_of_divergent_warps_is_counted_exactly,
+           a_move_is_counted_exactly_when_rings_are_overwritten, everything_at_once_is_counted_exactly,
+           an_earlier_recorders_records_stay_dead, launches_that_are_held_lose_nothing,
+           lean_warps_that_fit_keep_everything, lean_warps_count_what_they_cannot_keep,
+           a_lean_overflow_is_counted_exactly, a_lean_warp_that_loses_its_slot_is_reported)
