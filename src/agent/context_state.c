@@ -206,7 +206,7 @@ void agent_context_forget(CUcontext cuda) {
     context->primary = NULL;
     context->has_calibrated = context->has_failed = context->is_described = context->lacks_memory = false;
     *context->calibration_failure = '\0';
-    context->asked_at = context->asked_pass = 0;
+    context->asked_at = context->asked_pass = context->order.graph = 0;
     (void)pthread_mutex_unlock(&context->lock);
 }
 

@@ -6,6 +6,15 @@
 
 #define AGENT_SEVERAL_STREAMS UINTPTR_MAX
 
+/* The launch calls that may have markers. Ends of replays are marked while each such launch follows the one before. */
+typedef struct agent_launch_order {
+    uint64_t calls;
+    /* Of the latest, or AGENT_SEVERAL_STREAMS if some may overlap; 0 if all are over. It is read without the lock. */
+    _Atomic uintptr_t stream;
+    uint64_t graph;   /* its serial, if the latest is a replay whose end is marked */
+    CUevent end;      /* that mark */
+} agent_launch_order;
+
 /* These are never freed, so they are found without a lock. */
 typedef struct agent_context {
     CUcontext cuda;
@@ -25,6 +34,7 @@ typedef struct agent_context {
     atomic_bool has_calibrated;
     atomic_bool has_failed; /* it has said why, and does no more */
     bool lacks_memory;
+    agent_launch_order order;
     uint64_t queued;           /* launches that could have waited at the gate */
     uint64_t launches_to_edge; /* of --skip or --launches, at the least */
     atomic_bool is_described;  /* for the times of whole kernels */

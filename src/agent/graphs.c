@@ -1,6 +1,6 @@
 #include "agent/graphs.h"
 
-static const agent_graph_marks unknown = {WCLK_MAYBE_MARKED, 0, NULL, true};
+static const agent_graph_marks unknown = {WCLK_MAYBE_MARKED, 0, NULL, true, 0};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static wclk_map number_of_executable; /* the driver uses handles again, so these stay few */
@@ -81,7 +81,9 @@ static void remember(CUgraphExec executable, agent_graph_marks marks) {
 }
 
 void agent_graph_walk(CUgraphExec executable, CUgraph graph, CUcontext current) {
-    walk w = {.current = current};
+    static _Atomic uint64_t serials;
+    const uint64_t serial = agent_graph_marks_of(executable).serial;
+    walk w = {.current = current, .marks.serial = serial != 0 ? serial : ++serials};
     add_graph(&w, graph);
     remember(executable, w.is_partly_unknown ? unknown : w.marks);
 }

@@ -9,6 +9,7 @@ typedef struct agent_graph_marks {
     uint32_t marked_kernels;     /* that are sure to run */
     agent_context *only_context; /* that has markers; NULL if there may be several */
     bool is_unknown;             /* it may run kernels that have been in no graph that was walked */
+    uint64_t serial;             /* of the executable, whose handle a later one may get; 0 if it is unknown */
 } agent_graph_marks;
 
 /* Attaches the module of a kernel node, and gives its context. */

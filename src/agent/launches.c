@@ -19,6 +19,8 @@ static _Thread_local struct {
     wclk_context *recorders[MOST_CONTEXTS];
     size_t recorder_count;
     agent_context *replaying; /* where its end is to be marked */
+    uint64_t graph;           /* its serial, if it launches one */
+    uint64_t place;           /* in its context's order */
     uint32_t marked_kernels;
     bool is_timed;
 } call;
@@ -96,6 +98,21 @@ static bool is_at_edge(const wclk_capture_filter *choice, uint32_t kernels) {
     return (choice->skipped_launches != 0 && choice->skipped_launches - first < kernels) || end - first < kernels;
 }
 
+/* CUDA puts a graph's launch behind its last one in any stream, but not behind the event that marks that one's end,
+ * which could then fall inside it. So this gives an event for the stream to wait for, or NULL. */
+static CUevent take_place(agent_context *context, uintptr_t stream) {
+    agent_launch_order *order = &context->order;
+    const bool is_in_stream = order->stream == 0 || order->stream == stream;
+    const bool is_replayed = call.graph != 0 && call.graph == order->graph && context->cuda == call.stream.current;
+    CUevent end = is_replayed && !is_in_stream && stream != AGENT_SEVERAL_STREAMS ? order->end : NULL;
+    order->stream = is_in_stream || end ? stream : AGENT_SEVERAL_STREAMS;
+    order->graph = 0;
+    order->calls++;
+    if (stream != AGENT_SEVERAL_STREAMS)
+        call.place = order->calls;
+    return end;
+}
+
 /* `kernels` may have markers. Gives whether they are recorded. */
 static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bool overlaps) {
     wclk_context *recorder = context->recorder;
@@ -106,12 +123,17 @@ static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bo
     make_ready(context, recorder, kernels > 0);
     const bool has_edge = is_at_edge(&recorder->session->settings.choice, kernels);
     const bool is_gated = kernels > 0 && (has_edge || needs_gate(context, passes, overlaps));
-    const bool is_alone = wclk_launch_tracker_is_idle(&passes->launches) || context->stream == stream;
-    context->stream = is_alone ? stream : AGENT_SEVERAL_STREAMS;
+    const bool is_idle = wclk_launch_tracker_is_idle(&passes->launches);
+    context->stream = is_idle || context->stream == stream ? stream : AGENT_SEVERAL_STREAMS;
+    if (is_idle)
+        context->order.stream = 0;
+    CUevent last_end = kernels > 0 ? take_place(context, stream) : NULL;
     passes->launches.begun++;
     passes->launches.awaited += kernels;
     (void)pthread_mutex_unlock(&context->lock);
     call.recorders[call.recorder_count++] = recorder;
+    if (last_end && wclk_cu.cuStreamWaitEvent(call.stream.handle, last_end, 0) != CUDA_SUCCESS)
+        passes->replays.lacks_ends = true;
     if (has_edge)
         wclk_gate_close_on(&passes->gate, call.stream.handle);
     if (is_gated)
@@ -121,6 +143,7 @@ static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bo
 
 static agent_context *begin_call(agent_stream stream) {
     call.stream = stream;
+    call.graph = 0;
     call.recorder_count = call.marked_kernels = 0;
     call.replaying = NULL;
     call.is_timed = false;
@@ -149,6 +172,7 @@ void agent_launch_graph(agent_stream stream, CUgraphExec graph) {
     const agent_graph_marks marks = agent_graph_marks_of(graph);
     if (!own || marks.marking == WCLK_UNMARKED || agent_stream_is_capturing(stream))
         return;
+    call.graph = marks.serial;
     const uint32_t kernels = marks.marked_kernels > 0 ? marks.marked_kernels : marks.marking >= WCLK_MAYBE_MARKED;
     for (agent_context *context = agent_first_context(); context; context = context->next) {
         wclk_context *recorder = context->recorder;
@@ -170,10 +194,18 @@ void agent_launch_graph(agent_stream stream, CUgraphExec graph) {
 
 static void mark_end_of_replay(agent_context *context) {
     wclk_replays *replays = &context->recorder->drain.passes.replays;
-    if (context->stream != AGENT_SEVERAL_STREAMS && context->cuda == call.stream.current)
-        wclk_replays_mark_end(replays, call.stream.handle);
-    else
+    agent_launch_order *order = &context->order;
+    if (order->stream == AGENT_SEVERAL_STREAMS || context->cuda != call.stream.current) {
         replays->lacks_ends = true;
+        return;
+    }
+    CUevent end = wclk_replays_mark_end(replays, call.stream.handle);
+    (void)pthread_mutex_lock(&context->lock);
+    if (end && order->calls == call.place) {
+        order->graph = call.graph;
+        order->end = end;
+    }
+    (void)pthread_mutex_unlock(&context->lock);
 }
 
 void agent_launch_returned(bool has_succeeded) {

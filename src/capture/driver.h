@@ -17,7 +17,7 @@
     X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemHostGetDevicePointer) X(cuPointerGetAttributes)                 \
     X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)                                    \
     X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamQuery) X(cuStreamIsCapturing)    \
-    X(cuStreamGetCtx) X(cuStreamGetId) X(cuStreamWaitValue32)                                                          \
+    X(cuStreamGetCtx) X(cuStreamGetId) X(cuStreamWaitValue32) X(cuStreamWaitEvent)                                     \
     X(cuEventCreate) X(cuEventQuery) X(cuEventRecord) X(cuEventDestroy) X(cuEventElapsedTime)                          \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction)                                  \
     X(cuFuncGetModule) X(cuFuncGetAttribute) X(cuKernelGetFunction) X(cuLaunchKernel)                                  \

@@ -4,16 +4,18 @@
 
 enum { REMEMBERED_ENDS = 1024, PROMPT_ANCHOR_NS = 8000 };
 
-void wclk_replays_mark_end(wclk_replays *replays, CUstream stream) {
+CUevent wclk_replays_mark_end(wclk_replays *replays, CUstream stream) {
     (void)pthread_mutex_lock(&replays->lock);
     CUevent *event = &replays->events[replays->recorded % WCLK_REPLAY_EVENTS];
-    if (replays->recorded - replays->read < WCLK_REPLAY_EVENTS &&
-        (*event || wclk_cu.cuEventCreate(event, CU_EVENT_DEFAULT) == CUDA_SUCCESS) &&
-        wclk_cu.cuEventRecord(*event, stream) == CUDA_SUCCESS)
+    const bool is_marked = replays->recorded - replays->read < WCLK_REPLAY_EVENTS &&
+                           (*event || wclk_cu.cuEventCreate(event, CU_EVENT_DEFAULT) == CUDA_SUCCESS) &&
+                           wclk_cu.cuEventRecord(*event, stream) == CUDA_SUCCESS;
+    if (is_marked)
         replays->recorded++;
     else
         replays->lacks_ends = true;
     (void)pthread_mutex_unlock(&replays->lock);
+    return is_marked ? *event : NULL;
 }
 
 static void forget_oldest(wclk_replays *replays) {

@@ -20,8 +20,9 @@ typedef struct wclk_replays {
     WCLK_ARRAY(uint64_t) ends_ns; /* the reader's alone */
 } wclk_replays;
 
-/* Right after a graph's launch, if no other stream has marked work. With too many unread, it is passed over. */
-void wclk_replays_mark_end(wclk_replays *replays, CUstream stream);
+/* Right after a graph's launch, if no other marked work can overlap it. Gives the event, or NULL if it was passed over,
+ * as it is with too many unread. */
+CUevent wclk_replays_mark_end(wclk_replays *replays, CUstream stream);
 
 /* What is known without the driver. */
 static inline wclk_replay_hints wclk_replays_known(const wclk_replays *replays) {

@@ -22,8 +22,8 @@ static __global__ void replayed() {
     WCLK_MARK("ran");
 }
 
-/* `launch` puts the graph's kernels on cudaStreamPerThread. */
-static void replay(void (*launch)()) {
+/* `launch` puts the graph's kernels on cudaStreamPerThread. Every second replay goes to `other`. */
+static void replay(void (*launch)(), cudaStream_t other = cudaStreamPerThread) {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t executable = nullptr;
     CUDA_OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
@@ -31,7 +31,7 @@ static void replay(void (*launch)()) {
     CUDA_OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
     CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
     for (int i = 0; i < LAUNCHES; i++)
-        CUDA_OK(cudaGraphLaunch(executable, cudaStreamPerThread));
+        CUDA_OK(cudaGraphLaunch(executable, i % 2 ? other : cudaStreamPerThread));
     note("is under record", getenv("CUDA_INJECTION64_PATH") != nullptr);
 }
 
@@ -44,6 +44,12 @@ WORKLOAD(calls_are_launches) {
 
 WORKLOAD(a_loop_in_a_graph_is_one_call_a_replay) {
     replay([] { enters_often<<<1, 64, 0, cudaStreamPerThread>>>(); });
+}
+
+WORKLOAD(a_graph_may_change_streams) {
+    cudaStream_t other = nullptr;
+    CUDA_OK(cudaStreamCreate(&other));
+    replay([] { enters_often<<<1, 64, 0, cudaStreamPerThread>>>(); }, other);
 }
 
 /* An SM that starts all four blocks gives each the slot that it had in the replay before. */

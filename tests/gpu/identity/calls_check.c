@@ -36,6 +36,11 @@ CHECK(a_loop_in_a_graph_is_one_call_a_replay) {
     expect_only_api_to_assume("counted as one call");
 }
 
+CHECK(a_graph_may_change_streams) {
+    expect_calls("entered_often", "entered", UINT64_C(2) * ENTRIES);
+    expect_only_api_to_assume("counted as one call");
+}
+
 /* Whether the host API has to assume depends on which SMs the GPU picks. */
 CHECK(replays_in_the_same_slots_are_calls) {
     for (int i = 0; i < 4; i++) {

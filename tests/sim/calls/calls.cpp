@@ -59,6 +59,16 @@ static void four_kernels() {
     });
 }
 
+static void loop_in_graph_on_two_streams() {
+    const CUstream streams[] = {sim::new_stream(), sim::new_stream()};
+    CUgraphExec graph = sim::capture(streams[0], [&] { sim::launch(loops, {1, THREADS, streams[0]}); });
+    for (int i = 0; i < REPLAYS; i++)
+        sim::replay(graph, streams[i % 2]);
+    for (CUstream stream : streams)
+        sim::synchronize(stream);
+    SIM_OK(cuGraphExecDestroy(graph));
+}
+
 // Marked work in another stream keeps the agent from marking the ends of replays.
 static void loop_in_graph_beside_a_stream() {
     sim::launch(plain, {1, THREADS, sim::new_stream()});
@@ -84,5 +94,6 @@ int main(int count, char **arguments) {
                       {"loop_in_graph", with_api<loop_in_graph>},
                       {"plain_graph", with_api<plain_graph>},
                       {"four_kernels", with_api<four_kernels>},
+                      SIM_SCENE(loop_in_graph_on_two_streams),
                       SIM_SCENE(loop_in_graph_beside_a_stream)});
 }

@@ -36,6 +36,10 @@ class Calls(SimTest):
     def test_replays_in_the_same_slot_are_calls(self):
         self.check("four_kernels", "plain", [1] * REPLAYS, "replays")
 
+    def test_record_marks_every_replay_of_a_graph_that_changes_streams(self):
+        self.run_to_end(recorded(program("calls", "loop_in_graph_on_two_streams")))
+        self.assert_calls("record.wclk", "helper", [ENTRIES] * REPLAYS)
+
     def test_record_goes_by_slots_where_it_cannot_mark_every_replay(self):
         self.run_to_end(recorded(program("calls", "loop_in_graph_beside_a_stream")))
         self.assert_calls("record.wclk", "helper", [ENTRIES] * REPLAYS, "one call")

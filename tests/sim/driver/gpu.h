@@ -207,6 +207,7 @@ struct CUgraph_st {
     CUgraphNode first, last;
     CUstream origin; /* of its capture */
     bool is_ruined;
+    uint64_t last_work; /* of an executable's launches */
 };
 
 void sim_add_launch(CUgraph graph, const sim_work *launch);

@@ -114,15 +114,23 @@ CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) {
     SIM_RETURN_HOOKED(cuGraphExecDestroy, cuGraphDestroy((CUgraph)hGraphExec), hGraphExec);
 }
 
+static void await_last_launch(sim_work *work) {
+    while (!sim_is_done(work->awaited_number))
+        sim_wait();
+}
+
+/* A launch follows the executable's last one, in whichever stream that was. */
 static CUresult replay(CUgraph graph, CUstream stream, uint32_t correlation_id) {
     SIM_LOCK();
     SIM_TRY(sim_find_stream(&stream));
     SIM_TRY(sim_refuse_capture(stream));
+    if (!sim_is_done(graph->last_work))
+        (void)sim_enqueue(stream, &(sim_work){.run = await_last_launch, .awaited_number = graph->last_work});
     for (CUgraphNode node = graph->first; node; node = node->next) {
         if (!node->launch.grid.function->module)
             return CUDA_ERROR_INVALID_HANDLE;
         node->launch.grid.correlation_id = correlation_id;
-        (void)sim_enqueue(stream, &node->launch);
+        graph->last_work = sim_enqueue(stream, &node->launch);
     }
     return CUDA_SUCCESS;
 }
