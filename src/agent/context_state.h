@@ -11,8 +11,8 @@ typedef struct agent_launch_order {
     uint64_t calls;
     /* Of the latest, or AGENT_SEVERAL_STREAMS if some may overlap; 0 if all are over. It is read without the lock. */
     _Atomic uintptr_t stream;
-    uint64_t graph;   /* its serial, if the latest is a replay whose end is marked */
-    CUevent end;      /* that mark */
+    uint64_t graph; /* its serial, if the latest is a replay whose end is marked */
+    CUevent end;    /* that mark */
 } agent_launch_order;
 
 /* These are never freed, so they are found without a lock. */

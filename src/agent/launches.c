@@ -141,6 +141,12 @@ static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bo
     return !recorder->is_ended;
 }
 
+/* Every kernel takes a grid id, with markers or without. */
+static void count_call(wclk_context *recorder) {
+    if (recorder && !wclk_pass_has_all(&recorder->drain.passes))
+        recorder->drain.passes.replays.launch_calls++;
+}
+
 static agent_context *begin_call(agent_stream stream) {
     call.stream = stream;
     call.graph = 0;
@@ -151,6 +157,7 @@ static agent_context *begin_call(agent_stream stream) {
     if (context) {
         agent_context_prepare(context);
         agent_kernel_times_launching(context);
+        count_call(context->recorder);
     }
     return context;
 }

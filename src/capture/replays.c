@@ -46,9 +46,12 @@ static bool read_ends(wclk_replays *replays, wclk_clock_syncer *syncer) {
 wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *syncer, uint64_t tick_ns) {
     forget_oldest(replays);
     const bool has_all = read_ends(replays, syncer);
-    return (wclk_replay_hints){wclk_replays_known(replays).is_in_graph, replays->ends_ns.items, replays->ends_ns.count,
+    return (wclk_replay_hints){wclk_replays_known(replays).is_in_graph,
+                               replays->ends_ns.items,
+                               replays->ends_ns.count,
                                2 * tick_ns + (syncer->anchor_error_ns > PROMPT_ANCHOR_NS ? syncer->anchor_error_ns : 0),
-                               has_all && !replays->lacks_ends};
+                               has_all && !replays->lacks_ends,
+                               replays->launch_calls};
 }
 
 void wclk_replays_free(wclk_replays *replays, bool has_context) {

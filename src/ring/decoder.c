@@ -210,7 +210,8 @@ static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wcl
                                    output->launches));
     if (pass->is_final && !pass->is_still)
         cut_short(decoder);
-    wclk_launches_judge(&decoder->launches, decoder->time.near_ns, pass->is_still || pass->is_final);
+    wclk_launches_judge(&decoder->launches, &decoder->sites, &pass->replays, decoder->time.near_ns,
+                        pass->is_still || pass->is_final);
     if (output->catalog_grew)
         WCLK_TRY(output->catalog_grew(output->context));
     WCLK_TRY(wclk_launches_announce(&decoder->launches, decoder->device, output->sinks));

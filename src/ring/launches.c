@@ -6,9 +6,9 @@
 #include <string.h>
 
 enum {
-    GRID_IDS = 1 << 16,
-    MARKED_WARPS = 1 << 16, /* a grid starts with its first blocks, so those show a replay first */
-    RETURN_NS = 10000000,   /* a warp may enter a WCLK_KERNEL's block again, but is not waited for any longer */
+    MARKED_WARPS = 1 << 16,         /* a grid starts with its first blocks, so those show a replay first */
+    RETURN_NS = 10000000,           /* a warp may enter a WCLK_KERNEL's block again, but is not waited for any longer */
+    PATIENT_RETURN_NS = 1000000000, /* unless the host can tell that from a replay */
     MOST_OPEN_LAUNCHES = 4096
 };
 
@@ -21,6 +21,7 @@ static wclk_status begin_launch(wclk_launches *launches, const wclk_warp_run *wa
                                .next_of_grid = launches->by_grid[warp->id.grid],
                                .tally.lowest_warp = UINT64_MAX,
                                .tally.least_previous_entry_ns = UINT64_MAX,
+                               .calls_before = launches->launch_calls,
                                .grid = warp->id.grid};
     memset(&open->tally.launch, 0xff, sizeof open->tally.launch);
     open->tally.launch.kernel = warp->kernel->kernel;
@@ -128,6 +129,7 @@ static wclk_idle_gap describe_gap(const parting *p, const wclk_open_launch *open
                          .launch_start_ns = tally->launch.start_ns,
                          .from_ns = tally->launch.end_ns,
                          .to_ns = p->list.items[first]->start_ns,
+                         .is_covered = wclk_hints_cover(p->hints, open->calls_before),
                          .follows_repeats = tally->launch.warps > tally->distinct_warps,
                          .follows_moved_warps = tally->has_moved_warps,
                          .follows_unfinished_warps = tally->has_unfinished_warps};
@@ -231,6 +233,8 @@ static wclk_status number_by_start(wclk_launches *launches, size_t first_new, wc
         open->tally.launch.number = count->seen++;
         open->is_wanted = wclk_launch_is_wanted(count, open->tally.launch.number);
         count->kept += open->is_wanted;
+        if (open->tally.launch.start_ns > launches->latest_start_ns)
+            launches->latest_start_ns = open->tally.launch.start_ns;
     }
     return WCLK_OK;
 }
@@ -264,7 +268,8 @@ static wclk_status gather(wclk_launches *launches, wclk_sm *sms, uint32_t sm_cou
 
 wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sites, wclk_sm *sms, uint32_t sm_count,
                                   const wclk_replay_hints *hints, wclk_launch_count *count) {
-    if (!launches->by_grid && !(launches->by_grid = (wclk_open_launch **)calloc(GRID_IDS, sizeof(wclk_open_launch *))))
+    if (!launches->by_grid &&
+        !(launches->by_grid = (wclk_open_launch **)calloc(WCLK_GRID_IDS, sizeof(wclk_open_launch *))))
         return wclk_out_of_memory();
     WCLK_TRY(wclk_repeats_prepare(&launches->repeats, sm_count));
     const size_t first_new = launches->open.count;
@@ -281,6 +286,7 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sit
         count_running(running.items[i]);
     free((void *)running.items);
     WCLK_TRY(status);
+    launches->launch_calls = hints->launch_calls;
     WCLK_TRY(number_by_start(launches, first_new, count));
     for (size_t i = first_new; i < launches->open.count; i++) {
         const wclk_open_launch *open = launches->open.items[i];
@@ -302,12 +308,28 @@ bool wclk_launch_is_whole(const wclk_open_launch *open) {
     return wclk_launch_has_all_warps(open) && open->running_warps == 0 && !open->tally.may_lack_spans;
 }
 
-void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still) {
+/* How long a launch's warps may stay away. Few __global__ functions have their WCLK_KERNEL in a loop, so a later launch
+ * ends the wait for one that has shown no loop. */
+static uint64_t patience_ns(const wclk_launches *launches, const wclk_sites *sites, const wclk_replay_hints *hints,
+                            const wclk_open_launch *open) {
+    const wclk_site *site = wclk_sites_numbered(sites, open->kernel->number);
+    const wclk_launch_tally *tally = &open->tally;
+    const bool is_followed = launches->latest_start_ns > tally->launch.end_ns;
+    const bool may_loop = site->is_in_device_function || tally->launch.warps > tally->distinct_warps || !is_followed;
+    return may_loop && !site->is_rewritten && wclk_hints_cover(hints, open->calls_before) &&
+                   !wclk_hints_may_follow(hints, tally->launch.start_ns)
+               ? PATIENT_RETURN_NS
+               : RETURN_NS;
+}
+
+void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const wclk_replay_hints *hints,
+                         uint64_t now_ns, bool is_still) {
     for (size_t i = 0; i < launches->open.count; i++) {
         wclk_open_launch *open = launches->open.items[i];
         const bool is_old = launches->open.count - i > MOST_OPEN_LAUNCHES;
         const bool is_complete =
-            wclk_launch_has_all_warps(open) && (is_old || now_ns > open->tally.launch.end_ns + RETURN_NS);
+            wclk_launch_has_all_warps(open) &&
+            (is_old || now_ns > open->tally.launch.end_ns + patience_ns(launches, sites, hints, open));
         open->is_over =
             open->running_warps == 0 && (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
         const wclk_launch_tally *tally = &open->tally;

@@ -36,6 +36,7 @@ typedef struct wclk_open_launch {
     wclk_warp_run *arrivals;   /* of this pass, if they may hold a replay */
     WCLK_ARRAY(uint64_t) seen; /* a bit for each warp of the first blocks */
     uint64_t running_warps;
+    uint64_t calls_before; /* the hints' `launch_calls`, in the pass before its first */
     uint16_t grid;
     bool is_wanted;
     bool is_active;    /* in this pass */
@@ -51,6 +52,8 @@ typedef struct wclk_launches {
     WCLK_ARRAY(wclk_open_launch *) open; /* by number */
     wclk_open_launch **by_grid;
     wclk_repeats repeats;
+    uint64_t latest_start_ns;
+    uint64_t launch_calls; /* the hints', in the last pass */
 } wclk_launches;
 
 /* Every warp gets a launch, and every new launch a number. A replay ends the warps of the launch before it. */
@@ -64,7 +67,8 @@ bool wclk_launch_has_all_warps(const wclk_open_launch *open);
 bool wclk_launch_is_whole(const wclk_open_launch *open);
 
 /* Decides which are over: all if the device is still, and otherwise those that nothing more can be expected of. */
-void wclk_launches_judge(wclk_launches *launches, uint64_t now_ns, bool is_still);
+void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const wclk_replay_hints *hints,
+                         uint64_t now_ns, bool is_still);
 
 /* The first comes before the pass's spans, and the second after them. */
 wclk_status wclk_launches_announce(const wclk_launches *launches, uint32_t device, const wclk_sink *sink);

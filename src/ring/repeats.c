@@ -62,6 +62,10 @@ bool wclk_hints_hold_boundary(const wclk_replay_hints *hints, uint64_t from_ns, 
            has_boundary_in(hints, from_ns + hints->error_ns, to_ns - hints->error_ns);
 }
 
+bool wclk_hints_may_follow(const wclk_replay_hints *hints, uint64_t ns) {
+    return hints->boundary_count > 0 && hints->boundaries_ns[hints->boundary_count - 1] + hints->error_ns >= ns;
+}
+
 /* Whether a graph's launch may have ended between this one's start and so long after the gap. */
 static bool is_near_boundary(const wclk_replay_hints *hints, const wclk_idle_gap *gap, uint64_t margin_ns) {
     return has_boundary_in(hints, gap->launch_start_ns, gap->to_ns + hints->error_ns + margin_ns);
@@ -69,7 +73,7 @@ static bool is_near_boundary(const wclk_replay_hints *hints, const wclk_idle_gap
 
 /* Whether the host knows that the launch went on after the gap. */
 static bool is_within_launch(const wclk_replay_hints *hints, const wclk_idle_gap *gap, uint64_t margin_ns) {
-    return hints->has_all_boundaries && gap->to_ns < gap->from_ns + WCLK_WRAP_GAP_NS &&
+    return hints->has_all_boundaries && (gap->is_covered || gap->to_ns < gap->from_ns + WCLK_WRAP_GAP_NS) &&
            !is_near_boundary(hints, gap, margin_ns);
 }
 

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 enum {
+    WCLK_GRID_IDS = 1 << 16,
     WCLK_REPLAY_GAP_NS = 700, /* the GPU takes longer than this from one kernel's end to the start of its next replay */
     WCLK_WRAP_GAP_NS = 50000000 /* and longer than this for so many launches that a grid id comes round */
 };
@@ -20,10 +21,20 @@ typedef struct wclk_replay_hints {
     size_t boundary_count;
     uint64_t error_ns;
     bool has_all_boundaries; /* one lies between any two replays */
+    uint64_t launch_calls;   /* so far, of any kernel, made while a marked one may have been open */
 } wclk_replay_hints;
 
 /* Whether one is sure to lie between these times. */
 bool wclk_hints_hold_boundary(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t to_ns);
+
+/* Whether the host can tell more of a launch from another with its grid id, however late it comes. `calls_before` is
+ * `launch_calls` from before it began. Half of the ids are left for grids that the host does not see, as of memsets. */
+static inline bool wclk_hints_cover(const wclk_replay_hints *hints, uint64_t calls_before) {
+    return hints->has_all_boundaries && hints->launch_calls - calls_before < WCLK_GRID_IDS / 2;
+}
+
+/* Whether one may lie after this time. */
+bool wclk_hints_may_follow(const wclk_replay_hints *hints, uint64_t ns);
 
 typedef struct wclk_slot_entry {
     const wclk_kernel_sites *kernel;
@@ -79,6 +90,7 @@ typedef struct wclk_idle_gap {
     uint64_t from_ns;
     uint64_t to_ns;
     /* Of the launch so far: */
+    bool is_covered; /* by the hints */
     bool follows_repeats;
     bool follows_moved_warps;
     bool follows_unfinished_warps;

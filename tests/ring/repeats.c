@@ -44,7 +44,7 @@ static void mark_end(void) {
 }
 
 static void know_all_boundaries(void) {
-    host->replays = (wclk_replay_hints){NULL, boundaries_ns, 0, 2 * device->tick_ns, true};
+    host->replays = (wclk_replay_hints){NULL, boundaries_ns, 0, 2 * device->tick_ns, true, 0};
 }
 
 static void expect_calls(uint64_t calls) {
@@ -272,6 +272,51 @@ START_TEST(a_loop_that_outlasts_the_wait_for_it_draws_a_warning)
 }
 END_TEST
 
+START_TEST(where_launches_are_seen_a_loop_may_pause_for_long)
+{
+    FOR_EACH_SEED(seed) {
+        const bool is_in_graph = seed / 4 % 2;
+        begin(seed);
+        know_all_boundaries();
+        for (uint32_t launch = 0; launch < 2; launch++) {
+            for (int i = 0; i < ENTRIES; i++) {
+                run_and_expire(seed / 2 % 2 ? helper : global, launch, 0);
+                gpu_wait(device, UINT64_C(4) * WCLK_WRAP_GAP_NS);
+            }
+            if (is_in_graph)
+                mark_end();
+            else
+                drain_pass(host, DRAIN_STILL);
+        }
+        expect_calls(2);
+    }
+}
+END_TEST
+
+START_TEST(the_wait_for_a_loop_ends_though_the_gpu_is_never_still)
+{
+    enum { A_SECOND, BOUNDARY, MANY_LAUNCH_CALLS, LATER_LAUNCH, SIGNS };
+    for (int sign = 0; sign < SIGNS; sign++) {
+        begin(0);
+        know_all_boundaries();
+        run_and_expire(sign == LATER_LAUNCH ? global : helper, 0, 0);
+        EXPECT_THAT(host->decoder.launches.open.count == 1);
+        if (sign == A_SECOND)
+            gpu_wait(device, UINT64_C(1000) * 1000000000 * 1000 / device->cycle_fs);
+        if (sign == BOUNDARY)
+            mark_end();
+        if (sign == MANY_LAUNCH_CALLS)
+            host->replays.launch_calls += WCLK_GRID_IDS / 2;
+        if (sign == LATER_LAUNCH)
+            run_warp((gpu_identity){global, 1, .grid_id = 1}, 2, 50);
+        drain_pass(host, DRAIN_RUNNING);
+        drain_pass(host, DRAIN_RUNNING);
+        EXPECT_THAT(host->decoder.launches.open.count == (sign == LATER_LAUNCH));
+        expect_calls(1 + (sign == LATER_LAUNCH));
+    }
+}
+END_TEST
+
 START_TEST(late_replays_that_are_sure_draw_no_warning)
 {
     enum { OTHER_SLOTS, BOUNDARY, STILL_PASS, SIGNS };
@@ -297,6 +342,7 @@ START_TEST(a_grid_id_that_comes_round_is_another_launch)
     know_all_boundaries();
     run_block(helper, 0, 0);
     gpu_wait(device, UINT64_C(4) * WCLK_WRAP_GAP_NS);
+    host->replays.launch_calls += WCLK_GRID_IDS;
     run_block(helper, 1, 1);
     expect_calls(2);
 }
@@ -313,4 +359,5 @@ WCLK_TESTS(a_helper_that_comes_again_in_its_slots_is_one_call_with_a_warning,
            where_all_boundaries_are_known_a_loop_may_be_preempted,
            a_warp_that_moved_is_not_of_a_replay_for_being_elsewhere,
            a_loop_that_outlasts_the_wait_for_it_draws_a_warning, late_replays_that_are_sure_draw_no_warning,
+           where_launches_are_seen_a_loop_may_pause_for_long, the_wait_for_a_loop_ends_though_the_gpu_is_never_still,
            a_grid_id_that_comes_round_is_another_launch)

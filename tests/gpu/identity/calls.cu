@@ -16,6 +16,15 @@ __global__ void enters_often() {
     }
 }
 
+__global__ void enters_after_a_pause() {
+#pragma unroll 1
+    for (int i = 0; i < 2; i++) {
+        if (i > 0)
+            wait_for<PAUSE_CYCLES>();
+        entered_often();
+    }
+}
+
 template <int Number>
 static __global__ void replayed() {
     WCLK_KERNEL();
@@ -50,6 +59,11 @@ WORKLOAD(a_graph_may_change_streams) {
     cudaStream_t other = nullptr;
     CUDA_OK(cudaStreamCreate(&other));
     replay([] { enters_often<<<1, 64, 0, cudaStreamPerThread>>>(); }, other);
+}
+
+WORKLOAD(a_long_pause_does_not_end_a_call) {
+    for (int i = 0; i < LAUNCHES; i++)
+        enters_after_a_pause<<<1, 64>>>();
 }
 
 /* An SM that starts all four blocks gives each the slot that it had in the replay before. */

@@ -41,6 +41,11 @@ CHECK(a_graph_may_change_streams) {
     expect_only_api_to_assume("counted as one call");
 }
 
+CHECK(a_long_pause_does_not_end_a_call) {
+    expect_calls("entered_often", "entered", UINT64_C(2) * 2);
+    EXPECT_STR(NULL, warning("ambiguous_calls"));
+}
+
 /* Whether the host API has to assume depends on which SMs the GPU picks. */
 CHECK(replays_in_the_same_slots_are_calls) {
     for (int i = 0; i < 4; i++) {

@@ -2,5 +2,6 @@
 #define GPU_IDENTITY_SIZES_H
 
 enum { LAUNCHES = 6, SHORT_CYCLES = 2000, LONG_CYCLES = 30000, ENTRIES = 40, WHOLE_PASSES = 9 };
+enum { PAUSE_CYCLES = 130000000 }; /* over 60 ms */
 
 #endif

@@ -23,6 +23,15 @@ __global__ void loops() {
     unmarked();
 }
 
+// All its warps are recorded, so only the agent's knowledge keeps its launch open.
+__global__ void dawdles() {
+    for (int i = 0; i < 3; i++) {
+        unmarked();
+        helper();
+        unmarked();
+    }
+}
+
 __global__ void plain() {
     if (threadIdx.x != 0)
         return;
@@ -45,6 +54,17 @@ static void loop() {
 
 static void loop_in_graph() {
     replay([](CUstream stream) { sim::launch(loops, {1, THREADS, stream}); });
+}
+
+static void long_pauses() {
+    CUstream stream = sim::new_stream();
+    for (int i = 0; i < 2; i++)
+        sim::launch(dawdles, {1, 1, stream});
+    CUgraphExec graph = sim::capture(stream, [=] { sim::launch(dawdles, {1, 1, stream}); });
+    for (int i = 0; i < 2; i++)
+        sim::replay(graph, stream);
+    sim::synchronize(stream);
+    SIM_OK(cuGraphExecDestroy(graph));
 }
 
 static void plain_graph() {
@@ -86,7 +106,7 @@ static void with_api() {
 
 int main(int count, char **arguments) {
     sim::start();
-    for (auto *kernel : {loops, plain, unmarked})
+    for (auto *kernel : {loops, dawdles, plain, unmarked})
         (void)sim::function_of(kernel);
     sim_list_functions(sim::this_module());
     return sim::play(count, arguments,
@@ -94,6 +114,7 @@ int main(int count, char **arguments) {
                       {"loop_in_graph", with_api<loop_in_graph>},
                       {"plain_graph", with_api<plain_graph>},
                       {"four_kernels", with_api<four_kernels>},
+                      SIM_SCENE(long_pauses),
                       SIM_SCENE(loop_in_graph_on_two_streams),
                       SIM_SCENE(loop_in_graph_beside_a_stream)});
 }

@@ -40,6 +40,10 @@ class Calls(SimTest):
         self.run_to_end(recorded(program("calls", "loop_in_graph_on_two_streams")))
         self.assert_calls("record.wclk", "helper", [ENTRIES] * REPLAYS)
 
+    def test_record_waits_for_a_loop_with_long_pauses(self):
+        self.run_to_end(recorded(program("calls", "long_pauses")))
+        self.assert_calls("record.wclk", "helper", [3] * 4)
+
     def test_record_goes_by_slots_where_it_cannot_mark_every_replay(self):
         self.run_to_end(recorded(program("calls", "loop_in_graph_beside_a_stream")))
         self.assert_calls("record.wclk", "helper", [ENTRIES] * REPLAYS, "one call")
