@@ -97,6 +97,13 @@ static inline double wclk_slowdown(const wclk_baseline *baseline) {
     return baseline->ns ? (double)baseline->marked_ns / (double)baseline->ns : NAN;
 }
 
+/* What was assumed of warps that entered a WCLK_KERNEL again after a pause. Files hold these bits. */
+typedef enum wclk_assumption {
+    WCLK_ASSUMED_LOOP = 1,
+    WCLK_ASSUMED_REPLAY = 2,
+    WCLK_ASSUMED_LATE_REPLAY = 4 /* their launch had been closed */
+} wclk_assumption;
+
 typedef struct wclk_kernel {
     const char *name; /* with its template arguments; "" if unknown */
     const char *file;
@@ -115,6 +122,7 @@ typedef struct wclk_kernel {
     wclk_baseline baseline;
     bool is_rewritten;         /* `record` gave it its markers */
     uint64_t unrecorded_calls; /* in which its original ran, to be timed */
+    uint32_t ambiguous_calls;  /* each wclk_assumption that its count of calls rests on */
 } wclk_kernel;
 
 typedef struct wclk_section {

@@ -13,6 +13,7 @@ static wclk_status add_kernel(wclk_catalog *catalog, wclk_kernel *row, uint32_t 
     kernel->registers = row->registers + 1 > kernel->registers + 1 ? row->registers : kernel->registers;
     kernel->local_bytes = row->local_bytes + 1 > kernel->local_bytes + 1 ? row->local_bytes : kernel->local_bytes;
     kernel->lost_spans |= row->lost_spans;
+    kernel->ambiguous_calls |= row->ambiguous_calls;
     kernel->is_lean |= row->is_lean;
     kernel->is_rewritten |= row->is_rewritten;
     kernel->is_debug |= row->is_debug;

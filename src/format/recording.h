@@ -23,16 +23,17 @@ typedef struct wclk_recording {
     WCLK_ARRAY(wclk_overlap) overlaps;         /* likewise; a GPU's bins and 0.1.0's summaries have no checked spans */
     WCLK_ARRAY(wclk_kernel_summary) kernels;   /* one for each of the catalog's kernels */
     /* All that a user of the numbers should be told, the catalog's diagnostics included. Codes: "cut", "unfinished",
-     * "damaged", "dropped", "unbinned", "set_aside", "broken_promise", "sampled", "clock_moved", "repeated", and those
-     * of the diagnostics. */
+     * "damaged", "dropped", "unbinned", "set_aside", "broken_promise", "sampled", "clock_moved", "repeated",
+     * "ambiguous_calls", and those of the diagnostics. */
     WCLK_ARRAY(wclk_diagnostic) warnings;
     wclk_losses losses; /* of all devices: the sum of each count, and the largest needed_arena_bytes */
     uint64_t launches;
     uint64_t spans; /* these three as in wclk_recording_info */
     uint64_t dropped;
     uint64_t set_aside;
-    uint64_t binned;                 /* those of `spans` that are only in histograms */
-    const char *capture_filter_text; /* in words, the warps that were to be recorded; "" if all */
+    uint64_t binned;                  /* those of `spans` that are only in histograms */
+    const char *capture_filter_text;  /* in words, the warps that were to be recorded; "" if all */
+    const char *ambiguous_calls_text; /* that warning's message, of all kernels; "" if there is none */
     uint64_t file_bytes;
     bool has_spans;       /* every span and launch that the summaries count is stored; else see their `binned` counts */
     bool has_only_counts; /* of the histograms in `sections` */

@@ -72,6 +72,7 @@ static const wclk_field kernel_fields[] = {
     WCLK_FIELD(wclk_kernel, baseline.blocks_per_sm),
     WCLK_FIELD(wclk_kernel, is_rewritten),
     WCLK_FIELD(wclk_kernel, unrecorded_calls),
+    WCLK_FIELD(wclk_kernel, ambiguous_calls),
 };
 
 static const wclk_field section_fields[] = {

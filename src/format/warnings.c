@@ -33,17 +33,26 @@ static void print_size(FILE *out, uint64_t bytes) {
 }
 
 /* "gemm, scan: " */
-static void print_kernels(FILE *out, const wclk_recording *recording) {
+static void print_chosen(FILE *out, const wclk_catalog *catalog, wclk_kernel_choice choice) {
     size_t named = 0;
-    for (size_t i = 0; i < recording->catalog.kernels.count; i++) {
-        const wclk_kernel *kernel = &recording->catalog.kernels.items[i];
-        if (kernel->lost_spans && *kernel->name && named++ < NAMED_KERNELS)
+    for (size_t i = 0; i < catalog->kernels.count; i++) {
+        const wclk_kernel *kernel = &catalog->kernels.items[i];
+        if (choice.passes(choice.context, kernel) && *kernel->name && named++ < NAMED_KERNELS)
             (void)fprintf(out, "%s%.*s", named > 1 ? ", " : "", KERNEL_NAME_BYTES,
                           *kernel->label ? kernel->label : kernel->name);
     }
     if (named > NAMED_KERNELS)
         (void)fprintf(out, " and %zu more", named - NAMED_KERNELS);
     (void)fputs(named ? ": " : "", out);
+}
+
+static bool has_lost_spans(const void *unused, const wclk_kernel *kernel) {
+    (void)unused;
+    return kernel->lost_spans;
+}
+
+static void print_kernels(FILE *out, const wclk_recording *recording) {
+    print_chosen(out, &recording->catalog, (wclk_kernel_choice){has_lost_spans, NULL});
 }
 
 /* "gemm, scan: 12 of 4,096 spans " */
@@ -222,6 +231,55 @@ static void describe_repeats(FILE *out, const wclk_recording *recording) {
     wclk_map_free(&seen);
 }
 
+typedef struct assuming_kernels {
+    wclk_assumption assumed;
+    wclk_kernel_choice among;
+} assuming_kernels;
+
+static bool is_assuming(const void *context, const wclk_kernel *kernel) {
+    const assuming_kernels *wanted = context;
+    return (kernel->ambiguous_calls & wanted->assumed) != 0 &&
+           (!wanted->among.passes || wanted->among.passes(wanted->among.context, kernel));
+}
+
+static bool has_any(const wclk_catalog *catalog, wclk_kernel_choice choice) {
+    for (size_t i = 0; i < catalog->kernels.count; i++)
+        if (choice.passes(choice.context, &catalog->kernels.items[i]))
+            return true;
+    return false;
+}
+
+static void print_assumptions(FILE *out, const wclk_catalog *catalog, wclk_kernel_choice among) {
+    static const struct {
+        wclk_assumption assumed;
+        const char *text;
+    } texts[] = {
+        {WCLK_ASSUMED_LOOP,
+         "and nothing showed whether a loop or a graph's replay brought them. They were counted as one call, since it "
+         "is in a device function. If a graph replays it, there are too few calls and they read long. To be sure, put "
+         "it at the top of the __global__ function and pass a wclk_ctx."},
+        {WCLK_ASSUMED_REPLAY,
+         "and nothing showed whether a loop or a graph's replay brought them. They were counted as replays. If it is "
+         "in a loop, there are too many calls and they read short: put it before the loop."},
+        {WCLK_ASSUMED_LATE_REPLAY,
+         "so long that their call had been closed. They were counted as another, as for a graph's replay. If it is in "
+         "a loop, there are too many calls and they read short: put it before the loop."}};
+    const char *space = "";
+    for (size_t i = 0; i < WCLK_COUNT(texts); i++) {
+        const wclk_kernel_choice choice = {is_assuming, &(assuming_kernels){texts[i].assumed, among}};
+        if (!has_any(catalog, choice))
+            continue;
+        (void)fputs(space, out);
+        print_chosen(out, catalog, choice);
+        (void)fprintf(out, "warps entered WCLK_KERNEL again after a pause, %s", texts[i].text);
+        space = " ";
+    }
+}
+
+static void describe_assumptions(FILE *out, const wclk_recording *recording) {
+    print_assumptions(out, &recording->catalog, (wclk_kernel_choice){0});
+}
+
 typedef void describer(FILE *out, const wclk_recording *recording);
 
 /* Gives the catalog's copy of what `describe` prints. */
@@ -258,6 +316,35 @@ wclk_status wclk_derive_warnings(wclk_recording *recording) {
     WCLK_TRY(warn(recording, "unbinned", describe_unbinned));
     WCLK_TRY(warn(recording, "set_aside", describe_set_aside));
     WCLK_TRY(warn(recording, "broken_promise", describe_broken_promises));
+    WCLK_TRY(put_in_words(recording, describe_assumptions, &recording->ambiguous_calls_text));
+    WCLK_TRY(warn(recording, "ambiguous_calls", describe_assumptions));
     WCLK_TRY(warn(recording, "repeated", describe_repeats));
     return warn(recording, "clock_moved", describe_clock);
+}
+
+static wclk_status copy_assumptions(wclk_catalog *to, const wclk_recording *recording, const char *code,
+                                    wclk_kernel_choice among, const char *prefix) {
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *out = open_memstream(&text, &bytes);
+    if (!out)
+        return wclk_out_of_memory();
+    print_assumptions(out, &recording->catalog, among);
+    wclk_status status = fclose(out) == 0 ? WCLK_OK : wclk_out_of_memory();
+    if (status == WCLK_OK && bytes > 0)
+        status = wclk_catalog_add_diagnostic(to, code, "%s%s", prefix, text);
+    free(text);
+    return status;
+}
+
+wclk_status wclk_copy_warnings(wclk_catalog *to, const wclk_recording *recording, wclk_kernel_choice among,
+                               const char *prefix) {
+    for (size_t i = 0; i < recording->warnings.count; i++) {
+        const wclk_diagnostic *warning = &recording->warnings.items[i];
+        /* Both are interned. */
+        WCLK_TRY(warning->message == recording->ambiguous_calls_text
+                     ? copy_assumptions(to, recording, warning->code, among, prefix)
+                     : wclk_catalog_add_diagnostic(to, warning->code, "%s%s", prefix, warning->message));
+    }
+    return WCLK_OK;
 }

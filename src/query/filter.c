@@ -166,6 +166,14 @@ bool wclk_filter_passes_kernel(const wclk_filter *filter, const wclk_kernel *ker
     return matches_kernel(&filter->kernels, kernel);
 }
 
+static bool passes_kernel_of(const void *filter, const wclk_kernel *kernel) {
+    return wclk_filter_passes_kernel(filter, kernel);
+}
+
+wclk_kernel_choice wclk_filter_kernels(const wclk_filter *filter) {
+    return (wclk_kernel_choice){passes_kernel_of, filter};
+}
+
 bool wclk_filter_passes_section(const wclk_filter *filter, const wclk_catalog *catalog, uint32_t section) {
     const wclk_section *entry = &catalog->sections.items[section];
     if (wclk_section_is_hidden(entry) || (wclk_section_is_timer(entry) && wclk_filter_picks_tracks(filter)))

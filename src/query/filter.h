@@ -3,6 +3,7 @@
 #define WCLK_QUERY_FILTER_H
 
 #include "core/kinds.h"
+#include "format/warnings.h"
 
 typedef struct wclk_range {
     uint64_t first;
@@ -39,6 +40,9 @@ wclk_status wclk_filter_check(const wclk_filter *filter, const wclk_catalog *cat
 
 /* A kernel goes by its name, its alias and its label. */
 bool wclk_filter_passes_kernel(const wclk_filter *filter, const wclk_kernel *kernel);
+
+/* The same for wclk_copy_warnings. It refers to the filter. */
+wclk_kernel_choice wclk_filter_kernels(const wclk_filter *filter);
 
 /* A kernel's lifetime and overhead sections pass whenever it does. Hidden sections never pass, and timers only while no
  * filter picks tracks. The timer of a whole kernel also goes by that kernel's name. */

@@ -155,7 +155,7 @@ static wclk_status part_replays(parting *p, wclk_open_launch *open) {
         bool is_replay = false;
         if (open->tally.launch.warps > 0) {
             const wclk_idle_gap gap = describe_gap(p, open, next, end);
-            WCLK_TRY(wclk_repeats_judge(&p->launches->repeats, p->sites, p->hints, &gap, &is_replay));
+            is_replay = wclk_repeats_judge(&p->launches->repeats, p->sites, p->hints, &gap);
         }
         if (is_replay) {
             unlist(p->launches, open);
@@ -290,9 +290,9 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sit
     WCLK_TRY(number_by_start(launches, first_new, count));
     for (size_t i = first_new; i < launches->open.count; i++) {
         const wclk_open_launch *open = launches->open.items[i];
-        WCLK_TRY(wclk_repeats_check_launch(&launches->repeats, sites, hints,
-                                           &(wclk_new_launch){open->kernel, open->tally.launch.start_ns,
-                                                              open->tally.least_previous_entry_ns, open->grid}));
+        wclk_repeats_check_launch(&launches->repeats, sites, hints,
+                                  &(wclk_new_launch){open->kernel, open->tally.launch.start_ns,
+                                                     open->tally.least_previous_entry_ns, open->grid});
     }
     return WCLK_OK;
 }

@@ -1,5 +1,5 @@
 /* A warp that comes a second time under one grid id is of a graph's replay, or has entered its WCLK_KERNEL again. This
- * tells which, and warns where it has to assume. One thread at a time may use it. */
+ * tells which, and flags the kernel where it has to assume. One thread at a time may use it. */
 #ifndef WCLK_RING_REPEATS_H
 #define WCLK_RING_REPEATS_H
 
@@ -53,7 +53,6 @@ typedef struct wclk_repeats {
     size_t occupant_count;
     struct wclk_kernel_history *histories; /* by kernel number */
     uint64_t still_passes;                 /* which its owner counts: no launch goes on past one */
-    uint32_t warnings;
 } wclk_repeats;
 
 /* Before the others. It does nothing the second time. */
@@ -100,8 +99,8 @@ typedef struct wclk_idle_gap {
 } wclk_idle_gap;
 
 /* Whether another launch begins after it. */
-wclk_status wclk_repeats_judge(wclk_repeats *repeats, const wclk_sites *sites, const wclk_replay_hints *hints,
-                               const wclk_idle_gap *gap, bool *is_replay);
+bool wclk_repeats_judge(wclk_repeats *repeats, const wclk_sites *sites, const wclk_replay_hints *hints,
+                        const wclk_idle_gap *gap);
 
 /* A launch that was ended only because nothing more of it came. */
 typedef struct wclk_expired_launch {
@@ -120,8 +119,8 @@ typedef struct wclk_new_launch {
     uint16_t grid;
 } wclk_new_launch;
 
-/* Warns if it may be more of one that has expired. */
-wclk_status wclk_repeats_check_launch(wclk_repeats *repeats, const wclk_sites *sites, const wclk_replay_hints *hints,
-                                      const wclk_new_launch *launch);
+/* Flags its kernel if it may be more of one that has expired. */
+void wclk_repeats_check_launch(wclk_repeats *repeats, const wclk_sites *sites, const wclk_replay_hints *hints,
+                               const wclk_new_launch *launch);
 
 #endif

@@ -12,6 +12,7 @@
  * - kernel LOCAL_BYTES LOST_SPANS NAME
  * - baseline NS MARKED_NS REGISTERS LOCAL_BYTES BLOCKS MARKED_BLOCKS: of the latest kernel
  * - twin UNRECORDED_CALLS IS_LEAN: the latest kernel is rewritten, and later launches are lean or not
+ * - assumed BITS: the latest kernel's ambiguous_calls
  * - sass INSTRUCTION: appends to the listing of the latest kernel
  * - section KIND LINE NAME: of the latest kernel; sections are numbered from 0
  * - launch NUMBER START_NS END_NS [STAGE [GRID_X [WARPS]]]
@@ -174,6 +175,11 @@ static wclk_status set_twin(void) {
     return WCLK_OK;
 }
 
+static wclk_status set_assumed(void) {
+    catalog.kernels.items[track.kernel].ambiguous_calls = narrow();
+    return WCLK_OK;
+}
+
 static wclk_status add_instruction(void) {
     char line[256];
     (void)snprintf(line, sizeof line, "I 7 0 %s\n", rest);
@@ -269,13 +275,14 @@ static wclk_status obey(char *line) {
         const char *name;
         wclk_status (*add)(void);
         bool ends_warp;
-    } commands[] = {{"device", add_device, true}, {"kernel", add_kernel, true},     {"section", add_section, true},
-                    {"launch", add_launch, true}, {"warp", add_warp, true},         {"spans", add_spans, false},
-                    {"clock", set_clock, true},   {"hertz", set_hertz, true},       {"record", set_recording, false},
-                    {"wall", set_wall, true},     {"tie", add_tie, true},           {"track", add_track, true},
-                    {"times", add_times, false},  {"pause", pause_warp, false},     {"kill", kill_run, false},
-                    {"label", set_label, false},  {"grid", set_grid, false},        {"baseline", set_baseline, false},
-                    {"code", set_code, false},    {"sass", add_instruction, false}, {"twin", set_twin, true}};
+    } commands[] = {{"device", add_device, true},  {"kernel", add_kernel, true},     {"section", add_section, true},
+                    {"launch", add_launch, true},  {"warp", add_warp, true},         {"spans", add_spans, false},
+                    {"clock", set_clock, true},    {"hertz", set_hertz, true},       {"record", set_recording, false},
+                    {"wall", set_wall, true},      {"tie", add_tie, true},           {"track", add_track, true},
+                    {"times", add_times, false},   {"pause", pause_warp, false},     {"kill", kill_run, false},
+                    {"label", set_label, false},   {"grid", set_grid, false},        {"baseline", set_baseline, false},
+                    {"code", set_code, false},     {"sass", add_instruction, false}, {"twin", set_twin, true},
+                    {"assumed", set_assumed, true}};
     line[strcspn(line, "\n")] = '\0';
     rest = line + strspn(line, " ");
     const char *name = strsep(&rest, " ");

@@ -130,6 +130,29 @@ class Statistics(CliTest):
         row = next(csv.DictReader(io.StringIO(self.cli("report", "-f", "csv", file).stdout)))
         self.assertEqual((row["run_dropped"], row["lost_spans"], row["p50_cycles"]), ("1234", "1", "500"))
 
+    def test_ambiguous_calls_are_one_warning_that_follows_the_filter(self):
+        def script(assumed):
+            return "device 0 20 10 6 0\n" + "".join(
+                f"kernel 0 0 k{n}\nassumed {bits}\nsection 2 1\nlaunch {n} 0 900\nwarp 0 0 0 0\nspans {n} 0 900 -1 1 0\n"
+                for n, bits in enumerate(assumed)
+            )
+
+        def messages(*arguments):
+            warnings = json.loads(self.cli(*arguments, "-f", "json").stdout)["warnings"]
+            return [warning["message"] for warning in warnings if warning["code"] == "ambiguous_calls"]
+
+        file = self.recording(script([0] + [1] * 20 + [2]))
+        (message,) = messages("report", file)
+        self.assertRegex(message, "^k1, k2, k3, k4 and 16 more: .* as one call.* k21: .* as replays")
+        flags = {kernel["kernel"]: kernel["ambiguous_calls"] for kernel in self.report(file)["kernels"]}
+        self.assertEqual(flags, {f"k{n}": n > 0 for n in range(22)})
+        for verb in (["report", file], ["sched", file], ["diff", file, file]):
+            self.assertEqual(messages(*verb, "-k", "k0"), [])
+            self.assertRegex(messages(*verb, "-k", "k20")[0], "^(before: )?k20: [^:]* as one call[^:]*$")
+        self.assertNotIn("k1", self.cli("export", "-f", "csv", file, "-k", "k20").stderr)
+        self.cli("merge", file, self.recording(script([0, 4]), "other.wclk"), "-o", "both.wclk")
+        self.assertRegex(messages("report", "both.wclk", "-k", "k1")[0], "as one call.* k1: .* had been closed")
+
     def test_a_cut_recording_warns(self):
         whole = (self.folder / self.recording(head() + NESTED)).read_bytes()
         report = self.report(self.write(whole[:-3], "cut.wclk"))

@@ -1,8 +1,6 @@
 /* Warps that come again under one grid id, in replays of a graph or in a loop around WCLK_KERNEL. */
 #include "trial.h"
 
-#include <string.h>
-
 enum { REPLAYS = 9, ENTRIES = 5, GAP_CYCLES = 8000, PREEMPTION_CYCLES = 2000000, WARPS = 2 };
 
 static const gpu_kernel global = GPU_PLAIN;
@@ -51,14 +49,14 @@ static void expect_calls(uint64_t calls) {
     trial_finish();
     expect_all_kept(calls);
     EXPECT_THAT(all->catalog.diagnostics.count == 0);
+    for (size_t i = 0; i < all->catalog.kernels.count; i++)
+        EXPECT_THAT(all->catalog.kernels.items[i].ambiguous_calls == 0);
 }
 
-static void expect_assumed(uint64_t calls, const char *kernel, const char *words) {
+static void expect_assumed(uint64_t calls, wclk_assumption assumed) {
     trial_finish();
-    EXPECT_THAT(all->launches.count == calls && all->catalog.diagnostics.count == 1);
-    const wclk_diagnostic *warning = all->catalog.diagnostics.items;
-    ck_assert_str_eq(warning->code, "ambiguous_calls");
-    EXPECT_THAT(strstr(warning->message, kernel) == warning->message && strstr(warning->message, words));
+    EXPECT_THAT(all->launches.count == calls);
+    EXPECT_THAT(all->catalog.kernels.items[all->launches.items->kernel].ambiguous_calls == assumed);
 }
 
 START_TEST(a_helper_that_comes_again_in_its_slots_is_one_call_with_a_warning)
@@ -66,7 +64,7 @@ START_TEST(a_helper_that_comes_again_in_its_slots_is_one_call_with_a_warning)
     FOR_EACH_SEED(seed) {
         begin(seed);
         run_loop(helper, 0, 0);
-        expect_assumed(1, "inner: ", "counted as one call");
+        expect_assumed(1, WCLK_ASSUMED_LOOP);
         expect_all_kept(1);
     }
 }
@@ -77,7 +75,7 @@ START_TEST(a_global_function_that_comes_again_in_its_slots_is_replayed_with_a_wa
     FOR_EACH_SEED(seed) {
         begin(seed);
         run_loop(global, 0, 0);
-        expect_assumed(ENTRIES, "plain: ", "counted as replays");
+        expect_assumed(ENTRIES, WCLK_ASSUMED_REPLAY);
     }
 }
 END_TEST
@@ -102,7 +100,7 @@ START_TEST(a_loop_in_a_graph_is_parted_where_slots_turn)
         begin(seed);
         for (uint32_t launch = 0; launch < REPLAYS; launch++)
             run_loop(helper, launch, launch);
-        expect_assumed(REPLAYS, "inner: ", "counted as one call");
+        expect_assumed(REPLAYS, WCLK_ASSUMED_LOOP);
         expect_all_kept(REPLAYS);
     }
 }
@@ -175,7 +173,7 @@ START_TEST(a_kernel_that_was_seen_to_enter_once_is_replayed_in_the_same_slots_to
             leave_gap();
         }
         if (is_helper)
-            expect_assumed(REPLAYS, "inner: ", "counted as replays");
+            expect_assumed(REPLAYS, WCLK_ASSUMED_REPLAY);
         else
             expect_calls(REPLAYS);
     }
@@ -221,7 +219,7 @@ START_TEST(a_boundary_that_is_too_vague_to_part_replays_does_not_join_them)
         if (turns)
             expect_calls(REPLAYS);
         else
-            expect_assumed(REPLAYS, "inner: ", "counted as replays");
+            expect_assumed(REPLAYS, WCLK_ASSUMED_REPLAY);
     }
 }
 END_TEST
@@ -249,7 +247,7 @@ START_TEST(a_warp_that_moved_is_not_of_a_replay_for_being_elsewhere)
     gpu_leave(&warp, GPU_ALL_LANES);
     gpu_wait(device, UINT64_C(2) * PREEMPTION_CYCLES);
     run_warp((gpu_identity){helper, .sm = 1, .slot = 2}, 2, 50);
-    expect_assumed(1, "inner: ", "counted as one call");
+    expect_assumed(1, WCLK_ASSUMED_LOOP);
 }
 END_TEST
 
@@ -268,7 +266,7 @@ START_TEST(a_loop_that_outlasts_the_wait_for_it_draws_a_warning)
     begin(0);
     for (int i = 0; i < ENTRIES; i++)
         run_and_expire(helper, 0, 0);
-    expect_assumed(ENTRIES, "inner: ", "their call had been closed");
+    expect_assumed(ENTRIES, WCLK_ASSUMED_LATE_REPLAY);
 }
 END_TEST
 

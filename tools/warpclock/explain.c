@@ -57,9 +57,8 @@ static wclk_status explain(FILE *out, const wclk_recording *recording) {
     WCLK_TRY(wclk_filter_check(&settings.filter, catalog));
     wclk_explanation explanation;
     wclk_status status = wclk_explain(&explanation, catalog);
-    for (size_t i = 0; i < recording->warnings.count && status == WCLK_OK; i++)
-        status = wclk_catalog_add_diagnostic(&explanation.warnings, recording->warnings.items[i].code, "%s",
-                                             recording->warnings.items[i].message);
+    if (status == WCLK_OK)
+        status = wclk_copy_warnings(&explanation.warnings, recording, wclk_filter_kernels(&settings.filter), "");
     if (status == WCLK_OK)
         status = choose_and_warn(&explanation, catalog);
     if (status == WCLK_OK)

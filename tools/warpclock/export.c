@@ -41,11 +41,12 @@ static wclk_status export_to(FILE *out, char **paths, int count) {
     if (status == WCLK_OK) {
         wclk_show_short_names(&input.recording->catalog);
         wclk_selection selection = {input.recording, &settings.filter, .progress = &cli_scan_progress};
-        status = settings.torch_path ? wclk_export_chrome_into(out, &selection, settings.torch_path)
-                                     : formats[settings.format](out, &selection);
+        status = wclk_copy_warnings(&selection.warnings, input.recording, wclk_filter_kernels(&settings.filter), "");
+        if (status == WCLK_OK)
+            status = settings.torch_path ? wclk_export_chrome_into(out, &selection, settings.torch_path)
+                                         : formats[settings.format](out, &selection);
         cli_progress("", 1);
         (void)fflush(out);
-        cli_warn_of("report", input.recording->warnings.items, input.recording->warnings.count);
         cli_warn_of("report", selection.warnings.diagnostics.items, selection.warnings.diagnostics.count);
         wclk_catalog_free(&selection.warnings);
     }

@@ -2,6 +2,7 @@
 #include "views/diff/steps.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static const double CLOCK_TOLERANCE = 0.02;
@@ -175,12 +176,12 @@ static wclk_status warn_of_rows(wclk_diff *diff) {
 }
 
 wclk_status wclk_diff_warn(wclk_diff *diff) {
-    for (int side = 0; side < (wclk_diff_is_of_one_run(diff) ? 1 : WCLK_SIDES); side++)
-        for (size_t i = 0; i < diff->recordings[side]->warnings.count; i++) {
-            const wclk_diagnostic *warning = &diff->recordings[side]->warnings.items[i];
-            WCLK_TRY(wclk_catalog_add_diagnostic(&diff->warnings, warning->code, "%s: %s", wclk_side_names[side],
-                                                 warning->message));
-        }
+    for (int side = 0; side < (wclk_diff_is_of_one_run(diff) ? 1 : WCLK_SIDES); side++) {
+        char prefix[16];
+        (void)snprintf(prefix, sizeof prefix, "%s: ", wclk_side_names[side]);
+        WCLK_TRY(
+            wclk_copy_warnings(&diff->warnings, diff->recordings[side], wclk_filter_kernels(diff->filter), prefix));
+    }
     WCLK_TRY(warn_of_gpus(diff));
     WCLK_TRY(warn_of_clocks(diff));
     WCLK_TRY(warn_of_sampling(diff));

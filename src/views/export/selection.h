@@ -9,7 +9,7 @@ typedef struct wclk_selection {
     const wclk_recording *recording;
     const wclk_filter *filter;
     const wclk_progress *progress; /* may be NULL */
-    wclk_catalog warnings;         /* its diagnostics: those that the recording does not have already */
+    wclk_catalog warnings;         /* its diagnostics: an export adds those that the recording does not have */
 } wclk_selection;
 
 /* Fails if a glob matches no name, or if filters leave no span. Timers come too unless it nests, which takes cycles. */

@@ -27,7 +27,7 @@ json_t *wclk_page_sched(const wclk_page *page) {
     if (*page->sched.refusal.text)
         return json_pack("{so}", "refusal", wclk_json_text(page->sched.refusal.text));
     /* Names can be long, so bytes are limited too. The recording's warnings are already at the top of the page. */
-    const wclk_page_limit limits[] = {{"warnings", TABLE_ROWS, TABLE_BYTES, page->report->recording->warnings.count},
+    const wclk_page_limit limits[] = {{"warnings", TABLE_ROWS, TABLE_BYTES, page->sched.recordings_warnings},
                                       {"timeline", TIMELINE_ROWS, SIZE_MAX, 0},
                                       {NULL, TABLE_ROWS, TABLE_BYTES, 0}};
     const wclk_table document = wclk_sched_document(&page->sched);

@@ -331,10 +331,7 @@ wclk_status wclk_report_build(wclk_report *report, const wclk_recording *recordi
         report->between_name = NULL;
         return wclk_out_of_memory();
     }
-    for (size_t i = 0; i < recording->warnings.count; i++) {
-        const wclk_diagnostic *warning = &recording->warnings.items[i];
-        WCLK_TRY(wclk_catalog_add_diagnostic(&report->warnings, warning->code, "%s", warning->message));
-    }
+    WCLK_TRY(wclk_copy_warnings(&report->warnings, recording, wclk_filter_kernels(&query->filter), ""));
     WCLK_TRY(wclk_sync_lines_build(&report->sync_lines, &recording->catalog));
     WCLK_TRY(wclk_explain(&report->explanation, &recording->catalog));
     WCLK_TRY(wclk_report_gather(report, progress));

@@ -195,10 +195,8 @@ wclk_status wclk_sched_build(wclk_sched *sched, const wclk_recording *recording,
                              const wclk_progress *progress) {
     *sched = (wclk_sched){.recording = recording, .query = query};
     WCLK_TRY(check_query(sched));
-    for (size_t i = 0; i < recording->warnings.count; i++) {
-        const wclk_diagnostic *note = &recording->warnings.items[i];
-        WCLK_TRY(wclk_catalog_add_diagnostic(&sched->warnings, note->code, "%s", note->message));
-    }
+    WCLK_TRY(wclk_copy_warnings(&sched->warnings, recording, wclk_filter_kernels(&query->filter), ""));
+    sched->recordings_warnings = sched->warnings.diagnostics.count;
     WCLK_TRY(wclk_sync_lines_build(&sched->sync_lines, &recording->catalog));
     unsigned tables = wanted_tables(query);
     wclk_layout layout;

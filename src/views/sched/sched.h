@@ -77,6 +77,7 @@ typedef struct wclk_sched {
     wclk_sync_lines sync_lines;
     const char *bias;      /* why spans or warps are missing, or NULL; warnings say what that does to each measure */
     wclk_catalog warnings; /* its diagnostics: the recording's, then these tables' own */
+    size_t recordings_warnings; /* how many are the recording's */
     wclk_refusal refusal;
 } wclk_sched;
 
