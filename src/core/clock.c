@@ -1,5 +1,7 @@
 #include "core/clock.h"
 
+#include "core/order.h"
+
 enum { NEAR_PAIRS = 4 };
 
 size_t wclk_clock_find(const wclk_clock_pair *pairs, size_t count, size_t hint, uint64_t cycles) {
@@ -84,4 +86,47 @@ void wclk_clock_apply(const wclk_clock_pair *pairs, size_t pair_count, wclk_time
         if (is_sound)
             span = apply_line(pair, line_cycles, ns_per_cycle, span, spans + span_count);
     }
+}
+
+/* Short spans that lie between two neighbouring pairs, from *at on. Gives the first that does not, or goes back. */
+static wclk_timed_span *measure_lines(const wclk_clock_pair **at, const wclk_clock_pair *last_pair,
+                                      wclk_timed_span *span, const wclk_timed_span *end) {
+    const wclk_clock_pair *pair = *at;
+    uint64_t from_cycles = pair->cycles;
+    uint64_t to_cycles = pair < last_pair ? pair[1].cycles : UINT64_MAX;
+    uint64_t cycle_fs = pair->cycle_fs;
+    for (; span < end && span->start_cycles >= from_cycles && span->cycles < WCLK_SHORT_SPAN_CYCLES; span++) {
+        if (span->start_cycles + span->cycles >= to_cycles) {
+            const wclk_clock_pair *furthest = last_pair - pair > NEAR_PAIRS ? pair + NEAR_PAIRS : last_pair;
+            while (pair < furthest && span->start_cycles >= pair[1].cycles)
+                pair++;
+            from_cycles = pair->cycles;
+            to_cycles = pair < last_pair ? pair[1].cycles : UINT64_MAX;
+            cycle_fs = pair->cycle_fs;
+            if (span->start_cycles + span->cycles >= to_cycles)
+                break;
+        }
+        span->ps = short_span_ps(span->cycles, cycle_fs);
+    }
+    *at = pair;
+    return span;
+}
+
+size_t wclk_clock_measure(const wclk_clock_pair *pairs, size_t pair_count, wclk_timed_span *spans, size_t span_count,
+                          size_t *first) {
+    size_t at = *first;
+    size_t last = 0;
+    *first = pair_count;
+    for (wclk_timed_span *span = spans; span < spans + span_count;) {
+        at = wclk_clock_find(pairs, pair_count, at, span->start_cycles);
+        *first = wclk_min(*first, at);
+        span->ps = span->cycles < WCLK_SHORT_SPAN_CYCLES ? short_span_ps(span->cycles, pairs[at].cycle_fs)
+                                                         : long_span_ps(pairs, pair_count, at, span);
+        last = wclk_max(last, wclk_clock_find(pairs, pair_count, at, span->start_cycles + span->cycles));
+        const wclk_clock_pair *pair = pairs + at;
+        span = measure_lines(&pair, pairs + pair_count - 1, span + 1, spans + span_count);
+        at = (size_t)(pair - pairs);
+        last = wclk_max(last, at);
+    }
+    return last;
 }

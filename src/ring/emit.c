@@ -24,11 +24,14 @@ typedef struct emission {
     bool has_roles;
 } emission;
 
-static wclk_status remember(wclk_warp_run *warp, const wclk_timed_span *spans, size_t count) {
+/* `spans` are the batch's. */
+static wclk_status remember(wclk_warp_run *warp, const wclk_batch *batch, wclk_timed_span *spans) {
     if (!warp->recent && !(warp->recent = calloc(1, sizeof *warp->recent)))
         return wclk_out_of_memory();
     const size_t most = 2 * (size_t)WCLK_RECENT_SPANS; /* each may have a pause */
-    for (size_t i = count > most ? count - most : 0; i < count; i++)
+    const size_t first = batch->span_count > most ? batch->span_count - most : 0;
+    wclk_clock_apply(batch->pairs, batch->pair_count, spans + first, batch->span_count - first);
+    for (size_t i = first; i < batch->span_count; i++)
         if (spans[i].section != warp->kernel->overhead)
             warp->recent->spans[warp->recent->count++ % WCLK_RECENT_SPANS] = spans[i];
     return WCLK_OK;
@@ -39,10 +42,9 @@ static wclk_status send(emission *e, wclk_timed_span *spans, size_t count, bool 
         part = count < WCLK_BATCH_SPANS ? count : WCLK_BATCH_SPANS;
         e->track.role = e->warp->role;
         wclk_batch batch = {e->track, is_last && part == count, spans, part, NULL, 0};
-        WCLK_TRY(wclk_sm_clock_choose(&e->sm->clock, &batch, &e->hint, &e->emitter->chosen_pairs));
-        wclk_clock_apply(batch.pairs, batch.pair_count, spans, part);
+        WCLK_TRY(wclk_sm_clock_measure(&e->sm->clock, &batch, spans, &e->hint, &e->emitter->chosen_pairs));
         if (!e->warp->is_over)
-            WCLK_TRY(remember(e->warp, spans, part));
+            WCLK_TRY(remember(e->warp, &batch, spans));
         WCLK_TRY(e->sink->batch(e->sink->context, &batch));
     }
     return WCLK_OK;
@@ -78,7 +80,7 @@ typedef struct conversion {
     wclk_cycles_range life;
 } conversion;
 
-/* Its times are filled in when it is sent. */
+/* Its `ps` is filled in when it is sent. */
 static inline void add_span(conversion *c, uint64_t start_cycles, uint64_t cycles, uint32_t section, uint32_t value,
                             uint32_t flags) {
     wclk_timed_span *span = c->span++;
@@ -102,35 +104,6 @@ static inline bool convert(conversion *c, const wclk_record *record, const _Atom
     return true;
 }
 
-/* Nearly every span passes through here. It leaves the first that has another high half, or has to be set aside. */
-static inline void convert_plain(conversion *c) {
-    const wclk_high_half high = high_half_of(record_a(c->record), record_tag(c->record));
-    const uint32_t earliest = low_half_within(&high, c->life.start);
-    const uint32_t latest = low_half_within(&high, c->life.end);
-    const bool is_near = high.base_cycles - c->near_cycles + (UINT64_C(1) << 46) < UINT64_C(1) << 47;
-    if (!is_near || c->life.start > high.base_cycles + UINT32_MAX || c->life.end < high.base_cycles)
-        return;
-    for (; c->record < c->end && high_half_fits(&high, c->record); c->record++) {
-        record_prefetch_beyond(c->record);
-        const uint32_t start = c->record->word[0];
-        const uint32_t end = c->record->word[2];
-        const uint32_t section =
-            atomic_load_explicit(&c->section_of[site_in(c->record->word[3])], memory_order_relaxed);
-        if (start < earliest || end > latest || start > end || section == WCLK_UNKNOWN_32)
-            break;
-        add_span(c, high.base_cycles + start, end - start, section, 0, 0);
-    }
-}
-
-static inline void convert_valued(conversion *c) {
-    for (; c->record < c->end && record_kind(c->record) == WCLK_VALUED_SPAN; c->record++) {
-        record_prefetch_beyond(c->record);
-        const wclk_record span = record_as(c->record, WCLK_VALUED_SPAN);
-        if (!convert(c, &span, c->section_of, false))
-            break;
-    }
-}
-
 /* A marker that wrote a pair paused from its own reading to that one. */
 static inline void add_pause(conversion *c, uint32_t section) {
     const uint64_t end_cycles = c->span[-1].start_cycles + c->span[-1].cycles;
@@ -138,18 +111,65 @@ static inline void add_pause(conversion *c, uint32_t section) {
         add_span(c, end_cycles, c->near_cycles - end_cycles, section, 0, 0);
 }
 
+/* A warp's life, as far as it lies in one high half. */
+typedef struct low_life {
+    wclk_high_half high;
+    uint64_t earliest;
+    uint64_t latest;
+} low_life;
+
+/* As convert, for a span of this kind in that high half. Gives false for any other record. */
+static inline bool convert_low(conversion *c, const low_life *life, const wclk_record *record, uint32_t kind) {
+    const uint64_t start = record->word[0];
+    uint64_t end = 0;
+    if (!high_half_has_span(&life->high, record, kind, &end) || start < life->earliest || end > life->latest ||
+        start > end)
+        return false;
+    const uint32_t section = atomic_load_explicit(&c->section_of[site_in(record->word[3])], memory_order_relaxed);
+    const bool has_value = kind == WCLK_VALUED_SPAN;
+    if (section == WCLK_UNKNOWN_32)
+        return false;
+    if (has_value && __builtin_expect(record->word[1] & WCLK_VALUE_MIXED, 0))
+        add_span(c, life->high.base_cycles + start, end - start, section, 0, WCLK_SPAN_MIXED);
+    else
+        add_span(c, life->high.base_cycles + start, end - start, section, has_value ? record->word[2] : 0,
+                 has_value ? WCLK_SPAN_HAS_VALUE : 0);
+    return true;
+}
+
+static inline void convert_spans(conversion *c, const low_life *life, uint32_t kind) {
+    for (; c->record < c->end && convert_low(c, life, c->record, kind); c->record++)
+        record_prefetch_beyond(c->record);
+}
+
 /* Pairs, each with the span of this kind whose marker wrote it. */
-static inline void convert_pairs(conversion *c, uint32_t kind, uint32_t pause_section) {
-    for (; c->end - c->record >= 2 && record_kind(c->record + 1) == kind &&
-           (c->record->word[3] & (WCLK_PAIR_LONG | WCLK_KIND_MASK)) == WCLK_KIND_PAIR;
+static inline void convert_pairs(conversion *c, const low_life *life, uint32_t kind, uint32_t pause_section) {
+    for (; c->record < c->end - 1 && (c->record->word[3] & (WCLK_PAIR_LONG | WCLK_KIND_MASK)) == WCLK_KIND_PAIR &&
+           high_half_has_word_1(&life->high, c->record) && convert_low(c, life, c->record + 1, kind);
          c->record += 2) {
         record_prefetch_beyond(c->record);
-        const wclk_record span = record_as(c->record + 1, kind);
-        c->near_cycles = record_a(c->record);
-        if (!convert(c, &span, c->section_of, false))
-            break;
+        c->near_cycles = life->high.base_cycles + c->record->word[0];
         add_pause(c, pause_section);
     }
+}
+
+/* Nearly every span passes through here. It leaves the first that has another high half, or has to be set aside. Out of
+ * line, its loops have the registers to themselves. */
+__attribute__((noinline)) static void convert_ordinary(conversion *shared, uint32_t pause_section) {
+    conversion c = *shared;
+    const wclk_high_half high = high_half_of(c.near_cycles, record_tag(c.record));
+    const low_life life = {high, low_half_within(&high, c.life.start), low_half_within(&high, c.life.end)};
+    if (c.near_cycles > WCLK_CYCLES_MASK || c.life.start > high.base_cycles + UINT32_MAX ||
+        c.life.end < high.base_cycles)
+        return;
+    for (const wclk_record *before = NULL; c.record != before;) {
+        before = c.record;
+        convert_pairs(&c, &life, WCLK_KIND_SPAN, pause_section);
+        convert_pairs(&c, &life, WCLK_VALUED_SPAN, pause_section);
+        convert_spans(&c, &life, WCLK_KIND_SPAN);
+        convert_spans(&c, &life, WCLK_VALUED_SPAN);
+    }
+    *shared = c;
 }
 
 /* Any record, with the pairs before it. */
@@ -182,15 +202,9 @@ static wclk_status take_segment(emission *e, const wclk_lane_segment *segment) {
                     segment->near_cycles,
                     kernel->section_of,
                     {e->warp->start_cycles, e->warp->end_cycles}};
-    for (convert_one(e, &c); c.record < c.end; convert_one(e, &c)) {
-        if (!record_begins_spans(c.record, c.end))
-            continue;
-        convert_pairs(&c, WCLK_KIND_SPAN, kernel->overhead);
-        convert_pairs(&c, WCLK_VALUED_SPAN, kernel->overhead);
-        if (c.record < c.end && record_kind(c.record) == WCLK_KIND_SPAN)
-            convert_plain(&c);
-        convert_valued(&c);
-    }
+    for (convert_one(e, &c); c.record < c.end; convert_one(e, &c))
+        if (record_begins_spans(c.record, c.end))
+            convert_ordinary(&c, kernel->overhead);
     emitter->spans.count = (size_t)(c.span - emitter->spans.items);
     return WCLK_OK;
 }

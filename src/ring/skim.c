@@ -1,120 +1,114 @@
 #include "ring/skim.h"
 
+/* Times are low halves: of the ring's latest cycle, and of its latest pair's globaltimer. */
 typedef struct skim {
     const wclk_record *record;
-    const wclk_record *end;
-    uint64_t cycles;      /* the ring's latest, before which no span ends */
-    uint64_t last_cycles; /* the end of the last span passed; 0 if there is none */
-    uint64_t epoch_cycles;
-    uint64_t pair_ns;
+    uint64_t now;      /* the ring's latest, before which no span ends */
+    uint64_t limit;    /* nor any after this, without a pair */
+    uint64_t last_end; /* of the last span passed */
+    uint32_t epoch;    /* of the last pair passed */
+    uint32_t pair_ns;
     uint32_t pairs;
     /* These do not change. */
-    uint32_t tag;
-    uint32_t sm;
-    uint64_t first_start_cycles;
-    uint64_t latest_cycles;
-    wclk_pass_time time;
+    const wclk_record *end;
+    wclk_high_half high;
+    uint64_t earliest;
+    uint64_t latest;
+    uint32_t pair_word_3;
+    bool takes_pairs;
 } skim;
 
-static inline bool fits(const skim *s, wclk_cycles_range span, uint64_t limit_cycles) {
-    return __builtin_expect(span.end >= s->cycles, 1) && __builtin_expect(span.end <= limit_cycles, 1) &&
-           __builtin_expect(span.start >= s->first_start_cycles, 1) && __builtin_expect(span.start <= span.end, 1);
+static inline bool fits(const skim *s, uint64_t start, uint64_t end, uint64_t limit) {
+    return end >= s->now && end <= limit && start >= s->earliest && start <= end;
 }
 
-static inline void skim_plain(skim *s, uint64_t limit_cycles) {
-    if (limit_cycles < s->cycles || s->first_start_cycles > s->cycles || s->cycles > WCLK_CYCLES_MASK)
-        return;
-    const wclk_high_half high = high_half_of(s->cycles, s->tag);
-    const uint32_t earliest = low_half_within(&high, s->first_start_cycles);
-    const uint32_t limit = low_half_within(&high, limit_cycles);
-    const wclk_record *record = s->record;
-    uint32_t now = (uint32_t)s->cycles;
-    for (; record < s->end && high_half_fits(&high, record); record++) {
-        record_prefetch_beyond(record);
-        const uint32_t start = record->word[0];
-        const uint32_t end = record->word[2];
-        if (end < now || end > limit || start < earliest || start > end)
-            break;
-        now = end;
-    }
-    if (record != s->record)
-        s->cycles = s->last_cycles = high.base_cycles + now;
-    s->record = record;
-}
-
-static inline void skim_valued(skim *s, uint64_t limit_cycles) {
-    for (; s->record < s->end && record_kind(s->record) == WCLK_VALUED_SPAN && record_tag(s->record) == s->tag;
+static inline void skim_spans(skim *s, uint32_t kind) {
+    const wclk_record *first = s->record;
+    for (uint64_t end = 0; s->record < s->end && high_half_has_span(&s->high, s->record, kind, &end) &&
+                           fits(s, s->record->word[0], end, s->limit);
          s->record++) {
         record_prefetch_beyond(s->record);
-        const wclk_record record = record_as(s->record, WCLK_VALUED_SPAN);
-        const wclk_cycles_range span = record_cycles(&record, s->cycles, false);
-        if (!fits(s, span, limit_cycles))
-            break;
-        s->cycles = s->last_cycles = span.end;
+        s->now = end;
     }
+    s->last_end = s->record != first ? s->now : s->last_end;
 }
 
 /* Pairs, each with the span of this kind whose marker wrote it. */
 static inline void skim_pairs(skim *s, uint32_t kind) {
-    const uint32_t head = s->sm << WCLK_PAIR_SM_SHIFT | WCLK_PAIR_NOW | WCLK_KIND_PAIR;
-    for (; s->end - s->record >= 2 && (s->record->word[3] & 0xffff) == head; s->record += 2) {
+    const wclk_record *first = s->record;
+    for (; s->record < s->end - 1 && s->record->word[3] == s->pair_word_3; s->record += 2) {
         const wclk_record *pair = s->record;
+        const uint64_t cycles = pair->word[0];
+        uint64_t end = 0;
         record_prefetch_beyond(pair);
-        if (record_kind(pair + 1) != kind || record_tag(pair) != s->tag || record_tag(pair + 1) != s->tag)
+        if (!high_half_has_word_1(&s->high, pair) || !high_half_has_span(&s->high, pair + 1, kind, &end) ||
+            !fits(s, pair[1].word[0], end, cycles) || cycles - end >= WCLK_EPOCH_CYCLES || cycles > s->latest ||
+            (pair->word[2] | WCLK_LAG_MASK) <= s->pair_ns)
             break;
-        const uint64_t cycles = record_a(pair);
-        const wclk_record record = record_as(pair + 1, kind);
-        const wclk_cycles_range span = record_cycles(&record, cycles, false);
-        if (!fits(s, span, cycles) || cycles - span.end >= WCLK_EPOCH_CYCLES)
-            break;
-        if (cycles > s->latest_cycles || !wclk_is_fresh_pair(pair, &s->time, s->pair_ns))
-            break;
-        s->cycles = s->epoch_cycles = cycles;
-        s->last_cycles = span.end;
-        s->pair_ns = time_near(s->time.near_ns, record_b(pair), 48) & ~(uint64_t)WCLK_LAG_MASK;
-        s->pairs++;
+        s->now = cycles;
+        s->last_end = end;
+        s->pair_ns = pair->word[2] & ~(uint32_t)WCLK_LAG_MASK;
     }
+    if (s->record == first)
+        return;
+    s->pairs += (uint32_t)(s->record - first) / 2;
+    s->epoch = (uint32_t)s->now;
+    s->limit = wclk_min(s->latest, s->now | (WCLK_EPOCH_CYCLES - 1));
 }
 
-/* A lean span has no epoch to lie in. */
-static inline void skim_all(skim *s, bool is_lean) {
+static inline void skim_all(skim *s) {
     for (const wclk_record *before = NULL; s->record != before;) {
         before = s->record;
-        if (!is_lean) {
+        if (s->takes_pairs) {
             skim_pairs(s, WCLK_KIND_SPAN);
             skim_pairs(s, WCLK_VALUED_SPAN);
         }
-        const uint64_t limit_cycles =
-            is_lean ? s->latest_cycles : wclk_min(s->latest_cycles, s->epoch_cycles | (WCLK_EPOCH_CYCLES - 1));
-        skim_plain(s, limit_cycles);
-        skim_valued(s, limit_cycles);
+        skim_spans(s, WCLK_KIND_SPAN);
+        skim_spans(s, WCLK_VALUED_SPAN);
     }
+}
+
+/* Whether the pass's time completes every pair with this high half of globaltimer alike, and finds none in the future.
+ */
+static bool is_recent(uint64_t base_ns, const wclk_pass_time *time) {
+    return time->near_ns + WCLK_FUTURE_SLACK_NS - (base_ns + UINT32_MAX + 1) < UINT64_C(1) << 46;
 }
 
 uint32_t wclk_skim_run(const wclk_run_finder *finder, wclk_lane_run *run, wclk_ring_progress *at,
                        wclk_lane_segment *segment, const wclk_record *first, uint32_t most) {
+    const bool is_lean = finder->arena->kind == WCLK_LEAN_ARENA; /* its spans have no epoch to lie in */
     if (segment->count == 0 || at->is_moved || at->follows_gap || at->cycles < at->epoch_cycles ||
-        run->first_end_cycles > at->cycles || run->first_start_cycles < at->exit_cycles)
+        at->cycles > wclk_min(finder->latest_cycles, WCLK_CYCLES_MASK) || run->first_end_cycles > at->cycles ||
+        run->first_start_cycles > at->cycles || run->first_start_cycles < at->exit_cycles)
+        return 0;
+    const wclk_high_half high = high_half_of(at->cycles, at->tag);
+    const uint64_t base_ns = at->pair_ns >> 32 << 32;
+    const uint64_t limit_cycles =
+        is_lean ? finder->latest_cycles : wclk_min(finder->latest_cycles, at->epoch_cycles | (WCLK_EPOCH_CYCLES - 1));
+    if (limit_cycles < at->cycles)
         return 0;
     skim s = {.record = first,
+              .now = (uint32_t)at->cycles,
+              .limit = low_half_within(&high, limit_cycles),
+              .pair_ns = (uint32_t)at->pair_ns,
               .end = first + most,
-              .cycles = at->cycles,
-              .epoch_cycles = at->epoch_cycles,
-              .pair_ns = at->pair_ns,
-              .tag = at->tag,
-              .sm = run->ring->slot / WCLK_SLOTS_AN_SM,
-              .first_start_cycles = run->first_start_cycles,
-              .latest_cycles = finder->latest_cycles,
-              .time = *finder->time};
-    skim_all(&s, finder->arena->kind == WCLK_LEAN_ARENA);
+              .high = high,
+              .earliest = low_half_within(&high, run->first_start_cycles),
+              .latest = low_half_within(&high, finder->latest_cycles),
+              .pair_word_3 = (uint32_t)(base_ns >> 32) << 16 |
+                             run->ring->slot / WCLK_SLOTS_AN_SM << WCLK_PAIR_SM_SHIFT | WCLK_PAIR_NOW | WCLK_KIND_PAIR,
+              .takes_pairs = !is_lean && is_recent(base_ns, finder->time)};
+    skim_all(&s);
     const uint32_t count = (uint32_t)(s.record - first);
+    if (count == 0)
+        return 0;
     at->index += count;
     at->spans += count - s.pairs;
-    at->cycles = s.cycles;
-    at->epoch_cycles = s.epoch_cycles;
-    at->pair_ns = s.pair_ns;
+    at->cycles = high.base_cycles + s.now;
+    at->epoch_cycles = s.pairs > 0 ? high.base_cycles + s.epoch : at->epoch_cycles;
+    at->pair_ns = base_ns + s.pair_ns;
     segment->count += count;
     segment->spans += count - s.pairs;
-    run->last_cycles = wclk_max(run->last_cycles, s.last_cycles);
+    run->last_cycles = wclk_max(run->last_cycles, high.base_cycles + s.last_end);
     return count;
 }

@@ -29,10 +29,25 @@ void wclk_clock_range_join(wclk_clock_range *range, const wclk_clock_range *othe
     range->unconfirmed += other->unconfirmed;
 }
 
-wclk_status wclk_readings_add_bin(wclk_readings *readings, const wclk_clock_reading *reading) {
-    readings->bins[(reading->cycles >> WCLK_BIN_SHIFT) % WCLK_READING_BINS] = (uint32_t)readings->all.count;
-    WCLK_TRY(WCLK_PUSH(readings->all, *reading));
-    return WCLK_PUSH(readings->all, *reading);
+/* A bin is two readings. What an earlier use left in `bins` points to none that fits. */
+wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t ns, uint64_t lag_cycles) {
+    const wclk_clock_reading reading = {cycles, ns, lag_cycles, 0, 0};
+    uint32_t *bin = &readings->bins[(cycles >> WCLK_BIN_SHIFT) % WCLK_READING_BINS];
+    if (*bin >= readings->all.count || (readings->all.items[*bin].cycles ^ cycles) >> WCLK_BIN_SHIFT != 0) {
+        *bin = (uint32_t)readings->all.count;
+        WCLK_TRY(WCLK_PUSH(readings->all, reading));
+        return WCLK_PUSH(readings->all, reading);
+    }
+    wclk_clock_reading *first = &readings->all.items[*bin];
+    const uint64_t lag = wclk_max(lag_cycles, WCLK_TIGHT_CYCLES);
+    const uint64_t best_lag = wclk_max(first->lag_cycles, WCLK_TIGHT_CYCLES);
+    if (lag > best_lag)
+        return WCLK_OK;
+    if (lag < best_lag || cycles < first[0].cycles)
+        first[0] = reading;
+    if (lag < best_lag || cycles > first[1].cycles)
+        first[1] = reading;
+    return WCLK_OK;
 }
 
 /* A slot's warps come in order, so short ones that follow closely make one life. */
@@ -383,14 +398,10 @@ static wclk_status choose_at_each_end(const wclk_pair_list *pairs, const wclk_ba
 }
 
 /* Only a long span can lie over more pairs than the batch has ends. */
-wclk_status wclk_sm_clock_choose(const wclk_sm_clock *clock, wclk_batch *batch, size_t *hint, wclk_pair_list *chosen) {
-    uint64_t from_cycles = UINT64_MAX;
-    uint64_t to_cycles = 0;
-    for (const wclk_timed_span *span = batch->spans; span < batch->spans + batch->span_count; span++) {
-        from_cycles = span->start_cycles < from_cycles ? span->start_cycles : from_cycles;
-        to_cycles = wclk_max(span->start_cycles + span->cycles, to_cycles);
-    }
-    batch->pair_count = pairs_around(&clock->pairs, from_cycles, to_cycles, hint);
+wclk_status wclk_sm_clock_measure(const wclk_sm_clock *clock, wclk_batch *batch, wclk_timed_span *spans, size_t *hint,
+                                  wclk_pair_list *chosen) {
+    const size_t last = wclk_clock_measure(clock->pairs.items, clock->pairs.count, spans, batch->span_count, hint);
+    batch->pair_count = wclk_min(last + 2, clock->pairs.count) - *hint;
     batch->pairs = clock->pairs.items + *hint;
     if (batch->pair_count <= 4 * batch->span_count)
         return WCLK_OK;

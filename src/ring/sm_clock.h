@@ -69,25 +69,15 @@ typedef struct wclk_readings {
     uint64_t busy_to_cycles;
 } wclk_readings;
 
-/* The rare path of wclk_readings_add. */
-wclk_status wclk_readings_add_bin(wclk_readings *readings, const wclk_clock_reading *reading);
+wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t ns, uint64_t lag_cycles);
 
-/* A bin is two readings. What an earlier use left in `bins` points to none that fits. */
-static inline wclk_status wclk_readings_add(wclk_readings *readings, uint64_t cycles, uint64_t ns,
-                                            uint64_t lag_cycles) {
+/* Whether adding a reading at this cycle would change nothing, since it lies between two tight ones. */
+static inline bool wclk_readings_surround(const wclk_readings *readings, uint64_t cycles) {
     const uint32_t bin = readings->bins[(cycles >> WCLK_BIN_SHIFT) % WCLK_READING_BINS];
-    if (bin >= readings->all.count || (readings->all.items[bin].cycles ^ cycles) >> WCLK_BIN_SHIFT != 0)
-        return wclk_readings_add_bin(readings, &(wclk_clock_reading){cycles, ns, lag_cycles, 0, 0});
-    wclk_clock_reading *first = &readings->all.items[bin];
-    const uint64_t lag = wclk_max(lag_cycles, WCLK_TIGHT_CYCLES);
-    const uint64_t best_lag = wclk_max(first->lag_cycles, WCLK_TIGHT_CYCLES);
-    if (lag > best_lag)
-        return WCLK_OK;
-    if (lag < best_lag || cycles < first[0].cycles)
-        first[0] = (wclk_clock_reading){cycles, ns, lag_cycles, 0, 0};
-    if (lag < best_lag || cycles > first[1].cycles)
-        first[1] = (wclk_clock_reading){cycles, ns, lag_cycles, 0, 0};
-    return WCLK_OK;
+    if (bin >= readings->all.count)
+        return false;
+    const wclk_clock_reading *first = &readings->all.items[bin];
+    return cycles - first[0].cycles <= first[1].cycles - first[0].cycles && first->lag_cycles <= WCLK_TIGHT_CYCLES;
 }
 
 wclk_status wclk_readings_add_life(wclk_readings *readings, uint64_t from_cycles, uint64_t to_cycles);
@@ -99,8 +89,10 @@ wclk_status wclk_sm_clock_update(wclk_sm_clock *clock, wclk_readings *readings, 
 /* These two need at least one pair. `hint` is where the last search ended, or 0. */
 uint64_t wclk_sm_clock_ns(const wclk_sm_clock *clock, uint64_t cycles, size_t *hint);
 
-/* Points `batch` to the pairs that its spans need: the clock's own, or some in `chosen`, which the caller frees. */
-wclk_status wclk_sm_clock_choose(const wclk_sm_clock *clock, wclk_batch *batch, size_t *hint, wclk_pair_list *chosen);
+/* Fills the `ps` of the batch's `spans`, and points it to the pairs that they need: the clock's own, or some in
+ * `chosen`, which the caller frees. */
+wclk_status wclk_sm_clock_measure(const wclk_sm_clock *clock, wclk_batch *batch, wclk_timed_span *spans, size_t *hint,
+                                  wclk_pair_list *chosen);
 
 void wclk_sm_clock_free(wclk_sm_clock *clock);
 

@@ -21,28 +21,36 @@ static inline bool record_begins_spans(const wclk_record *record, const wclk_rec
     return (kinds & ~(1U << WCLK_KIND_SPAN | 1U << WCLK_VALUED_SPAN | 1U << WCLK_KIND_PAIR)) == 0;
 }
 
-/* A copy of a record of that kind. A constant lets the compiler leave out what the other kinds need. */
-static inline wclk_record record_as(const wclk_record *record, uint32_t kind) {
-    return (wclk_record){
-        {record->word[0], record->word[1], record->word[2], (record->word[3] & ~(uint32_t)WCLK_KIND_MASK) | kind}};
-}
-
-/* The SPAN records with no value that have one tag, and whose start and end share one high half of the clock. Their
- * times are words 0 and 2 above `base_cycles`. */
+/* The records that have one tag, and whose times share one high half of the clock. Those are `base_cycles` and a low
+ * half, which is all that the loops compare. */
 typedef struct wclk_high_half {
     uint64_t base_cycles;
-    uint32_t word_1; /* without the bits above the tag, which change within a chunk */
-    uint32_t word_3; /* without the site */
+    uint32_t word_1;        /* without the bits above the tag, which change within a chunk */
+    uint32_t word_3;        /* a SPAN's with no value, without the site */
+    uint32_t valued_word_1; /* nor those of the end */
 } wclk_high_half;
 
 static inline wclk_high_half high_half_of(uint64_t cycles, uint32_t tag) {
     const uint32_t high = (uint32_t)((cycles & WCLK_CYCLES_MASK) >> 32);
-    return (wclk_high_half){(uint64_t)high << 32, tag << 24 | high, high << 16 | WCLK_KIND_SPAN};
+    return (wclk_high_half){(uint64_t)high << 32, tag << 24 | high, high << 16 | WCLK_KIND_SPAN,
+                            tag << 24 | (high & 0xffff)};
 }
 
-static inline bool high_half_fits(const wclk_high_half *high, const wclk_record *record) {
-    return (record->word[1] & (WCLK_TAG_MASK << 24 | 0xffffff)) == high->word_1 &&
-           (record->word[3] & (0xffff0000 | WCLK_KIND_MASK)) == high->word_3;
+static inline bool high_half_has_word_1(const wclk_high_half *high, const wclk_record *record) {
+    return (record->word[1] & (WCLK_TAG_MASK << 24 | 0xffffff)) == high->word_1;
+}
+
+/* Whether the record is a span of this kind that starts in the high half. Then its start is word 0 above the base, and
+ * its end *end. A constant kind lets the compiler leave out the other. */
+static inline bool high_half_has_span(const wclk_high_half *high, const wclk_record *record, uint32_t kind,
+                                      uint64_t *end) {
+    if (kind == WCLK_KIND_SPAN) {
+        *end = record->word[2];
+        return (record->word[3] & (0xffff0000 | WCLK_KIND_MASK)) == high->word_3 && high_half_has_word_1(high, record);
+    }
+    *end = time_from(record->word[0], valued_b(record), 24);
+    return record_kind(record) == WCLK_VALUED_SPAN &&
+           (record->word[1] & (WCLK_TAG_MASK << 24 | 0xffff)) == high->valued_word_1;
 }
 
 /* The low half of a time, or of the nearest one that has this high half. */

@@ -23,12 +23,8 @@ static inline wclk_status add_reading(wclk_readings *readings, uint64_t cycles, 
     return wclk_readings_add(readings, cycles, ns & ~(uint64_t)WCLK_LAG_MASK, lag_cycles_in(ns));
 }
 
-static inline wclk_status survey_pair(const wclk_scan *scan, const wclk_record *pair, wclk_readings *readings) {
-    return add_reading(readings, record_a(pair), time_near(scan->time->near_ns, record_b(pair), 48));
-}
-
 wclk_status wclk_survey_pair(const wclk_scan *scan, const wclk_record *pair, wclk_readings *readings) {
-    return survey_pair(scan, pair, readings);
+    return add_reading(readings, record_a(pair), time_near(scan->time->near_ns, record_b(pair), 48));
 }
 
 /* It has 24 bits of globaltimer, which only a pair shortly before it can complete. */
@@ -53,10 +49,12 @@ wclk_status wclk_survey_segment(const wclk_scan *scan, wclk_kernel_sites *kernel
         if (__builtin_expect(record_is_span(record) && is_known(section_of, record), 1))
             continue;
         const uint32_t kind = record_kind(record);
+        if (kind == WCLK_KIND_PAIR && wclk_readings_surround(readings, record_a(pair = record)))
+            continue;
         if (kind != WCLK_KIND_PAIR && !is_known(kind == WCLK_KIND_ROLE ? kernel->role_of : section_of, record))
             WCLK_TRY(learn(scan, kernel, record));
         if (kind == WCLK_KIND_PAIR || kind == WCLK_KIND_MARK)
-            WCLK_TRY(survey_pair(scan, pair = record, readings));
+            WCLK_TRY(wclk_survey_pair(scan, pair = record, readings));
         else if (kind == WCLK_KIND_MARK + WCLK_KIND_VALUED && pair)
             WCLK_TRY(survey_valued_mark(scan, record, pair, readings));
     }

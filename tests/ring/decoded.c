@@ -56,7 +56,7 @@ wclk_status decoded_take_batch(void *context, const wclk_batch *batch) {
         REQUIRE(section->kernel == batch->track.kernel);
         REQUIRE((section->kind == WCLK_SECTION_LIFETIME) == (batch->last && i + 1 == batch->span_count));
         wclk_clock_apply(batch->pairs, batch->pair_count, &span, 1);
-        REQUIRE(span.start_ns == batch->spans[i].start_ns && span.ps == batch->spans[i].ps);
+        REQUIRE(span.ps == batch->spans[i].ps);
         REQUIRE(WCLK_PUSH(all->spans, (decoded_span){batch->track, span}) == WCLK_OK);
     }
     (void)pthread_mutex_unlock(&all->lock);

@@ -27,6 +27,32 @@ START_TEST(both_timers_may_pass_48_bits)
 }
 END_TEST
 
+/* Each span has a pair of its own. The decoder's short loops compare only low halves, which wrap at other spans. */
+START_TEST(lone_spans_keep_their_times_where_either_timer_passes_32_bits)
+{
+    enum { SPANS = 40, PERIOD_CYCLES = 2 * EPOCH_CYCLES };
+    for (uint64_t seed = 0; seed < 32; seed++) {
+        trial_new_gpu(seed);
+        device->first_cycles[0] = (UINT64_C(77) << 32) - gpu_below(device, (uint64_t)SPANS * PERIOD_CYCLES);
+        device->first_ns = (UINT64_C(400000000) << 32) - 1024 * gpu_below(device, SPANS * PERIOD_CYCLES / 2048);
+        trial_attach(WCLK_DEFAULT_ARENA, ROOMY_BYTES);
+        gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+        for (uint32_t i = 0; i < SPANS; i++) {
+            const gpu_start start = gpu_begin(&warp);
+            gpu_wait(device, seed & 2 ? PERIOD_CYCLES : 100);
+            gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, start, seed & 4);
+            gpu_wait(device, seed & 2 ? 100 : PERIOD_CYCLES);
+            if (seed & 8 && i % 9 == 0)
+                drain_pass(host, DRAIN_RUNNING);
+        }
+        gpu_leave(&warp, GPU_ALL_LANES);
+        trial_finish();
+        expect_all_kept(1);
+        expect_true_times(0.01);
+    }
+}
+END_TEST
+
 /* In some of these the counter wraps between a marker's reading and its pair. */
 START_TEST(a_ptx_exit_at_the_wrap_does_not_stretch_its_launch)
 {
@@ -327,11 +353,11 @@ START_TEST(a_warp_may_run_for_weeks_and_be_silent_for_days)
 }
 END_TEST
 
-WCLK_TESTS(both_timers_may_pass_48_bits, a_ptx_exit_at_the_wrap_does_not_stretch_its_launch,
-           a_warp_with_no_span_may_come_whole_wraps_after_the_last, a_long_warps_exit_waits_for_no_load,
-           a_span_may_last_for_an_hour, late_reads_of_globaltimer_bend_neither_rates_nor_lengths,
-           a_stale_calibration_is_corrected, short_launches_follow_a_clock_that_is_15_percent_down,
-           spans_of_101_ns_keep_their_width_and_their_distance, lengths_follow_a_clock_that_changes,
-           stated_errors_describe_a_throttled_gpu, a_rate_that_nothing_bears_out_is_reported,
-           short_warps_follow_a_clock_that_changes_between_launches,
+WCLK_TESTS(both_timers_may_pass_48_bits, lone_spans_keep_their_times_where_either_timer_passes_32_bits,
+           a_ptx_exit_at_the_wrap_does_not_stretch_its_launch, a_warp_with_no_span_may_come_whole_wraps_after_the_last,
+           a_long_warps_exit_waits_for_no_load, a_span_may_last_for_an_hour,
+           late_reads_of_globaltimer_bend_neither_rates_nor_lengths, a_stale_calibration_is_corrected,
+           short_launches_follow_a_clock_that_is_15_percent_down, spans_of_101_ns_keep_their_width_and_their_distance,
+           lengths_follow_a_clock_that_changes, stated_errors_describe_a_throttled_gpu,
+           a_rate_that_nothing_bears_out_is_reported, short_warps_follow_a_clock_that_changes_between_launches,
            a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks_and_be_silent_for_days)
