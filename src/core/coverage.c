@@ -41,46 +41,63 @@ wclk_status wclk_coverage_begin(wclk_coverage *coverage, const wclk_batch *batch
     return WCLK_OK;
 }
 
-/* `last` is a copy of `from`, at or before it. Gives the last that is left. A branch on the gap would be mispredicted
- * half the time, so each interval is copied, and the copy is kept or written over. */
-static wclk_covered *join_up_to(wclk_covered *last, const wclk_covered *from, const wclk_covered *end,
-                                uint64_t gap_cycles) {
-    uint64_t end_cycles = last->end_cycles;
-    uint64_t cycles = last->cycles;
-    while (++from < end) {
-        const uint64_t is_apart = from->start_cycles - end_cycles > gap_cycles;
-        end_cycles = from->end_cycles;
-        cycles = (cycles & (is_apart - 1)) + from->cycles;
-        last[1] = *from;
-        last += is_apart;
-        last->end_cycles = end_cycles;
-        last->cycles = cycles;
+/* Keeps the gaps that are wider than the mean, and the latest wide one: a span that is still open most likely began
+ * there. Gives how many, and leaves their sum. A branch on the width would be mispredicted half the time, so each gap
+ * is copied, and the copy is kept or written over. */
+static size_t keep_wide_gaps(wclk_coverage_gap *gaps, size_t count, uint64_t *sum_cycles) {
+    const uint64_t mean_cycles = (*sum_cycles + count - 1) / count;
+    const wclk_coverage_gap *latest_wide = gaps + count - 1;
+    while (latest_wide->cycles < mean_cycles)
+        latest_wide--;
+    uint64_t sum = latest_wide->cycles;
+    wclk_coverage_gap *kept = gaps;
+    for (const wclk_coverage_gap *gap = gaps; gap < latest_wide; gap++) {
+        const uint64_t cycles = gap->cycles;
+        const uint64_t if_wide = -(uint64_t)(cycles > mean_cycles);
+        memmove(kept, gap, sizeof *gap);
+        kept -= (int64_t)if_wide;
+        sum += cycles & if_wide;
     }
-    return last;
+    *kept++ = *latest_wide;
+    *sum_cycles = sum;
+    return (size_t)(kept - gaps);
 }
 
-/* Joins across every gap up to the mean, but for the latest wide one: a span that is still open most likely began
- * there. */
-static void join_neighbours(wclk_covered_list *list) {
+/* Joins neighbours until at most WCLK_KEPT_INTERVALS are left. */
+static wclk_status join_neighbours(wclk_coverage *coverage, wclk_covered_list *list) {
+    WCLK_TRY(WCLK_RESERVE(coverage->gaps, list->count));
+    wclk_coverage_gap *gaps = coverage->gaps.items;
     wclk_covered *items = list->items;
-    uint64_t gaps_cycles = 0;
-    for (size_t i = 1; i < list->count; i++)
-        gaps_cycles += items[i].start_cycles - items[i - 1].end_cycles;
-    const uint64_t mean_cycles = (gaps_cycles + list->count - 2) / (list->count - 1);
-    size_t latest_wide = list->count - 1;
-    while (items[latest_wide].start_cycles - items[latest_wide - 1].end_cycles < mean_cycles)
-        latest_wide--;
-    wclk_covered *last = join_up_to(items, items, items + latest_wide, mean_cycles);
-    *++last = items[latest_wide];
-    list->count = (size_t)(join_up_to(last, items + latest_wide, items + list->count, mean_cycles) - items) + 1;
+    size_t count = list->count - 1;
+    uint64_t sum_cycles = 0;
+    uint64_t covered_cycles = 0;
+    for (size_t i = 0; i < count; i++) {
+        gaps[i] = (wclk_coverage_gap){items[i + 1].start_cycles - items[i].end_cycles, i};
+        sum_cycles += gaps[i].cycles;
+        items[i].cycles = covered_cycles += items[i].cycles;
+    }
+    items[count].cycles += covered_cycles;
+    while (count >= WCLK_KEPT_INTERVALS)
+        count = keep_wide_gaps(gaps, count, &sum_cycles);
+    gaps[count].after = list->count - 1;
+    list->count = count + 1;
+    covered_cycles = 0;
+    for (size_t i = 0, first = 0; i < list->count; first = gaps[i++].after + 1) {
+        const wclk_covered last = items[gaps[i].after];
+        items[i] = items[first];
+        items[i].end_cycles = last.end_cycles;
+        items[i].cycles = last.cycles - covered_cycles;
+        covered_cycles = last.cycles;
+    }
+    return WCLK_OK;
 }
 
 wclk_status wclk_coverage_end(wclk_coverage *coverage) {
     while (coverage->used_keys.count) {
         wclk_covered_list *list = &coverage->by_key.items[coverage->used_keys.items[--coverage->used_keys.count]];
         if (coverage->warp != WCLK_UNKNOWN_32) {
-            while (list->count > WCLK_KEPT_INTERVALS)
-                join_neighbours(list);
+            if (list->count > WCLK_KEPT_INTERVALS)
+                WCLK_TRY(join_neighbours(coverage, list));
             for (size_t i = 0; i < list->count; i++)
                 WCLK_TRY(WCLK_PUSH(open_of(coverage)->kept.items[coverage->warp], list->items[i]));
         }
@@ -166,6 +183,7 @@ void wclk_coverage_free(wclk_coverage *coverage) {
         free(coverage->by_key.items[i].items);
     free(coverage->by_key.items);
     free(coverage->used_keys.items);
+    free(coverage->gaps.items);
     wclk_open_coverage_free(&coverage->own);
     *coverage = (wclk_coverage){0};
 }

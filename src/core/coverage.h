@@ -41,6 +41,12 @@ typedef struct wclk_open_coverage {
     WCLK_ARRAY(wclk_covered_list) kept; /* for each */
 } wclk_open_coverage;
 
+/* Private: between the interval that it comes `after` and the next. */
+typedef struct wclk_coverage_gap {
+    uint64_t cycles;
+    size_t after;
+} wclk_coverage_gap;
+
 /* A zeroed one is ready. */
 typedef struct wclk_coverage {
     wclk_open_coverage *shared; /* if set, it is used in place of `own`. It may change between batches */
@@ -48,6 +54,7 @@ typedef struct wclk_coverage {
     wclk_open_coverage own;
     WCLK_ARRAY(wclk_covered_list) by_key; /* of the current warp: disjoint and rising */
     WCLK_ARRAY(uint32_t) used_keys;
+    WCLK_ARRAY(wclk_coverage_gap) gaps;
     uint32_t warp; /* the current one's number, or WCLK_UNKNOWN_32 if nothing is to be kept */
     bool has_warp;
 } wclk_coverage;

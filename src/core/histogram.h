@@ -89,6 +89,17 @@ static inline uint16_t *wclk_histogram_tally_cell(const wclk_histogram_tally *ta
     return tally->cells + ((shift << WCLK_BUCKET_BITS) + (value >> shift) - tally->first);
 }
 
+/* The same in half the instructions, for a tally whose `min` is at least WCLK_BUCKETS_PER_DOUBLING. The bucket of such
+ * a value is the exponent and the leading bits of its double. */
+static inline uint16_t *wclk_histogram_tally_large_cell(const wclk_histogram_tally *tally, uint64_t value) {
+    enum { MANTISSA_BITS = 52, BIAS = (1022 + WCLK_BUCKET_BITS) << WCLK_BUCKET_BITS };
+    const union {
+        double real;
+        uint64_t bits;
+    } as = {(double)(int64_t)value};
+    return tally->cells + ((as.bits >> (MANTISSA_BITS - WCLK_BUCKET_BITS)) - BIAS - tally->first);
+}
+
 /* `count` values were added. */
 static inline void wclk_histogram_tally_close(const wclk_histogram_tally *tally, wclk_histogram *histogram,
                                               uint64_t count) {

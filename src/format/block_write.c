@@ -14,10 +14,21 @@ enum {
     FLUSH_BYTES = 32       /* more than a flush adds to the output */
 };
 
+/* Columns of spans either repeat at length or are noise, whose short chance matches cost more time than all else. A
+ * stride alone would turn off the entropy coding that noise needs. The block is right whatever zstd makes of these. */
+static void seek_only_long_matches(ZSTD_CCtx *zstd) {
+    const ZSTD_cParameter literal_compression_mode = ZSTD_c_experimentalParam5;
+    if (ZSTD_isError(ZSTD_CCtx_setParameter(zstd, literal_compression_mode, 1)))
+        return;
+    (void)ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, 8);
+    (void)ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
+    (void)ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, 10);
+}
+
 static wclk_status start_frame(wclk_packer *packer, size_t unpacked_bytes) {
     if (!packer->zstd)
         packer->zstd = ZSTD_createCCtx();
-    if (!packer->zstd || ZSTD_isError(ZSTD_CCtx_reset(packer->zstd, ZSTD_reset_session_only)) ||
+    if (!packer->zstd || ZSTD_isError(ZSTD_CCtx_reset(packer->zstd, ZSTD_reset_session_and_parameters)) ||
         ZSTD_isError(ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL)) ||
         ZSTD_isError(ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1)) ||
         ZSTD_isError(ZSTD_CCtx_setPledgedSrcSize(packer->zstd, unpacked_bytes)))
@@ -35,6 +46,8 @@ wclk_status wclk_pack(wclk_packer *packer, uint32_t kind, const wclk_buffer *pie
     if (unpacked_bytes > WCLK_MAX_BLOCK_BYTES)
         return wclk_fail(WCLK_ERR_LIMIT, "a block would be larger than %d MiB", WCLK_MAX_BLOCK_BYTES >> 20);
     WCLK_TRY(start_frame(packer, unpacked_bytes));
+    if (kind == WCLK_BLOCK_SPANS)
+        seek_only_long_matches(packer->zstd);
     WCLK_TRY(WCLK_RESERVE(packer->packed, ZSTD_compressBound(unpacked_bytes) + piece_count * FLUSH_BYTES));
     ZSTD_outBuffer out = {packer->packed.items, packer->packed.capacity, 0};
     for (size_t i = 0; i < piece_count; i++) {

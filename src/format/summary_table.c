@@ -1,5 +1,7 @@
 #include "format/summary_table.h"
 
+#include "core/order.h"
+
 #include <stdlib.h>
 
 static wclk_status place_section(wclk_summary_table *table, wclk_summary_key key, uint32_t *place) {
@@ -63,6 +65,7 @@ static wclk_status add_span(wclk_summary_table *table, const wclk_timed_span *sp
         table->tallies[index] = (wclk_section_tally){wclk_histogram_tally_open(&entry->summary.cycles),
                                                      wclk_histogram_tally_open(&entry->summary.ps),
                                                      entry->latest_end_cycles, 0, .section = span->section};
+        table->tallies[index].ps.min = wclk_max(table->tallies[index].ps.min, WCLK_BUCKETS_PER_DOUBLING);
         table->open_tallies |= UINT64_C(1) << index;
     }
     return WCLK_OK;
@@ -84,7 +87,7 @@ tally_spans(wclk_section_tally *tallies, const wclk_timed_span *span, const wclk
         const uint64_t cycles = span->cycles;
         const uint64_t ps = span->ps;
         uint16_t *cycles_cell = wclk_histogram_tally_cell(&tally->cycles, cycles);
-        uint16_t *ps_cell = wclk_histogram_tally_cell(&tally->ps, ps);
+        uint16_t *ps_cell = wclk_histogram_tally_large_cell(&tally->ps, ps);
         if (*cycles_cell == UINT16_MAX || *ps_cell == UINT16_MAX)
             break;
         ++*cycles_cell;

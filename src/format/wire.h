@@ -4,6 +4,7 @@
 
 #include "core/array.h"
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -24,13 +25,29 @@ typedef struct wclk_bytes {
     bool failed; /* a read went past the end, or met a value that cannot be */
 } wclk_bytes;
 
+/* By a value's bits from 7 to 13: what to add to it to get its varint, and above that the varint's length. */
+#define WCLK_ADDEND(high) ((high) == 0 ? 0x10000 : 0x20080 + ((high) << 7))
+#define WCLK_ADDENDS_4(high)                                                                                           \
+    WCLK_ADDEND(high), WCLK_ADDEND((high) + 1), WCLK_ADDEND((high) + 2), WCLK_ADDEND((high) + 3)
+#define WCLK_ADDENDS_16(high)                                                                                          \
+    WCLK_ADDENDS_4(high), WCLK_ADDENDS_4((high) + 4), WCLK_ADDENDS_4((high) + 8), WCLK_ADDENDS_4((high) + 12)
+#define WCLK_ADDENDS_64(high)                                                                                          \
+    WCLK_ADDENDS_16(high), WCLK_ADDENDS_16((high) + 16), WCLK_ADDENDS_16((high) + 32), WCLK_ADDENDS_16((high) + 48)
+
 /* Needs room for WCLK_VARINT_BYTES. Returns the next free byte. */
 static inline uint8_t *wclk_write_varint(uint8_t *at, uint64_t value) {
+    static const uint32_t addends[128] = {WCLK_ADDENDS_64(0), WCLK_ADDENDS_64(64)};
     if (__builtin_expect(value < 1 << 14, 1)) { /* noisy durations would mispredict a branch between one byte and two */
-        const uint64_t more = (value + 0x3f80) >> 14;
-        at[0] = (uint8_t)(value | more << 7);
-        at[1] = (uint8_t)(value >> 7);
-        return at + 1 + more;
+        const uint32_t sum = (uint32_t)value + addends[value >> 7];
+        const uint16_t bytes = htole16((uint16_t)sum);
+        memcpy(at, &bytes, sizeof bytes);
+        return at + (sum >> 16);
+    }
+    if (value < 1 << 21) {
+        at[0] = (uint8_t)(value | 0x80);
+        at[1] = (uint8_t)(value >> 7 | 0x80);
+        at[2] = (uint8_t)(value >> 14);
+        return at + 3;
     }
     for (; value >= 0x80; value >>= 7)
         *at++ = (uint8_t)(value | 0x80);

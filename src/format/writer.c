@@ -18,7 +18,8 @@ struct wclk_encoder {
     wclk_encoder *next;
     wclk_column_writer batches;
     wclk_packer packer;
-    bool is_packed; /* `packer` has a block that is not in the file yet */
+    bool is_packed;   /* `packer` has a block that is not in the file yet */
+    bool has_spilled; /* a full block has been written since the caller last flushed */
     wclk_summary_table summaries;
 };
 
@@ -254,7 +255,10 @@ static wclk_status add_batch(wclk_encoder *encoder, const wclk_batch *batch) {
     if (encoder->is_packed)
         WCLK_TRY(flush_encoder(encoder));
     wclk_columns_put_batch(&encoder->batches, batch);
-    return wclk_columns_full(&encoder->batches) ? flush_encoder(encoder) : WCLK_OK;
+    if (!wclk_columns_full(&encoder->batches))
+        return WCLK_OK;
+    encoder->has_spilled = true;
+    return flush_encoder(encoder);
 }
 
 static wclk_status finish(wclk_writer *writer) {
@@ -412,9 +416,10 @@ wclk_status wclk_encoder_add(wclk_encoder *encoder, const wclk_batch *batch) {
 }
 
 wclk_status wclk_encoder_pack(wclk_encoder *encoder) {
-    return first_failure(encoder->writer, pack_batches(encoder));
+    return first_failure(encoder->writer, encoder->has_spilled ? flush_encoder(encoder) : pack_batches(encoder));
 }
 
 wclk_status wclk_encoder_flush(wclk_encoder *encoder) {
+    encoder->has_spilled = false;
     return first_failure(encoder->writer, flush_encoder(encoder));
 }

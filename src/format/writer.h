@@ -57,7 +57,8 @@ void wclk_writer_abandon(wclk_writer *writer);
 wclk_status wclk_writer_new_encoder(wclk_writer *writer, wclk_encoder **encoder);
 wclk_status wclk_encoder_add(wclk_encoder *encoder, const wclk_batch *batch);
 
-/* Compresses what was added and writes nothing, so that the next flush is quick. */
+/* Compresses what was added, so that the next flush is quick. It writes that only if some of what was added since the
+ * last flush has filled a block, and so is in the file already. */
 wclk_status wclk_encoder_pack(wclk_encoder *encoder);
 
 /* Hands the kernel all that was added, so that it survives this process. */

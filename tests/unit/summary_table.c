@@ -32,6 +32,7 @@ static wclk_timed_span next_span(uint64_t *seed, uint64_t *now_cycles, uint64_t 
     const uint64_t oddity = wclk_random(seed) % odd_one_in;
     span.flags = oddity == 0 ? WCLK_SPAN_PARTIAL : oddity == 1 ? WCLK_SPAN_SPLIT : 0;
     span.ps = oddity == 2 ? WCLK_UNKNOWN_64 : oddity == 3 ? wclk_random(seed) >> 1 : span.ps;
+    span.ps = oddity == 6 ? wclk_random(seed) % 300 : span.ps;
     span.cycles = oddity == 4 ? 0 : oddity == 5 ? 90000 : span.cycles;
     span.start_cycles = *now_cycles - span.cycles;
     return span;
