@@ -58,9 +58,10 @@ static wclk_status write_bytes(void *context, uint64_t to, const void *from, siz
 }
 
 static void *allocate(void *context, size_t bytes) {
+    wclk_copier *copier = context;
     wclk_pinned pinned = {0};
-    wclk_copier_note_call(context, true);
-    (void)wclk_pinned_new(&pinned, bytes);
+    wclk_copier_note_call(copier, true);
+    (void)wclk_pinned_new_on(copier->threads, &pinned, bytes);
     return pinned.memory;
 }
 

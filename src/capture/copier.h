@@ -5,6 +5,7 @@
 
 #include "capture/driver.h"
 #include "ring/device_io.h"
+#include "ring/parallel.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -12,6 +13,7 @@
 typedef struct wclk_copier {
     CUstream stream;                  /* NULL once the context is gone */
     _Atomic uint64_t calling_host_ns; /* since when it has been in a driver call, or 0 */
+    wclk_thread_pool *threads;        /* borrowed, to make memory to copy through; may be NULL */
 } wclk_copier;
 
 /* Streams of one priority share a few hardware queues, where ours would wait behind the program's. */

@@ -20,8 +20,10 @@ wclk_status wclk_pass_state_init(wclk_pass_state *state, wclk_session *session, 
     WCLK_TRY(wclk_gate_init(&state->gate, &state->copier, sees_launches));
     wclk_clock_syncer_open(&state->syncer, session, device, calibration);
     const wclk_device_io io = wclk_copier_io(&state->copier);
-    return wclk_decoder_open(&state->decoder, &session->catalog, device, calibration->sm_ids, &calibration->timers,
-                             calibration->now_ns, &io);
+    WCLK_TRY(wclk_decoder_open(&state->decoder, &session->catalog, device, calibration->sm_ids, &calibration->timers,
+                               calibration->now_ns, &io));
+    state->copier.threads = state->decoder.threads;
+    return WCLK_OK;
 }
 
 void wclk_pass_state_free(wclk_pass_state *state, bool has_context) {

@@ -4,6 +4,7 @@
 #define WCLK_CAPTURE_PINNED_H
 
 #include "capture/driver.h"
+#include "ring/parallel.h"
 
 #include <stdbool.h>
 
@@ -14,6 +15,9 @@ typedef struct wclk_pinned {
 } wclk_pinned;
 
 wclk_status wclk_pinned_new(wclk_pinned *pinned, size_t bytes);
+
+/* The same, but these threads share the page faults, which the driver would take one by one. They may be NULL. */
+wclk_status wclk_pinned_new_on(wclk_thread_pool *threads, wclk_pinned *pinned, size_t bytes);
 
 /* With `has_context` it waits for the device. Accepts a zeroed one, and leaves it so. */
 void wclk_pinned_free(wclk_pinned *pinned, bool has_context);

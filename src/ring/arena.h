@@ -65,11 +65,10 @@ typedef struct wclk_slot_state {
     wclk_slot seen;   /* in the last pass */
     bool has_changed; /* since the pass before */
     bool has_new_entry;
-    bool is_entering; /* its warp came while the slots were copied, so the rest of `seen` may be the last one's */
-    bool is_steady;   /* no warp came or left while the chunks were copied */
-    bool was_scanned;
-    bool is_active;               /* there may be something to read, even if it has not changed */
-    uint64_t entry_seen_ns;       /* the near_ns of the pass that first saw its warp */
+    bool is_entering;       /* its warp came while the slots were copied, so the rest of `seen` may be the last one's */
+    bool is_steady;         /* no warp came or left while the chunks were copied */
+    bool is_active;         /* there may be something to read, even if it has not changed */
+    uint64_t entry_seen_ns; /* the near_ns of the pass that first saw its warp */
     uint64_t latest_entry_cycles; /* of the warps that have been taken in */
     /* Two ways in which a lean warp that left by a PTX exit shows. Either may miss one. */
     uint32_t unclosed_warps;

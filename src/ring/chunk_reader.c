@@ -35,13 +35,13 @@ static uint64_t bytes_of(rectangle area) {
 }
 
 /* Takes in more for as long as the bytes wasted since the first cost less than the calls that they spare. */
-static rectangle grow(const wclk_pool *pool, uint32_t first) {
+static rectangle grow(const wclk_pool *pool, uint32_t first, size_t most_bytes) {
     rectangle area = {1, pool->chunks[first].copy_from, pool->chunks[first].copy_to};
     for (uint32_t next = first; (next = next_wanted(pool, next + 1)) != WCLK_NO_CHUNK;) {
         const rectangle own = {1, pool->chunks[next].copy_from, pool->chunks[next].copy_to};
         const rectangle grown = {next - first + 1ULL, (uint32_t)wclk_min(own.from, area.from),
                                  (uint32_t)wclk_max(own.to, area.to)};
-        if (bytes_of(grown) > WCLK_LARGEST_COPY_BYTES || bytes_of(grown) > bytes_of(area) + bytes_of(own) + CALL_BYTES)
+        if (bytes_of(grown) > most_bytes || bytes_of(grown) > bytes_of(area) + bytes_of(own) + CALL_BYTES)
             break;
         area = grown;
     }
@@ -51,7 +51,7 @@ static rectangle grow(const wclk_pool *pool, uint32_t first) {
 static void copy_wanted(wclk_pool *pool, wclk_staging *staging) {
     for (uint32_t at = next_wanted(pool, 0); at != WCLK_NO_CHUNK;) {
         const uint32_t first = at;
-        const rectangle area = grow(pool, first);
+        const rectangle area = grow(pool, first, wclk_staging_room(staging));
         const size_t width = area.to - area.from;
         const wclk_record *copy = wclk_staging_read_rows(
             staging, (wclk_device_rows){wclk_chunk_address(pool, first) + area.from * sizeof *copy,

@@ -34,9 +34,10 @@ wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint
                               .time.near_ns = now_ns,
                               .decoded_near_ns = now_ns,
                               .seen_ns = now_ns,
-                              .workers = calloc(WCLK_DECODER_THREADS, sizeof(worker))};
+                              .workers = calloc(WCLK_DECODER_THREADS, sizeof(worker)),
+                              .threads = wclk_thread_pool_new()};
     decoder->sm_count = decoder->sms ? sm_count : 0;
-    return decoder->sms && decoder->workers ? WCLK_OK : wclk_out_of_memory();
+    return decoder->sms && decoder->workers && decoder->threads ? WCLK_OK : wclk_out_of_memory();
 }
 
 void wclk_decoder_free(wclk_decoder *decoder) {
@@ -51,6 +52,7 @@ void wclk_decoder_free(wclk_decoder *decoder) {
     wclk_launches_free(&decoder->launches);
     wclk_staging_free(&decoder->staging);
     wclk_sites_free(&decoder->sites);
+    wclk_thread_pool_free(decoder->threads);
     free(decoder->workers);
     free(decoder->sms);
     *decoder = (wclk_decoder){0};
@@ -127,7 +129,7 @@ static wclk_status for_each_sm(shared_work *work, sm_job job, size_t bytes, cons
         workers[i].work = work;
         workers[i].sink = &output->sinks[i];
     }
-    return wclk_in_parallel(take_sms, workers, threads, sizeof *workers);
+    return wclk_thread_pool_run(work->decoder->threads, take_sms, workers, threads, sizeof *workers);
 }
 
 void wclk_decoder_measure(wclk_decoder *decoder, double cycles, double ns) {
@@ -226,13 +228,8 @@ static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wcl
 }
 
 /* Once the device is still, a chunk whose header never came is of no ring. */
-static void release_chunks(wclk_arena *arena, bool is_still) {
-    for (wclk_slot_state *slot = arena->slots; slot < arena->slots + arena->slot_count; slot++) {
-        if (slot->was_scanned)
-            wclk_arena_release_read(slot);
-        slot->was_scanned = false;
-    }
-    for (wclk_pool *pool = arena->pools; is_still && pool < arena->pools + arena->pool_count; pool++)
+static void release_unlinked(wclk_arena *arena) {
+    for (wclk_pool *pool = arena->pools; pool < arena->pools + arena->pool_count; pool++)
         for (; pool->taken.count > 0; pool->taken.count--)
             wclk_pool_release(pool, pool->taken.items[pool->taken.count - 1], WCLK_TAG_MASK / 2);
 }
@@ -250,8 +247,8 @@ wclk_status wclk_decoder_decode(wclk_decoder *decoder, const wclk_pass *pass, co
     WCLK_TRY(take_in_rates(decoder));
     WCLK_TRY(send_pass(&work, pass, output));
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++)
-        if (decoder->arenas[kind])
-            release_chunks(decoder->arenas[kind], pass->is_still);
+        if (decoder->arenas[kind] && pass->is_still)
+            release_unlinked(decoder->arenas[kind]);
     return WCLK_OK;
 }
 

@@ -24,6 +24,7 @@ typedef struct wclk_decoder {
     uint64_t decoded_near_ns; /* of the last pass that was decoded: a snapshot may be taken during the next copy */
     uint64_t seen_ns;         /* the latest time that has been read */
     struct wclk_decoder_worker *workers;
+    wclk_thread_pool *threads;
 
     /* Of the last pass: */
     uint64_t records;
@@ -52,7 +53,8 @@ typedef struct wclk_decoder_output {
     wclk_status (*catalog_grew)(void *context);
     void *context;
     /* The first takes the launches. A large pass is decoded on as many threads as there are sinks, at most
-     * WCLK_DECODER_THREADS. A warp may go to another sink in each pass. */
+     * WCLK_DECODER_THREADS. A warp may go to another sink in each pass. Spans come without their
+     * start_ns, which a recording does not store: wclk_clock_apply gives it. */
     const wclk_sink *sinks;
     size_t sink_count;
     wclk_launch_count *launches;

@@ -3,32 +3,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_BLOCK_BYTES = 64 << 20, ALIGNMENT_BYTES = 64 };
+/* Pinning may take 0.4 ms a MiB, in the middle of a pass and while the arena fills. So blocks are small. */
+enum { BLOCK_BYTES = WCLK_LARGEST_COPY_BYTES, ALIGNMENT_BYTES = 64 };
 
 static wclk_status add_block(wclk_staging *staging) {
-    const size_t count = staging->blocks.count;
-    const size_t bytes = count < 3 ? (size_t)WCLK_LARGEST_COPY_BYTES << count : LARGEST_BLOCK_BYTES;
-    WCLK_TRY(WCLK_RESERVE(staging->blocks, count + 1));
-    char *memory = staging->io.allocate(staging->io.context, bytes);
+    WCLK_TRY(WCLK_RESERVE(staging->blocks, staging->blocks.count + 1));
+    char *memory = staging->io.allocate(staging->io.context, BLOCK_BYTES);
     if (!memory)
         return wclk_out_of_memory();
-    staging->blocks.items[staging->blocks.count++] = (wclk_staging_block){memory, bytes};
+    staging->blocks.items[staging->blocks.count++] = memory;
     return WCLK_OK;
 }
 
+size_t wclk_staging_room(const wclk_staging *staging) {
+    return BLOCK_BYTES - staging->used_bytes % BLOCK_BYTES;
+}
+
 static void *take(wclk_staging *staging, size_t bytes) {
-    if (staging->block < staging->blocks.count &&
-        staging->used_bytes + bytes > staging->blocks.items[staging->block].bytes) {
-        staging->block++;
-        staging->used_bytes = 0;
-    }
-    if (staging->failure == WCLK_OK && staging->block == staging->blocks.count)
+    const size_t room = wclk_staging_room(staging);
+    const size_t at = staging->used_bytes + (bytes > room ? room : 0);
+    if (staging->failure == WCLK_OK && at / BLOCK_BYTES == staging->blocks.count)
         staging->failure = add_block(staging);
     if (staging->failure != WCLK_OK)
         return NULL;
-    char *memory = staging->blocks.items[staging->block].memory + staging->used_bytes;
-    staging->used_bytes += (bytes + ALIGNMENT_BYTES - 1) / ALIGNMENT_BYTES * ALIGNMENT_BYTES;
-    return memory;
+    staging->used_bytes = at + (bytes + ALIGNMENT_BYTES - 1) / ALIGNMENT_BYTES * ALIGNMENT_BYTES;
+    return staging->blocks.items[at / BLOCK_BYTES] + at % BLOCK_BYTES;
 }
 
 const void *wclk_staging_read_rows(wclk_staging *staging, wclk_device_rows from) {
@@ -60,19 +59,16 @@ wclk_status wclk_staging_wait(wclk_staging *staging) {
 }
 
 size_t wclk_staging_bytes(const wclk_staging *staging) {
-    size_t bytes = staging->used_bytes;
-    for (size_t i = 0; i < staging->block && i < staging->blocks.count; i++)
-        bytes += staging->blocks.items[i].bytes;
-    return bytes;
+    return staging->used_bytes;
 }
 
 void wclk_staging_reset(wclk_staging *staging) {
-    staging->block = staging->used_bytes = 0;
+    staging->used_bytes = 0;
 }
 
 void wclk_staging_free(wclk_staging *staging) {
     for (size_t i = 0; i < staging->blocks.count; i++)
-        staging->io.release(staging->io.context, staging->blocks.items[i].memory, staging->blocks.items[i].bytes);
-    free(staging->blocks.items);
+        staging->io.release(staging->io.context, staging->blocks.items[i], BLOCK_BYTES);
+    free((void *)staging->blocks.items);
     *staging = (wclk_staging){.io = staging->io};
 }

@@ -27,16 +27,10 @@ typedef struct wclk_device_io {
 
 enum { WCLK_LARGEST_COPY_BYTES = 8 << 20 };
 
-typedef struct wclk_staging_block {
-    char *memory;
-    size_t bytes;
-} wclk_staging_block;
-
 /* Grows to what the largest pass copied. Zeroed but for `io`, it is empty. */
 typedef struct wclk_staging {
     wclk_device_io io;
-    WCLK_ARRAY(wclk_staging_block) blocks;
-    size_t block;
+    WCLK_ARRAY(char *) blocks; /* of one size, and no copy lies in two */
     size_t used_bytes;
     wclk_status failure; /* the first since the last wait */
 } wclk_staging;
@@ -45,6 +39,9 @@ typedef struct wclk_staging {
  * that, and lasts until the staging is reset. */
 const void *wclk_staging_read_rows(wclk_staging *staging, wclk_device_rows from);
 const void *wclk_staging_read(wclk_staging *staging, uint64_t address, size_t bytes);
+
+/* The largest copy that would leave no memory unused before it. */
+size_t wclk_staging_room(const wclk_staging *staging);
 
 /* Of any size. */
 void wclk_staging_write(wclk_staging *staging, uint64_t address, const void *from, size_t bytes);

@@ -3,38 +3,118 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct task {
-    wclk_status (*work)(void *item);
+    wclk_thread_pool *pool;
+    wclk_status (*work)(void *item); /* NULL once it has been done */
     void *item;
     pthread_t thread;
-    bool has_thread;
     wclk_status status;
     char message[512]; /* a failure's, which would otherwise stay with the thread */
 } task;
 
-static void *run(void *argument) {
-    task *self = argument;
+struct wclk_thread_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;
+    pthread_cond_t has_done;
+    task tasks[WCLK_DECODER_THREADS]; /* the first is the caller's, and the next `thread_count` have threads */
+    size_t thread_count;
+    size_t unfinished_tasks;
+    bool is_ending;
+};
+
+static void run(task *self) {
     self->status = self->work(self->item);
     if (self->status != WCLK_OK)
         (void)snprintf(self->message, sizeof self->message, "%s", wclk_error_message());
+}
+
+static void *serve(void *argument) {
+    task *self = argument;
+    wclk_thread_pool *pool = self->pool;
+    (void)pthread_mutex_lock(&pool->lock);
+    while (!pool->is_ending) {
+        if (!self->work) {
+            (void)pthread_cond_wait(&pool->has_work, &pool->lock);
+            continue;
+        }
+        (void)pthread_mutex_unlock(&pool->lock);
+        run(self);
+        (void)pthread_mutex_lock(&pool->lock);
+        self->work = NULL;
+        if (--pool->unfinished_tasks == 0)
+            (void)pthread_cond_signal(&pool->has_done);
+    }
+    (void)pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-wclk_status wclk_in_parallel(wclk_status (*work)(void *item), void *items, size_t count, size_t item_bytes) {
-    task tasks[WCLK_DECODER_THREADS];
+wclk_thread_pool *wclk_thread_pool_new(void) {
+    wclk_thread_pool *pool = malloc(sizeof *pool);
+    if (!pool)
+        return NULL;
+    *pool = (wclk_thread_pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                               .thread_count = 0};
+    for (size_t i = 0; i < WCLK_DECODER_THREADS; i++)
+        pool->tasks[i].pool = pool;
+    return pool;
+}
+
+void wclk_thread_pool_free(wclk_thread_pool *pool) {
+    if (!pool)
+        return;
+    (void)pthread_mutex_lock(&pool->lock);
+    pool->is_ending = true;
+    (void)pthread_mutex_unlock(&pool->lock);
+    (void)pthread_cond_broadcast(&pool->has_work);
+    for (size_t i = 1; i <= pool->thread_count; i++)
+        (void)pthread_join(pool->tasks[i].thread, NULL);
+    free(pool);
+}
+
+static bool add_thread(wclk_thread_pool *pool) {
+    task *next = &pool->tasks[pool->thread_count + 1];
+    const bool is_started = pthread_create(&next->thread, NULL, serve, next) == 0;
+    pool->thread_count += is_started;
+    return is_started;
+}
+
+/* Tasks for which no thread can be started fall to the caller. */
+wclk_status wclk_thread_pool_run(wclk_thread_pool *pool, wclk_status (*work)(void *item), void *items, size_t count,
+                                 size_t item_bytes) {
+    (void)pthread_mutex_lock(&pool->lock);
     for (size_t i = 0; i < count; i++) {
-        tasks[i] = (task){.work = work, .item = (char *)items + i * item_bytes};
-        tasks[i].has_thread = i > 0 && pthread_create(&tasks[i].thread, NULL, run, &tasks[i]) == 0;
+        pool->tasks[i].work = work;
+        pool->tasks[i].item = (char *)items + i * item_bytes;
     }
-    for (task *one = tasks; one < tasks + count; one++) {
-        if (one->has_thread)
-            (void)pthread_join(one->thread, NULL);
-        else
-            (void)run(one);
+    pool->unfinished_tasks = count;
+    (void)pthread_mutex_unlock(&pool->lock);
+    if (count > 1)
+        (void)pthread_cond_broadcast(&pool->has_work);
+    while (pool->thread_count + 1 < count && add_thread(pool))
+        continue;
+    size_t own = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || i > pool->thread_count) {
+            run(&pool->tasks[i]);
+            pool->tasks[i].work = NULL;
+            own++;
+        }
     }
-    for (const task *one = tasks; one < tasks + count; one++)
+    (void)pthread_mutex_lock(&pool->lock);
+    for (pool->unfinished_tasks -= own; pool->unfinished_tasks > 0;)
+        (void)pthread_cond_wait(&pool->has_done, &pool->lock);
+    (void)pthread_mutex_unlock(&pool->lock);
+    for (const task *one = pool->tasks; one < pool->tasks + count; one++)
         if (one->status != WCLK_OK)
             return wclk_fail(one->status, "%s", one->message);
     return WCLK_OK;
+}
+
+wclk_status wclk_in_parallel(wclk_status (*work)(void *item), void *items, size_t count, size_t item_bytes) {
+    wclk_thread_pool *pool = wclk_thread_pool_new();
+    const wclk_status status = pool ? wclk_thread_pool_run(pool, work, items, count, item_bytes) : wclk_out_of_memory();
+    wclk_thread_pool_free(pool);
+    return status;
 }

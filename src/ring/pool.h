@@ -37,8 +37,7 @@ typedef struct wclk_pool {
     uint32_t chunk_count;
     uint32_t capacity; /* those of them that the queue starts with */
     wclk_chunk *chunks;
-    uint64_t *wanted; /* a bit for each, while it waits for its copy to be begun */
-    uint32_t free_count;
+    uint64_t *wanted;           /* a bit for each, while it waits for its copy to be begun */
     WCLK_ARRAY(uint32_t) taken; /* by the device, and in no ring yet */
 
     /* Positions count cells from the first. The device takes from `head` to before `tail`. A cell that it passed while
@@ -55,6 +54,10 @@ typedef struct wclk_pool {
     wclk_pool_counts counts;
     wclk_pool_counts accounted; /* those that have been added to the device's losses */
     const wclk_pool_counts *counts_copy;
+    /* Threads that scan SMs raise it, so it lies apart from what they read. */
+    char before_free_count[64];
+    _Atomic uint32_t free_count;
+    char after_free_count[64];
 } wclk_pool;
 
 /* The device memory that a pool needs. */
@@ -78,7 +81,7 @@ static inline uint32_t wclk_chunk_records(const wclk_pool *pool) {
 void wclk_pool_begin_look(wclk_pool *pool, wclk_staging *staging);
 wclk_status wclk_pool_finish_look(wclk_pool *pool, wclk_staging *staging);
 
-/* `tag` is the last that was used in it. */
+/* `tag` is the last that was used in it. Several threads may release chunks at once. */
 void wclk_pool_release(wclk_pool *pool, uint32_t chunk, uint32_t tag);
 
 /* Begins to put free chunks in the queue, right after a look. `seen_ns` is the latest time that has been read. */

@@ -513,7 +513,7 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
     }
     review_rings(s);
     s->slot->has_changed = s->slot->has_new_entry = false;
-    s->slot->was_scanned = true;
+    wclk_arena_release_read(s->slot); /* its segments lie in the copies */
     return WCLK_OK;
 }
 
