@@ -1,4 +1,5 @@
-// What recording costs the host. Prints one "name<TAB>value" line a figure for tables.py.
+// What recording costs the host. Prints one "name<TAB>value" line a figure for tables.py, which takes the median
+// of a name that comes again.
 //
 //     bench_host             only the GPU's name
 //     bench_host drains      through the host API
@@ -92,35 +93,44 @@ __global__ void delay(long long cycles) {
     }
 }
 
+struct launch_cost {
+    double host_s;
+    double device_s;
+};
+
 // Launches queue up behind a delay, so the host's time in the calls and the device's between the kernels are apart.
 // The pass that a wait starts is given time to end, since measure_launch_after_wait has its cost.
 template <class Launch>
-void measure_launches(const char *name, Launch launch) {
+launch_cost queue_launches(const cudaEvent_t events[2], Launch launch) {
     constexpr int launches = 200;
-    constexpr int rounds = 51;
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    delay<<<1, 1>>>(6000000);
+    check(cudaEventRecord(events[0]));
+    const double host_s = seconds_for([&] {
+        for (int i = 0; i < launches; i++)
+            launch();
+    });
+    check(cudaEventRecord(events[1]));
+    check(cudaDeviceSynchronize());
+    float ms = 0;
+    check(cudaEventElapsedTime(&ms, events[0], events[1]));
+    return {host_s / launches, ms / 1000.0 / launches};
+}
+
+// Marked and unmarked launches take turns, so that both meet the same host. The first round is left out.
+void measure_launches() {
+    constexpr int rounds = 11;
     cudaEvent_t events[2] = {};
     for (cudaEvent_t &event : events)
         check(cudaEventCreate(&event));
-    const auto queue = [&] {
-        std::this_thread::sleep_for(std::chrono::milliseconds(3));
-        delay<<<1, 1>>>(10000000);
-        check(cudaEventRecord(events[0]));
-        const double seconds = seconds_for([&] {
-            for (int i = 0; i < launches; i++)
-                launch();
-        });
-        check(cudaEventRecord(events[1]));
-        check(cudaDeviceSynchronize());
-        return seconds;
-    };
-    const auto device_seconds = [&] {
-        (void)queue();
-        float ms = 0;
-        check(cudaEventElapsedTime(&ms, events[0], events[1]));
-        return ms / 1000.0;
-    };
-    printf("%s_launch_host_s\t%.12f\n", name, median_of(rounds, queue) / launches);
-    printf("%s_launch_device_s\t%.12f\n", name, median_of(rounds, device_seconds) / launches);
+    for (int round = 0; round <= rounds; round++) {
+        const launch_cost marked = queue_launches(events, [] { one_span<<<1, 32>>>(); });
+        const launch_cost unmarked = queue_launches(events, launch_unmarked);
+        if (round == 0)
+            continue;
+        printf("marked_launch_host_s\t%.12f\nmarked_launch_device_s\t%.12f\n", marked.host_s, marked.device_s);
+        printf("unmarked_launch_host_s\t%.12f\nunmarked_launch_device_s\t%.12f\n", unmarked.host_s, unmarked.device_s);
+    }
 }
 
 // As programs time their own kernels. The wait starts a pass, which the next launch must not meet in the driver.
@@ -147,8 +157,7 @@ int main(int argc, char **argv) {
     printf("gpu\t%s\n", gpu.name);
     if (argc == 2 && strcmp(argv[1], "launches") == 0) {
         measure_launch_after_wait();
-        measure_launches("marked", [] { one_span<<<1, 32>>>(); });
-        measure_launches("unmarked", launch_unmarked);
+        measure_launches();
     } else if (argc == 2) {
         measure_drains();
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,7 @@ ROWS = {
     "`WCLK_FLIGHT`": ("warpclock flight", "all"),
 }
 RECORD_BYTES = 16
+LAUNCH_PROCESSES = 3  # with `record`, and as many without
 
 
 def lines_of(*command: str | Path) -> list[list[str]]:
@@ -95,10 +97,28 @@ def print_overhead(program: Path) -> None:
     print_table(["", "instructions a span", "with its rare path", "local bytes", "registers: loop", *KERNELS[2:]], rows)
 
 
+def launch_rows(build: Path, program: Path) -> list[list[str]]:
+    """A launch's time on the host differs from one process to the next, so several take turns."""
+    alone: list[list[str]] = []
+    recorded: list[list[str]] = []
+    for _ in range(LAUNCH_PROCESSES):
+        alone += lines_of(program, "launches")
+        recorded += lines_of(build / "bin/warpclock", "record", "--", program, "launches")
+    keys = {
+        f"{name} launch, on the {side}": f"{kind}_launch_{side}_s"
+        for name, kind in [("an instrumented", "marked"), ("another", "unmarked")]
+        for side in ("host", "device")
+    }
+    keys["a launch between two events, after a wait"] = "idle_launch_s"
+    rows = []
+    for what, key in keys.items():
+        before, after = (statistics.median(1e6 * float(s) for name, s in run if name == key) for run in (alone, recorded))
+        rows.append([f"`record` adds to {what}", f"{after - before:.2f} µs, to {before:.2f}"])
+    return rows
+
+
 def print_host(build: Path, program: Path) -> None:
     drains = figures_of(program, "drains")
-    alone = figures_of(program, "launches")
-    recorded = figures_of(build / "bin/warpclock", "record", "--", program, "launches")
     copy_rate = float(drains["copy_bytes_per_s"])
     rows = [
         ["copy from the GPU to pinned memory", f"{copy_rate / 1e9:.1f} GB/s"],
@@ -109,12 +129,7 @@ def print_host(build: Path, program: Path) -> None:
         share = rate * RECORD_BYTES / copy_rate
         rows.append([f"sgemm's spans into {name}", f"{rate / 1e6:.0f} million/s, {share:.0%} of the copy rate"])
     rows.append(["sgemm's recording", f"{float(drains['bytes_per_span']):.2f} bytes a span"])
-    for name, kind in [("an instrumented", "marked"), ("another", "unmarked")]:
-        for side in ("host", "device"):
-            before, after = (float(run[f"{kind}_launch_{side}_s"]) * 1e6 for run in (alone, recorded))
-            rows.append([f"`record` adds to {name} launch, on the {side}", f"{after - before:.2f} µs, to {before:.2f}"])
-    before, after = (float(run["idle_launch_s"]) * 1e6 for run in (alone, recorded))
-    rows.append(["`record` adds to a launch between two events, after a wait", f"{after - before:.2f} µs, to {before:.2f}"])
+    rows += launch_rows(build, program)
     rows += lines_of(program.with_name("bench_live"))
     print_table(["host", ""], rows)
 
