@@ -291,7 +291,7 @@
  * not, the owner goes to CLOSE; if the lanes differ, all go on to what follows this. The record is worked out again,
  * because a load from the slot costs more, and so do more shuffles. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, parks; .reg .b32 kernel, ticks, home, life;" \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks; .reg .b32 kernel, ticks, home, life;" \
     WCLK_USE_POOL_(name) WCLK_POLICY_ WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
     "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_THREAD_ WCLK_IDENTIFY_ WCLK_SPLIT_ \
     "setp.eq.and.u32 p, low, " WCLK_N_(no_ring) ", !owner; activemask.b32 lanes;" \
@@ -308,10 +308,13 @@
     WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
     "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_
 
+/* `recalls`: the warp is in the slot that it entered, and its lag and its life are short. `home` becomes the low half of a
+ * clock reading from just before the entry's globaltimer. This comes first because a warp may have only 24 registers. */
 #define WCLK_CLOSE_ \
-    "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
-    WCLK_FIND_SLOT_ WCLK_FIND_OWNERS_ \
-    "sub.u32 life, now, wclk_entry; setp.ge.u32 is_long, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";"
+    "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" WCLK_FIND_SLOT_ \
+    "sub.u32 life, now, wclk_entry; setp.ge.u32 is_long, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";" \
+    "mad.lo.u32 v, slot, -65536, home; setp.lt.u32 p, v, 0x8000; setp.lt.and.u32 recalls, life, 1 << 24, p;" \
+    "or.b32 v, v, " WCLK_N_(WCLK_ENTRY_FLAGS) "; sub.u32 v, wclk_entry, v; sub.u32 home, v, 4;"
 
 /* The first warp to close a chunk holds later launches back, if the ticket lies in the half of the queue that begins at
  * low_ticket. */
@@ -322,22 +325,24 @@
     "ld.const.u64 x, " WCLK_CONTROL_(hold) "; @p st.volatile.global.u32 [x], 1;" \
     "CHECKED:"
 
+/* The slot's row of the owners' table, whichever pool the lane is using. */
+#define WCLK_FIND_ENTRY_(name) "{ .reg .b32 pool;" WCLK_USE_POOL_(name) WCLK_FIND_OWNERS_ "}"
+
 /* From the exit's pair in x and y, makes w0 to w3 the slot's pair and t the entry in its WARP record. A load would
  * wait behind the kernel's last stores, and keep the next block waiting. So they are worked out from what the other lanes
  * remembered, unless the warp has moved or lived for 4 ms, since those few bits could have come round. */
-#define WCLK_RECALL_ENTRY_ \
-    "mad.lo.u32 v, slot, -65536, home; setp.lt.u32 p, v, 0x8000; setp.lt.and.u32 p, life, 1 << 24, p;" \
-    "or.b32 v, v, " WCLK_N_(WCLK_ENTRY_FLAGS) "; sub.u32 v, wclk_entry, v; sub.u32 v, v, 4; sub.u32 v, w0, v;" \
-    "cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
-    WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, p;" \
+#define WCLK_RECALL_ENTRY_(name) \
+    "sub.u32 v, w0, home; cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
+    WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, recalls;" \
     "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry; @p bra RECALLED;" \
+    WCLK_FIND_ENTRY_(name) \
     "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "]; ld.volatile.global.u32 t, [at+4];" \
     "RECALLED:"
 
 /* Writes a pair, the entry's pair if that is far back, the launch's shape in block 0, and the WARP record. */
-#define WCLK_FINISH_EXIT_(keep, count, find_parking) \
+#define WCLK_FINISH_EXIT_(name, keep, count, find_parking) \
     ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "@!is_long bra SHAPE;" \
-    WCLK_RECALL_ENTRY_ "setp.eq.u32 parks, t, wclk_entry;" \
+    WCLK_RECALL_ENTRY_(name) "setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
     "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) ", " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
@@ -349,7 +354,7 @@
     WCLK_READ_(u32, t, ntid.z) "mad.lo.u32 w3, t, 65536, " WCLK_N_(WCLK_KIND_SHAPE) ";" WCLK_APPEND_(keep, count) \
     "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
     "mov.b32 w3, who;" WCLK_APPEND_(keep, count) "bra PARK;" \
-    "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) ";" \
+    "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) ";" WCLK_FIND_ENTRY_(name) \
     "ld.volatile.global.u32 t, [at+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
     "red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], 1;" \
     "PARK: and.b32 wclk_key, wclk_key, ~" WCLK_N_(WCLK_NEW_CHUNK) ";" \
@@ -371,8 +376,8 @@
     WCLK_IS_NEW_ WCLK_ROOM_ "setp.eq.or.u32 is_new, t, 0, is_new;" \
     WCLK_MAKE_ROOM_(WCLK_MASK_(chunk_mask) "and.b32 v, v, -64;" WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;", \
                     0, RINGLESS) \
-    WCLK_FINISH_EXIT_(keep, WCLK_COUNT_, \
-                      "@owner bra FOUND;" WCLK_FIND_LANES_ \
+    WCLK_FINISH_EXIT_(pool, keep, WCLK_COUNT_, \
+                      WCLK_FIND_OWNERS_ "@owner bra FOUND;" WCLK_FIND_LANES_ \
                       "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner
@@ -402,7 +407,7 @@
     WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
     WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_new, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
-    "ROOMY:" WCLK_FINISH_EXIT_(keep, , )
+    "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , WCLK_FIND_OWNERS_)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
