@@ -429,7 +429,29 @@ START_TEST(a_warp_may_enter_with_any_lanes)
 }
 END_TEST
 
-WCLK_TESTS(short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_with_any_lanes,
+/* Such a warp finds another's entry in its slot, and gives its ring up. */
+START_TEST(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch)
+{
+    trial_new_gpu(0);
+    trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
+    for (uint32_t launch = 0; launch < 3; launch++) {
+        gpu_enter(&warp, device, (gpu_identity){GPU_LEAN, launch, .grid_id = launch}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 1000);
+        drain_pass(host, DRAIN_RUNNING);
+        run_warp((gpu_identity){GPU_LEAN_INNER, launch, .grid_id = launch}, 0, 0);
+        gpu_wait(device, 1 << 25);
+        drain_pass(host, DRAIN_RUNNING);
+        gpu_leave(&warp, GPU_ALL_LANES);
+        gpu_wait(device, 10000);
+    }
+    trial_finish();
+    expect_all_kept(6);
+    EXPECT_THAT(found.partial_lifetimes == 0);
+}
+END_TEST
+
+WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
+           short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_with_any_lanes,
            an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
            the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
            the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
