@@ -90,10 +90,10 @@ static wclk_status make_entered(wclk_pass_state *state, void *argument) {
     const uint64_t awaited = launches->awaited;
     const bool was_idle = idle == launches->begun;
     WCLK_TRY(wclk_decoder_copy(&state->decoder, device_now_ns(state), was_idle || kind != WCLK_PASS_QUICK));
-    const wclk_pass pass = {
-        was_idle && idle == launches->begun && (launches->sees_launches || !wclk_decoder_saw_change(&state->decoder)),
-        kind == WCLK_PASS_FINAL, wclk_replays_read(&state->replays, &state->syncer, state->decoder.timers.tick_ns)};
-    if (!launches->sees_launches)
+    const bool saw_unknown_launch = !launches->sees_launches && wclk_decoder_saw_change(&state->decoder);
+    const wclk_pass pass = {was_idle && idle == launches->begun && !saw_unknown_launch, kind == WCLK_PASS_FINAL,
+                            wclk_replays_read(&state->replays, &state->syncer, state->decoder.timers.tick_ns)};
+    if (saw_unknown_launch || (was_idle && !launches->sees_launches))
         launches->returned = ++launches->begun;
     if (kind == WCLK_PASS_FINAL)
         wclk_clock_syncer_settle(&state->syncer);

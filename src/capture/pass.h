@@ -9,7 +9,8 @@
 /* What is known of the launches that may write to the arenas. Any thread may use it.
  *
  * Whoever is about to wait for all of them reads `returned`, and afterwards stores that in `idle`. If `begun` is still
- * the same, none is running. Where launches are not seen, each pass stands for one that it may have missed. */
+ * the same, none is running. Where launches are not seen, a pass that finds a slot changed stands for one, and so does
+ * a pass after a wait, so that the next is made. */
 typedef struct wclk_launch_tracker {
     bool sees_launches;
     _Atomic uint64_t begun; /* launch calls */

@@ -23,6 +23,7 @@
 //     DRIVER                            12000 for CUDA 12.0; one older than the toolkit cannot compile its PTX
 //     MAJOR                             of the compute capability; 9
 //     TICK_NS                           globaltimer's step; 32
+//     FREE_US                           what cuMemFree takes, as on a GPU that others use too; 0
 //     OFFSET_NS, DRIFT_PPM, ORIGIN_NS   globaltimer against the host's time, as driver/device.h says
 #ifndef WCLK_TESTS_SIM_H
 #define WCLK_TESTS_SIM_H

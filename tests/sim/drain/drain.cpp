@@ -82,8 +82,22 @@ static void takes_nearly_all_memory() {
     SIM_OK(cuMemFree(memory));
 }
 
+// A sampled launch is known to be over only once the GPU has been found idle.
+static void sampled_by_the_host_api() {
+    wclk_recorder_options options = {};
+    wclk_recorder *recorder = nullptr;
+    options.size = sizeof options;
+    options.path = "api.wclk";
+    options.sample_one_in = 4;
+    sim::use_gpu(0);
+    SIM_OK(wclk_recorder_open(&recorder, &options));
+    sim::launch(count_up, {64, 32}, 0, 1);
+    SIM_OK(wclk_recorder_close(recorder));
+}
+
 int main(int count, char **arguments) {
     return sim::play(count, arguments,
                      {SIM_SCENE(two_gpus), SIM_SCENE(graph_over_two_gpus), SIM_SCENE(child_graph),
-                      SIM_SCENE(three_launches), SIM_SCENE(long_queue), SIM_SCENE(takes_nearly_all_memory)});
+                      SIM_SCENE(three_launches), SIM_SCENE(long_queue), SIM_SCENE(takes_nearly_all_memory),
+                      SIM_SCENE(sampled_by_the_host_api)});
 }

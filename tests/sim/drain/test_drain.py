@@ -41,6 +41,11 @@ class Drain(SimTest):
         report = self.report("record.wclk")
         self.assertEqual((report["spans"], report["dropped"]), (600 * 8 * 200, 0))
 
+    def test_a_wait_that_outlasts_several_passes_still_finds_the_gpu_idle(self):
+        self.run_to_end(program("drain", "sampled_by_the_host_api"), WARPCLOCK_SIM_FREE_US=100_000)
+        codes = {warning["code"] for warning in self.report("api.wclk")["warnings"]}
+        self.assertEqual(codes & {"sampled", "cut_short"}, {"sampled"})
+
     def test_arena_makes_way_for_the_programs_own_memory(self):
         self.run_to_end(recorded(program("drain", "takes_nearly_all_memory"), "--arena", "128M"))
         self.assert_three_launches_on_each("record.wclk", 1)

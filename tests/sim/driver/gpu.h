@@ -43,6 +43,7 @@ typedef struct sim_setup {
     uint64_t origin_ns; /* 0 for the program's start */
     int64_t offset_ns;
     double drift;
+    unsigned free_us;
 } sim_setup;
 const sim_setup *sim_settings(void);
 

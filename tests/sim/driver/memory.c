@@ -140,6 +140,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
 }
 
 CUresult cuMemFree(CUdeviceptr dptr) {
+    (void)usleep(sim_settings()->free_us);
     return release((void *)dptr, ALLOCATED);
 }
 

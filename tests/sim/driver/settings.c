@@ -23,7 +23,8 @@ static void read_settings(void) {
                         .origin_ns = strtoull(setting("WARPCLOCK_SIM_ORIGIN_NS", "0"), NULL, 10),
                         /* Not 0, so that code which takes one clock for the other fails. */
                         .offset_ns = strtoll(setting("WARPCLOCK_SIM_OFFSET_NS", "37000000000"), NULL, 10),
-                        .drift = strtod(setting("WARPCLOCK_SIM_DRIFT_PPM", "0"), NULL) / 1e6};
+                        .drift = strtod(setting("WARPCLOCK_SIM_DRIFT_PPM", "0"), NULL) / 1e6,
+                        .free_us = (unsigned)strtoul(setting("WARPCLOCK_SIM_FREE_US", "0"), NULL, 10)};
     if (setup.gpus < 1 || setup.gpus > SIM_MOST_GPUS || setup.tick_ns == 0)
         abort();
 }
