@@ -233,9 +233,11 @@ uint32_t wclk_arena_known_end(const wclk_arena *arena, const wclk_ring *ring, ui
     const wclk_chunk *known = &ring->pool->chunks[chunk];
     if (known->end != 0)
         return known->end_tag == tag ? known->end : 0;
-    const uint32_t last = wclk_arena_parked(arena, ring)->last;
-    const uint32_t offset = last - (uint32_t)wclk_chunk_address(ring->pool, chunk);
-    const bool was_parked = offset < ring->pool->chunk_bytes && last % 16 == tag % 16;
+    const wclk_parked_ring *parked = wclk_arena_parked(arena, ring);
+    const uint32_t offset = parked->last - (uint32_t)wclk_chunk_address(ring->pool, chunk);
+    /* A ring that is starting its chunk again and again comes round to those four bits of the tag in 8 laps. */
+    const bool may_be_another_lap = tag % 2 != 0 && (parked->cursor & WCLK_NO_RING);
+    const bool was_parked = offset < ring->pool->chunk_bytes && parked->last % 16 == tag % 16 && !may_be_another_lap;
     return (uint32_t)wclk_max(was_parked ? offset / sizeof(wclk_record) + 1 : 0,
                               ring->written.chunk == chunk && ring->written.tag == tag ? ring->written.end : 0);
 }
