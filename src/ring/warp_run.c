@@ -446,10 +446,11 @@ static void review_rings(const slot_scan *s) {
         ring->glimpsed = (wclk_written){0};
         ring->reviewed_chunk = read->chunk;
         ring->reviewed_index = read->index;
-        /* A warp that has moved may still write to its ring, so that is reused early only where room is short. */
+        /* A warp that has moved may still write to its ring, so that is reused early only where room is short. One
+         * that could not be read from its chunk's start is going round, and has only lost its holder's WARP record. */
         const bool is_short = pool->tail - pool->head < pool->capacity / 2;
-        const bool is_left =
-            (ring->is_displaced && known_end == 0) || (ring->is_abandoned && is_short && !read->is_moved);
+        const bool is_left = (ring->is_displaced && known_end == 0) ||
+                             (ring->is_abandoned && is_short && !read->is_moved && read->index > 1);
         const bool is_read = !is_behind && !ring->has_unread;
         ring->is_dead |= !is_parked && is_read && (s->scan->is_still || (is_left && !has_moved_on));
         s->slot->is_active |= !ring->is_dead && !(is_read && is_parked);

@@ -157,10 +157,12 @@ START_TEST(an_overflow_is_counted_exactly)
 }
 END_TEST
 
-/* Tags come round, as in seed 51, and a ring goes round while it is being copied. */
+/* Tags come round, and a ring goes round while it is being copied. These programs are long, so few of them run: seeds
+ * 51 and 74 meet a parked position of another lap, and a ring that looks abandoned. */
 START_TEST(many_laps_between_passes_are_counted_exactly)
 {
-    for (uint64_t seed = first_seed() + 48; seed < first_seed() + 48 + (seed_count() + 4) / 5; seed++) {
+    for (uint64_t i = 0; i <= seed_count() / 10; i++) {
+        const uint64_t seed = first_seed() + 51 + 23 * i;
         trial_begin(TINY_BYTES, seed);
         host->most_steps_a_copy = 8U << seed % 6;
         trial_run(&(program_plan){.launches = 3, .warps = 14, .most_steps = 800}, (drain_pace){2000, false});
