@@ -2,6 +2,7 @@
 
 #include "ring/survey.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_OPEN_WARPS = 8 }; /* in one slot: only nested WCLK_KERNELs make more than one */
@@ -467,7 +468,7 @@ static wclk_status read_slot(slot_scan *s) {
     const bool is_torn = lag_cycles > INT32_MAX || seen->ns > time->near_ns + WCLK_FUTURE_SLACK_NS;
     const uint64_t entry_cycles = (cycles + (is_torn ? 0 : lag_cycles)) & ~(uint64_t)WCLK_ENTRY_FLAGS;
     const uint64_t late_ns = seen->ns > time->watermark_ns ? seen->ns - time->watermark_ns : 0;
-    const uint64_t late_cycles = (uint64_t)((double)late_ns * 1e6 / (double)s->scan->timers.cycle_fs) + 1;
+    const uint64_t late_cycles = (uint64_t)fmin((double)late_ns * 1e6 / (double)s->scan->timers.cycle_fs, 1e18) + 1;
     s->limit_cycles = is_last_look(s) ? UINT64_MAX
                       : late_ns == 0  ? entry_cycles - s->slot->is_entering
                                       : cycles - (late_cycles < cycles ? late_cycles : cycles);
