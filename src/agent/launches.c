@@ -100,12 +100,14 @@ static bool is_at_edge(const wclk_capture_filter *choice, uint32_t kernels) {
 
 /* CUDA puts a graph's launch behind its last one in any stream, but not behind the event that marks that one's end,
  * which could then fall inside it. So this gives an event for the stream to wait for, or NULL. */
-static CUevent take_place(agent_context *context, uintptr_t stream) {
+static CUevent take_place(agent_context *context, wclk_replays *replays, uintptr_t stream) {
     agent_launch_order *order = &context->order;
     const bool is_in_stream = order->stream == 0 || order->stream == stream;
     const bool is_replayed = call.graph != 0 && call.graph == order->graph && context->cuda == call.stream.current;
     CUevent end = is_replayed && !is_in_stream && stream != AGENT_SEVERAL_STREAMS ? order->end : NULL;
-    order->stream = is_in_stream || end ? stream : AGENT_SEVERAL_STREAMS;
+    const uintptr_t joined = is_in_stream || end ? stream : AGENT_SEVERAL_STREAMS;
+    if (atomic_exchange(&order->stream, joined) != joined && joined == AGENT_SEVERAL_STREAMS)
+        wclk_replays_begin_overlap(replays);
     order->graph = 0;
     order->calls++;
     if (stream != AGENT_SEVERAL_STREAMS)
@@ -125,9 +127,9 @@ static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bo
     const bool is_gated = kernels > 0 && (has_edge || needs_gate(context, passes, overlaps));
     const bool is_idle = wclk_launch_tracker_is_idle(&passes->launches);
     context->stream = is_idle || context->stream == stream ? stream : AGENT_SEVERAL_STREAMS;
-    if (is_idle)
-        context->order.stream = 0;
-    CUevent last_end = kernels > 0 ? take_place(context, stream) : NULL;
+    if (is_idle && atomic_exchange(&context->order.stream, 0) == AGENT_SEVERAL_STREAMS)
+        wclk_replays_end_overlap(&passes->replays);
+    CUevent last_end = kernels > 0 ? take_place(context, &passes->replays, stream) : NULL;
     passes->launches.begun++;
     passes->launches.awaited += kernels;
     (void)pthread_mutex_unlock(&context->lock);

@@ -19,11 +19,11 @@ CUevent wclk_replays_mark_end(wclk_replays *replays, CUstream stream) {
 }
 
 static void forget_oldest(wclk_replays *replays) {
-    if (replays->ends_ns.count <= REMEMBERED_ENDS)
+    if (replays->ends.count <= REMEMBERED_ENDS)
         return;
-    memmove(replays->ends_ns.items, replays->ends_ns.items + replays->ends_ns.count - REMEMBERED_ENDS,
-            REMEMBERED_ENDS * sizeof(uint64_t));
-    replays->ends_ns.count = REMEMBERED_ENDS;
+    memmove(replays->ends.items, replays->ends.items + replays->ends.count - REMEMBERED_ENDS,
+            REMEMBERED_ENDS * sizeof(wclk_boundary));
+    replays->ends.count = REMEMBERED_ENDS;
 }
 
 /* Gives whether it has all that have happened. */
@@ -34,9 +34,11 @@ static bool read_ends(wclk_replays *replays, wclk_clock_syncer *syncer) {
         if (state != CUDA_SUCCESS)
             return state == CUDA_ERROR_NOT_READY;
         const uint64_t ns = wclk_clock_syncer_place(syncer, event);
-        const size_t count = replays->ends_ns.count;
-        if (ns == WCLK_UNKNOWN_64 || (count > 0 && ns <= replays->ends_ns.items[count - 1]) ||
-            WCLK_PUSH(replays->ends_ns, ns) != WCLK_OK)
+        /* Asked after the event has happened, so any launch that had begun by then has been announced. */
+        const wclk_boundary end = {ns, replays->read < replays->shared_ends};
+        const size_t count = replays->ends.count;
+        if (ns == WCLK_UNKNOWN_64 || (count > 0 && ns <= replays->ends.items[count - 1].ns) ||
+            WCLK_PUSH(replays->ends, end) != WCLK_OK)
             replays->lacks_ends = true;
     }
     return true;
@@ -47,8 +49,8 @@ wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *sy
     forget_oldest(replays);
     const bool has_all = read_ends(replays, syncer);
     return (wclk_replay_hints){wclk_replays_known(replays).is_in_graph,
-                               replays->ends_ns.items,
-                               replays->ends_ns.count,
+                               replays->ends.items,
+                               replays->ends.count,
                                2 * tick_ns + (syncer->anchor_error_ns > PROMPT_ANCHOR_NS ? syncer->anchor_error_ns : 0),
                                has_all && !replays->lacks_ends,
                                replays->launch_calls};
@@ -57,6 +59,6 @@ wclk_replay_hints wclk_replays_read(wclk_replays *replays, wclk_clock_syncer *sy
 void wclk_replays_free(wclk_replays *replays, bool has_context) {
     for (size_t i = 0; has_context && i < WCLK_REPLAY_EVENTS && replays->events[i]; i++)
         (void)wclk_cu.cuEventDestroy(replays->events[i]);
-    free(replays->ends_ns.items);
-    replays->ends_ns.items = NULL;
+    free(replays->ends.items);
+    replays->ends.items = NULL;
 }

@@ -18,12 +18,23 @@ typedef struct wclk_replays {
     CUevent events[WCLK_REPLAY_EVENTS];
     _Atomic uint64_t recorded;
     _Atomic uint64_t read;
-    WCLK_ARRAY(uint64_t) ends_ns; /* the reader's alone */
+    _Atomic uint64_t shared_ends;   /* the unread events below this number may lie within launches of other streams */
+    WCLK_ARRAY(wclk_boundary) ends; /* the reader's alone */
 } wclk_replays;
 
-/* Right after a graph's launch, if no other marked work can overlap it. Gives the event, or NULL if it was passed over,
- * as it is with too many unread. */
+/* Right after a graph's launch, if no earlier marked work can overlap it. Gives the event, or NULL if it was passed
+ * over, as it is with too many unread. */
 CUevent wclk_replays_mark_end(wclk_replays *replays, CUstream stream);
+
+/* Call the first before a marked launch that does not wait for the ends that are marked, and the second once all
+ * launches are over. */
+static inline void wclk_replays_begin_overlap(wclk_replays *replays) {
+    replays->shared_ends = UINT64_MAX;
+}
+
+static inline void wclk_replays_end_overlap(wclk_replays *replays) {
+    replays->shared_ends = replays->recorded;
+}
 
 /* What is known without the driver. */
 static inline wclk_replay_hints wclk_replays_known(const wclk_replays *replays) {

@@ -105,8 +105,7 @@ typedef struct parting {
 } parting;
 
 static uint64_t least_gap_ns(const parting *p, const wclk_open_launch *open) {
-    return !p->hints->is_in_graph || p->hints->is_in_graph[open->kernel->number] ? WCLK_REPLAY_GAP_NS
-                                                                                 : WCLK_WRAP_GAP_NS;
+    return wclk_hints_allow_graph(p->hints, open->kernel) ? WCLK_REPLAY_GAP_NS : WCLK_WRAP_GAP_NS;
 }
 
 /* Replays never overlap, so one can begin only where no warp is running. Gives the next such place after `first`. */
@@ -115,7 +114,7 @@ static size_t find_next_gap(const parting *p, const wclk_open_launch *open, size
     for (size_t i = first; i < p->list.count; i++) {
         const wclk_warp_run *warp = p->list.items[i];
         if (i > first && (warp->start_ns >= busy_until_ns + least_gap_ns(p, open) ||
-                          wclk_hints_hold_boundary(p->hints, busy_until_ns, warp->start_ns)))
+                          wclk_hints_part(p->hints, busy_until_ns, warp->start_ns)))
             return i;
         busy_until_ns = warp->end_ns > busy_until_ns ? warp->end_ns : busy_until_ns;
     }
@@ -129,8 +128,7 @@ static wclk_idle_gap describe_gap(const parting *p, const wclk_open_launch *open
                          .launch_start_ns = tally->launch.start_ns,
                          .from_ns = tally->launch.end_ns,
                          .to_ns = p->list.items[first]->start_ns,
-                         .is_covered = wclk_hints_cover(p->hints, open->calls_before),
-                         .follows_repeats = tally->launch.warps > tally->distinct_warps,
+                         .calls_before = open->calls_before,
                          .follows_moved_warps = tally->has_moved_warps,
                          .follows_unfinished_warps = tally->has_unfinished_warps};
     const bool is_long = gap.to_ns >= gap.from_ns + least_gap_ns(p, open);
@@ -162,10 +160,15 @@ static wclk_status part_replays(parting *p, wclk_open_launch *open) {
             open->is_replayed = true;
             WCLK_TRY(begin_launch(p->launches, list->items[next], &open));
         }
+        /* Only a second entry in one slot shows a loop: a warp that has moved may come in two pieces. */
+        bool has_looped = false;
         for (; next < end; next++) {
             WCLK_TRY(mark_seen(open, place_in_grid(list->items[next])));
             join(open, list->items[next]);
+            has_looped |= !wclk_is_displaced(list->items[next]->previous_entry_ns, open->tally.launch.start_ns);
         }
+        if (has_looped)
+            wclk_repeats_note_loop(&p->launches->repeats, p->sites, open->kernel);
     }
     return WCLK_OK;
 }
@@ -309,34 +312,33 @@ bool wclk_launch_is_whole(const wclk_open_launch *open) {
 }
 
 /* How long a launch's warps may stay away. Few __global__ functions have their WCLK_KERNEL in a loop, so a later launch
- * ends the wait for one that has shown no loop. */
+ * ends the wait for one that has shown no loop. The latest launch of a loop in no graph holds nothing up by waiting. */
 static uint64_t patience_ns(const wclk_launches *launches, const wclk_sites *sites, const wclk_replay_hints *hints,
                             const wclk_open_launch *open) {
     const wclk_site *site = wclk_sites_numbered(sites, open->kernel->number);
-    const wclk_launch_tally *tally = &open->tally;
-    const bool is_followed = launches->latest_start_ns > tally->launch.end_ns;
-    const bool may_loop = site->is_in_device_function || tally->launch.warps > tally->distinct_warps || !is_followed;
-    return may_loop && !site->is_rewritten && wclk_hints_cover(hints, open->calls_before) &&
-                   !wclk_hints_may_follow(hints, tally->launch.start_ns)
-               ? PATIENT_RETURN_NS
-               : RETURN_NS;
+    const wclk_launch *launch = &open->tally.launch;
+    const bool is_followed = launches->latest_start_ns > launch->end_ns;
+    const bool may_loop = site->is_in_device_function || wclk_repeats_has_looped(&launches->repeats, open->kernel);
+    if (site->is_rewritten || (is_followed && !may_loop) || !wclk_hints_exclude_wrap(hints, open->calls_before) ||
+        !wclk_hints_exclude_replay(hints, open->kernel, launch->start_ns - hints->error_ns, UINT64_MAX))
+        return RETURN_NS;
+    return may_loop && !is_followed && !wclk_hints_allow_graph(hints, open->kernel) ? INT64_MAX : PATIENT_RETURN_NS;
 }
 
 void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const wclk_replay_hints *hints,
                          uint64_t now_ns, bool is_still) {
     for (size_t i = 0; i < launches->open.count; i++) {
         wclk_open_launch *open = launches->open.items[i];
+        const wclk_launch_tally *tally = &open->tally;
         const bool is_old = launches->open.count - i > MOST_OPEN_LAUNCHES;
-        const bool is_complete =
-            wclk_launch_has_all_warps(open) &&
-            (is_old || now_ns > open->tally.launch.end_ns + patience_ns(launches, sites, hints, open));
+        const bool is_complete = wclk_launch_has_all_warps(open) &&
+                                 (is_old || now_ns > tally->launch.end_ns + patience_ns(launches, sites, hints, open));
         open->is_over =
             open->running_warps == 0 && (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
-        const wclk_launch_tally *tally = &open->tally;
         if (open->is_over && !open->is_replayed)
-            wclk_repeats_note_expiry(&launches->repeats, open->kernel,
-                                     (wclk_expired_launch){tally->launch.start_ns, tally->launch.end_ns, open->grid,
-                                                           tally->launch.warps > tally->distinct_warps});
+            wclk_repeats_note_expiry(
+                &launches->repeats, open->kernel,
+                (wclk_expired_launch){tally->launch.start_ns, tally->launch.end_ns, open->calls_before, open->grid});
     }
     launches->repeats.still_passes += is_still;
 }

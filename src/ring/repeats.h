@@ -13,28 +13,38 @@ enum {
     WCLK_WRAP_GAP_NS = 50000000 /* and longer than this for so many launches that a grid id comes round */
 };
 
+/* A time at which a graph's launch had ended and its next had not begun. */
+typedef struct wclk_boundary {
+    uint64_t ns;
+    bool is_shared; /* marked work of another stream may have been running, so it may lie within any launch */
+} wclk_boundary;
+
 /* What the host knows of replays. Zeroed, it knows nothing. */
 typedef struct wclk_replay_hints {
-    const atomic_bool *is_in_graph; /* by kernel number; NULL if any may be */
-    /* Times at which one graph's launch had ended and the next had not begun, with nothing else running. In order. */
-    const uint64_t *boundaries_ns;
+    const atomic_bool *is_in_graph;  /* by kernel number; NULL if any may be */
+    const wclk_boundary *boundaries; /* in order */
     size_t boundary_count;
     uint64_t error_ns;
     bool has_all_boundaries; /* one lies between any two replays */
     uint64_t launch_calls;   /* so far, of any kernel, made while a marked one may have been open */
 } wclk_replay_hints;
 
-/* Whether one is sure to lie between these times. */
-bool wclk_hints_hold_boundary(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t to_ns);
+/* Whether no launch can run across these times, because a boundary that is not shared is sure to lie between them. */
+bool wclk_hints_part(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t to_ns);
 
-/* Whether the host can tell more of a launch from another with its grid id, however late it comes. `calls_before` is
- * `launch_calls` from before it began. Half of the ids are left for grids that the host does not see, as of memsets. */
-static inline bool wclk_hints_cover(const wclk_replay_hints *hints, uint64_t calls_before) {
-    return hints->has_all_boundaries && hints->launch_calls - calls_before < WCLK_GRID_IDS / 2;
+static inline bool wclk_hints_allow_graph(const wclk_replay_hints *hints, const wclk_kernel_sites *kernel) {
+    return !hints->is_in_graph || hints->is_in_graph[kernel->number];
 }
 
-/* Whether one may lie after this time. */
-bool wclk_hints_may_follow(const wclk_replay_hints *hints, uint64_t ns);
+/* Whether the host knows that the kernel was not replayed between these times. */
+bool wclk_hints_exclude_replay(const wclk_replay_hints *hints, const wclk_kernel_sites *kernel, uint64_t from_ns,
+                               uint64_t to_ns);
+
+/* Whether a launch's grid id cannot have come round, if the host sees launches. `calls_before` is `launch_calls` from
+ * before it began. Half of the ids are left for grids that the host does not see, as of memsets. */
+static inline bool wclk_hints_exclude_wrap(const wclk_replay_hints *hints, uint64_t calls_before) {
+    return hints->launch_calls - calls_before < WCLK_GRID_IDS / 2;
+}
 
 typedef struct wclk_slot_entry {
     const wclk_kernel_sites *kernel;
@@ -89,14 +99,17 @@ typedef struct wclk_idle_gap {
     uint64_t from_ns;
     uint64_t to_ns;
     /* Of the launch so far: */
-    bool is_covered; /* by the hints */
-    bool follows_repeats;
+    uint64_t calls_before; /* as for wclk_hints_exclude_wrap */
     bool follows_moved_warps;
     bool follows_unfinished_warps;
     /* Of the warps up to the next gap, if this one is long enough for a replay: */
     bool has_repeat;           /* the launch has seen one of them */
     bool has_displaced_repeat; /* such a one is in another slot, or another warp has been in its own */
 } wclk_idle_gap;
+
+/* A warp has entered the kernel twice in one launch, so its replays, earlier and later, need proof. */
+void wclk_repeats_note_loop(wclk_repeats *repeats, const wclk_sites *sites, const wclk_kernel_sites *kernel);
+bool wclk_repeats_has_looped(const wclk_repeats *repeats, const wclk_kernel_sites *kernel);
 
 /* Whether another launch begins after it. */
 bool wclk_repeats_judge(wclk_repeats *repeats, const wclk_sites *sites, const wclk_replay_hints *hints,
@@ -106,8 +119,8 @@ bool wclk_repeats_judge(wclk_repeats *repeats, const wclk_sites *sites, const wc
 typedef struct wclk_expired_launch {
     uint64_t start_ns;
     uint64_t end_ns;
+    uint64_t calls_before;
     uint16_t grid;
-    bool has_repeats;
 } wclk_expired_launch;
 
 void wclk_repeats_note_expiry(wclk_repeats *repeats, const wclk_kernel_sites *kernel, wclk_expired_launch launch);

@@ -39,6 +39,24 @@ __global__ void plain() {
     WCLK_MARK("entered");
 }
 
+static std::atomic<bool> is_between_entries, may_enter_again;
+
+__global__ void ends_between_entries() {
+    WCLK_KERNEL();
+    SIM_EXPECT(sim::wait_until([] { return is_between_entries.load(); }));
+    unmarked();
+}
+
+__global__ void enters_twice() {
+    if (threadIdx.x != 0)
+        return;
+    helper();
+    is_between_entries = true;
+    SIM_EXPECT(sim::wait_until([] { return may_enter_again.load(); }));
+    unmarked();
+    helper();
+}
+
 template <class Launches>
 static void replay(Launches launches, CUstream stream = sim::new_stream()) {
     CUgraphExec graph = sim::capture(stream, [=] { launches(stream); });
@@ -95,6 +113,26 @@ static void loop_in_graph_beside_a_stream() {
     loop_in_graph();
 }
 
+// The agent marks the end of the first graph before it can know that more will run beside it.
+template <bool IsInGraph>
+static void graph_ends_within_a_loop() {
+    const CUstream first = sim::new_stream(), second = sim::new_stream();
+    const auto launch_loop = [=] { sim::launch(enters_twice, {1, THREADS, second}); };
+    CUgraphExec ending = sim::capture(first, [=] { sim::launch(ends_between_entries, {1, 1, first}); });
+    CUgraphExec looping = IsInGraph ? sim::capture(second, launch_loop) : nullptr;
+    sim::replay(ending, first);
+    if (looping)
+        sim::replay(looping, second);
+    else
+        launch_loop();
+    sim::synchronize(first);
+    may_enter_again = true;
+    sim::synchronize(second);
+    SIM_OK(cuGraphExecDestroy(ending));
+    if (looping)
+        SIM_OK(cuGraphExecDestroy(looping));
+}
+
 // The simulator has no anchor by which a recorder could find the module itself.
 template <void (*Scene)()>
 static void with_api() {
@@ -106,7 +144,7 @@ static void with_api() {
 
 int main(int count, char **arguments) {
     sim::start();
-    for (auto *kernel : {loops, dawdles, plain, unmarked})
+    for (auto *kernel : {loops, dawdles, plain, unmarked, ends_between_entries, enters_twice})
         (void)sim::function_of(kernel);
     sim_list_functions(sim::this_module());
     return sim::play(count, arguments,
@@ -114,6 +152,8 @@ int main(int count, char **arguments) {
                       {"loop_in_graph", with_api<loop_in_graph>},
                       {"plain_graph", with_api<plain_graph>},
                       {"four_kernels", with_api<four_kernels>},
+                      {"two_graphs", graph_ends_within_a_loop<true>},
+                      {"graph_beside_a_loop", graph_ends_within_a_loop<false>},
                       SIM_SCENE(long_pauses),
                       SIM_SCENE(loop_in_graph_on_two_streams),
                       SIM_SCENE(loop_in_graph_beside_a_stream)});

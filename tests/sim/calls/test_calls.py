@@ -47,3 +47,10 @@ class Calls(SimTest):
     def test_record_goes_by_slots_where_it_cannot_mark_every_replay(self):
         self.run_to_end(recorded(program("calls", "loop_in_graph_beside_a_stream")))
         self.assert_calls("record.wclk", "helper", [ENTRIES] * REPLAYS, "one call")
+
+    def test_the_end_of_a_graph_does_not_part_a_loop_in_another_stream(self):
+        """The simulator does not show the agent which kernels a graph has."""
+        for scene in ("two_graphs", "graph_beside_a_loop"):
+            with self.subTest(scene):
+                self.run_to_end(recorded(program("calls", scene)))
+                self.assert_calls("record.wclk", "helper", [2], "one call")
