@@ -18,6 +18,8 @@ warpclock_gpu_test(identity identity.builds CASES the_same_code_in_two_files_is_
 warpclock_gpu_test(identity identity.calls SERIAL CASES calls_are_launches)
 warpclock_gpu_test(identity identity.loop_in_graph SERIAL CASES a_loop_in_a_graph_is_one_call_a_replay)
 warpclock_gpu_test(identity identity.two_streams MODES record SERIAL CASES a_graph_may_change_streams)
+warpclock_gpu_test(identity identity.beside_a_graph MODES record SERIAL
+                   CASES the_end_of_a_graph_does_not_part_a_loop_in_another_stream)
 warpclock_gpu_test(identity identity.long_pause MODES record SERIAL CASES a_long_pause_does_not_end_a_call)
 warpclock_gpu_test(identity identity.four_kernels SERIAL CASES replays_in_the_same_slots_are_calls)
 warpclock_gpu_test(identity identity.plain_graph SERIAL CASES a_plain_graph_draws_no_warning)

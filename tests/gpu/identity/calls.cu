@@ -31,14 +31,20 @@ static __global__ void replayed() {
     WCLK_MARK("ran");
 }
 
-/* `launch` puts the graph's kernels on cudaStreamPerThread. Every second replay goes to `other`. */
-static void replay(void (*launch)(), cudaStream_t other = cudaStreamPerThread) {
+/* `launch` puts the graph's kernels on cudaStreamPerThread. */
+static cudaGraphExec_t capture(void (*launch)()) {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t executable = nullptr;
     CUDA_OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
     launch();
     CUDA_OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
     CUDA_OK(cudaGraphInstantiate(&executable, graph, 0));
+    return executable;
+}
+
+/* Every second replay goes to `other`. */
+static void replay(void (*launch)(), cudaStream_t other = cudaStreamPerThread) {
+    cudaGraphExec_t executable = capture(launch);
     for (int i = 0; i < LAUNCHES; i++)
         CUDA_OK(cudaGraphLaunch(executable, i % 2 ? other : cudaStreamPerThread));
     note("is under record", getenv("CUDA_INJECTION64_PATH") != nullptr);
@@ -59,6 +65,22 @@ WORKLOAD(a_graph_may_change_streams) {
     cudaStream_t other = nullptr;
     CUDA_OK(cudaStreamCreate(&other));
     replay([] { enters_often<<<1, 64, 0, cudaStreamPerThread>>>(); }, other);
+}
+
+static __global__ void ends_within_the_loop() {
+    WCLK_KERNEL();
+    wait_for<ENTRIES / 2 * LONG_CYCLES>();
+}
+
+WORKLOAD(the_end_of_a_graph_does_not_part_a_loop_in_another_stream) {
+    cudaStream_t other = nullptr;
+    CUDA_OK(cudaStreamCreate(&other));
+    cudaGraphExec_t ending = capture([] { ends_within_the_loop<<<1, 32, 0, cudaStreamPerThread>>>(); });
+    for (int i = 0; i < LAUNCHES; i++) {
+        CUDA_OK(cudaGraphLaunch(ending, cudaStreamPerThread));
+        enters_often<<<1, 64, 0, other>>>();
+        CUDA_OK(cudaDeviceSynchronize());
+    }
 }
 
 WORKLOAD(a_long_pause_does_not_end_a_call) {

@@ -41,6 +41,11 @@ CHECK(a_graph_may_change_streams) {
     expect_only_api_to_assume("counted as one call");
 }
 
+CHECK(the_end_of_a_graph_does_not_part_a_loop_in_another_stream) {
+    expect_calls("entered_often", "entered", UINT64_C(2) * ENTRIES);
+    EXPECT_STR(NULL, warning("ambiguous_calls"));
+}
+
 CHECK(a_long_pause_does_not_end_a_call) {
     expect_calls("entered_often", "entered", UINT64_C(2) * 2);
     EXPECT_STR(NULL, warning("ambiguous_calls"));
