@@ -14,6 +14,7 @@ typedef struct walk {
     wclk_lane_run *run;
     wclk_ring_progress at;
     wclk_ring_progress before_pair; /* to go back to if what follows a pair has not come yet */
+    uint32_t known_end;             /* its chunk's records before this one have been written */
     bool follows_pair;
     bool is_long; /* as that pair says */
     bool is_lean;
@@ -85,15 +86,22 @@ static void cross_gap(walk *w, uint64_t cycles) {
     w->at.follows_gap = w->at.is_moved = false;
 }
 
+static bool is_of_another_sm(const walk *w, const wclk_record *pair) {
+    return pair_sm(pair) != w->run->ring->slot / WCLK_SLOTS_AN_SM;
+}
+
+static wclk_status begin_move(walk *w) {
+    w->at.is_moved = true;
+    return end_segment(w);
+}
+
 static wclk_status take_pair(walk *w, const wclk_record *pair) {
     const uint64_t cycles = record_a(pair);
     w->before_pair = w->at;
     if (w->at.follows_gap)
         cross_gap(w, cycles);
-    if (!w->at.is_moved && pair_sm(pair) != w->run->ring->slot / WCLK_SLOTS_AN_SM) {
-        WCLK_TRY(end_segment(w));
-        w->at.is_moved = true;
-    }
+    if (!w->at.is_moved && is_of_another_sm(w, pair))
+        WCLK_TRY(begin_move(w));
     extend_segment(w, pair);
     w->at.cycles = w->at.epoch_cycles = cycles;
     w->at.pair_ns = time_near(w->finder->time->near_ns, record_b(pair), 48) & ~(uint64_t)WCLK_LAG_MASK;
@@ -109,42 +117,105 @@ static bool fits_its_pair(const walk *w, uint64_t cycles) {
            (w->at.cycles - cycles < WCLK_EPOCH_CYCLES && (cycles >= w->before_pair.cycles || w->at.is_moved));
 }
 
+static bool has_epochs_bits(const walk *w, uint64_t cycles) {
+    return ((cycles ^ w->at.epoch_cycles) & WCLK_EPOCH_MASK) == 0;
+}
+
 static bool fits_in_time(const walk *w, wclk_cycles_range cycles) {
     const wclk_ring_progress *at = &w->at;
     if (w->follows_pair && !w->is_lean)
         return fits_its_pair(w, cycles.end);
     if (cycles.end < at->cycles || (cycles.end > w->finder->latest_cycles && !at->is_moved))
         return false;
-    return w->is_lean ? cycles.start <= cycles.end && cycles.start >= at->exit_cycles
-                      : ((cycles.end ^ at->epoch_cycles) & WCLK_EPOCH_MASK) == 0;
+    return w->is_lean ? cycles.start <= cycles.end && cycles.start >= at->exit_cycles : has_epochs_bits(w, cycles.end);
+}
+
+static bool is_timed(const wclk_record *record) {
+    return record_is_marker(record) || record_kind(record) == WCLK_KIND_ROLE;
+}
+
+static bool is_known(const walk *w) {
+    return w->at.index < w->known_end;
+}
+
+static void copy_further(wclk_ring *ring) {
+    ring->lookahead = ring->lookahead < WCLK_MOST_CHUNK_BYTES ? ring->lookahead * 4 + 64 : ring->lookahead;
+}
+
+typedef struct next_pair {
+    uint32_t index; /* the records before it have been written; 0 if it has not come */
+    bool is_moved;  /* it is the same warp's, and of another SM */
+} next_pair;
+
+static next_pair find_next_pair(const walk *w) {
+    wclk_ring *ring = w->run->ring;
+    const wclk_chunk *chunk = &ring->pool->chunks[w->at.chunk];
+    const wclk_record *next = NULL;
+    uint32_t index = w->at.index;
+    bool has_left = false;
+    for (; (next = copy_of(chunk, index)) && record_tag(next) == w->at.tag && record_kind(next) != WCLK_KIND_PAIR;
+         index++)
+        has_left |= !is_timed(next);
+    if (index == chunk->end)
+        next = copy_of(&ring->pool->chunks[chunk->next], 1);
+    else if (!next)
+        copy_further(ring);
+    if (!next || !is_fresh(w->finder, &w->at, next))
+        return (next_pair){0, false};
+    return (next_pair){index, !has_left && is_of_another_sm(w, next)};
+}
+
+/* A marker compares only 15 bits of its epoch. So once in 32,768 moves it finds them alike on the new SM, and writes no
+ * pair. Its time jumps, as that of a stale record does, or of one after a sleep for a multiple of 2^31 cycles. The
+ * ring's next pair tells these apart. Gives WCLK_DONE if the record has to wait for another pass. */
+static wclk_status explain_jump(walk *w, wclk_cycles_range cycles) {
+    const next_pair pair = find_next_pair(w);
+    if (!is_known(w) && pair.index == 0) {
+        const bool outruns_slot = cycles.end > w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES;
+        return outruns_slot && !w->finder->is_last_look ? WCLK_DONE : WCLK_OK;
+    }
+    if (w->finder->is_still)
+        w->known_end = (uint32_t)wclk_max(w->known_end, pair.index);
+    if (is_known(w))
+        return pair.is_moved ? begin_move(w) : WCLK_OK;
+    if (!pair.is_moved && fits_in_time(w, cycles))
+        return WCLK_OK;
+    w->run->ring->glimpsed = (wclk_written){w->at.chunk, w->at.tag, pair.index};
+    w->run->may_go_on = true;
+    return WCLK_DONE;
 }
 
 /* A marker or a role. */
-static inline bool take_timed(walk *w, const wclk_record *record, bool is_known) {
+static inline wclk_status take_timed(walk *w, const wclk_record *record) {
     const wclk_cycles_range cycles = record_cycles(record, w->at.cycles, w->follows_pair && w->is_long);
-    if (!is_known && !fits_in_time(w, cycles))
-        return false;
+    const bool jumps = cycles.end - w->at.cycles >= WCLK_EPOCH_CYCLES && !w->follows_pair && !w->is_lean;
+    if (jumps && has_epochs_bits(w, cycles.end) && !(w->at.is_moved && is_known(w)))
+        WCLK_TRY(explain_jump(w, cycles));
+    if (!is_known(w) && !fits_in_time(w, cycles))
+        return WCLK_DONE;
     extend_segment(w, record);
     const bool is_marker = record_is_marker(record);
     w->segment.spans += is_marker;
     w->at.spans += is_marker;
     w->follows_pair = false;
     if (cycles.end > w->finder->latest_cycles || cycles.start > cycles.end || w->at.is_moved)
-        return true;
+        return WCLK_OK;
     wclk_lane_run *run = w->run;
     run->first_start_cycles = cycles.start < run->first_start_cycles ? cycles.start : run->first_start_cycles;
     run->first_end_cycles = cycles.end < run->first_end_cycles ? cycles.end : run->first_end_cycles;
     run->last_cycles = cycles.end > run->last_cycles ? cycles.end : run->last_cycles;
     w->at.cycles = cycles.end > w->at.cycles ? cycles.end : w->at.cycles;
-    return true;
+    return WCLK_OK;
 }
 
 static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exit_cycles) {
     const wclk_record *pair = w->run->entry_pair;
     const uint64_t low = closing->word[2] & 0xffff & ~(uint32_t)WCLK_ENTRY_FLAGS;
-    if (!pair)
-        return time_until(exit_cycles, low | WCLK_ENTRY_FLAGS, 16) - WCLK_ENTRY_FLAGS; /* as the exit compared them */
-    if (record_is_pair(pair, WCLK_PAIR_ENTRY))
+    /* As the exit compared them. After a move, only the low half of that is of the entry's counter. */
+    const uint64_t compared = time_until(exit_cycles, low | WCLK_ENTRY_FLAGS, 16) - WCLK_ENTRY_FLAGS;
+    if (!pair && !w->at.is_moved)
+        return compared;
+    if (pair && record_is_pair(pair, WCLK_PAIR_ENTRY))
         return time_from(record_a(pair) & ~(uint64_t)WCLK_ENTRY_FLAGS, low, 16);
     uint64_t latest =
         w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES; /* it may have come since the slots were copied */
@@ -152,7 +223,7 @@ static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exi
         latest = exit_cycles;
     if (w->run->first_start_cycles < latest && !(w->is_lean && w->at.is_moved))
         latest = w->run->first_start_cycles;
-    return time_until(latest, pair->word[0] & ~(uint32_t)WCLK_ENTRY_FLAGS, 32);
+    return time_until(latest, pair ? pair->word[0] & ~(uint32_t)WCLK_ENTRY_FLAGS : compared, 32);
 }
 
 /* An exit compares 31 bits of the clock, so it may take an epoch for one that is some wraps older, and write no pair.
@@ -166,7 +237,7 @@ static uint64_t exit_of(const walk *w, const wclk_record *closing) {
     return wclk_max(cycles, time_until(w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES, cycles, 31));
 }
 
-static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
+static bool take_closing(walk *w, const wclk_record *closing) {
     const wclk_warp_id id = warp_id_of(closing);
     const uint64_t exit_cycles = exit_of(w, closing);
     /* How far a ring is complete is forgotten once another is parked in its place. Then it may go on with any warp up
@@ -174,17 +245,17 @@ static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
     const uint64_t latest_entry = w->finder->slot_entry_cycles;
     const bool may_have_come =
         exit_cycles < latest_entry || (uint16_t)(closing->word[2] - latest_entry) <= WCLK_ENTRY_FLAGS;
-    if (!is_known && !w->follows_pair &&
+    if (!is_known(w) && !w->follows_pair &&
         (!may_have_come || !wclk_sites_has_number(w->finder->sites, id.kernel) ||
          !fits_in_time(w, (wclk_cycles_range){exit_cycles, exit_cycles})))
         return false;
     wclk_lane_run *run = w->run;
     const bool is_given_up = run->entry_pair && record_is_pair(run->entry_pair, WCLK_PAIR_LOST_ENTRY);
-    if (!is_known && w->follows_pair && !is_given_up && !fits_its_pair(w, exit_cycles))
+    if (!is_known(w) && w->follows_pair && !is_given_up && !fits_its_pair(w, exit_cycles))
         return false;
     const uint64_t entry_cycles = entry_of(w, closing, exit_cycles);
     /* A warp comes after the ring's last one has left, so this is a stale record after a fresh pair. */
-    if (!is_known && !w->finder->is_still && !run->entry_pair && !w->at.is_moved && entry_cycles < w->at.exit_cycles)
+    if (!is_known(w) && !w->finder->is_still && !run->entry_pair && !w->at.is_moved && entry_cycles < w->at.exit_cycles)
         return false;
     run->closing = closing;
     run->entry_cycles = entry_cycles;
@@ -204,25 +275,23 @@ static bool take_closing(walk *w, const wclk_record *closing, bool is_known) {
 }
 
 /* Gives WCLK_DONE for a record that is not of this use of the chunk. */
-static inline wclk_status take_record(walk *w, const wclk_record *record, bool is_known) {
+static inline wclk_status take_record(walk *w, const wclk_record *record) {
     if (record_tag(record) != w->at.tag)
         return WCLK_DONE;
     switch (record_kind(record)) {
     case WCLK_KIND_WARP:
-        return take_closing(w, record, is_known) ? WCLK_OK : WCLK_DONE;
+        return take_closing(w, record) ? WCLK_OK : WCLK_DONE;
     case WCLK_KIND_PAIR:
         if (record_is_pair(record, WCLK_PAIR_NOW))
-            return !w->follows_pair && (is_known || is_fresh(w->finder, &w->at, record)) ? take_pair(w, record)
-                                                                                         : WCLK_DONE;
+            return !w->follows_pair && (is_known(w) || is_fresh(w->finder, &w->at, record)) ? take_pair(w, record)
+                                                                                            : WCLK_DONE;
         w->run->entry_pair = w->follows_pair ? record : w->run->entry_pair;
         return w->follows_pair ? WCLK_OK : WCLK_DONE;
     case WCLK_KIND_SHAPE:
         w->run->shape = w->follows_pair ? record : w->run->shape;
         return w->follows_pair ? WCLK_OK : WCLK_DONE;
     default:
-        return !(w->follows_pair && (w->run->entry_pair || w->run->shape)) && take_timed(w, record, is_known)
-                   ? WCLK_OK
-                   : WCLK_DONE;
+        return w->follows_pair && (w->run->entry_pair || w->run->shape) ? WCLK_DONE : take_timed(w, record);
     }
 }
 
@@ -240,7 +309,7 @@ static bool is_followed(const walk *w, const wclk_chunk *chunk) {
     const wclk_record *next = copy_of(chunk, w->at.index + 1);
     if (!w->follows_pair || w->is_lean || !next || record_tag(next) != w->at.tag)
         return false;
-    if (!record_is_marker(next) && record_kind(next) != WCLK_KIND_ROLE)
+    if (!is_timed(next))
         return is_fresh(w->finder, &w->at, next);
     return record_cycles(next, w->at.cycles, false).end - w->at.cycles < WCLK_EPOCH_CYCLES;
 }
@@ -249,12 +318,12 @@ static bool is_followed(const walk *w, const wclk_chunk *chunk) {
  * stays away was lost to a kernel that wrote outside its own memory. */
 static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
     wclk_ring *ring = w->run->ring;
-    const uint32_t known_end = wclk_arena_known_end(w->finder->arena, ring, w->at.chunk, w->at.tag);
+    w->known_end = wclk_arena_known_end(w->finder->arena, ring, w->at.chunk, w->at.tag);
     const bool gives_up = ring->stalls >= MOST_STALLS || w->finder->is_still;
     const wclk_record *record = copy_of(chunk, w->at.index);
     for (; record && w->at.index < chunk->copy_to && !w->run->closing; record++) {
-        const wclk_status status = take_record(w, record, w->at.index < known_end);
-        if (status == WCLK_DONE && (w->at.index >= known_end || !gives_up))
+        const wclk_status status = take_record(w, record);
+        if (status == WCLK_DONE && (!is_known(w) || !gives_up))
             break;
         if (status == WCLK_DONE) {
             const uint32_t index = w->at.index;
@@ -271,7 +340,7 @@ static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
             record += wclk_skim_spans(w->finder, w->run, &w->at, &w->segment, record + 1, chunk->copy_to - w->at.index);
     }
     if (!w->run->closing && !w->follows_pair && w->at.index == chunk->copy_to && chunk->end == 0)
-        ring->lookahead = ring->lookahead < WCLK_MOST_CHUNK_BYTES ? ring->lookahead * 4 + 64 : ring->lookahead;
+        copy_further(ring);
     if (!w->run->closing && is_followed(w, chunk))
         ring->glimpsed = (wclk_written){w->at.chunk, w->at.tag, w->at.index + 1};
     w->run->may_go_on |= w->follows_pair || (chunk->end == 0 && w->at.index >= chunk->copy_to &&

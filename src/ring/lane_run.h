@@ -46,6 +46,7 @@ typedef struct wclk_run_finder {
     const wclk_sites *sites;
     const wclk_pass_time *time;
     bool is_still;                 /* no kernel ran during the copies */
+    bool is_last_look;             /* it is still, or no pass follows */
     uint64_t slot_entry_cycles;    /* of the latest warp in the ring's slot */
     uint64_t latest_cycles;        /* no record is later than this */
     wclk_lane_segments *segments;  /* which it adds to */

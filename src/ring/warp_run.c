@@ -477,6 +477,7 @@ static wclk_status read_slot(slot_scan *s) {
                                   .sites = s->scan->sites,
                                   .time = time,
                                   .is_still = s->scan->is_still,
+                                  .is_last_look = is_last_look(s),
                                   .slot_entry_cycles = entry_cycles,
                                   .latest_cycles = seen->ns == 0 || is_torn ? WCLK_CYCLES_MASK : cycles + 4 * age_ns,
                                   .segments = &s->sm->segments,

@@ -7,8 +7,7 @@ enum {
     PLACES = GPU_SMS * GPU_SLOTS,
     MOST_RESIDENTS = PLACES - 2, /* so that a warp has somewhere to move to */
     MOST_INNER_STEPS = 6,
-    LAUNCH_GAP_CYCLES = 6000,
-    PREEMPTION_CYCLES = 200000
+    LAUNCH_GAP_CYCLES = 6000
 };
 
 /* A function with a WCLK_KERNEL, as far as it has come. */
@@ -96,7 +95,7 @@ static void move(program *running, resident *one) {
     one->place = place;
     for (size_t i = 0; i < one->depth; i++)
         gpu_move(&one->frames[i].warp, place / GPU_SLOTS, place % GPU_SLOTS);
-    gpu_wait(running->device, PREEMPTION_CYCLES);
+    gpu_wait(running->device, PROGRAM_MOVE_CYCLES);
 }
 
 static void begin(frame *at) {

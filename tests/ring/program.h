@@ -4,6 +4,8 @@
 
 #include "gpu.h"
 
+enum { PROGRAM_MOVE_CYCLES = 200000 };
+
 /* Each `one_in` is the chance at a step, and 0 is never. */
 typedef struct program_plan {
     uint32_t launches;

@@ -142,6 +142,23 @@ START_TEST(spans_after_a_move_or_backwards_are_set_aside)
 }
 END_TEST
 
+/* The other SMs' counters are a move behind the first one's in their low 31 bits, so markers find their epochs again.
+ */
+START_TEST(moves_that_markers_do_not_notice_are_counted_exactly)
+{
+    FOR_EACH_SEED(seed) {
+        const program_plan plan = shaped((program_plan){.divergence_one_in = 10, .move_one_in = 100}, seed);
+        trial_new_gpu(seed);
+        for (uint64_t sm = 0; sm < GPU_SMS; sm++)
+            device->first_cycles[sm] =
+                (device->first_cycles[sm] >> 32 << 32) + (sm ? INT32_MAX - PROGRAM_MOVE_CYCLES : 0);
+        trial_attach(WCLK_DEFAULT_ARENA, ROOMY_BYTES);
+        trial_run(&plan, trial_pace(seed));
+        expect_exact_count();
+    }
+}
+END_TEST
+
 START_TEST(an_overflow_is_counted_exactly)
 {
     uint64_t lost = 0;
@@ -305,9 +322,9 @@ WCLK_TESTS(whole_warps_keep_everything, replays_are_launches_of_their_own, warps
            divergent_lanes_merge_into_each_warps_order, a_lifetime_ends_with_its_last_lane,
            a_ptx_exit_leaves_a_partial_lifetime, nested_kernels_keep_their_own_spans,
            a_ring_that_stalled_is_read_to_its_end, spans_after_a_move_or_backwards_are_set_aside,
-           an_overflow_is_counted_exactly, many_laps_between_passes_are_counted_exactly,
-           an_overflow_of_divergent_warps_is_counted_exactly, a_move_is_counted_exactly_when_rings_are_overwritten,
-           everything_at_once_is_counted_exactly, an_earlier_recorders_records_stay_dead,
-           launches_that_are_held_lose_nothing, lean_warps_that_fit_keep_everything,
-           lean_warps_count_what_they_cannot_keep, a_lean_overflow_is_counted_exactly,
-           a_lean_warp_that_loses_its_slot_is_reported)
+           moves_that_markers_do_not_notice_are_counted_exactly, an_overflow_is_counted_exactly,
+           many_laps_between_passes_are_counted_exactly, an_overflow_of_divergent_warps_is_counted_exactly,
+           a_move_is_counted_exactly_when_rings_are_overwritten, everything_at_once_is_counted_exactly,
+           an_earlier_recorders_records_stay_dead, launches_that_are_held_lose_nothing,
+           lean_warps_that_fit_keep_everything, lean_warps_count_what_they_cannot_keep,
+           a_lean_overflow_is_counted_exactly, a_lean_warp_that_loses_its_slot_is_reported)

@@ -140,7 +140,66 @@ START_TEST(a_valued_span_that_is_kept_from_its_pair_does_not_read_long)
 }
 END_TEST
 
-/* An exit compares 32 bits of the clock, so to it such a warp has only just entered. */
+/* The warp enters early in an epoch of SM 0, and ends two spans. SM 1's counter is this far ahead. */
+static void begin_with_two_spans(uint64_t ahead_cycles, uint32_t block) {
+    trial_new_gpu(0);
+    device->first_cycles[0] = UINT64_C(1) << 45;
+    device->first_cycles[1] = device->first_cycles[0] + ahead_cycles;
+    trial_attach(WCLK_DEFAULT_ARENA, SMALL_BYTES);
+    gpu_wait(device, 2UL * EPOCH_CYCLES - device->now.cycles % EPOCH_CYCLES);
+    gpu_enter(&warp, device, (gpu_identity){.block = block}, GPU_ALL_LANES);
+    run_span(&warp, GPU_ALL_LANES, 10);
+    run_span(&warp, GPU_ALL_LANES, 10);
+}
+
+/* Its markers find their epoch's 15 bits on the new SM, and write no pair. With 200 spans the chunk fills first. */
+START_TEST(spans_after_a_move_that_left_no_pair_are_counted_as_moved)
+{
+    static const int64_t wraps[] = {-3, 3, 8191}; /* of 2^31 cycles: into the past, a near future and a far one */
+    for (uint32_t way = 0; way < 4 * WCLK_COUNT(wraps); way++) {
+        const uint32_t later_spans = way % 2 ? 200 : 3;
+        const bool has_passes = way / 2 % 2;
+        begin_with_two_spans((uint64_t)wraps[way / 4] << 31, 1);
+        gpu_move(&warp, 1, 0);
+        for (uint32_t i = 0; i < later_spans; i++) {
+            gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, gpu_begin(&warp), i % 2);
+            if (has_passes && i < 3)
+                drain_pass(host, DRAIN_RUNNING);
+        }
+        run_warp((gpu_identity){.block = 2}, 1, 10);
+        gpu_leave(&warp, GPU_ALL_LANES);
+        for (int i = 0; has_passes && i < 3; i++)
+            drain_pass(host, DRAIN_RUNNING);
+        EXPECT_THAT(losses->moved == (has_passes ? later_spans : 0));
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(found.kept == 3 && losses->moved == later_spans && found.partial_lifetimes == 1);
+    }
+}
+END_TEST
+
+/* The two counters agree in their low halves, so its exit takes its life for short, and writes no pair of the entry. */
+START_TEST(a_moved_warp_that_seems_short_begins_on_its_own_sms_counter)
+{
+    begin_with_two_spans(UINT64_C(5) << 32, 0);
+    gpu_move(&warp, 1, 0);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    expect_exact_count();
+    EXPECT_THAT(found.kept == 2 && found.partial_lifetimes == 1);
+}
+END_TEST
+
+START_TEST(a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end)
+{
+    begin_with_two_spans(0, 1);
+    gpu_wait(device, UINT64_C(1) << 31);
+    run_span(&warp, GPU_ALL_LANES, 10);
+    drain_pass(host, DRAIN_FINAL);
+    EXPECT_THAT(kept_spans() == 3);
+}
+END_TEST
+
 /* Most spans are read by their low halves alone. */
 START_TEST(spans_around_a_wrap_of_the_clocks_low_half_are_exact)
 {
@@ -168,6 +227,7 @@ START_TEST(spans_around_a_wrap_of_the_clocks_low_half_are_exact)
 }
 END_TEST
 
+/* An exit compares 32 bits of the clock, so to it such a warp has only just entered. */
 START_TEST(a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial)
 {
     for (uint64_t seed = 0; seed < 32; seed++) {
@@ -456,6 +516,9 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
            the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
+           spans_after_a_move_that_left_no_pair_are_counted_as_moved,
+           a_moved_warp_that_seems_short_begins_on_its_own_sms_counter,
+           a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end,
            spans_around_a_wrap_of_the_clocks_low_half_are_exact,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
