@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(warpclock_arrow SHARED ${sources})
 add_library(warpclock::arrow ALIAS warpclock_arrow)
-target_link_libraries(warpclock_arrow PRIVATE wclk_views wclk_ring ${CMAKE_DL_LIBS})
+target_link_libraries(warpclock_arrow PRIVATE wclk_views ${CMAKE_DL_LIBS})
 target_include_directories(warpclock_arrow INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(warpclock_arrow PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/arrow.map)
 set_target_properties(warpclock_arrow PROPERTIES

@@ -2,7 +2,6 @@
 
 #include "arrow/export.h"
 #include "core/limits.h"
-#include "ring/parallel.h"
 #include "table/escape.h"
 
 #include <sched.h>
@@ -91,8 +90,10 @@ static wclk_status read_parts(wclk_feed *feed) {
         WCLK_TRY(status);
     }
     if (count > 0)
-        return wclk_in_parallel(read_part, feed->workers, count, sizeof *feed->workers);
+        return wclk_thread_pool_run(feed->threads, read_part, feed->workers, count, sizeof *feed->workers);
     feed->is_scanned = true;
+    wclk_thread_pool_free(feed->threads); /* the consumer may keep the stream for long */
+    feed->threads = NULL;
     return feed->kind->flush(feed->workers, true);
 }
 
@@ -143,6 +144,7 @@ static void close_worker(wclk_feed_worker *worker) {
 
 static void close_feed(void *context) {
     wclk_feed *feed = context;
+    wclk_thread_pool_free(feed->threads);
     for (size_t i = 0; i < feed->worker_count; i++)
         close_worker(&feed->workers[i]);
     wclk_cursor_close(&feed->cursor);
@@ -188,6 +190,8 @@ static wclk_status start(wclk_feed *feed) {
     WCLK_TRY(wclk_filter_check(&feed->request.filter, &feed->recording->catalog));
     for (size_t i = 0; i < feed->worker_count; i++)
         WCLK_TRY(open_worker(feed, &feed->workers[i]));
+    if (!(feed->threads = wclk_thread_pool_new()))
+        return wclk_out_of_memory();
     feed->cursor.recording = feed->recording;
     WCLK_TRY(wclk_cursor_start(&feed->cursor));
     WCLK_TRY(make_dictionaries(feed));

@@ -1,12 +1,13 @@
 /* Turns a scan into batches, a few at a time as the consumer asks, so that memory does not grow. Each worker takes a
- * part of the recording, stages its rows, and makes a batch of just their size. No thread runs between the consumer's
- * calls. */
+ * part of the recording, stages its rows, and makes a batch of just their size. Their threads sleep between the
+ * consumer's calls. */
 #ifndef WCLK_ARROW_FEED_H
 #define WCLK_ARROW_FEED_H
 
 #include "arrow/batch.h"
 #include "arrow/input.h"
 #include "arrow/request.h"
+#include "core/parallel.h"
 
 enum { WCLK_FEED_COLUMNS = 19 };
 
@@ -65,6 +66,7 @@ struct wclk_feed {
     wclk_scan_options options;
     wclk_cursor cursor;
     bool is_scanned;
+    wclk_thread_pool *threads; /* NULL after the scan */
     size_t worker_count;
     wclk_feed_worker workers[];
 };

@@ -4,8 +4,8 @@
 #define WCLK_CAPTURE_COPIER_H
 
 #include "capture/driver.h"
+#include "core/parallel.h"
 #include "ring/device_io.h"
-#include "ring/parallel.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

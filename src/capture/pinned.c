@@ -27,7 +27,7 @@ wclk_status wclk_pinned_new_on(wclk_thread_pool *threads, wclk_pinned *pinned, s
     (void)madvise(memory, bytes, MADV_DONTFORK);
     (void)madvise(memory, bytes, MADV_HUGEPAGE);
     if (threads)
-        (void)wclk_thread_pool_run(threads, populate, memory, wclk_min(bytes / HUGE_PAGE_BYTES, WCLK_DECODER_THREADS),
+        (void)wclk_thread_pool_run(threads, populate, memory, wclk_min(bytes / HUGE_PAGE_BYTES, WCLK_MOST_THREADS),
                                    HUGE_PAGE_BYTES);
     *pinned = (wclk_pinned){memory, bytes, 0};
     if (wclk_cu.cuMemHostRegister(memory, bytes, CU_MEMHOSTREGISTER_DEVICEMAP | CU_MEMHOSTREGISTER_PORTABLE) ==

@@ -4,7 +4,7 @@
 #define WCLK_CAPTURE_PINNED_H
 
 #include "capture/driver.h"
-#include "ring/parallel.h"
+#include "core/parallel.h"
 
 #include <stdbool.h>
 

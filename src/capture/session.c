@@ -71,8 +71,8 @@ static wclk_status flush(void *session) {
 
 static size_t usable_threads(void) {
     cpu_set_t cpus;
-    int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : WCLK_DECODER_THREADS;
-    return count < WCLK_DECODER_THREADS ? (size_t)count : WCLK_DECODER_THREADS;
+    int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : WCLK_MOST_THREADS;
+    return count < WCLK_MOST_THREADS ? (size_t)count : WCLK_MOST_THREADS;
 }
 
 static wclk_status start_file(wclk_session *session, const char *path) {
@@ -123,8 +123,8 @@ wclk_status wclk_session_flush(wclk_session *session) {
 }
 
 wclk_status wclk_session_decode(wclk_session *session, wclk_decoder *decoder, const wclk_pass *pass) {
-    sink_state states[WCLK_DECODER_THREADS];
-    wclk_sink sinks[WCLK_DECODER_THREADS];
+    sink_state states[WCLK_MOST_THREADS];
+    wclk_sink sinks[WCLK_MOST_THREADS];
     if (!session->writer)
         return wclk_fail(WCLK_ERR_IO, "the recording has been closed");
     for (size_t i = 0; i < session->encoder_count; i++) {

@@ -14,7 +14,7 @@ typedef struct wclk_session {
     pthread_mutex_t lock; /* held to touch anything below, and a decoder's sites */
     wclk_catalog catalog;
     wclk_writer *writer; /* NULL once closed */
-    wclk_encoder *encoders[WCLK_DECODER_THREADS];
+    wclk_encoder *encoders[WCLK_MOST_THREADS];
     size_t encoder_count;
     wclk_launch_count launches;
     wclk_functions functions;

@@ -1,7 +1,7 @@
 add_library(wclk_core STATIC
-    array.c catalog.c clock.c coverage.c cubin.c file.c histogram.c kernel_code.c map.c rank.c status.c summary.c
-    sync_lines.c warps.c)
-target_link_libraries(wclk_core PUBLIC wclk_private m)
+    array.c catalog.c clock.c coverage.c cubin.c file.c histogram.c kernel_code.c map.c parallel.c rank.c status.c
+    summary.c sync_lines.c warps.c)
+target_link_libraries(wclk_core PUBLIC wclk_private m Threads::Threads)
 
 # Apart, so that the libraries that users link do not need utf8proc.
 if(WARPCLOCK_CLI)

@@ -3,7 +3,7 @@ pkg_check_modules(WCLK_ZSTD REQUIRED IMPORTED_TARGET libzstd)
 add_library(wclk_format STATIC
     append.c block_read.c block_write.c builds.c capture_filter.c columns.c cursor.c header.c input.c load.c merge.c
     recording.c rows.c summaries.c summary_table.c warnings.c writer.c)
-target_link_libraries(wclk_format PUBLIC wclk_core PkgConfig::WCLK_ZSTD Threads::Threads)
+target_link_libraries(wclk_format PUBLIC wclk_core PkgConfig::WCLK_ZSTD)
 
 # Objects rather than an archive, so that each shared library that links them exports them.
 add_library(wclk_reader_api OBJECT reader.c)

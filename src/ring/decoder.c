@@ -34,14 +34,14 @@ wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint
                               .time.near_ns = now_ns,
                               .decoded_near_ns = now_ns,
                               .seen_ns = now_ns,
-                              .workers = calloc(WCLK_DECODER_THREADS, sizeof(worker)),
+                              .workers = calloc(WCLK_MOST_THREADS, sizeof(worker)),
                               .threads = wclk_thread_pool_new()};
     decoder->sm_count = decoder->sms ? sm_count : 0;
     return decoder->sms && decoder->workers && decoder->threads ? WCLK_OK : wclk_out_of_memory();
 }
 
 void wclk_decoder_free(wclk_decoder *decoder) {
-    for (size_t i = 0; decoder->workers && i < WCLK_DECODER_THREADS; i++) {
+    for (size_t i = 0; decoder->workers && i < WCLK_MOST_THREADS; i++) {
         wclk_emitter_free(&decoder->workers[i].emitter);
         wclk_scanner_free(&decoder->workers[i].scanner);
     }
@@ -156,7 +156,7 @@ void wclk_decoder_account_for_clock(const wclk_decoder *decoder) {
 
 static wclk_status take_in_rates(wclk_decoder *decoder) {
     wclk_clock_range range = {0};
-    for (worker *one = decoder->workers; one < decoder->workers + WCLK_DECODER_THREADS; one++) {
+    for (worker *one = decoder->workers; one < decoder->workers + WCLK_MOST_THREADS; one++) {
         wclk_clock_range_join(&range, &one->scanner.range);
         one->scanner.range = (wclk_clock_range){0};
     }

@@ -3,9 +3,9 @@
 #ifndef WCLK_RING_DECODER_H
 #define WCLK_RING_DECODER_H
 
+#include "core/parallel.h"
 #include "ring/emit.h"
 #include "ring/losses.h"
-#include "ring/parallel.h"
 
 typedef struct wclk_decoder {
     wclk_sites sites;
@@ -53,7 +53,7 @@ typedef struct wclk_decoder_output {
     wclk_status (*catalog_grew)(void *context);
     void *context;
     /* The first takes the launches. A large pass is decoded on as many threads as there are sinks, at most
-     * WCLK_DECODER_THREADS. A warp may go to another sink in each pass. Spans come without their
+     * WCLK_MOST_THREADS. A warp may go to another sink in each pass. Spans come without their
      * start_ns, which a recording does not store: wclk_clock_apply gives it. */
     const wclk_sink *sinks;
     size_t sink_count;

@@ -128,7 +128,7 @@ void drain_add_arena(drain *self, wclk_arena_kind kind, uint64_t bytes) {
 }
 
 wclk_status drain_try_pass(drain *self, drain_moment moment) {
-    wclk_sink sinks[WCLK_DECODER_THREADS];
+    wclk_sink sinks[WCLK_MOST_THREADS];
     for (size_t i = 0; i < self->threads; i++)
         sinks[i] = (wclk_sink){&self->all, decoded_take_launch, decoded_take_batch};
     const wclk_decoder_output output = {.sinks = sinks, .sink_count = self->threads, .launches = &self->window};

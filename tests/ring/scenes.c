@@ -432,7 +432,7 @@ END_TEST
 START_TEST(several_threads_decode_the_same)
 {
     trial_begin(4UL * ROOMY_BYTES, 0);
-    host->threads = WCLK_DECODER_THREADS;
+    host->threads = WCLK_MOST_THREADS;
     for (uint32_t block = 0; block < 18; block++)
         run_warp((gpu_identity){.block = block, .sm = block % GPU_SMS, .slot = block / GPU_SMS}, 9000, 50);
     trial_finish();

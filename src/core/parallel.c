@@ -1,9 +1,10 @@
-#include "ring/parallel.h"
+#include "core/parallel.h"
 
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct task {
     wclk_thread_pool *pool;
@@ -18,9 +19,10 @@ struct wclk_thread_pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work;
     pthread_cond_t has_done;
-    task tasks[WCLK_DECODER_THREADS]; /* the first is the caller's, and the next `thread_count` have threads */
+    task tasks[WCLK_MOST_THREADS]; /* the first is the caller's, and the next `thread_count` have threads */
     size_t thread_count;
     size_t unfinished_tasks;
+    pid_t process; /* that has the threads */
     bool is_ending;
 };
 
@@ -50,20 +52,30 @@ static void *serve(void *argument) {
     return NULL;
 }
 
+static void start_afresh(wclk_thread_pool *pool) {
+    *pool = (wclk_thread_pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                               .process = getpid()};
+    for (size_t i = 0; i < WCLK_MOST_THREADS; i++)
+        pool->tasks[i].pool = pool;
+}
+
+/* A forked child would wait for its parent's threads for ever. */
+static void forget_parents_threads(wclk_thread_pool *pool) {
+    if (pool->process != getpid())
+        start_afresh(pool);
+}
+
 wclk_thread_pool *wclk_thread_pool_new(void) {
     wclk_thread_pool *pool = malloc(sizeof *pool);
-    if (!pool)
-        return NULL;
-    *pool = (wclk_thread_pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                               .thread_count = 0};
-    for (size_t i = 0; i < WCLK_DECODER_THREADS; i++)
-        pool->tasks[i].pool = pool;
+    if (pool)
+        start_afresh(pool);
     return pool;
 }
 
 void wclk_thread_pool_free(wclk_thread_pool *pool) {
     if (!pool)
         return;
+    forget_parents_threads(pool);
     (void)pthread_mutex_lock(&pool->lock);
     pool->is_ending = true;
     (void)pthread_mutex_unlock(&pool->lock);
@@ -83,6 +95,7 @@ static bool add_thread(wclk_thread_pool *pool) {
 /* Tasks for which no thread can be started fall to the caller. */
 wclk_status wclk_thread_pool_run(wclk_thread_pool *pool, wclk_status (*work)(void *item), void *items, size_t count,
                                  size_t item_bytes) {
+    forget_parents_threads(pool);
     (void)pthread_mutex_lock(&pool->lock);
     for (size_t i = 0; i < count; i++) {
         pool->tasks[i].work = work;
@@ -110,11 +123,4 @@ wclk_status wclk_thread_pool_run(wclk_thread_pool *pool, wclk_status (*work)(voi
         if (one->status != WCLK_OK)
             return wclk_fail(one->status, "%s", one->message);
     return WCLK_OK;
-}
-
-wclk_status wclk_in_parallel(wclk_status (*work)(void *item), void *items, size_t count, size_t item_bytes) {
-    wclk_thread_pool *pool = wclk_thread_pool_new();
-    const wclk_status status = pool ? wclk_thread_pool_run(pool, work, items, count, item_bytes) : wclk_out_of_memory();
-    wclk_thread_pool_free(pool);
-    return status;
 }
