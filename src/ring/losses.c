@@ -32,8 +32,7 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
                 i == WCLK_OWNER_POOL ? counts->ringless_warps - pool->accounted.ringless_warps : 0;
             account->lean_warps += counts->lean_warps - pool->accounted.lean_warps;
             account->is_pressed |= pool->tail - pool->head < pool->capacity - pool->capacity / 8;
-            const bool has_lost =
-                counts->dropped != pool->accounted.dropped || counts->ringless_warps != pool->accounted.ringless_warps;
+            const bool has_lost = wclk_pool_has_lost_since(counts, &pool->accounted);
             pool->losing_passes = has_lost ? 2 : pool->losing_passes - (pool->losing_passes > 0);
             pool->accounted = *counts;
             if (kind == WCLK_LEAN_ARENA)

@@ -99,10 +99,8 @@ static wclk_status find_taken(wclk_pool *pool, wclk_staging *staging, uint64_t f
 
 /* A ticket that has gone all the way round looks like one that has not, but for the cell that it points to. */
 wclk_status wclk_pool_finish_look(wclk_pool *pool, wclk_staging *staging) {
-    const wclk_pool_counts before = pool->counts;
+    const bool has_lost = wclk_pool_has_lost_since(pool->counts_copy, &pool->counts);
     pool->counts = *pool->counts_copy;
-    const bool has_lost = pool->counts.dropped != before.dropped || pool->counts.lean_warps != before.lean_warps ||
-                          pool->counts.ringless_warps != before.ringless_warps;
     const uint64_t ticket = pool->head + ((pool->counts.ticket - pool->head) & pool->control.queue_mask);
     const bool may_be_anywhere = has_lost || pool->head < pool->raced_to;
     if (ticket == pool->head && pool->oldest == pool->head && !may_be_anywhere)

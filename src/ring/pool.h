@@ -30,6 +30,11 @@ typedef struct wclk_pool_counts {
     uint64_t lean_warps;
 } wclk_pool_counts;
 
+static inline bool wclk_pool_has_lost_since(const wclk_pool_counts *now, const wclk_pool_counts *before) {
+    return now->dropped != before->dropped || now->ringless_warps != before->ringless_warps ||
+           now->lean_warps != before->lean_warps;
+}
+
 typedef struct wclk_pool {
     wclk_pool_control control;
     uint64_t base;
