@@ -20,7 +20,7 @@ typedef struct wclk_decoder_worker {
     shared_work *work;
     const wclk_sink *sink;
     wclk_emitter emitter;
-    wclk_scanner scanner;
+    wclk_sm_scanner scanner;
 } worker;
 
 wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint32_t device, uint32_t sm_count,
@@ -43,7 +43,7 @@ wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint
 void wclk_decoder_free(wclk_decoder *decoder) {
     for (size_t i = 0; decoder->workers && i < WCLK_MOST_THREADS; i++) {
         wclk_emitter_free(&decoder->workers[i].emitter);
-        wclk_scanner_free(&decoder->workers[i].scanner);
+        wclk_sm_scanner_free(&decoder->workers[i].scanner);
     }
     for (uint32_t i = 0; i < decoder->sm_count; i++)
         wclk_sm_free(&decoder->sms[i]);

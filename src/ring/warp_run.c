@@ -9,7 +9,7 @@ enum { MOST_OPEN_WARPS = 8 }; /* in one slot: only nested WCLK_KERNELs make more
 
 typedef struct slot_scan {
     const wclk_scan *scan;
-    wclk_scanner *scanner;
+    wclk_sm_scanner *scanner;
     wclk_sm *sm;
     wclk_arena *arena;
     wclk_slot_state *slot;
@@ -520,7 +520,7 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
     return WCLK_OK;
 }
 
-static wclk_status place_warps(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm) {
+static wclk_status place_warps(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_sm *sm) {
     wclk_warp_run *end = sm->warps.items + sm->warps.count;
     for (const wclk_warp_run *warp = sm->warps.items; warp < end; warp++)
         WCLK_TRY(wclk_readings_add_life(&scanner->readings, warp->start_cycles, warp->end_cycles));
@@ -535,7 +535,7 @@ static wclk_status place_warps(const wclk_scan *scan, wclk_scanner *scanner, wcl
     return WCLK_OK;
 }
 
-wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm, uint32_t number) {
+wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_sm *sm, uint32_t number) {
     const size_t carried = sm->warps.count;
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
         for (uint32_t i = 0; scan->arenas[kind] && i < WCLK_SLOTS_AN_SM; i++) {
@@ -578,7 +578,7 @@ void wclk_sm_free(wclk_sm *sm) {
     free(sm->segments.items);
 }
 
-void wclk_scanner_free(wclk_scanner *scanner) {
+void wclk_sm_scanner_free(wclk_sm_scanner *scanner) {
     free(scanner->readings.all.items);
     free(scanner->readings.lives.items);
     free(scanner->runs.items);

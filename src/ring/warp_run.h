@@ -79,19 +79,19 @@ typedef struct wclk_scan {
 } wclk_scan;
 
 /* One thread's. Zeroed at first, then used for one SM after another. */
-typedef struct wclk_scanner {
+typedef struct wclk_sm_scanner {
     wclk_readings readings;
     WCLK_ARRAY(wclk_lane_run) runs;
     wclk_clock_range range;
-} wclk_scanner;
+} wclk_sm_scanner;
 
 /* Fills the SM's warps and brings its clock up to date. Adds to the catalog what their records name. */
-wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm, uint32_t number);
+wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_sm *sm, uint32_t number);
 
 /* Keeps only the warps that are not over, for the next pass. */
 void wclk_sm_carry_over(wclk_sm *sm);
 
 void wclk_sm_free(wclk_sm *sm);
-void wclk_scanner_free(wclk_scanner *scanner);
+void wclk_sm_scanner_free(wclk_sm_scanner *scanner);
 
 #endif
