@@ -170,10 +170,8 @@ static next_pair find_next_pair(const walk *w) {
  * ring's next pair tells these apart. Gives WCLK_DONE if the record has to wait for another pass. */
 static wclk_status explain_jump(walk *w, wclk_cycles_range cycles) {
     const next_pair pair = find_next_pair(w);
-    if (!is_known(w) && pair.index == 0) {
-        const bool outruns_slot = cycles.end > w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES;
-        return outruns_slot && !w->finder->is_last_look ? WCLK_DONE : WCLK_OK;
-    }
+    if (!is_known(w) && pair.index == 0)
+        return w->finder->is_last_look ? WCLK_OK : WCLK_DONE;
     if (w->finder->is_still)
         w->known_end = (uint32_t)wclk_max(w->known_end, pair.index);
     if (is_known(w))
@@ -185,11 +183,16 @@ static wclk_status explain_jump(walk *w, wclk_cycles_range cycles) {
     return WCLK_DONE;
 }
 
+/* With no pair, back from the ring's last record, or far beyond both that and the slot's latest entry. */
+static bool jumps(const walk *w, uint64_t cycles) {
+    return cycles - w->at.cycles >= WCLK_EPOCH_CYCLES && !w->follows_pair && !w->is_lean &&
+           (cycles < w->at.cycles || cycles > w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES);
+}
+
 /* A marker or a role. */
 static inline wclk_status take_timed(walk *w, const wclk_record *record) {
     const wclk_cycles_range cycles = record_cycles(record, w->at.cycles, w->follows_pair && w->is_long);
-    const bool jumps = cycles.end - w->at.cycles >= WCLK_EPOCH_CYCLES && !w->follows_pair && !w->is_lean;
-    if (jumps && has_epochs_bits(w, cycles.end) && !(w->at.is_moved && is_known(w)))
+    if (jumps(w, cycles.end) && has_epochs_bits(w, cycles.end) && !(w->at.is_moved && is_known(w)))
         WCLK_TRY(explain_jump(w, cycles));
     if (!is_known(w) && !fits_in_time(w, cycles))
         return WCLK_DONE;
