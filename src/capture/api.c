@@ -26,7 +26,8 @@ static wclk_status read_options(const wclk_recorder_options *given, wclk_recorde
             return wclk_fail(WCLK_ERR_VERSION, "an option is set that warpclock " WCLK_VERSION " does not have");
     if (given)
         memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
-    if (options->flags & ~(uint64_t)(WCLK_RECORD_HISTOGRAMS_ONLY | WCLK_RECORD_LIVE | WCLK_RECORD_HOOKED))
+    if (options->flags &
+        ~(uint64_t)(WCLK_RECORD_HISTOGRAMS_ONLY | WCLK_RECORD_LIVE | WCLK_RECORD_HOOKED | WCLK_RECORD_TELL_NONE_RAN))
         return wclk_fail(WCLK_ERR_VERSION, "a flag is set that warpclock " WCLK_VERSION " does not have");
     options->path = options->path ? options->path : default_path;
     return WCLK_OK;
@@ -126,6 +127,7 @@ static wclk_status start(wclk_recorder *rec, const wclk_recorder_options *option
                                     .histograms_only = options->flags & WCLK_RECORD_HISTOGRAMS_ONLY,
                                     .is_live = options->flags & WCLK_RECORD_LIVE};
     rec->is_live = settings.is_live;
+    rec->tells_none_ran = options->flags & WCLK_RECORD_TELL_NONE_RAN;
     wclk_status status =
         agent ? join_agent(rec, agent) : stand_alone(rec, &settings, options->flags & WCLK_RECORD_HOOKED);
     if (status == WCLK_OK)
@@ -253,6 +255,8 @@ wclk_status wclk_recorder_close(wclk_recorder *rec) {
     wclk_timer_set_close(&rec->timers, entered == WCLK_OK);
     wclk_status status =
         rec->own ? wclk_standalone_close(rec->own, entered == WCLK_OK) : copy_from_agent(rec, entered == WCLK_OK);
+    if (status == WCLK_NONE_RAN && !rec->tells_none_ran)
+        status = WCLK_ERR_EMPTY;
     if (entered == WCLK_OK)
         wclk_driver_leave(&guard);
     (void)pthread_mutex_lock(&lock);

@@ -30,13 +30,13 @@ static int find_disabled_note(struct dl_phdr_info *object, size_t size, void *fo
     return 0;
 }
 
-wclk_status wclk_blame_missing_markers(void) {
+static wclk_status blame_missing_markers(void) {
     const char *disabled = NULL;
     if (dl_iterate_phdr(find_disabled_note, &disabled))
         return wclk_fail(WCLK_ERR_EMPTY, "%s was built with WCLK_DISABLE, which removes the markers. Build it without",
                          disabled);
     return wclk_fail(
-        WCLK_ERR_EMPTY,
+        WCLK_NONE_RAN,
         "no instrumented kernel ran. Put WCLK_KERNEL(); at the top of a kernel that the "
         "program launches, and check that the launch succeeds. `warpclock record --auto loops` needs no markers");
 }
@@ -51,5 +51,5 @@ wclk_status wclk_blame_emptiness(const wclk_capture_filter *choice, uint64_t lau
     if (was_paused || choice->one_in > 1 || choice->warps != 0)
         return wclk_fail(WCLK_ERR_EMPTY, "no warp that was %s ran an instrumented kernel. Record more of them",
                          was_paused ? "outside a pause" : "sampled");
-    return wclk_blame_missing_markers();
+    return blame_missing_markers();
 }

@@ -11,10 +11,11 @@ wclk_status wclk_blame_missing_code(uint32_t compute_capability);
 
 wclk_status wclk_blame_failed_launch(const char *error);
 
-/* For when nothing else is known: looks whether any part of this process was built with WCLK_DISABLE. */
-wclk_status wclk_blame_missing_markers(void);
+/* In place of WCLK_ERR_EMPTY, where all that is known is that no marked kernel ran. It is no public status. */
+#define WCLK_NONE_RAN ((wclk_status)0x10000)
 
-/* The same, unless what the user chose explains it. `launches` were seen and passed over. */
+/* For when nothing else is known: looks at what the user chose, and whether any part of this process was built with
+ * WCLK_DISABLE. Gives WCLK_NONE_RAN if neither explains it. `launches` were seen and passed over. */
 wclk_status wclk_blame_emptiness(const wclk_capture_filter *choice, uint64_t launches, bool was_paused);
 
 #endif

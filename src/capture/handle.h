@@ -7,8 +7,10 @@
 
 #include <warpclock/warpclock.h>
 
-/* A flag for the Python package alone: the agent is about to serve this recorder, and tells it of every launch. */
+/* Flags for the Python package alone. With the first, the agent is about to serve this recorder, and tells it of every
+ * launch. With the second, the close may give WCLK_NONE_RAN of causes.h, whose message advises only for C++. */
 #define WCLK_RECORD_HOOKED (UINT64_C(1) << 48)
+#define WCLK_RECORD_TELL_NONE_RAN (UINT64_C(1) << 49)
 
 struct wclk_recorder {
     const char *version; /* first, for an agent of another */
@@ -21,6 +23,7 @@ struct wclk_recorder {
     wclk_stream_position from;
     uint64_t kept_before; /* launches and batches that the agent had when this opened */
     bool is_live;
+    bool tells_none_ran;
     bool is_closing;
     wclk_timer_set timers;
     struct wclk_recorder *next;

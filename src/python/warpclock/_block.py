@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from . import _agent, _markers
 from ._agent import Agent
 from ._errors import Error, RunWarning, Status
-from ._recorder import HOOKED, Options, Recorder
+from ._recorder import HOOKED, TELL_NONE_RAN, NoneRanError, Options, Recorder
 
 # Their launches can be reached only through CUPTI.
 HOOKED_LANGUAGES = "warpclock.numba", "warpclock.cute"
@@ -18,8 +18,6 @@ CUPTI_ADVICE = (
     "Once PyTorch's profiler has run, it may keep it until the process ends. Timers, and markers in C++, CuPy "
     "and Triton, are recorded without `auto` and `lines`"
 )
-# The library says this too, and then advises for a C++ program and the command line.
-NONE_RAN = "no instrumented kernel ran"
 MARKING_ADVICE = (
     'warpclock.record(auto="loops") adds markers to kernels that have none. Or mark a kernel yourself: with '
     "warpclock.triton, warpclock.numba or warpclock.cute, or in CUDA C++ with WCLK_KERNEL(); at its top"
@@ -67,6 +65,7 @@ class Block:
             return
         self.agent = self._take_cupti()
         options.flags = options.flags | HOOKED if self.agent else options.flags & ~HOOKED
+        options.flags |= TELL_NONE_RAN
         self.recorder.open(pattern, options)
         open_blocks.append(self)
         if self.agent:
@@ -106,9 +105,9 @@ class Block:
         except Error as error:
             if error.status == Status.EMPTY and causes:
                 raise Error(f"nothing was recorded: {'; '.join(causes)}", error.status) from None
-            if error.status == Status.EMPTY and str(error).startswith(NONE_RAN) and not _agent.is_under_command():
+            if isinstance(error, NoneRanError):
                 advice = LAUNCH_ADVICE if self._auto is not None or self._lines else MARKING_ADVICE
-                raise Error(f"{NONE_RAN} in the block. {advice}", error.status) from None
+                raise Error(f"no instrumented kernel ran in the block. {advice}", error.status) from None
             raise
         finally:
             self.known.clear()

@@ -11,7 +11,12 @@ from ._errors import Error, Status, decoded, encoded
 from ._layout import RECORDER_LIBRARY
 
 HISTOGRAMS_ONLY = 1
-HOOKED = 1 << 48  # of src/capture/handle.h
+HOOKED, TELL_NONE_RAN = 1 << 48, 1 << 49  # of src/capture/handle.h
+NONE_RAN = 0x10000  # of src/capture/causes.h
+
+
+class NoneRanError(Error):
+    """All that the library knows of an empty run is that no marked kernel ran. It needs the flag TELL_NONE_RAN."""
 
 
 def _load() -> ctypes.CDLL | None:
@@ -35,7 +40,8 @@ def _call(name: str, *arguments: object) -> None:
         )
     if status := getattr(_library, name)(*arguments):
         _library.wclk_error_message.restype = ctypes.c_char_p
-        raise Error(decoded(_library.wclk_error_message()), Status(status))
+        message = decoded(_library.wclk_error_message())
+        raise NoneRanError(message, Status.EMPTY) if status == NONE_RAN else Error(message, Status(status))
 
 
 def unsigned(name: str, value: int, bits: int) -> int:
