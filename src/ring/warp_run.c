@@ -338,8 +338,14 @@ static bool may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run) {
     if (run->ring->row == 0)
         return run->gap_to_cycles != 0 && s->slot->has_new_entry;
     size_t owners_rings = 0;
-    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next)
-        owners_rings += ring->row == 0 && !ring->is_dead;
+    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
+        if (ring->row != 0 || ring->is_dead)
+            continue;
+        /* The warp that the slot shows may have moved too, and given its own ring up. */
+        if (ring->holder.kernel != 0 && !is_same_hardware_warp(ring->holder, warp_id_of(&s->slot->seen.warp)))
+            return true;
+        owners_rings++;
+    }
     return owners_rings > 1;
 }
 

@@ -190,6 +190,28 @@ START_TEST(a_moved_warp_that_seems_short_begins_on_its_own_sms_counter)
 }
 END_TEST
 
+/* The first moves within its SM, so its lanes still claim rings in the slot that the second comes to, and leaves. */
+START_TEST(a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too)
+{
+    static gpu_warp second;
+    begin_with_two_spans(UINT64_C(12345678901), 1);
+    gpu_move(&warp, 0, 1);
+    gpu_enter(&second, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
+    run_span(&second, 0xffff0000, 10);
+    run_span(&warp, 0xaaaaaaaa, 10);
+    run_span(&second, GPU_ALL_LANES, 10);
+    gpu_move(&second, 1, 0);
+    gpu_leave(&second, GPU_ALL_LANES);
+    for (int i = 0; i < 3; i++)
+        drain_pass(host, DRAIN_RUNNING);
+    gpu_wait(device, EPOCH_CYCLES);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    expect_exact_count();
+    EXPECT_THAT(found.kept == 5);
+}
+END_TEST
+
 START_TEST(a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end)
 {
     begin_with_two_spans(0, 1);
@@ -518,6 +540,7 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
            spans_after_a_move_that_left_no_pair_are_counted_as_moved,
            a_moved_warp_that_seems_short_begins_on_its_own_sms_counter,
+           a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,
            a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end,
            spans_around_a_wrap_of_the_clocks_low_half_are_exact,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
