@@ -20,7 +20,7 @@ typedef struct wclk_decoder_worker {
     shared_work *work;
     const wclk_sink *sink;
     wclk_emitter emitter;
-    wclk_scanner scanner;
+    wclk_sm_scanner scanner;
 } worker;
 
 wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint32_t device, uint32_t sm_count,
@@ -34,16 +34,16 @@ wclk_status wclk_decoder_open(wclk_decoder *decoder, wclk_catalog *catalog, uint
                               .time.near_ns = now_ns,
                               .decoded_near_ns = now_ns,
                               .seen_ns = now_ns,
-                              .workers = calloc(WCLK_DECODER_THREADS, sizeof(worker)),
+                              .workers = calloc(WCLK_MOST_THREADS, sizeof(worker)),
                               .threads = wclk_thread_pool_new()};
     decoder->sm_count = decoder->sms ? sm_count : 0;
     return decoder->sms && decoder->workers && decoder->threads ? WCLK_OK : wclk_out_of_memory();
 }
 
 void wclk_decoder_free(wclk_decoder *decoder) {
-    for (size_t i = 0; decoder->workers && i < WCLK_DECODER_THREADS; i++) {
+    for (size_t i = 0; decoder->workers && i < WCLK_MOST_THREADS; i++) {
         wclk_emitter_free(&decoder->workers[i].emitter);
-        wclk_scanner_free(&decoder->workers[i].scanner);
+        wclk_sm_scanner_free(&decoder->workers[i].scanner);
     }
     for (uint32_t i = 0; i < decoder->sm_count; i++)
         wclk_sm_free(&decoder->sms[i]);
@@ -156,7 +156,7 @@ void wclk_decoder_account_for_clock(const wclk_decoder *decoder) {
 
 static wclk_status take_in_rates(wclk_decoder *decoder) {
     wclk_clock_range range = {0};
-    for (worker *one = decoder->workers; one < decoder->workers + WCLK_DECODER_THREADS; one++) {
+    for (worker *one = decoder->workers; one < decoder->workers + WCLK_MOST_THREADS; one++) {
         wclk_clock_range_join(&range, &one->scanner.range);
         one->scanner.range = (wclk_clock_range){0};
     }

@@ -9,7 +9,7 @@ enum { MOST_OPEN_WARPS = 8 }; /* in one slot: only nested WCLK_KERNELs make more
 
 typedef struct slot_scan {
     const wclk_scan *scan;
-    wclk_scanner *scanner;
+    wclk_sm_scanner *scanner;
     wclk_sm *sm;
     wclk_arena *arena;
     wclk_slot_state *slot;
@@ -338,8 +338,14 @@ static bool may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run) {
     if (run->ring->row == 0)
         return run->gap_to_cycles != 0 && s->slot->has_new_entry;
     size_t owners_rings = 0;
-    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next)
-        owners_rings += ring->row == 0 && !ring->is_dead;
+    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
+        if (ring->row != 0 || ring->is_dead)
+            continue;
+        /* The warp that the slot shows may have moved too, and given its own ring up. */
+        if (ring->holder.kernel != 0 && !is_same_hardware_warp(ring->holder, warp_id_of(&s->slot->seen.warp)))
+            return true;
+        owners_rings++;
+    }
     return owners_rings > 1;
 }
 
@@ -477,6 +483,7 @@ static wclk_status read_slot(slot_scan *s) {
                                   .sites = s->scan->sites,
                                   .time = time,
                                   .is_still = s->scan->is_still,
+                                  .is_last_look = is_last_look(s),
                                   .slot_entry_cycles = entry_cycles,
                                   .latest_cycles = seen->ns == 0 || is_torn ? WCLK_CYCLES_MASK : cycles + 4 * age_ns,
                                   .segments = &s->sm->segments,
@@ -519,7 +526,7 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
     return WCLK_OK;
 }
 
-static wclk_status place_warps(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm) {
+static wclk_status place_warps(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_sm *sm) {
     wclk_warp_run *end = sm->warps.items + sm->warps.count;
     for (const wclk_warp_run *warp = sm->warps.items; warp < end; warp++)
         WCLK_TRY(wclk_readings_add_life(&scanner->readings, warp->start_cycles, warp->end_cycles));
@@ -534,7 +541,7 @@ static wclk_status place_warps(const wclk_scan *scan, wclk_scanner *scanner, wcl
     return WCLK_OK;
 }
 
-wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_scanner *scanner, wclk_sm *sm, uint32_t number) {
+wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_sm *sm, uint32_t number) {
     const size_t carried = sm->warps.count;
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
         for (uint32_t i = 0; scan->arenas[kind] && i < WCLK_SLOTS_AN_SM; i++) {
@@ -577,7 +584,7 @@ void wclk_sm_free(wclk_sm *sm) {
     free(sm->segments.items);
 }
 
-void wclk_scanner_free(wclk_scanner *scanner) {
+void wclk_sm_scanner_free(wclk_sm_scanner *scanner) {
     free(scanner->readings.all.items);
     free(scanner->readings.lives.items);
     free(scanner->runs.items);
