@@ -89,8 +89,12 @@ static gap_reading read_gap(const wclk_site *site, const kernel_history *history
                             const wclk_idle_gap *gap) {
     if (wclk_hints_part(hints, gap->from_ns, gap->to_ns))
         return SURE_REPLAY;
+    /* If all ends are marked, no two graphs have overlapped. So only a direct launch can run across a boundary. */
+    const bool has_own_boundary = hints->has_all_boundaries && hints->is_in_graph &&
+                                  hints->is_in_graph[gap->kernel->number] &&
+                                  holds_boundary(hints, gap->from_ns, gap->to_ns, true);
     if (!gap->has_repeat)
-        return SAME_LAUNCH;
+        return has_own_boundary ? UNKNOWN : SAME_LAUNCH;
     /* The rewriter puts its WCLK_KERNEL before any loop, and only pre-emption takes a warp out of its slot. */
     if (site->is_rewritten || (gap->has_displaced_repeat && !may_follow_preemption(hints, gap)))
         return SURE_REPLAY;
@@ -98,10 +102,6 @@ static gap_reading read_gap(const wclk_site *site, const kernel_history *history
         return SAME_LAUNCH;
     if (gap->has_displaced_repeat)
         return site->is_in_device_function && gap->follows_moved_warps ? UNKNOWN : LIKELY_REPLAY;
-    /* If all ends are marked, no two graphs have overlapped. So only a direct launch can run across a boundary. */
-    const bool has_own_boundary = hints->has_all_boundaries && hints->is_in_graph &&
-                                  hints->is_in_graph[gap->kernel->number] &&
-                                  holds_boundary(hints, gap->from_ns, gap->to_ns, true);
     return has_own_boundary && !history->has_looped ? LIKELY_REPLAY : UNKNOWN;
 }
 

@@ -258,6 +258,18 @@ START_TEST(a_shared_boundary_does_not_part_warps_that_come_once)
 }
 END_TEST
 
+START_TEST(replays_with_no_block_in_common_are_parted_beside_other_work_with_a_warning)
+{
+    begin(0);
+    know_all_boundaries_and_graphs(true);
+    for (uint32_t block = 0; block < REPLAYS; block++) {
+        run_warp((gpu_identity){global, 0, .block = block}, 2, 50);
+        mark_end_beside_other_work();
+    }
+    expect_assumed(REPLAYS, WCLK_ASSUMED_REPLAY);
+}
+END_TEST
+
 START_TEST(a_shared_boundary_within_a_loop_draws_a_warning_only_if_a_graph_has_its_kernel)
 {
     for (int has_it = 0; has_it < 2; has_it++) {
@@ -584,5 +596,6 @@ WCLK_TESTS(a_helper_that_comes_again_in_its_slots_is_one_call_with_a_warning,
            a_preemption_that_outlasts_the_wait_for_a_loop_draws_a_warning,
            a_launch_in_no_graph_that_was_closed_too_soon_draws_a_warning, a_loop_in_no_graph_may_pause_for_seconds,
            a_shared_boundary_does_not_part_warps_that_come_once,
+           replays_with_no_block_in_common_are_parted_beside_other_work_with_a_warning,
            a_shared_boundary_within_a_loop_draws_a_warning_only_if_a_graph_has_its_kernel,
            shared_boundaries_part_the_replays_of_a_kernel_that_has_shown_no_loop)
