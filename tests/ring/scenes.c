@@ -178,7 +178,7 @@ START_TEST(spans_after_a_move_that_left_no_pair_are_counted_as_moved)
 }
 END_TEST
 
-/* The two counters agree in their low halves, so its exit takes its life for short, and writes no pair of the entry. */
+/* The two counters agree in their low halves, so only its slot tells its exit that it has moved. */
 START_TEST(a_moved_warp_that_seems_short_begins_on_its_own_sms_counter)
 {
     begin_with_two_spans(UINT64_C(5) << 32, 0);
@@ -187,6 +187,22 @@ START_TEST(a_moved_warp_that_seems_short_begins_on_its_own_sms_counter)
     trial_finish();
     expect_exact_count();
     EXPECT_THAT(found.kept == 2 && found.partial_lifetimes == 1);
+}
+END_TEST
+
+START_TEST(a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone)
+{
+    begin_with_two_spans(UINT64_C(5) << 32, 0);
+    run_warp((gpu_identity){.block = 1, .sm = 1}, 1, 10);
+    gpu_move(&warp, 1, 0);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    for (uint32_t block = 2; block < 6; block++) {
+        run_warp((gpu_identity){.block = block, .sm = block % 2}, 1, 10);
+        drain_pass(host, DRAIN_RUNNING);
+    }
+    trial_finish();
+    expect_exact_count();
+    EXPECT_THAT(found.kept == 7 && found.lifetimes == 6);
 }
 END_TEST
 
@@ -540,6 +556,7 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
            spans_after_a_move_that_left_no_pair_are_counted_as_moved,
            a_moved_warp_that_seems_short_begins_on_its_own_sms_counter,
+           a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
            a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,
            a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end,
            spans_around_a_wrap_of_the_clocks_low_half_are_exact,

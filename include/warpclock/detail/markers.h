@@ -308,12 +308,14 @@
     WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
     "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_
 
-/* `recalls`: the warp is in the slot that it entered, and its lag and its life are short. `home` becomes the low half of a
+/* `is_long`: it has lived for an epoch, or has left its slot, and so is older than another SM's counter may show.
+ * `recalls`: the warp is in the slot that it entered, and its lag and its life are short. `home` becomes the low half of a
  * clock reading from just before the entry's globaltimer. This comes first because a warp may have only 24 registers. */
 #define WCLK_CLOSE_ \
     "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" WCLK_FIND_SLOT_ \
     "sub.u32 life, now, wclk_entry; setp.ge.u32 is_long, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";" \
-    "mad.lo.u32 v, slot, -65536, home; setp.lt.u32 p, v, 0x8000; setp.lt.and.u32 recalls, life, 1 << 24, p;" \
+    "mad.lo.u32 v, slot, -65536, home; setp.ne.u32 p, home, -1; setp.ge.and.u32 p, v, 65536, p;" \
+    "or.pred is_long, is_long, p; setp.lt.u32 p, v, 0x8000; setp.lt.and.u32 recalls, life, 1 << 24, p;" \
     "or.b32 v, v, " WCLK_N_(WCLK_ENTRY_FLAGS) "; sub.u32 v, wclk_entry, v; sub.u32 home, v, 4;"
 
 /* The first warp to close a chunk holds later launches back, if the ticket lies in the half of the queue that begins at
