@@ -30,6 +30,30 @@ START_TEST(a_ring_keeps_its_newest_after_any_number_of_laps)
 }
 END_TEST
 
+START_TEST(a_ring_keeps_its_newest_whenever_passes_come)
+{
+    for (uint64_t seed = 0; seed < 32; seed++) {
+        trial_begin(TINY_BYTES, seed);
+        gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+        do {
+            gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, gpu_begin(&warp), true);
+            gpu_wait(device, gpu_happens(device, 100) ? 10UL * EPOCH_CYCLES : 3000);
+            if (gpu_happens(device, 600))
+                drain_pass(host, DRAIN_RUNNING);
+        } while (!gpu_happens(device, 2000));
+        if (seed / 2 % 2)
+            drain_pass(host, DRAIN_RUNNING);
+        gpu_leave(&warp, GPU_ALL_LANES);
+        if (seed / 4 % 2)
+            drain_pass(host, DRAIN_RUNNING);
+        trial_finish();
+        expect_exact_count();
+        const gpu_span *newest = &device->spans.items[device->spans.count - 1];
+        EXPECT_THAT(decoded_last(all, "span")->span.start_cycles == device->first_cycles[0] + newest->start.cycles);
+    }
+}
+END_TEST
+
 /* A chunk that was started again must never look as it did when it was handed out. */
 START_TEST(laps_never_join_two_warps)
 {
@@ -551,9 +575,10 @@ END_TEST
 WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_with_any_lanes,
            an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
-           the_suggested_arena_is_large_enough, a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing,
-           the_last_spans_of_a_hung_warp_come_out, a_span_from_before_its_warp_is_set_aside,
-           a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
+           a_ring_keeps_its_newest_whenever_passes_come, the_suggested_arena_is_large_enough,
+           a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
+           a_span_from_before_its_warp_is_set_aside, a_span_past_the_limit_is_set_aside,
+           a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
            spans_after_a_move_that_left_no_pair_are_counted_as_moved,
            a_moved_warp_that_seems_short_begins_on_its_own_sms_counter,
            a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
