@@ -14,8 +14,11 @@ typedef struct marker_texts {
 } marker_texts;
 
 #define TEXTS(await_barrier, keep, group)                                                                              \
-    {await_barrier, WCLK_PTX_ENTER(group), WCLK_PTX_PUT(await_barrier, keep), WCLK_PTX_EXIT(await_barrier, keep)}, {   \
-        await_barrier, WCLK_PTX_LEAN_ENTER(group), WCLK_PTX_LEAN_PUT(keep), WCLK_PTX_LEAN_EXIT(await_barrier, keep)    \
+    {await_barrier, WCLK_PTX_ENTER(await_barrier, group), WCLK_PTX_PUT(await_barrier, keep),                           \
+     WCLK_PTX_EXIT(await_barrier, keep)},                                                                              \
+    {                                                                                                                  \
+        await_barrier, WCLK_PTX_LEAN_ENTER(await_barrier, group), WCLK_PTX_LEAN_PUT(keep),                             \
+            WCLK_PTX_LEAN_EXIT(await_barrier, keep)                                                                    \
     }
 
 static const marker_texts *texts_for(const wclk_regions *regions) {

@@ -95,9 +95,9 @@ WCLK_INLINE_ ring_state enter_ring(wclk_u32 kernel) {
     ring_state ring;
     wclk_u32 stores;
     if (IsLean)
-        WCLK_RUN_ENTER_(WCLK_PTX_LEAN_ENTER(WCLK_GROUP_));
+        WCLK_RUN_ENTER_(WCLK_PTX_LEAN_ENTER(WCLK_AWAIT_BARRIER_, WCLK_GROUP_));
     else
-        WCLK_RUN_ENTER_(WCLK_PTX_ENTER(WCLK_GROUP_));
+        WCLK_RUN_ENTER_(WCLK_PTX_ENTER(WCLK_AWAIT_BARRIER_, WCLK_GROUP_));
     ring.stores = IsLean && stores != 0;
     return ring;
 }

@@ -200,13 +200,15 @@
 /* The entry. The first lane, the owner, claims the ring that the last warp in this slot left, and says who has come.
  * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
  * here waits for memory: the first to need the cursor is the first span's end. But the kernel's first loads queue behind
- * each access, so the second lane stores the clock pair in the same instruction. The special registers are slow, so they
- * are all read before the first branch, where their waits overlap and the kernel shares them.
+ * each access. So the exchanges go first, and the second lane stores the clock pair in the same instruction as the
+ * owner's record. Without that lane the owner does, behind a wait that keeps ptxas from predicating the store, which would
+ * slow those loads too. The special registers are slow, so they are all read before the first branch, where their waits
+ * overlap and the kernel shares them.
  *
  * The other lanes have no ring yet, and keep for the exit what it would otherwise have to load: globaltimer in their
  * cursors' high halves, and in one word, which `remember` takes from t, the slot and the pair's lag in cycles. */
 
-#define WCLK_ENTER_(name, group, no_ring, others, remember, held) \
+#define WCLK_ENTER_(name, await_barrier, group, no_ring, others, remember, held) \
     "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns; .reg .b32 before;" WCLK_USE_POOL_(name) WCLK_FIND_THREAD_ \
     "activemask.b32 lanes;" WCLK_READ_(u32, before, lanemask_lt) "and.b32 before, before, lanes;" \
     WCLK_FIND_SLOT_ WCLK_FIND_ROW_(64, "mad.lo.u32 t, before, " WCLK_AT_(cycles) ", t;") \
@@ -216,12 +218,12 @@
     WCLK_TICKS_(t, ns) "mov.b32 low, " WCLK_N_(no_ring) "; mov.b64 wclk_cursor, {low, t};" \
     "sub.u32 t, now, w0; min.u32 t, t, 0xffff; mad.lo.u32 t, slot, 65536, t;" remember \
     "setp.ne.u32 p, before, 0; @p bra CLAIMED;" \
-    "not.b32 t, lanes; and.b32 t, t, 3; setp.ne.u32 p, t, 0;" \
-    "@p st.global.v4.u32 [at+" WCLK_AT_(cycles) "], {w0, w1, w2, w3};" \
     "or.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" WCLK_IDENTIFY_ held \
     "atom.global.exch.b64 wclk_cursor, [at+" WCLK_AT_(parked) "], wclk_cursor;" \
     "atom.global.exch.b32 wclk_key, [at+" WCLK_AT_(parked) "+8], wclk_key;" \
-    "mov.b32 w0, block; mov.b32 w1, wclk_entry; mov.b32 w2, launch; mov.b32 w3, who;" \
+    "not.b32 t, lanes; and.b32 t, t, 3; setp.eq.u32 p, t, 0; @p bra PAIRED;" \
+    await_barrier "st.global.v4.u32 [at+" WCLK_AT_(cycles) "], {w0, w1, w2, w3};" \
+    "PAIRED: mov.b32 w0, block; mov.b32 w1, wclk_entry; mov.b32 w2, launch; mov.b32 w3, who;" \
     "CLAIMED: setp.le.u32 p, before, 1; @p st.global.v4.u32 [at], {w0, w1, w2, w3};" \
     "DONE: }"
 
@@ -229,15 +231,15 @@
 #define WCLK_SET_ENTRY_(from) \
     "lop3.b32 wclk_entry, " #from ", " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba;"
 
-#define WCLK_PTX_ENTER(group) \
-    WCLK_ENTER_(pool, group, WCLK_UNCLAIMED, , "mov.b32 wclk_key, t;" WCLK_SET_ENTRY_(now), \
+#define WCLK_PTX_ENTER(await_barrier, group) \
+    WCLK_ENTER_(pool, await_barrier, group, WCLK_UNCLAIMED, , "mov.b32 wclk_key, t;" WCLK_SET_ENTRY_(now), \
                 "mad.lo.u32 t, block, " WCLK_N_(WCLK_MOST_CHUNK_BYTES) ", " WCLK_N_(WCLK_HELD) ";" \
                 "mov.b64 wclk_cursor, {t, who}; prmt.b32 wclk_key, slot, grid, 0x5410;")
 
 /* Only the owner has a ring, and the other lanes' keys hold the lanes before them. */
-#define WCLK_PTX_LEAN_ENTER(group) \
-    WCLK_ENTER_(lean_pool, group, WCLK_NO_LEAN_RING, WCLK_READ_(u32, wclk_key, lanemask_lt), WCLK_SET_ENTRY_(t), \
-                "mov.b32 wclk_key, slot;") \
+#define WCLK_PTX_LEAN_ENTER(await_barrier, group) \
+    WCLK_ENTER_(lean_pool, await_barrier, group, WCLK_NO_LEAN_RING, WCLK_READ_(u32, wclk_key, lanemask_lt), \
+                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot;") \
     "{ .reg .b32 t; and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 wclk_stores, t, 0; }"
 
 /* Sets wclk_entry to WCLK_ENTRY_ON or 0, for markers that keep no ring. */
@@ -280,9 +282,9 @@
 
 /* The exit. */
 
-#define WCLK_PARK_(guard) \
-    WCLK_SPLIT_ "lop3.b32 t, wclk_key, 15, low, 0xea; mov.b64 y, {wclk_key, t};" \
-    guard " st.global.v2.u64 [at+" WCLK_AT_(parked) "], {wclk_cursor, y};"
+/* The slot is kept in L2 too. In a sample it is seldom used, and its next warp's first span would wait for DRAM. */
+#define WCLK_PARK_(keep, guard) \
+    WCLK_SPLIT_ "lop3.b32 t, wclk_key, 15, low, 0xea;" keep(guard, "[at+" WCLK_AT_(parked) "], {low, high, wclk_key, t}")
 
 #define WCLK_NOT_WHOLE_IF_P_ "not.b32 t, " WCLK_N_(WCLK_WARP_WHOLE) "; @p and.b32 who, who, t;"
 
@@ -302,7 +304,7 @@
     "sub.u32 life, now, wclk_entry; setp.lt.and.u32 p, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ", p;" \
     "setp.ne.and.u32 p, block, 0, p; @!p bra CLOSE;" \
     "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" WCLK_APPEND_(keep, count) \
-    "shr.u32 slot, home, 16;" WCLK_FIND_OWNERS_ WCLK_PARK_("") "bra DONE;" \
+    "shr.u32 slot, home, 16;" WCLK_FIND_OWNERS_ WCLK_PARK_(keep, "") "bra DONE;" \
     "APART: mov.b32 home, -1; mov.b32 ticks, 0;" \
     WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
     WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
@@ -360,7 +362,7 @@
     "ld.volatile.global.u32 t, [at+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
     "red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], 1;" \
     "PARK: and.b32 wclk_key, wclk_key, ~" WCLK_N_(WCLK_NEW_CHUNK) ";" \
-    find_parking WCLK_PARK_("@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
+    find_parking WCLK_PARK_(keep, "@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
  * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
