@@ -44,6 +44,7 @@ typedef struct wclk_ring {
     wclk_written written;
     uint32_t lookahead;       /* records to copy beyond those that are known to be there */
     uint32_t known_overflows; /* its pool's, when its chunk was last checked for a new start */
+    uint32_t still_overflows; /* and at the last still pass that read it */
     uint32_t stalls;          /* passes in a row that found a record missing */
     uint32_t reviewed_chunk;  /* where `read` was after the last pass */
     uint32_t reviewed_index;

@@ -213,8 +213,10 @@ static uint32_t open_end(const wclk_arena *arena, const wclk_ring *ring, uint32_
 
 static void want_ring(const wclk_arena *arena, wclk_ring *ring, bool is_thorough) {
     wclk_pool *pool = ring->pool;
-    /* Only its first record shows that a chunk was started again. */
-    const bool may_have_restarted = arena->kind == WCLK_DEFAULT_ARENA && ring->known_overflows != pool->overflows;
+    /* Only its first record shows that a chunk was started again. A ring counts its loss before it writes that, so only
+     * a still pass has surely seen both. */
+    const uint32_t seen_overflows = is_thorough ? ring->still_overflows : ring->known_overflows;
+    const bool may_have_restarted = arena->kind == WCLK_DEFAULT_ARENA && seen_overflows != pool->overflows;
     ring->known_overflows = pool->overflows;
     uint32_t from = may_have_restarted || ring->stalls > 0 ? 1 : ring->read.index;
     for (uint32_t at = ring->read.chunk; at != WCLK_NO_CHUNK; at = pool->chunks[at].next, from = 1) {

@@ -453,6 +453,7 @@ static void review_rings(const slot_scan *s) {
         ring->glimpsed = (wclk_written){0};
         ring->reviewed_chunk = read->chunk;
         ring->reviewed_index = read->index;
+        ring->still_overflows = s->scan->is_still ? ring->known_overflows : ring->still_overflows;
         /* A warp that has moved may still write to its ring, so that is reused early only where room is short. One
          * that could not be read from its chunk's start is going round, and has only lost its holder's WARP record. */
         const bool is_short = pool->tail - pool->head < pool->capacity / 2;

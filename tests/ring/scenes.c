@@ -30,22 +30,34 @@ START_TEST(a_ring_keeps_its_newest_after_any_number_of_laps)
 }
 END_TEST
 
-START_TEST(a_ring_keeps_its_newest_whenever_passes_come)
+/* Runs spans until the end of one takes more than this many instructions, and stops there. False if none does. */
+static bool stop_in_a_marker(size_t instructions) {
+    enum { SPANS_FOR_A_LAP = 64 };
+    bool has_stopped = false;
+    warp.pauses = true;
+    for (int i = 0; i < SPANS_FOR_A_LAP && !has_stopped; i++) {
+        gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, gpu_begin(&warp), false);
+        has_stopped = !gpu_continue(&warp, instructions);
+    }
+    warp.pauses = false;
+    return has_stopped;
+}
+
+/* A ring counts its loss before it starts its chunk again, and a pass may come between the two. */
+START_TEST(a_ring_keeps_its_newest_wherever_a_pass_finds_its_marker)
 {
-    for (uint64_t seed = 0; seed < 32; seed++) {
-        trial_begin(TINY_BYTES, seed);
+    for (size_t instructions = 0;; instructions++) {
+        trial_begin(TINY_BYTES, 0);
         gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
-        do {
-            gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, gpu_begin(&warp), true);
-            gpu_wait(device, gpu_happens(device, 100) ? 10UL * EPOCH_CYCLES : 3000);
-            if (gpu_happens(device, 600))
-                drain_pass(host, DRAIN_RUNNING);
-        } while (!gpu_happens(device, 2000));
-        if (seed / 2 % 2)
+        for (int i = 0; i < 500; i++)
+            run_span(&warp, GPU_ALL_LANES, 50);
+        if (!stop_in_a_marker(instructions))
+            break;
+        for (int i = 0; i < 4; i++)
             drain_pass(host, DRAIN_RUNNING);
+        (void)gpu_continue(&warp, SIZE_MAX);
+        run_span(&warp, GPU_ALL_LANES, 50);
         gpu_leave(&warp, GPU_ALL_LANES);
-        if (seed / 4 % 2)
-            drain_pass(host, DRAIN_RUNNING);
         trial_finish();
         expect_exact_count();
         const gpu_span *newest = &device->spans.items[device->spans.count - 1];
@@ -575,7 +587,7 @@ END_TEST
 WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_with_any_lanes,
            an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
-           a_ring_keeps_its_newest_whenever_passes_come, the_suggested_arena_is_large_enough,
+           a_ring_keeps_its_newest_wherever_a_pass_finds_its_marker, the_suggested_arena_is_large_enough,
            a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
            a_span_from_before_its_warp_is_set_aside, a_span_past_the_limit_is_set_aside,
            a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
