@@ -41,10 +41,10 @@ typedef struct wclk_recording_info {
     uint32_t warnings;
     uint64_t launches;
     uint64_t spans;           /* spans and marks that were kept; lifetimes and overhead are not among them */
-    uint64_t dropped;         /* spans and marks that the arena had no room for */
+    uint64_t dropped;         /* spans and marks that were counted but not kept */
     uint64_t set_aside;       /* spans whose time cannot be trusted. spans + dropped + set_aside were emitted. */
     uint64_t binned;          /* those of `spans` that are only in histograms, and cannot be walked */
-    uint64_t broken_promises; /* warps that broke -DWCLK_LEAN's promise; an unknown number of spans is missing */
+    uint64_t broken_promises; /* -DWCLK_LEAN warps that could not keep all their spans. `dropped` has those. */
     const char *choice;       /* in words, the part of the run that every figure covers; NULL if it is the whole */
     uint64_t wall_ns;         /* of the longest process: under `record` its run, else from open to close */
 } wclk_recording_info;
