@@ -152,6 +152,12 @@ class Diff(DiffTest):
             self.assertFalse(mean["low"] and mean["low"] > 0)
             self.assertIn("only some launches", self.warnings["unsteady"])
 
+    def test_nor_does_it_where_all_the_others_rose_a_little(self):
+        for launches in (2, 3, 10, 500):
+            after = [1002] * (launches - 1) + [1000 * launches]
+            mean = self.changes([1000] * launches, after, "--fail-above", "mean=5%")["mean"]
+            self.assertEqual(mean["gate"], "unsteady")
+
     def test_what_both_sides_launches_share_cancels(self):
         for before in (
             [5000, 1000, 1000, 1000],

@@ -180,7 +180,7 @@ static void bootstrap(const wclk_draws *draws, const side *before, const side *a
     for (size_t i = 0; i < draws->count; i++)
         ratios[i] = ratio(ratios[i], befores[i]);
     double lowest = bound_of(draws, ratios, 1);
-    change->rose_steadily &= lowest > 1;
+    change->steady_change = fmin(change->steady_change, lowest - 1);
     if (before->groups < WCLK_MIN_REPLICATES)
         return;
     double estimate = ratio(change->after, change->before);
@@ -207,7 +207,8 @@ wclk_status wclk_changes_of(wclk_resamples *resamples, const wclk_sample *before
     for (size_t i = 0; i < count; i++) {
         double from = statistic(before, percents[i]);
         double to = statistic(after, percents[i]);
-        changes[i] = (wclk_change){from, to, isnan(to) ? NAN : ratio(to, from) - 1, NAN, NAN, to > from};
+        double change = isnan(to) ? NAN : ratio(to, from) - 1;
+        changes[i] = (wclk_change){from, to, change, NAN, NAN, change};
     }
     size_t groups = before->group_count < after->group_count ? before->group_count : after->group_count;
     if (groups < 2)

@@ -26,9 +26,9 @@ typedef struct wclk_change {
     double change; /* after / before - 1: infinite from 0 */
     double low;    /* the 95% interval of `change`; NaN if a side has fewer than WCLK_MIN_REPLICATES groups */
     double high;
-    /* It rose in 97.5% of resamples, which for up to three groups means in each. Few launches widen the interval for
-     * want of evidence; they do not weaken this, so a gate that rests on it is no softer for three than for one. */
-    bool rose_steadily;
+    /* The change that 97.5% of resamples reach, which for up to three groups means each. Few launches widen the
+     * interval for want of evidence; they do not lower this, so a gate on it is no softer for three than for one. */
+    double steady_change;
 } wclk_change;
 
 /* The bootstrap's draws for each number of groups, made when first needed. A zeroed one is empty. */

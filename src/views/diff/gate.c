@@ -89,12 +89,13 @@ static double limit_of(const wclk_measures *measures, const wclk_diff_row *row, 
 }
 
 static wclk_verdict verdict_of(const wclk_change *change, double limit) {
-    const double rounding = 1e-12; /* in doubles, 105 / 100 - 1 is above 5% */
+    const double rounding = 1e-12;    /* in doubles, 105 / 100 - 1 is above 5% */
+    const double steady_share = 0.25; /* two runs of one kernel differ by a little in every launch */
     if (isnan(limit))
         return WCLK_UNGATED;
     if (change->change <= limit + rounding)
         return WCLK_PASSED;
-    return change->rose_steadily ? WCLK_FAILED : WCLK_UNSTEADY;
+    return change->steady_change > limit * steady_share ? WCLK_FAILED : WCLK_UNSTEADY;
 }
 
 /* Returns how many of its gates failed. Those of a row that the run after lacks count as one. */
