@@ -304,8 +304,12 @@ wclk_status wclk_context_wait_and_drain(wclk_context *context) {
 }
 
 wclk_status wclk_context_snapshot(wclk_context *context, const char *cause, bool is_wanted_anyway) {
-    const bool has_rings = wclk_drain_catch_up(&context->drain, PATIENCE_NS) == WCLK_OK;
-    return wclk_pass_snapshot(&context->drain.passes, cause, has_rings, is_wanted_anyway);
+    const wclk_status status = wclk_drain_catch_up(&context->drain, PATIENCE_NS);
+    if (status == WCLK_ERR_BUSY)
+        wclk_session_note_failure(context->session, "stale_snapshot",
+                                  "A snapshot shows the warps as they were earlier, and they may have gone on since");
+    return wclk_pass_snapshot(&context->drain.passes, cause, status == WCLK_OK || status == WCLK_ERR_BUSY,
+                              is_wanted_anyway);
 }
 
 static void note_holds(const wclk_context *context) {

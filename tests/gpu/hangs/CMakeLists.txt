@@ -18,5 +18,7 @@ warpclock_gpu_suite(default_hangs WORKLOADS hangs.cu CHECKS hangs_check.c)
 set(hang SERIAL SCRIPT hangs.sh CASES)
 warpclock_gpu_test(default_hangs default_lost_arrival MODES record RECORD --timeout 4s
                    ${hang} an_arrival_is_lost 124 timeout "past barrier")
+warpclock_gpu_test(default_hangs default_hang_in_free MODES record RECORD --timeout 3s
+                   ${hang} a_hang_is_awaited_in_cuda_free 124 timeout "past barrier")
 warpclock_gpu_test(default_hangs default_snapshot MODES record ${hang} a_hang_is_looked_at 0 signal "past barrier")
 warpclock_gpu_test(default_hangs default_snapshot MODES api ${hang} a_hang_is_looked_at 0 request "past barrier")

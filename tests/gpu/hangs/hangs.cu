@@ -76,6 +76,13 @@ WORKLOAD(an_arrival_is_lost) {
     hang_for(HANG_NS);
 }
 
+/* cudaFree keeps the drain out of the driver. */
+WORKLOAD(a_hang_is_awaited_in_cuda_free) {
+    void *memory = device_zeros(1);
+    hang_for(2 * HANG_NS);
+    CUDA_OK(cudaFree(memory));
+}
+
 WORKLOAD(a_hang_is_looked_at) {
     hang_for(HANG_NS / 4);
     usleep(300000);
