@@ -297,7 +297,7 @@ static void finish_context(agent_context *context) {
         (void)wclk_context_wait(context->recorder);
         wclk_driver_leave(&guard);
     }
-    (void)agent_context_finish(context);
+    agent_context_finish(context);
     agent_kernel_times_flush();
 }
 

@@ -181,14 +181,10 @@ wclk_marking agent_context_attach(agent_context *context, CUfunction function, w
     return (wclk_marking)marking;
 }
 
-bool agent_context_finish(agent_context *context) {
+void agent_context_finish(agent_context *context) {
     wclk_context *recorder = context->recorder;
-    if (!recorder)
-        return !context->has_failed;
-    const wclk_status status = wclk_context_finish(recorder);
-    if (status != WCLK_OK)
+    if (recorder && wclk_context_finish(recorder) != WCLK_OK)
         agent_report(WCLK_DIAGNOSTIC_FAILURE);
-    return status == WCLK_OK && wclk_pass_has_all(&recorder->drain.passes);
 }
 
 void agent_context_forget(CUcontext cuda) {

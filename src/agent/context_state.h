@@ -66,8 +66,8 @@ wclk_status agent_context_open(agent_context *context, wclk_context **recorder);
 wclk_status agent_context_borrow(wclk_context *recorder);
 void agent_context_give_back(void);
 
-/* Ends its recording, and tells `record` of a failure. Gives whether every launch is in it. */
-bool agent_context_finish(agent_context *context);
+/* Ends its recording, and tells `record` of a failure. */
+void agent_context_finish(agent_context *context);
 
 /* The driver is destroying the context. These two call no CUDA function, and the second takes no lock. */
 void agent_context_forget(CUcontext cuda);

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SECOND_NS = 1000000000, TIMED_OUT = -1, EXITED = -2 };
+enum { SECOND_NS = 1000000000, MOST_HELD_S = WCLK_PATIENCE_S / 2, TIMED_OUT = -1, EXITED = -2 };
 
 static const agent_ending *steps;
 static uint64_t deadline_ns;
@@ -36,6 +36,14 @@ static bool is_own_doing(int ending) {
            ending != SIGUSR2 && ending != SIGXCPU && ending != TIMED_OUT;
 }
 
+/* The program is not to run on after a fatal signal. But this thread may hold a lock that the ending needs: it is let
+ * go if that seems so, and then stops at its next hooked call. */
+static void hold_interrupted_thread(void) {
+    const uint64_t limit_ns = wclk_host_ns() + (uint64_t)MOST_HELD_S * SECOND_NS;
+    while (!steps->is_stalled() && wclk_host_ns() < limit_ns)
+        (void)poll(NULL, 0, 1);
+}
+
 /* A later ending changes nothing: a signal that is sent to the whole process group also arrives through `record`. */
 static void begin_ending(int ending) {
     int none = 0;
@@ -48,6 +56,7 @@ static void begin_ending(int ending) {
 /* A forked child has the handler but not the thread. A crash goes on in the thread that had it, for the core dump. */
 static void on_signal(int number) {
     const int earlier_errno = errno;
+    const bool is_first = cause == 0;
     if (getpid() == owner && number == SIGUSR1)
         (void)sem_post(&has_come);
     else if (getpid() == owner)
@@ -55,6 +64,8 @@ static void on_signal(int number) {
     if (getpid() != owner || (number != SIGUSR1 && is_own_doing(number))) {
         (void)signal(number, SIG_DFL);
         (void)raise(number);
+    } else if (number != SIGUSR1 && is_first) {
+        hold_interrupted_thread();
     }
     errno = earlier_errno;
 }

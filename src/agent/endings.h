@@ -6,11 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* An ending runs these in turn, each on a thread of its own and for a limited time. */
+/* An ending runs the first three in turn, each on a thread of its own and for a limited time. */
 typedef struct agent_ending {
     void (*snapshot)(const char *cause, bool is_wanted_anyway);
     void (*complete)(void);
-    void (*abandon)(void); /* if `complete` has not returned */
+    void (*abandon)(void);    /* if `complete` has not returned */
+    bool (*is_stalled)(void); /* a signal handler asks this meanwhile */
 } agent_ending;
 
 /* Takes the signals that end a program, where it has left them at their default. After the ending, the signal ends the

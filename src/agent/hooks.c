@@ -53,9 +53,11 @@ void *agent_hooks_find(const char *name) {
 }
 
 /* The agent's own calls load modules too. */
-static void track_code(CUpti_CallbackId id, const CUpti_ResourceData *resource) {
+static void track_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource) {
     const CUpti_ModuleResourceData *module = resource->resourceDescriptor;
-    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
+        agent_process_note_context();
+    else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         agent_code_forget(resource->context);
     else if (module && id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
         agent_code_unloading(module->moduleId);
@@ -73,10 +75,17 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
     }
 }
 
+static bool has_launched(const CUpti_CallbackData *call) {
+    return call->callbackSite == CUPTI_API_EXIT && *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS &&
+           strstr(call->functionName, "Launch");
+}
+
 void agent_hooks_dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     (void)unused;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE && agent_process_is_recording())
-        track_code(id, data);
+        track_resource(id, data);
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !agent_process_is_recording() && has_launched(data))
+        agent_process_note_late_launch();
     if (wclk_is_working || !agent_process_is_recording())
         return;
     if (domain != CUPTI_CB_DOMAIN_RESOURCE && ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)
@@ -91,6 +100,8 @@ void agent_hooks_dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_Callb
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && twin_handlers[id])
         twin_handlers[id](data);
     wclk_is_working = false;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_EXIT)
+        agent_hold_if_ending();
 }
 
 static void hook_domain(CUpti_CallbackDomain domain, agent_handler *handlers,
@@ -116,11 +127,11 @@ wclk_status agent_hooks_install(CUpti_CallbackFunc callback) {
     hook_domain(CUPTI_CB_DOMAIN_DRIVER_API, driver_handlers, agent_handler_for);
     hook_domain(CUPTI_CB_DOMAIN_DRIVER_API, twin_handlers, agent_twins_handler_for);
     hook_domain(CUPTI_CB_DOMAIN_RUNTIME_API, runtime_handlers, agent_handler_for);
-    (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                    CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-    (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                    CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
-    (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    static const CUpti_CallbackId resources[] = {
+        CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING};
+    for (size_t i = 0; i < WCLK_COUNT(resources); i++)
+        (void)cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
     return WCLK_OK;
 }
 

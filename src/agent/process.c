@@ -21,9 +21,23 @@ static atomic_bool has_session;
 static atomic_bool is_completed;
 static _Atomic uint64_t launches;
 
+static bool is_shut_out(const wclk_context *recorder) {
+    return recorder && wclk_copier_blocked_ns(&recorder->drain.passes.copier) > BLOCKED_NS;
+}
+
+/* An exit may be completing the recording on the very thread that asks. */
+static bool is_stalled(void) {
+    if (!is_recording)
+        return !is_completed;
+    for (const agent_context *context = agent_first_context(); context; context = context->next)
+        if (is_shut_out(context->recorder))
+            return true;
+    return false;
+}
+
 static bool needs_wait(const agent_context *context) {
     const wclk_context *recorder = context->recorder;
-    if (recorder && wclk_copier_blocked_ns(&recorder->drain.passes.copier) > BLOCKED_NS)
+    if (is_shut_out(recorder))
         return false;
     return (agent_kernel_times_are_on() && context->primary == context) ||
            (recorder && !wclk_launch_tracker_is_idle(&recorder->drain.passes.launches));
@@ -43,16 +57,13 @@ static void close_session(void) {
 }
 
 static void complete(void) {
-    bool has_all = true;
     bool was_paused = false;
     wclk_is_working = true;
     await_kernels();
     for (agent_context *context = agent_first_context(); context; context = context->next) {
-        has_all &= agent_context_finish(context);
+        agent_context_finish(context);
         was_paused |= context->recorder && context->recorder->was_paused;
     }
-    if (has_all)
-        agent_diagnostics_expect_launches(0);
     agent_kernel_times_finish();
     agent_twins_finish();
     close_session();
@@ -104,6 +115,23 @@ void agent_process_start(void) {
     (void)atexit(finish);
 }
 
+/* Handlers run last to first. CUDA has arranged its own end by now, and the program has not been able to allocate
+ * anything that a handler of its own might use. */
+void agent_process_note_context(void) {
+    static atomic_bool has_registered;
+    if (is_recording && !atomic_exchange(&has_registered, true))
+        (void)atexit(finish);
+}
+
+void agent_process_note_late_launch(void) {
+    if (!is_completed || !has_session)
+        return;
+    (void)wclk_fail(WCLK_ERR_CUDA,
+                    "a kernel was launched after the recording had ended, by an exit handler that is older "
+                    "than CUDA's first context. Register it after a call such as cudaFree(0)");
+    agent_report(WCLK_DIAGNOSTIC_FAILURE);
+}
+
 void agent_process_borrow(wclk_session *lent) {
     borrowed = lent;
 }
@@ -117,12 +145,10 @@ bool agent_process_is_recording(void) {
 }
 
 static wclk_status open_session(void) {
-    static const agent_ending ending = {take_snapshots, complete_unless_exiting, abandon};
+    static const agent_ending ending = {take_snapshots, complete_unless_exiting, abandon, is_stalled};
     const wclk_settings settings = wclk_settings_import();
     char path[PATH_MAX];
     agent_part_path(path, ".wclk");
-    /* Handlers run last to first, so this one comes before those with which CUDA has since arranged its end. */
-    (void)atexit(finish);
     WCLK_TRY(wclk_session_open(&session, path, &settings));
     has_session = true;
     agent_endings_catch(&ending, settings.timeout_ns ? settings.started_host_ns + settings.timeout_ns : 0);

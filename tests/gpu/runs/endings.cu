@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 struct finished;
+struct interrupted;
 struct never_run;
 
 static void finish_launches() {
@@ -37,6 +38,29 @@ WORKLOAD(a_segfault_keeps_every_launch) {
     char *volatile address = const_cast<char *>(read_only);
     finish_launches();
     *address = 0;
+}
+
+/* The signal cuts the pause short. */
+WORKLOAD(a_program_does_not_outlive_a_fatal_signal) {
+    finish_launches();
+    (void)ualarm(10000, 0);
+    (void)pause();
+    (void)raise(SIGKILL);
+}
+
+/* The signal is likely to find the thread inside the driver. */
+WORKLOAD(a_signal_amid_launches_ends_the_recording_whole) {
+    finish_launches();
+    (void)ualarm(100000, 0);
+    for (const double end = unix_seconds() + 20; unix_seconds() < end;)
+        queue_work<interrupted>(1, 1);
+}
+
+WORKLOAD(launches_in_an_exit_handler_are_kept) {
+    CUDA_OK(cudaFree(nullptr));
+    if (atexit(finish_launches) != 0)
+        die("cannot register the handler");
+    finish_launches();
 }
 
 /* Its reader takes one line. */

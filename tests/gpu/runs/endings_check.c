@@ -27,10 +27,19 @@ static void expect_warning(const char *code, const char *words) {
 CHECK_COMPLETE(an_immediate_exit_keeps_every_launch, LAUNCHES)
 CHECK_COMPLETE(an_abort_keeps_every_launch, LAUNCHES)
 CHECK_COMPLETE(a_segfault_keeps_every_launch, LAUNCHES)
+CHECK_COMPLETE(a_program_does_not_outlive_a_fatal_signal, LAUNCHES)
+CHECK_COMPLETE(launches_in_an_exit_handler_are_kept, 2UL * LAUNCHES)
 CHECK_COMPLETE(a_broken_pipe_keeps_every_launch, LAUNCHES)
 CHECK_COMPLETE(a_kill_keeps_what_ended_100_ms_before, LAUNCHES)
 CHECK_COMPLETE(the_first_half_can_be_read, LAUNCHES)
 CHECK_COMPLETE(a_program_goes_on_after_it_was_looked_at, 2UL * LAUNCHES)
+
+CHECK(a_signal_amid_launches_ends_the_recording_whole) {
+    expect_finished(LAUNCHES);
+    EXPECT_COUNT((totals().launches - LAUNCHES) * WARPS, "work<interrupted>", "pass");
+    EXPECT_STR(NULL, warning("cut_short"));
+    EXPECT_STR(NULL, warning("stale_snapshot"));
+}
 
 CHECK(a_fault_keeps_what_ended_100_ms_before) {
     expect_finished(LAUNCHES);

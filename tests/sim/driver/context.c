@@ -69,7 +69,8 @@ static int count_holders(CUdevice device, int change) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
     SIM_TRY(sim_check_device(dev));
-    (void)count_holders(dev, 1);
+    if (count_holders(dev, 1) == 1)
+        sim_tell_of_resource(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, sim_context_of(dev), NULL);
     *pctx = sim_context_of(dev);
     return CUDA_SUCCESS;
 }

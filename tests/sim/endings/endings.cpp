@@ -112,9 +112,37 @@ static void await_signal() {
     (void)sim::wait_until([] { return false; });
 }
 
+// The signal cuts the sleep short.
+static void sleep_until_an_alarm() {
+    sim::launch(healthy, {2, 64});
+    sim::launch(lingering, {1, 32});
+    (void)ualarm(10000, 0);
+    (void)pause();
+    (void)std::puts("survived");
+    (void)std::fflush(stdout);
+}
+
+static void launch_and_wait() {
+    sim::launch(healthy, {2, 64});
+    sim::synchronize();
+}
+
+static void launch_at_exit() {
+    sim::start();
+    SIM_EXPECT(std::atexit(launch_and_wait) == 0);
+    launch_and_wait();
+}
+
+static void launch_after_the_end() {
+    SIM_OK(cuInit(0));
+    SIM_EXPECT(std::atexit(launch_and_wait) == 0);
+    launch_and_wait();
+}
+
 int main(int count, char **arguments) {
     return sim::play(count, arguments,
                      {SIM_SCENE(api_fault), SIM_SCENE(api_close_while_running), SIM_SCENE(reset_between_launches),
                       SIM_SCENE(handle_and_send_again), SIM_SCENE(await_signal), SIM_SCENE(kill_with_a_queue),
-                      SIM_SCENE(fault_with_a_queue)});
+                      SIM_SCENE(fault_with_a_queue), SIM_SCENE(sleep_until_an_alarm), SIM_SCENE(launch_at_exit),
+                      SIM_SCENE(launch_after_the_end)});
 }

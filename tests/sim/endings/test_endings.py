@@ -95,7 +95,21 @@ class Endings(SimTest):
                 self.finish(process, status=128 + number)
                 self.assertEqual(self.counts("record.wclk"), {"before": 400, "lingering": 100})
 
-    def test_so_does_a_signal_that_the_programs_handler_sends_again(self):
+    def test_a_program_does_not_run_on_after_a_fatal_signal(self):
+        done = self.run_to_end(recorded(program("endings", "sleep_until_an_alarm")), status=128 + signal.SIGALRM)
+        self.assertEqual(done.stdout, "")
+        self.assertEqual(self.counts("record.wclk"), {"before": 400, "lingering": 100})
+
+    def test_launches_in_an_exit_handler_are_kept(self):
+        self.run_to_end(recorded(program("endings", "launch_at_exit")))
+        self.assertEqual(self.counts("record.wclk"), {"before": 800})
+
+    def test_a_launch_after_the_recording_has_ended_is_a_failure(self):
+        done = self.run_to_end(recorded(program("endings", "launch_after_the_end")), status=2)
+        self.assertIn("launched after the recording had ended", done.stderr)
+        self.assertEqual(self.counts("record.wclk"), {"before": 400})
+
+    def test_a_signal_that_the_programs_handler_sends_again_completes_the_recording(self):
         self.run_to_end(recorded(program("endings", "handle_and_send_again")), status=128 + signal.SIGINT)
         self.assertEqual(self.counts("record.wclk"), {"before": 400, "lingering": 100})
 
