@@ -38,6 +38,12 @@ def _stream_handle(stream: Any) -> ctypes.c_void_p:
     return _pointer("a stream of PyTorch or CuPy, or a cudaStream_t as an int", address, stream)
 
 
+def _as_warning(failure: Error | RunWarning) -> RunWarning:
+    if isinstance(failure, RunWarning):
+        return failure
+    return RunWarning(str(failure), "fault" if failure.status == Status.FAULT else "")
+
+
 def _remove(folder: Path, owner: int) -> None:
     if os.getpid() == owner:  # not at the exit of a forked child
         shutil.rmtree(folder, ignore_errors=True)
@@ -93,7 +99,7 @@ class Recording(Run):
         except (Error, RunWarning) as failure:
             if raised is None:
                 raise
-            self._warnings.setdefault(str(failure), RunWarning(str(failure)))
+            self._warnings.setdefault(str(failure), _as_warning(failure))
 
     def close(self) -> None:
         """Waits for the GPU and completes the file. Needed only where the block has ended inside a graph's capture."""
