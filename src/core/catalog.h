@@ -42,6 +42,7 @@ typedef struct wclk_losses {
     uint64_t unbinned;           /* dropped: -DWCLK_HISTOGRAM met more sections than its tables hold */
     uint64_t needed_arena_bytes; /* an arena that would have dropped nothing; 0 if nothing was dropped */
     uint64_t lean_unclosed;      /* dropped: their lean warp's exit never came, and only that says whose they are */
+    uint64_t short_launches;     /* launches, not spans: a full arena took some of their warps, so they have no end */
 } wclk_losses;
 
 /* Sums the counts, and keeps the larger arena. */

@@ -49,6 +49,7 @@ static const wclk_field device_fields[] = {
     WCLK_FIELD(wclk_device, losses.lean_missed),
     WCLK_FIELD(wclk_device, typical_error_ns),
     WCLK_FIELD(wclk_device, losses.lean_unclosed),
+    WCLK_FIELD(wclk_device, losses.short_launches),
 };
 
 static const wclk_field kernel_fields[] = {

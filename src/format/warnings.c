@@ -69,13 +69,16 @@ static void describe_drops(FILE *out, const wclk_recording *recording) {
     uint64_t dropped = losses->overwritten + losses->ringless;
     if (dropped == 0 && losses->ringless_warps == 0)
         return;
-    print_loss(out, recording, dropped);
+    if (dropped == 0)
+        print_kernels(out, recording);
+    else
+        print_loss(out, recording, dropped);
     if (losses->ringless == 0 && losses->ringless_warps == 0) {
         (void)fputs("were overwritten before they could be read, so these histograms lean to some of each warp's "
                     "iterations.",
                     out);
     } else {
-        (void)fputs("were dropped: ", out);
+        (void)fputs(dropped == 0 ? "" : "were dropped: ", out);
         print_count(out, losses->ringless_warps);
         (void)fputs(losses->ringless_warps == 1 ? " warp" : " warps", out);
         (void)fputs(" found the arena full", out);
@@ -91,6 +94,19 @@ static void describe_drops(FILE *out, const wclk_recording *recording) {
     if (losses->needed_arena_bytes)
         print_size(out, losses->needed_arena_bytes);
     (void)fputs(", or arena_bytes in the host API.", out);
+}
+
+static void describe_short_launches(FILE *out, const wclk_recording *recording) {
+    const uint64_t launches = recording->losses.short_launches;
+    if (launches == 0)
+        return;
+    print_kernels(out, recording);
+    (void)fputs("a full arena took warps from ", out);
+    print_count(out, launches);
+    (void)fprintf(out,
+                  " %s no time, and a launch that lost all its warps is not among the calls. Use a larger --arena, or "
+                  "arena_bytes in the host API.",
+                  launches == 1 ? "launch. It has" : "launches. They have");
 }
 
 static void describe_unclosed(FILE *out, const wclk_recording *recording) {
@@ -312,6 +328,7 @@ wclk_status wclk_derive_warnings(wclk_recording *recording) {
     WCLK_TRY(put_in_words(recording, describe_capture_filter, &recording->capture_filter_text));
     WCLK_TRY(warn(recording, "sampled", describe_sample));
     WCLK_TRY(warn(recording, "dropped", describe_drops));
+    WCLK_TRY(warn(recording, "dropped", describe_short_launches));
     WCLK_TRY(warn(recording, "dropped", describe_unclosed));
     WCLK_TRY(warn(recording, "unbinned", describe_unbinned));
     WCLK_TRY(warn(recording, "set_aside", describe_set_aside));

@@ -214,13 +214,19 @@ static wclk_status send_pass(shared_work *work, const wclk_pass *pass, const wcl
         cut_short(decoder);
     wclk_launches_judge(&decoder->launches, &decoder->sites, &pass->replays, decoder->time.near_ns,
                         pass->is_still || pass->is_final);
+    const wclk_loss_scene scene = {&decoder->sites,
+                                   decoder->device,
+                                   decoder->sms,
+                                   decoder->sm_count,
+                                   &decoder->launches,
+                                   output->launches,
+                                   pass->is_still || pass->is_final};
+    wclk_losses_mark_launches(&decoder->account, &scene);
     if (output->catalog_grew)
         WCLK_TRY(output->catalog_grew(output->context));
     WCLK_TRY(wclk_launches_announce(&decoder->launches, decoder->device, output->sinks));
     WCLK_TRY(for_each_sm(work, emit_sm, 2 * decoder->records * sizeof(wclk_record), output));
-    wclk_losses_account(&decoder->account,
-                        &(wclk_loss_scene){&decoder->sites, decoder->device, decoder->sms, decoder->sm_count,
-                                           &decoder->launches, output->launches, pass->is_still || pass->is_final});
+    wclk_losses_account(&decoder->account, &scene);
     if (output->spans_ended && wclk_launches_have_late_ends(&decoder->launches))
         WCLK_TRY(output->spans_ended(output->context));
     WCLK_TRY(for_each_sm(work, carry_over_sm, carry_over_bytes(decoder), output));

@@ -52,7 +52,9 @@ static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
         launch->start_ns = warp->start_ns;
     launch->end_ns = warp->end_ns > launch->end_ns ? warp->end_ns : launch->end_ns;
     open->is_active |= !warp->launch || warp->first_segment != WCLK_NO_SEGMENT || warp->is_over;
-    open->tally.may_lack_spans |= warp->may_lack_spans || (warp->is_over && !(warp->has_entry && warp->has_exit));
+    const bool is_partial = warp->is_over && !(warp->has_entry && warp->has_exit);
+    open->tally.partial_warps += is_partial;
+    open->tally.may_lack_spans |= warp->may_lack_spans || is_partial;
     open->tally.has_moved_warps |= warp->is_moved;
     open->tally.has_unfinished_warps |= !warp->has_exit && (!warp->is_over || warp->is_cut_short);
     if (warp->shape)
@@ -343,6 +345,13 @@ void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const
     launches->repeats.still_passes += is_still;
 }
 
+bool wclk_launch_has_known_end(const wclk_open_launch *open) {
+    const wclk_launch_tally *tally = &open->tally;
+    if (open->has_met_loss)
+        return wclk_launch_has_all_warps(open) && tally->partial_warps == 0;
+    return open->kernel->use != WCLK_SITE_LEAN_KERNEL || tally->partial_warps <= tally->launch.warps / 2;
+}
+
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {
     wclk_launch launch = open->tally.launch;
     launch.device = device;
@@ -350,6 +359,8 @@ static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_laun
     launch.is_lean = open->kernel->use == WCLK_SITE_LEAN_KERNEL;
     if (stage == WCLK_LAUNCH_BEGUN)
         launch.end_ns = launch.warps = WCLK_UNKNOWN_64;
+    else if (!wclk_launch_has_known_end(open))
+        launch.end_ns = WCLK_UNKNOWN_64;
     return open->is_wanted && sink->launch ? sink->launch(sink->context, &launch) : WCLK_OK;
 }
 

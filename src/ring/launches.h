@@ -23,6 +23,7 @@ typedef struct wclk_launch_tally {
     uint64_t lowest_warp; /* of those beyond `seen` */
     uint64_t distinct_warps;
     uint64_t least_previous_entry_ns;
+    uint64_t partial_warps; /* that are over, with no known entry or no known exit */
     bool may_lack_spans;
     bool has_moved_warps;
     bool has_unfinished_warps; /* in this pass: they are running, or have left by a PTX exit */
@@ -43,6 +44,7 @@ typedef struct wclk_open_launch {
     bool has_arrivals; /* in this pass */
     bool may_repeat;   /* so they are listed, and parted by their times */
     bool is_replayed;  /* a later launch has its grid id */
+    bool has_met_loss; /* its arena lost records while it was open */
     bool is_over;
     bool is_sent;
 } wclk_open_launch;
@@ -65,6 +67,9 @@ bool wclk_launch_has_all_warps(const wclk_open_launch *open);
 
 /* Whether all its warps have come and gone, and none can have lost a span to a full arena. */
 bool wclk_launch_is_whole(const wclk_open_launch *open);
+
+/* Not if a loss has left only some of its warps, nor if most are lean warps whose other lanes may have run on. */
+bool wclk_launch_has_known_end(const wclk_open_launch *open);
 
 /* Decides which are over: all if the device is still, and otherwise those that nothing more can be expected of. */
 void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const wclk_replay_hints *hints,

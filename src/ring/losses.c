@@ -22,6 +22,7 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
                              wclk_staging *staging) {
     account->is_pressed = false;
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
+        account->turns_warps_away[kind] -= account->turns_warps_away[kind] > 0;
         for (size_t i = 0; arenas[kind] && i < arenas[kind]->pool_count; i++) {
             wclk_pool *pool = &arenas[kind]->pools[i];
             /* Once more, so that they cover every warp whose exit is in the copies. */
@@ -34,6 +35,8 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
             account->is_pressed |= pool->tail - pool->head < pool->capacity - pool->capacity / 8;
             const bool has_lost = wclk_pool_has_lost_since(counts, &pool->accounted);
             pool->losing_passes = has_lost ? 2 : pool->losing_passes - (pool->losing_passes > 0);
+            if (counts->ringless_warps != pool->accounted.ringless_warps || (has_lost && kind == WCLK_LEAN_ARENA))
+                account->turns_warps_away[kind] = 2;
             pool->accounted = *counts;
             if (kind == WCLK_LEAN_ARENA)
                 WCLK_TRY(read_lean_missed(account, arenas[kind], staging));
@@ -46,12 +49,48 @@ static void flag(const wclk_loss_scene *scene, uint32_t kernel) {
     scene->sites->catalog->kernels.items[kernel].lost_spans = true;
 }
 
-typedef struct time_range {
-    uint64_t from_ns;
-    uint64_t to_ns;
-} time_range;
+static bool overlaps(const wclk_open_launch *open, wclk_gap_times gaps) {
+    return gaps.to_ns != 0 && open->tally.launch.start_ns <= gaps.to_ns && open->tally.launch.end_ns >= gaps.from_ns;
+}
 
-static wclk_losses sum_up(wclk_loss_account *account, const wclk_loss_scene *scene, time_range *gaps) {
+/* From the first of this pass's gaps in the rings to the last. */
+static wclk_gap_times find_gaps(const wclk_loss_scene *scene) {
+    wclk_gap_times gaps = {UINT64_MAX, 0};
+    for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++) {
+        if (sm->gap_to_cycles == 0 || sm->clock.pairs.count == 0)
+            continue;
+        size_t hint = 0;
+        const uint64_t from_ns = wclk_sm_clock_ns(&sm->clock, sm->gap_from_cycles, &hint);
+        const uint64_t to_ns = wclk_sm_clock_ns(&sm->clock, sm->gap_to_cycles, &hint);
+        gaps.from_ns = from_ns < gaps.from_ns ? from_ns : gaps.from_ns;
+        gaps.to_ns = to_ns > gaps.to_ns ? to_ns : gaps.to_ns;
+    }
+    return gaps;
+}
+
+/* The device counts overwritten spans, but not warps, and a kernel may have no spans. */
+void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene *scene) {
+    const wclk_gap_times earlier = account->overwritten;
+    bool was_overwritten = false;
+    for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++)
+        was_overwritten |= sm->was_overwritten;
+    account->overwritten = was_overwritten ? find_gaps(scene) : (wclk_gap_times){0};
+    for (size_t i = 0; i < scene->launches->open.count; i++) {
+        wclk_open_launch *open = scene->launches->open.items[i];
+        if (open->kernel->use == WCLK_SITE_LEAN_KERNEL) {
+            open->has_met_loss |= account->turns_warps_away[WCLK_LEAN_ARENA] > 0;
+            continue;
+        }
+        open->has_met_loss |= account->turns_warps_away[WCLK_DEFAULT_ARENA] > 0 ||
+                              overlaps(open, account->overwritten) || overlaps(open, earlier);
+        if (open->is_over && open->is_wanted && !wclk_launch_has_known_end(open)) {
+            scene->sites->catalog->devices.items[scene->device].losses.short_launches++;
+            flag(scene, open->tally.launch.kernel);
+        }
+    }
+}
+
+static wclk_losses sum_up(wclk_loss_account *account, const wclk_loss_scene *scene) {
     wclk_losses lost = {0};
     for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++) {
         wclk_losses_add(&lost, &sm->losses);
@@ -61,13 +100,6 @@ static wclk_losses sum_up(wclk_loss_account *account, const wclk_loss_scene *sce
         for (size_t i = 0; sm->has_set_aside && i < sm->warps.count; i++)
             if (sm->warps.items[i].has_lost)
                 flag(scene, sm->warps.items[i].kernel->kernel);
-        if (sm->gap_to_cycles == 0 || sm->clock.pairs.count == 0)
-            continue;
-        size_t hint = 0;
-        const uint64_t from_ns = wclk_sm_clock_ns(&sm->clock, sm->gap_from_cycles, &hint);
-        const uint64_t to_ns = wclk_sm_clock_ns(&sm->clock, sm->gap_to_cycles, &hint);
-        *gaps =
-            (time_range){from_ns < gaps->from_ns ? from_ns : gaps->from_ns, to_ns > gaps->to_ns ? to_ns : gaps->to_ns};
     }
     lost.overwritten += account->dropped;
     lost.ringless_warps = account->ringless_warps;
@@ -87,18 +119,17 @@ static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t ar
 
 /* A ring passes from kernel to kernel, so those that ran during a gap may have lost spans. Where no ring shows one, any
  * that ran in this pass may have. */
-static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost,
-                        time_range gaps) {
+static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost) {
+    const wclk_gap_times gaps = find_gaps(scene);
     const bool has_dropped = lost->overwritten > account->credit || lost->ringless_warps != 0;
     const bool has_unclosed = lost->broken_promises > account->lean_warps || lost->lean_unclosed != 0;
     for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {
         const wclk_open_launch *open = scene->launches->open.items[i];
-        const bool is_in_gap = open->tally.launch.start_ns <= gaps.to_ns && open->tally.launch.end_ns >= gaps.from_ns;
         /* An unclosed warp's spans may lie past the last that was seen of its launch. */
         const bool may_be_unclosed =
             lost->lean_unclosed != 0 && open->kernel->use == WCLK_SITE_LEAN_KERNEL && open->tally.may_lack_spans;
         if (open->is_wanted && !wclk_launch_is_whole(open) &&
-            (may_be_unclosed || (gaps.to_ns != 0 ? is_in_gap : open->is_active)))
+            (may_be_unclosed || (gaps.to_ns != 0 ? overlaps(open, gaps) : open->is_active)))
             flag(scene, open->tally.launch.kernel);
     }
     /* A count may be read a pass before its kernel's first warp is. */
@@ -136,8 +167,7 @@ void wclk_losses_account(wclk_loss_account *account, const wclk_loss_scene *scen
     if (found == NOT_KNOWN_YET)
         return;
     const bool counts = found == COUNTED;
-    time_range gaps = {UINT64_MAX, 0};
-    wclk_losses lost = sum_up(account, scene, &gaps);
+    wclk_losses lost = sum_up(account, scene);
     wclk_device *device = &scene->sites->catalog->devices.items[scene->device];
     account->lost_spans += (double)(lost.overwritten + lost.ringless_warps);
     if (lost.overwritten != 0 || lost.ringless_warps != 0)
@@ -146,7 +176,7 @@ void wclk_losses_account(wclk_loss_account *account, const wclk_loss_scene *scen
         account->records = account->spans = account->lost_spans = 0;
     if (counts) {
         wclk_losses_add(&device->losses, &lost);
-        flag_losers(account, scene, &lost, gaps);
+        flag_losers(account, scene, &lost);
     }
     const uint64_t settled =
         account->credit < device->losses.overwritten ? account->credit : device->losses.overwritten;

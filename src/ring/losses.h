@@ -4,6 +4,11 @@
 
 #include "ring/launches.h"
 
+typedef struct wclk_gap_times {
+    uint64_t from_ns;
+    uint64_t to_ns; /* 0 if there is none */
+} wclk_gap_times;
+
 /* Zeroed, it has seen none. */
 typedef struct wclk_loss_account {
     /* What the device has counted since the last pass. */
@@ -20,6 +25,9 @@ typedef struct wclk_loss_account {
     double spans;
     double lost_spans;
     bool is_pressed;
+    /* A loss may show a pass before its launch does, so these two last for one more. */
+    int turns_warps_away[WCLK_ARENA_KINDS];
+    wclk_gap_times overwritten;
 } wclk_loss_account;
 
 /* After the pools have been looked at. */
@@ -35,6 +43,9 @@ typedef struct wclk_loss_scene {
     const wclk_launch_count *count;
     bool is_last_look; /* no launch can be under way unseen */
 } wclk_loss_scene;
+
+/* Before the pass's launches are sent: notes those that may have lost warps, and counts those that have. */
+void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene *scene);
 
 /* After the pass's spans have been sent. Losses count unless all that ran meanwhile was to be passed over. */
 void wclk_losses_account(wclk_loss_account *account, const wclk_loss_scene *scene);

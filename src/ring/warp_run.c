@@ -187,8 +187,10 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
     run->ring->is_abandoned = run->ring->is_displaced = false;
     s->slot->is_active |= run->after.is_moved; /* its other lanes may have claimed rings here since the copy */
     s->sm->losses.overwritten += run->holes;
-    if (run->gap_to_cycles != 0 && !run->after.is_moved)
+    if (run->gap_to_cycles != 0 && !run->after.is_moved) {
         note_gap(s->sm, run->gap_from_cycles, run->gap_to_cycles);
+        s->sm->was_overwritten = true;
+    }
     if (!warp) {
         if (run->gap_to_cycles != 0)
             run->ring->holder.kernel = 0; /* its WARP record may have been in the gap */

@@ -59,6 +59,7 @@ typedef struct wclk_sm {
     /* Of this pass: */
     bool is_behind; /* records that are known to be there have not been read */
     bool has_set_aside;
+    bool was_overwritten; /* a ring started its chunk again before all of that had been read */
     uint64_t records;
     uint64_t spans;
     uint64_t spans_read_too_late;

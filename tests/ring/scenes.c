@@ -394,6 +394,27 @@ START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
 }
 END_TEST
 
+START_TEST(a_lean_launch_has_no_end_if_most_first_lanes_leave_early)
+{
+    const uint32_t warps = 5;
+    for (uint32_t early = 0; early <= warps; early++) {
+        trial_new_gpu(0);
+        trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
+        for (uint32_t block = 0; block < warps; block++) {
+            const uint32_t first_lanes = block < early ? 1 : 0;
+            gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN, .block = block}, GPU_ALL_LANES);
+            run_span(&warp, GPU_ALL_LANES, 50);
+            if (first_lanes)
+                gpu_leave(&warp, first_lanes);
+            gpu_leave(&warp, GPU_ALL_LANES & ~first_lanes);
+        }
+        trial_finish();
+        EXPECT_THAT(all->launches.count == 1);
+        EXPECT_THAT((all->launches.items->end_ns == WCLK_UNKNOWN_64) == (2 * early > warps));
+    }
+}
+END_TEST
+
 START_TEST(lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit)
 {
     const uint32_t odd_lanes = 0xaaaaaaaa;
@@ -599,8 +620,8 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            spans_around_a_wrap_of_the_clocks_low_half_are_exact,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
-           a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
-           a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
-           the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
+           a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, a_lean_launch_has_no_end_if_most_first_lanes_leave_early,
+           lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit, a_final_pass_between_two_warps_cuts_their_launch_short,
+           only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
            only_the_kernel_that_lost_spans_is_flagged, a_whole_launch_is_not_flagged_for_a_loss_beside_it,
            several_threads_decode_the_same, a_stray_store_into_a_full_chunk_is_counted_as_a_loss)

@@ -109,7 +109,7 @@ static void finish_row(wclk_section_row *row, const lifetimes *kernel, const wcl
     }
 }
 
-/* A call that has ended is timed, unless it was built with -DWCLK_HISTOGRAM, which bins it and counts its warps. */
+/* A call with a known end is timed, unless it was built with -DWCLK_HISTOGRAM, which bins it and counts its warps. */
 static bool has_unended_calls(const wclk_kernel_summary *launches) {
     uint64_t untimed = launches->calls > launches->timed_calls ? launches->calls - launches->timed_calls : 0;
     if (launches->binned_calls < launches->calls)
@@ -124,8 +124,8 @@ static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const
         return add_lifetimes(&kernels[kernel], row, &report->query->by);
     return wclk_catalog_add_diagnostic(
         &report->warnings, "unended_calls",
-        "%.200s had not ended when the recording did, so some warps have no lifetime and "
-        "there are no shares of warp time. --launch can choose calls that ended.",
+        "%.200s has calls with no known end, since they were still running or lost warps' exits. So some warps have "
+        "no lifetime and there are no shares of warp time. --launch can choose the other calls.",
         report->recording->catalog.kernels.items[kernel].name);
 }
 

@@ -86,6 +86,9 @@ static void print_totals(FILE *out, const wclk_recording *recording, bool colour
     else if (recording->losses.ringless_warps)
         wclk_print_styled(out, colour, WCLK_ALERT, " · %s dropped",
                           wclk_figure_quantity(recording->losses.ringless_warps, "warp").text);
+    else if (recording->losses.short_launches)
+        wclk_print_styled(out, colour, WCLK_ALERT, " · warps dropped from %s",
+                          wclk_figure_quantity(recording->losses.short_launches, "launch").text);
     else if (recording->launches && !recording->losses.broken_promises && !wclk_recording_warning(recording, "fault"))
         (void)fputs(" · none dropped", out);
     if (recording->set_aside)

@@ -133,7 +133,7 @@ static bool lost_anything(const wclk_sched *sched, const wclk_layout *layout) {
     if (wclk_recording_warning(sched->recording, "cut") || wclk_recording_warning(sched->recording, "unfinished"))
         return true;
     const wclk_losses *losses = &sched->recording->losses;
-    return layout->has_partial_warp || losses->ringless_warps || losses->broken_promises;
+    return layout->has_partial_warp || losses->ringless_warps || losses->short_launches || losses->broken_promises;
 }
 
 static bool samples_warps(const wclk_catalog *catalog) {

@@ -74,6 +74,32 @@ static void long_queue() {
     sim::synchronize(stream);
 }
 
+extern "C" __global__ void floods(unsigned spans) {
+    WCLK_KERNEL();
+    for (unsigned i = 0; i < spans; i++)
+        WCLK_SCOPE("step");
+}
+
+// Nothing is held inside a graph.
+static void flood(unsigned spans) {
+    CUstream stream = sim::new_stream();
+    CUgraphExec graph = sim::capture(stream, [&] {
+        for (int i = 0; i < 30; i++)
+            sim::launch(floods, {256, 128, stream}, spans);
+    });
+    sim::replay(graph, stream);
+    sim::synchronize(stream);
+    SIM_OK(cuGraphExecDestroy(graph));
+}
+
+static void flood_of_spans() {
+    flood(3);
+}
+
+static void flood_of_warps() {
+    flood(0);
+}
+
 static void takes_nearly_all_memory() {
     CUdeviceptr memory = 0;
     three_launches();
@@ -99,5 +125,5 @@ int main(int count, char **arguments) {
     return sim::play(count, arguments,
                      {SIM_SCENE(two_gpus), SIM_SCENE(graph_over_two_gpus), SIM_SCENE(child_graph),
                       SIM_SCENE(three_launches), SIM_SCENE(long_queue), SIM_SCENE(takes_nearly_all_memory),
-                      SIM_SCENE(sampled_by_the_host_api)});
+                      SIM_SCENE(sampled_by_the_host_api), SIM_SCENE(flood_of_spans), SIM_SCENE(flood_of_warps)});
 }

@@ -41,6 +41,20 @@ class Drain(SimTest):
         report = self.report("record.wclk")
         self.assertEqual((report["spans"], report["dropped"]), (600 * 8 * 200, 0))
 
+    def test_a_launch_that_lost_warps_has_no_time_and_is_named(self):
+        for scene in "flood_of_spans", "flood_of_warps":
+            with self.subTest(scene):
+                self.run_to_end(recorded(program("drain", scene), "--arena", "64K"))
+                report = self.report("record.wclk")
+                (kernel,) = report["kernels"]
+                if kernel["warps"] == 30 * 1024:
+                    self.skipTest("the drain kept up with the simulated GPU")
+                warps = Counter(span["launch"] for span in self.spans("record.wclk") if span["kind"] == "lifetime")
+                self.assertLessEqual(kernel["timed_calls"], sum(count == 1024 for count in warps.values()))
+                codes = {warning["code"] for warning in report["warnings"]}
+                self.assertIn("dropped", codes)
+                self.assertEqual("missing_launches" in codes, kernel["calls"] < 30)
+
     def test_a_wait_that_outlasts_several_passes_still_finds_the_gpu_idle(self):
         self.run_to_end(program("drain", "sampled_by_the_host_api"), WARPCLOCK_SIM_FREE_US=100_000)
         codes = {warning["code"] for warning in self.report("api.wclk")["warnings"]}

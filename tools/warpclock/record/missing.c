@@ -27,13 +27,23 @@ static bool has_ended_early(const wclk_recording *recording) {
     return false;
 }
 
+/* NULL if nothing can have taken a launch away. A kernel may also return before its WCLK_KERNEL. */
+static const char *cause_of_loss(const wclk_recording *recording) {
+    if (has_ended_early(recording))
+        return "they had not left the GPU when it stopped recording";
+    if (wclk_recording_warning(recording, "dropped") || wclk_recording_warning(recording, "broken_promise"))
+        return "a full arena took all their warps. Later launches have lower numbers for it";
+    return NULL;
+}
+
 static wclk_status add_warning(const wclk_recording *recording, const char *part, uint64_t expected) {
+    const char *cause = cause_of_loss(recording);
     char message[256];
-    (void)snprintf(
-        message, sizeof message,
-        "At least %s of %s launches are missing: they had not left the GPU when process %d stopped recording.",
-        wclk_figure_count(expected - recording->launches).text, wclk_figure_count(expected).text,
-        (int)cli_part_process(part));
+    if (!cause || recording->launches >= expected)
+        return WCLK_OK;
+    (void)snprintf(message, sizeof message, "At least %s of %s launches are missing from process %d: %s.",
+                   wclk_figure_count(expected - recording->launches).text, wclk_figure_count(expected).text,
+                   (int)cli_part_process(part), cause);
     return wclk_append_warning(recording, "missing_launches", message);
 }
 
@@ -43,8 +53,7 @@ wclk_status cli_note_missing_launches(const char *part) {
         return WCLK_OK;
     wclk_recording *recording = NULL;
     WCLK_TRY(wclk_recording_open(&recording, &part, 1, NULL));
-    const wclk_status status =
-        recording->launches < expected && has_ended_early(recording) ? add_warning(recording, part, expected) : WCLK_OK;
+    const wclk_status status = add_warning(recording, part, expected);
     wclk_recording_close(recording);
     return status;
 }
