@@ -64,49 +64,54 @@ static void print_loss(FILE *out, const wclk_recording *recording, uint64_t lost
     (void)fputs(" spans ", out);
 }
 
-static void describe_drops(FILE *out, const wclk_recording *recording) {
+static void print_dropped_spans(FILE *out, const wclk_recording *recording) {
     const wclk_losses *losses = &recording->losses;
-    uint64_t dropped = losses->overwritten + losses->ringless;
-    if (dropped == 0 && losses->ringless_warps == 0)
-        return;
-    if (dropped == 0)
-        print_kernels(out, recording);
-    else
-        print_loss(out, recording, dropped);
+    print_loss(out, recording, losses->overwritten + losses->ringless);
     if (losses->ringless == 0 && losses->ringless_warps == 0) {
         (void)fputs("were overwritten before they could be read, so these histograms lean to some of each warp's "
                     "iterations.",
                     out);
-    } else {
-        (void)fputs(dropped == 0 ? "" : "were dropped: ", out);
-        print_count(out, losses->ringless_warps);
-        (void)fputs(losses->ringless_warps == 1 ? " warp" : " warps", out);
-        (void)fputs(" found the arena full", out);
-        if (losses->overwritten != 0) {
-            (void)fputs(" and ", out);
-            print_count(out, losses->overwritten);
-            (void)fputs(" spans were overwritten", out);
-        }
-        (void)fprintf(out, ", so these histograms lean to the first warps%s.",
-                      losses->overwritten ? " and to some of their iterations" : "");
+        return;
+    }
+    (void)fputs("were dropped: ", out);
+    print_count(out, losses->ringless_warps);
+    (void)fputs(losses->ringless_warps == 1 ? " warp" : " warps", out);
+    (void)fputs(" found the arena full", out);
+    if (losses->overwritten != 0) {
+        (void)fputs(" and ", out);
+        print_count(out, losses->overwritten);
+        (void)fputs(" spans were overwritten", out);
+    }
+    (void)fprintf(out, ", so these histograms lean to the first warps%s.",
+                  losses->overwritten ? " and to some of their iterations" : "");
+}
+
+static void print_dropped_warps(FILE *out, const wclk_recording *recording) {
+    const uint64_t warps = recording->losses.ringless_warps;
+    print_kernels(out, recording);
+    if (warps != 0)
+        print_count(out, warps);
+    (void)fprintf(out, "%s found the arena full.", warps == 0 ? "warps" : warps == 1 ? " warp" : " warps");
+}
+
+static void describe_drops(FILE *out, const wclk_recording *recording) {
+    const wclk_losses *losses = &recording->losses;
+    if (losses->overwritten + losses->ringless != 0)
+        print_dropped_spans(out, recording);
+    else if (losses->ringless_warps + losses->short_launches != 0)
+        print_dropped_warps(out, recording);
+    else
+        return;
+    if (losses->short_launches != 0) {
+        (void)fputc(' ', out);
+        print_count(out, losses->short_launches);
+        (void)fprintf(out, " %s no time, and any that lost all are not among the calls.",
+                      losses->short_launches == 1 ? "launch lost warps and has" : "launches lost warps and have");
     }
     (void)fputs(losses->needed_arena_bytes ? " Use --arena " : " Use a larger --arena", out);
     if (losses->needed_arena_bytes)
         print_size(out, losses->needed_arena_bytes);
     (void)fputs(", or arena_bytes in the host API.", out);
-}
-
-static void describe_short_launches(FILE *out, const wclk_recording *recording) {
-    const uint64_t launches = recording->losses.short_launches;
-    if (launches == 0)
-        return;
-    print_kernels(out, recording);
-    (void)fputs("a full arena took warps from ", out);
-    print_count(out, launches);
-    (void)fprintf(out,
-                  " %s no time, and a launch that lost all its warps is not among the calls. Use a larger --arena, or "
-                  "arena_bytes in the host API.",
-                  launches == 1 ? "launch. It has" : "launches. They have");
 }
 
 static void describe_unclosed(FILE *out, const wclk_recording *recording) {
@@ -328,7 +333,6 @@ wclk_status wclk_derive_warnings(wclk_recording *recording) {
     WCLK_TRY(put_in_words(recording, describe_capture_filter, &recording->capture_filter_text));
     WCLK_TRY(warn(recording, "sampled", describe_sample));
     WCLK_TRY(warn(recording, "dropped", describe_drops));
-    WCLK_TRY(warn(recording, "dropped", describe_short_launches));
     WCLK_TRY(warn(recording, "dropped", describe_unclosed));
     WCLK_TRY(warn(recording, "unbinned", describe_unbinned));
     WCLK_TRY(warn(recording, "set_aside", describe_set_aside));

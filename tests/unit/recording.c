@@ -407,6 +407,9 @@ START_TEST(losses_and_a_moving_clock_each_give_one_warning)
     expect_warning((wclk_device){.losses = {.ringless = 9, .ringless_warps = 3, .needed_arena_bytes = (1U << 20) + 1}},
                    "dropped",
                    "3 warps found the arena full, so these histograms lean to the first warps. Use --arena 2M");
+    expect_warning((wclk_device){.losses.ringless_warps = 3}, "dropped", "tiles: 3 warps found the arena full. Use a");
+    expect_warning((wclk_device){.losses.short_launches = 2}, "dropped",
+                   "tiles: warps found the arena full. 2 launches lost warps and have no time");
     expect_warning((wclk_device){.losses.lean_unclosed = 64}, "dropped",
                    "tiles: 64 of 64 spans were dropped, because warps built with -DWCLK_LEAN left by a PTX exit");
     expect_warning((wclk_device){.losses = {.moved = 4, .backwards = 1}}, "set_aside", "tiles: 5 of 5 spans");
