@@ -65,7 +65,7 @@ START_TEST(every_field_of_a_device_and_a_source_survives)
     synthetic_plan plan = {.seed = 9,
                            .device = {0,  1,  "gpu", "id", 2,  3,  4,
                                       5,  6,  7,     8,    9,  10, 28,
-                                      29, 11, 12,    13,   14, 30, {15, 16, 17, 18, 19, 20, 21, 22, 23, 31, 32}},
+                                      29, 11, 12,    13,   14, 30, {15, 16, 17, 18, 19, 20, 21, 22, 23, 31, 32, 33}},
                            .capture_filter = {"a*\nb", 24, 25, 26, 27}};
     EXPECT_OK(synthetic_write("a.wclk", &plan, NULL));
     wclk_recording *recording = open_one("a.wclk");
