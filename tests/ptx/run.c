@@ -143,6 +143,21 @@ static void load(ptx_warp *warp, const ptx_instruction *in, uint32_t lane, const
         SET(i, in->bits == 64 ? data.wide[i] : data.narrow[i]);
 }
 
+/* Lanes that ask for the same constant get the same value, even while the host is changing it. */
+static void load_constant(ptx_warp *warp, const ptx_instruction *in, uint32_t lanes) {
+    const void *last = NULL;
+    uint32_t last_lane = 0;
+    EACH_LANE(lanes) {
+        const void *from = locate_constant(warp, in, GET(in->elements));
+        if (from != last)
+            load(warp, in, lane, from);
+        for (unsigned i = 0; from == last && i < in->elements; i++)
+            SET(i, get(warp, &in->operands[i], last_lane));
+        last = from;
+        last_lane = lane;
+    }
+}
+
 static void store(ptx_warp *warp, const ptx_instruction *in, uint32_t lane) {
     access_bytes data = {{0}};
     for (unsigned i = 0; i < in->elements; i++) {
@@ -268,13 +283,15 @@ static inline void execute(ptx_warp *warp, const ptx_instruction *in, uint32_t l
         COMPUTE(PTX_POPC, (uint64_t)__builtin_popcountll(GET(1)));
         COMPUTE(PTX_PRMT, permute(GET(1), GET(2), GET(3)));
         COMPUTE(PTX_ACTIVEMASK, lanes);
-        FOR_LANES(PTX_LD_CONST, load(warp, in, lane, locate_constant(warp, in, GET(in->elements))));
         FOR_LANES(PTX_LD, load(warp, in, lane, locate(warp, in, PTX_LOAD, GET(in->elements))));
         FOR_LANES(PTX_ST, store(warp, in, lane));
         FOR_LANES(PTX_RED_ADD, (void)update(warp, in, GET(0), GET(1)));
     case PTX_EXCH:
     case PTX_INC:
         COMPUTE(PTX_ATOM_ADD, update(warp, in, GET(1), GET(2)));
+    case PTX_LD_CONST:
+        load_constant(warp, in, lanes);
+        break;
     case PTX_SPECIAL:
         read_special(warp, in, lanes);
         break;
