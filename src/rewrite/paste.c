@@ -14,10 +14,10 @@ typedef struct marker_texts {
 } marker_texts;
 
 #define TEXTS(await_barrier, keep, group)                                                                              \
-    {await_barrier, WCLK_PTX_ENTER(await_barrier, group), WCLK_PTX_PUT(await_barrier, keep),                           \
+    {await_barrier, WCLK_PTX_ENTER(await_barrier, group), WCLK_PTX_PUT(await_barrier),                                 \
      WCLK_PTX_EXIT(await_barrier, keep)},                                                                              \
     {                                                                                                                  \
-        await_barrier, WCLK_PTX_LEAN_ENTER(await_barrier, group), WCLK_PTX_LEAN_PUT(keep),                             \
+        await_barrier, WCLK_PTX_LEAN_ENTER(await_barrier, group), WCLK_PTX_LEAN_PUT,                                   \
             WCLK_PTX_LEAN_EXIT(await_barrier, keep)                                                                    \
     }
 

@@ -95,16 +95,45 @@ static wclk_status begin_move(walk *w) {
     return end_segment(w);
 }
 
+/* Whether the new SM's counter may have been in the ring's epoch after the move, so that markers saw none. */
+static bool may_hide_move(const walk *w, uint64_t cycles, uint64_t ns) {
+    return !w->is_lean && cycles - w->at.epoch_cycles <= WCLK_MOST_CYCLES_A_NS * (ns - w->at.pair_ns);
+}
+
+/* Sets the run's records of that epoch aside. The one whose marker wrote its pair was timed before that. */
+static wclk_status doubt_last_epoch(walk *w) {
+    if (w->run->first_segment == WCLK_NO_SEGMENT)
+        return WCLK_OK;
+    wclk_lane_segment *last = &w->finder->segments->items[w->run->last_segment];
+    uint32_t sure = last->count;
+    while (sure > 0 && record_kind(&last->records[sure - 1]) != WCLK_KIND_PAIR)
+        sure--;
+    sure += sure > 0 && sure < last->count;
+    w->segment = (wclk_lane_segment){.records = last->records + sure,
+                                     .count = last->count - sure,
+                                     .is_moved = true,
+                                     .precedes_gap = last->precedes_gap};
+    for (uint32_t i = 0; i < w->segment.count; i++)
+        w->segment.spans += record_is_marker(&w->segment.records[i]);
+    last->count = sure;
+    last->spans -= w->segment.spans;
+    return end_segment(w);
+}
+
 static wclk_status take_pair(walk *w, const wclk_record *pair) {
     const uint64_t cycles = record_a(pair);
+    const uint64_t ns = time_near(w->finder->time->near_ns, record_b(pair), 48) & ~(uint64_t)WCLK_LAG_MASK;
     w->before_pair = w->at;
     if (w->at.follows_gap)
         cross_gap(w, cycles);
-    if (!w->at.is_moved && is_of_another_sm(w, pair))
+    if (!w->at.is_moved && is_of_another_sm(w, pair)) {
         WCLK_TRY(begin_move(w));
+        if (may_hide_move(w, cycles, ns))
+            WCLK_TRY(doubt_last_epoch(w));
+    }
     extend_segment(w, pair);
     w->at.cycles = w->at.epoch_cycles = cycles;
-    w->at.pair_ns = time_near(w->finder->time->near_ns, record_b(pair), 48) & ~(uint64_t)WCLK_LAG_MASK;
+    w->at.pair_ns = ns;
     w->follows_pair = true;
     w->is_long = pair->word[3] & WCLK_PAIR_LONG;
     return WCLK_OK;

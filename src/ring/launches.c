@@ -349,7 +349,7 @@ bool wclk_launch_has_known_end(const wclk_open_launch *open) {
     const wclk_launch_tally *tally = &open->tally;
     if (open->has_met_loss)
         return wclk_launch_has_all_warps(open) && tally->partial_warps == 0;
-    return open->kernel->use != WCLK_SITE_LEAN_KERNEL || tally->partial_warps <= tally->launch.warps / 2;
+    return open->kernel->use != WCLK_SITE_LEAN_KERNEL || tally->partial_warps == 0;
 }
 
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {

@@ -68,7 +68,7 @@ bool wclk_launch_has_all_warps(const wclk_open_launch *open);
 /* Whether all its warps have come and gone, and none can have lost a span to a full arena. */
 bool wclk_launch_is_whole(const wclk_open_launch *open);
 
-/* Not if a loss has left only some of its warps, nor if most are lean warps whose other lanes may have run on. */
+/* Not if a loss has left only some of its warps, nor if a lean warp's other lanes may have run on. */
 bool wclk_launch_has_known_end(const wclk_open_launch *open);
 
 /* Decides which are over: all if the device is still, and otherwise those that nothing more can be expected of. */

@@ -13,6 +13,7 @@
 enum {
     WCLK_TAG_MASK = (1 << WCLK_TAG_BITS) - 1,
     WCLK_EPOCH_CYCLES = 1 << WCLK_EPOCH_SHIFT,
+    WCLK_MOST_CYCLES_A_NS = 4,
     WCLK_SITES = 8192 /* a site is kept over 8, so that it indexes a table */
 };
 

@@ -264,7 +264,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     warp->may_lack_exit &= !(run->closing->word[3] & WCLK_WARP_WHOLE);
     warp->may_lack_exit |= has_lost_wraps;
     warp->shape = run->shape ? run->shape : warp->shape;
-    /* Nobody notes when the other lanes of a lean warp leave. */
+    /* Nobody times the lanes of a lean warp that outlast its owner. */
     warp->has_exit &= !warp->is_lean || (run->closing->word[3] & WCLK_WARP_WHOLE);
     /* An older pair's 48 bits of globaltimer may have come round. The slot has shown all 64. */
     if (run->entry_pair && !is_given_up && run->last_cycles - run->entry_cycles < WCLK_LONGEST_SPAN_CYCLES / 4)
@@ -481,14 +481,14 @@ static wclk_status read_slot(slot_scan *s) {
     s->limit_cycles = is_last_look(s) ? UINT64_MAX
                       : late_ns == 0  ? entry_cycles - s->slot->is_entering
                                       : cycles - (late_cycles < cycles ? late_cycles : cycles);
-    const uint64_t age_ns = time->near_ns + WCLK_FUTURE_SLACK_NS - seen->ns;
+    const uint64_t most_cycles = WCLK_MOST_CYCLES_A_NS * (time->near_ns + WCLK_FUTURE_SLACK_NS - seen->ns);
     s->finder = (wclk_run_finder){.arena = s->arena,
                                   .sites = s->scan->sites,
                                   .time = time,
                                   .is_still = s->scan->is_still,
                                   .is_last_look = is_last_look(s),
                                   .slot_entry_cycles = entry_cycles,
-                                  .latest_cycles = seen->ns == 0 || is_torn ? WCLK_CYCLES_MASK : cycles + 4 * age_ns,
+                                  .latest_cycles = seen->ns == 0 || is_torn ? WCLK_CYCLES_MASK : cycles + most_cycles,
                                   .segments = &s->sm->segments,
                                   .spans_read_too_late = &s->sm->spans_read_too_late};
     const bool is_new = seen->ns != 0 && !is_torn && entry_cycles > s->slot->latest_entry_cycles;

@@ -12,12 +12,10 @@
 
 #define TEXTS(await_barrier, keep, group)                                                                              \
     {                                                                                                                  \
-        [PTX_ENTER] = DECLARE WCLK_PTX_ENTER(await_barrier, group),                                                    \
-        [PTX_PUT] = DECLARE WCLK_PTX_PUT(await_barrier, keep),                                                         \
+        [PTX_ENTER] = DECLARE WCLK_PTX_ENTER(await_barrier, group), [PTX_PUT] = DECLARE WCLK_PTX_PUT(await_barrier),   \
         [PTX_EXIT] = DECLARE WCLK_PTX_EXIT(await_barrier, keep),                                                       \
         [PTX_LEAN_ENTER] = DECLARE WCLK_PTX_LEAN_ENTER(await_barrier, group),                                          \
-        [PTX_LEAN_PUT] = DECLARE WCLK_PTX_LEAN_PUT(keep),                                                              \
-        [PTX_LEAN_EXIT] = DECLARE WCLK_PTX_LEAN_EXIT(await_barrier, keep),                                             \
+        [PTX_LEAN_PUT] = DECLARE WCLK_PTX_LEAN_PUT, [PTX_LEAN_EXIT] = DECLARE WCLK_PTX_LEAN_EXIT(await_barrier, keep), \
         [PTX_CHOOSE] = DECLARE WCLK_PTX_CHOOSE(group), [PTX_TIMERS] = DECLARE WCLK_PTX_TIMERS(wclk_a, wclk_b)          \
     }
 

@@ -226,6 +226,30 @@ START_TEST(a_moved_warp_that_seems_short_begins_on_its_own_sms_counter)
 }
 END_TEST
 
+/* The new SM's counter is as far behind as the move takes, so no clock shows it. */
+START_TEST(a_span_across_a_move_that_no_clock_shows_is_set_aside)
+{
+    const uint64_t move_cycles = 4000000;
+    for (uint32_t way = 0; way < 4; way++) {
+        begin_with_two_spans(0 - move_cycles, 1);
+        const gpu_start start = gpu_begin(&warp);
+        gpu_move(&warp, 1, 0);
+        gpu_wait(device, move_cycles);
+        gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, start, false);
+        if (way % 2)
+            run_span(&warp, GPU_ALL_LANES, 3UL * EPOCH_CYCLES);
+        if (way / 2)
+            gpu_leave(&warp, 0xffff);
+        gpu_leave(&warp, way / 2 ? 0xffff0000 : GPU_ALL_LANES);
+        for (uint32_t block = 2; block < 6; block++)
+            run_warp((gpu_identity){.block = block, .sm = block % 2}, 1, 10);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(found.kept == 5 && losses->moved == 2 + way % 2 && found.partial_lifetimes == 1);
+    }
+}
+END_TEST
+
 START_TEST(a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone)
 {
     begin_with_two_spans(UINT64_C(5) << 32, 0);
@@ -394,23 +418,30 @@ START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
 }
 END_TEST
 
-START_TEST(a_lean_launch_has_no_end_if_most_first_lanes_leave_early)
+/* One warp of five has its lanes leave in two or three groups. Those that never enter are not waited for. */
+START_TEST(a_lean_launch_has_an_end_unless_lanes_outlast_an_owner)
 {
-    const uint32_t warps = 5;
-    for (uint32_t early = 0; early <= warps; early++) {
+    static const uint32_t ways[][3] = {{0xffff0000, 0xffff}, {0xff00, 0xffff0000, 0xff}, {0xff}, {0xf0, 0xf},
+                                       {1, 0xfffffffe},      {0xff00, 0xff, 0xffff0000}, {0xf, 0xf0}};
+    for (uint32_t way = 0; way < 2 * WCLK_COUNT(ways); way++) {
+        const uint32_t *groups = ways[way / 2];
+        const bool is_owner_last = way / 2 < 4;
         trial_new_gpu(0);
         trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
-        for (uint32_t block = 0; block < warps; block++) {
-            const uint32_t first_lanes = block < early ? 1 : 0;
-            gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN, .block = block}, GPU_ALL_LANES);
-            run_span(&warp, GPU_ALL_LANES, 50);
-            if (first_lanes)
-                gpu_leave(&warp, first_lanes);
-            gpu_leave(&warp, GPU_ALL_LANES & ~first_lanes);
+        for (uint32_t block = 0; block < 5; block++) {
+            /* In every second way, an earlier warp of the slot has left the same notes behind. */
+            const bool is_split = block == 4 || (block == 3 && way % 2);
+            const uint32_t lanes = is_split ? groups[0] | groups[1] | groups[2] : GPU_ALL_LANES;
+            gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN, .block = block}, lanes);
+            run_span(&warp, lanes, 50);
+            for (size_t i = 0; i < (is_split ? 3 : 1); i++)
+                if (groups[i])
+                    gpu_leave(&warp, is_split ? groups[i] : lanes);
         }
         trial_finish();
-        EXPECT_THAT(all->launches.count == 1);
-        EXPECT_THAT((all->launches.items->end_ns == WCLK_UNKNOWN_64) == (2 * early > warps));
+        expect_exact_count();
+        EXPECT_THAT(all->launches.count == 1 && found.partial_lifetimes == (is_owner_last ? 0 : 1 + way % 2));
+        EXPECT_THAT((all->launches.items->end_ns != WCLK_UNKNOWN_64) == is_owner_last);
     }
 }
 END_TEST
@@ -614,13 +645,14 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
            spans_after_a_move_that_left_no_pair_are_counted_as_moved,
            a_moved_warp_that_seems_short_begins_on_its_own_sms_counter,
+           a_span_across_a_move_that_no_clock_shows_is_set_aside,
            a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
            a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,
            a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end,
            spans_around_a_wrap_of_the_clocks_low_half_are_exact,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
-           a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, a_lean_launch_has_no_end_if_most_first_lanes_leave_early,
+           a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, a_lean_launch_has_an_end_unless_lanes_outlast_an_owner,
            lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit, a_final_pass_between_two_warps_cuts_their_launch_short,
            only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
            only_the_kernel_that_lost_spans_is_flagged, a_whole_launch_is_not_flagged_for_a_loss_beside_it,

@@ -106,9 +106,9 @@ template <bool IsLean, int Kind>
 WCLK_INLINE_ void put_record(ring_state &ring, const timed_record &record) {
     wclk_u32 stores = ring.stores;
     if (IsLean)
-        WCLK_RUN_PUT_(WCLK_PTX_LEAN_PUT(WCLK_KEEP_));
+        WCLK_RUN_PUT_(WCLK_PTX_LEAN_PUT);
     else
-        WCLK_RUN_PUT_(WCLK_PTX_PUT(WCLK_AWAIT_BARRIER_, WCLK_KEEP_));
+        WCLK_RUN_PUT_(WCLK_PTX_PUT(WCLK_AWAIT_BARRIER_));
     ring.stores = IsLean && stores != 0;
 }
 

@@ -60,9 +60,11 @@
     "sub.u32 l0, l1, l0; lop3.b32 l0, l0, h0, h1, 0xf6; bfind.u32 l0, l0;"                                             \
     "mov.b64 {l1, h1}, " #ns "; lop3.b32 l1, l1, l0, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8; mov.b64 " #ns ", {l1, h1}; }"
 
-/* How a record is stored. */
+/* How a record is stored. The exit asks L2 to keep its lines, which the slot's next warp goes on with. In a loop the
+ * policy would cost registers and an instruction. */
+#define WCLK_PLAIN_(guard, operands) guard " st.global.v4.u32 " operands ";"
 #define WCLK_PTX_KEEP_SM80(guard, operands) guard " st.global.L2::cache_hint.v4.u32 " operands ", policy;"
-#define WCLK_PTX_KEEP_SM75(guard, operands) guard " st.global.v4.u32 " operands ";"
+#define WCLK_PTX_KEEP_SM75 WCLK_PLAIN_
 
 /* Sets v to what sampling takes or leaves whole, since its warps wait for each other: the cluster, or the block. */
 #define WCLK_PTX_GROUP_SM90 WCLK_LINEAR_(v, clusterid, nclusterid)
@@ -72,9 +74,6 @@
 
 #define WCLK_TEMPORARIES_ \
     ".reg .pred p, q, on, owner; .reg .b32 t, u, v, w0, w1, w2, w3, low, high, now, lanes, pool, slot; .reg .b64 at, x, y;"
-
-/* Before any branch, so that ptxas can lift it out of a loop. */
-#define WCLK_POLICY_ ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";"
 
 #define WCLK_FLAGS_ \
     "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; setp.ne.u32 on, t, 0;" \
@@ -239,7 +238,7 @@
 /* Only the owner has a ring, and the other lanes' keys hold the lanes before them. */
 #define WCLK_PTX_LEAN_ENTER(await_barrier, group) \
     WCLK_ENTER_(lean_pool, await_barrier, group, WCLK_NO_LEAN_RING, WCLK_READ_(u32, wclk_key, lanemask_lt), \
-                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot;") \
+                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot; mov.b64 wclk_cursor, {low, lanes};") \
     "{ .reg .b32 t; and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 wclk_stores, t, 0; }"
 
 /* Sets wclk_entry to WCLK_ENTRY_ON or 0, for markers that keep no ring. */
@@ -251,8 +250,8 @@
  * ptxas serialise wgmma. Its first step keeps ptxas from merging the next branch with the last, which would slow the
  * usual path. */
 
-#define WCLK_PTX_PUT(await_barrier, keep) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" WCLK_USE_POOL_(pool) WCLK_POLICY_ \
+#define WCLK_PTX_PUT(await_barrier) \
+    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" WCLK_USE_POOL_(pool) \
     WCLK_COMPARE_VALUES_ WCLK_FLAGS_ WCLK_MEASURE_ "setp.lt.and.u64 is_plain, length, 1 << 24, wclk_wanted;" \
     "selp.b64 x, wclk_b, wclk_a, wclk_is_span; mov.b64 {now, t}, x; selp.b32 lost, 0, 1, wclk_is_role;" \
     WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_OTHER_EPOCH_ "mov.b32 stale, u;" \
@@ -263,22 +262,22 @@
     WCLK_USE_OWN_POOL_ WCLK_CLAIM_ WCLK_OTHER_EPOCH_ WCLK_MASK_(pair_mask) WCLK_ROOM_ \
     "and.pred p, is_plain, !q; setp.gt.and.u32 fits, t, u, p; @fits bra STORE;" \
     WCLK_MAKE_ROOM_(, lost, STORE) \
-    WCLK_PAIR_(keep, WCLK_COUNT_, "setp.ge.u64 p, length, 1 << 24; @p add.u32 t, t, " WCLK_N_(WCLK_PAIR_LONG) ";") \
+    WCLK_PAIR_(WCLK_PLAIN_, WCLK_COUNT_, "setp.ge.u64 p, length, 1 << 24; @p add.u32 t, t, " WCLK_N_(WCLK_PAIR_LONG) ";") \
     "mov.pred fits, 1;" \
-    "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(keep, "@fits", WCLK_FLAG_MIXED_) \
+    "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(WCLK_PLAIN_, "@fits", WCLK_FLAG_MIXED_) \
     "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @fits add.u32 wclk_key, wclk_key, t; }"
 
 /* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing.
  * For a predicated step ptxas would copy the cursor just after the entry, and so wait there for the exchange. */
-#define WCLK_PTX_LEAN_PUT(keep) \
-    "{" WCLK_TEMPORARIES_ WCLK_USE_POOL_(lean_pool) WCLK_POLICY_ WCLK_COMPARE_VALUES_ \
+#define WCLK_PTX_LEAN_PUT \
+    "{" WCLK_TEMPORARIES_ WCLK_USE_POOL_(lean_pool) WCLK_COMPARE_VALUES_ \
     WCLK_FLAGS_ WCLK_MASK_(room_mask) WCLK_SPLIT_ \
     "activemask.b32 lanes;" WCLK_PTX_ANY_BIT(wclk_stores, low, v, 0x0c, wclk_stores) \
     "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, lanes, wclk_key, 0xc0, q) \
     "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, q, !p;" \
     "selp.b32 t, 16, 0, p; add.u32 low, low, t; mov.b64 wclk_cursor, {low, high};" \
     WCLK_MEASURE_ WCLK_PACK_(24) "and.pred q, wclk_stores, wclk_wanted;" \
-    WCLK_STORE_(keep, "@q", WCLK_FLAG_MIXED_) "}"
+    WCLK_STORE_(WCLK_PLAIN_, "@q", WCLK_FLAG_MIXED_) "}"
 
 /* The exit. */
 
@@ -288,37 +287,37 @@
 
 #define WCLK_NOT_WHOLE_IF_P_ "not.b32 t, " WCLK_N_(WCLK_WARP_WHOLE) "; @p and.b32 who, who, t;"
 
-/* On the usual path all 32 lanes leave together after a short life, in the ring's epoch. The first `is_ready`, and no
- * other has led, so the second still has what it `remembered`. Then one record says all, if `has_room` gives p too. If
- * not, the owner goes to CLOSE; if the lanes differ, all go on to what follows this. The record is worked out again,
- * because a load from the slot costs more, and so do more shuffles. */
+/* On the usual path all 32 lanes leave together, from the slot that they entered, after a short life, in the ring's epoch.
+ * The first `is_ready`, and no other has led, so the others still have what they `remembered`. Then one record says all,
+ * if `has_room` gives q too. If not, the owner takes what the second lane knows to CLOSE; if the lanes differ, all go on
+ * to what follows this. The record is worked out again, because a load from the slot or a shuffle costs more. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks; .reg .b32 kernel, ticks, home, life;" \
-    WCLK_USE_POOL_(name) WCLK_POLICY_ WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
-    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_THREAD_ WCLK_IDENTIFY_ WCLK_SPLIT_ \
-    "setp.eq.and.u32 p, low, " WCLK_N_(no_ring) ", !owner; activemask.b32 lanes;" \
-    "vote.sync.ballot.b32 t, p, lanes; vote.sync.ballot.b32 u, " #is_ready ", lanes;" \
-    "setp.ne.u32 p, t, ~1; setp.ne.or.u32 p, u, 1, p; @p bra.uni APART;" \
-    "shfl.sync.idx.b32 home, " #remembered ", 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
-    "@!owner bra DONE;" has_room WCLK_OTHER_EPOCH_ "setp.eq.and.u32 p, u, 0, p;" \
-    "sub.u32 life, now, wclk_entry; setp.lt.and.u32 p, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ", p;" \
-    "setp.ne.and.u32 p, block, 0, p; @!p bra CLOSE;" \
-    "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" WCLK_APPEND_(keep, count) \
-    "shr.u32 slot, home, 16;" WCLK_FIND_OWNERS_ WCLK_PARK_(keep, "") "bra DONE;" \
-    "APART: mov.b32 home, -1; mov.b32 ticks, 0;" \
-    WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
-    WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
-    "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks; .reg .b32 kernel, ticks, lag, life, quiet;" \
+    WCLK_USE_POOL_(name) ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";" \
+    WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
+    "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_SLOT_ WCLK_FIND_THREAD_ WCLK_IDENTIFY_ WCLK_SPLIT_ \
+    has_room WCLK_OTHER_EPOCH_ "setp.eq.and.u32 q, u, 0, q;" \
+    "sub.u32 life, now, wclk_entry; setp.lt.and.u32 q, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ", q;" \
+    "and.pred q, q, " #is_ready "; setp.ne.and.u32 q, block, 0, q;" \
+    "mad.lo.u32 lag, slot, -65536, " #remembered "; setp.eq.and.u32 p, low, " WCLK_N_(no_ring) ", !owner;" \
+    "setp.lt.and.u32 p, lag, 65536, p; activemask.b32 lanes;" \
+    "vote.sync.any.pred q, q, lanes; vote.sync.ballot.b32 quiet, p, lanes;" \
+    "setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni RARE;" \
+    "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" \
+    WCLK_STEP_("") WCLK_STORE_(keep, "@owner", ) count WCLK_FIND_OWNERS_ WCLK_PARK_(keep, "@owner") "bra.uni DONE;" \
+    "RARE: vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
+    "shfl.sync.idx.b32 lag, lag, 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
+    "@owner bra CLOSE; bra DONE;" \
+    "APART: mov.b32 lag, -1; mov.b32 ticks, 0;"
 
-/* `is_long`: it has lived for an epoch, or has left its slot, and so is older than another SM's counter may show.
- * `recalls`: the warp is in the slot that it entered, and its lag and its life are short. `home` becomes the low half of a
- * clock reading from just before the entry's globaltimer. This comes first because a warp may have only 24 registers. */
+/* `is_long`: it has lived for an epoch. `recalls`: the second lane has given the entry's lag, and that and its life are
+ * short. This comes first because a warp may have only 24 registers. */
 #define WCLK_CLOSE_ \
-    "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" WCLK_FIND_SLOT_ \
+    "CLOSE: mov.pred parks, 1; or.b32 wclk_entry, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
+    ".reg .b32 home; .reg .pred is_apart; setp.eq.u32 is_apart, lag, -1;" \
     "sub.u32 life, now, wclk_entry; setp.ge.u32 is_long, life, 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ";" \
-    "mad.lo.u32 v, slot, -65536, home; setp.ne.u32 p, home, -1; setp.ge.and.u32 p, v, 65536, p;" \
-    "or.pred is_long, is_long, p; setp.lt.u32 p, v, 0x8000; setp.lt.and.u32 recalls, life, 1 << 24, p;" \
-    "or.b32 v, v, " WCLK_N_(WCLK_ENTRY_FLAGS) "; sub.u32 v, wclk_entry, v; sub.u32 home, v, 4;"
+    "setp.lt.u32 p, lag, 0x8000; setp.lt.and.u32 recalls, life, 1 << 24, p;" \
+    "or.b32 v, lag, " WCLK_N_(WCLK_ENTRY_FLAGS) "; sub.u32 v, wclk_entry, v; sub.u32 home, v, 4;"
 
 /* The first warp to close a chunk holds later launches back, if the ticket lies in the half of the queue that begins at
  * low_ticket. */
@@ -334,7 +333,8 @@
 
 /* From the exit's pair in x and y, makes w0 to w3 the slot's pair and t the entry in its WARP record. A load would
  * wait behind the kernel's last stores, and keep the next block waiting. So they are worked out from what the other lanes
- * remembered, unless the warp has moved or lived for 4 ms, since those few bits could have come round. */
+ * remembered, unless the warp has lived for 4 ms, since those few bits could have come round. `home` is the low half of a
+ * clock reading from just before the entry's globaltimer. */
 #define WCLK_RECALL_ENTRY_(name) \
     "sub.u32 v, w0, home; cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
     WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, recalls;" \
@@ -343,9 +343,10 @@
     "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "]; ld.volatile.global.u32 t, [at+4];" \
     "RECALLED:"
 
-/* Writes a pair, the entry's pair if that is far back, the launch's shape in block 0, and the WARP record. */
+/* Writes a pair, the entry's pair, the launch's shape in block 0, and the WARP record. A short warp needs no entry's pair,
+ * unless its lanes are apart: then only the slot can show that it has not moved. */
 #define WCLK_FINISH_EXIT_(name, keep, count, find_parking) \
-    ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "@!is_long bra SHAPE;" \
+    ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "or.pred p, is_long, is_apart; @!p bra SHAPE;" \
     WCLK_RECALL_ENTRY_(name) "setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
@@ -370,7 +371,10 @@
 #define WCLK_IS_NEW_ "setp.ge.u32 is_new, wclk_key, " WCLK_N_(WCLK_NEW_CHUNK) ";"
 #define WCLK_PTX_EXIT(await_barrier, keep) \
     WCLK_BEGIN_EXIT_(pool, await_barrier, keep, WCLK_COUNT_, WCLK_UNCLAIMED, wclk_key, owner, \
-                     WCLK_MASK_(room_mask) WCLK_IS_NEW_ "not.pred q, is_new;" WCLK_PTX_ANY_BIT(p, low, v, 0x0c, q)) \
+                     WCLK_MASK_(room_mask) WCLK_IS_NEW_ "not.pred p, is_new;" WCLK_PTX_ANY_BIT(q, low, v, 0x0c, p)) \
+    WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
+    WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
+    "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_ \
     WCLK_LACKS_RING_(q) "or.pred q, !q, owner; vote.sync.ballot.b32 v, q, lanes;" \
     "popc.b32 t, v; setp.ne.u32 p, t, 1;" WCLK_NOT_WHOLE_IF_P_ \
     WCLK_FOLLOWS_ "setp.ne.or.u32 p, v, 0, p; and.pred p, p, !q; @p bra DONE;" \
@@ -384,11 +388,19 @@
                       WCLK_FIND_OWNERS_ "@owner bra FOUND;" WCLK_FIND_LANES_ \
                       "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
+/* Each group notes in the slot which lanes are still inside, so an owner knows whether its exit ends the warp's life.
+ * Where two groups do that at once, the lanes of one stay inside. */
+#define WCLK_NOTE_LEAVERS_ \
+    "ld.volatile.global.u32 t, [at+4]; ld.volatile.global.u32 v, [at+" WCLK_AT_(parked) "+4];" \
+    "ld.volatile.global.v2.u32 {w0, u}, [at+" WCLK_AT_(noted_entry) "]; setp.eq.u32 p, w0, t; selp.b32 v, u, v, p;" \
+    "lop3.b32 v, v, lanes, 0, 0x30; st.volatile.global.v2.u32 [at+" WCLK_AT_(noted_entry) "], {t, v};" \
+    "setp.ne.u32 p, v, 0; setp.ne.or.u32 p, t, wclk_entry, p; setp.ne.and.u32 p, lanes, -1, p;" WCLK_NOT_WHOLE_IF_P_
+
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner
  * that is at the reserve of the chunk that was parked, or where it was parked if that is further on. If the slot is no
  * longer this warp's, one span stands for all, and the ring is given up. */
 #define WCLK_COUNT_MISSED_ \
-    WCLK_FIND_SLOT_ WCLK_FIND_OWNERS_ WCLK_SPLIT_ "setp.ne.and.u32 q, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !wclk_stores;" \
+    WCLK_SPLIT_ "setp.ne.and.u32 q, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !wclk_stores;" \
     "vote.sync.ballot.b32 lanes, q, lanes; @!q bra COUNTED;" \
     "mov.b32 v, " WCLK_N_(WCLK_NO_LEAN_RING) ";" WCLK_LACKS_RING_(p) "@p bra COUNT;" \
     "ld.volatile.global.u32 u, [at+" WCLK_AT_(parked) "+12];" WCLK_MASK_(room_mask) "or.b32 v, u, v;" \
@@ -407,8 +419,8 @@
     WCLK_SPLIT_ WCLK_MASK_(chunk_mask) "add.u32 t, low, " WCLK_N_(WCLK_LEAN_RESERVE_BYTES) " * 2;" \
     "add.u32 u, v, 1; shr.u32 u, u, 1; or.b32 t, t, low; and.b32 t, t, u; setp.eq.u32 " #to ", t, 0;"
 #define WCLK_PTX_LEAN_EXIT(await_barrier, keep) \
-    WCLK_BEGIN_EXIT_(lean_pool, await_barrier, keep, , WCLK_NO_LEAN_RING, wclk_entry, wclk_stores, WCLK_HAS_HALF_(p)) \
-    WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
+    WCLK_BEGIN_EXIT_(lean_pool, await_barrier, keep, , WCLK_NO_LEAN_RING, wclk_entry, wclk_stores, WCLK_HAS_HALF_(q)) \
+    WCLK_FIND_OWNERS_ WCLK_NOTE_LEAVERS_ WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
     WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_new, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
     "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , WCLK_FIND_OWNERS_)

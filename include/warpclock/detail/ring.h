@@ -117,14 +117,14 @@ typedef struct wclk_record {
 #define WCLK_VALUE_MIXED 0x80000000 /* in word 1 of a VALUED record, above the tag: its lanes' values differed */
 
 #define WCLK_PAIR_NOW 0
-#define WCLK_PAIR_ENTRY 8       /* written at the exit of a warp that lived for longer than an epoch */
+#define WCLK_PAIR_ENTRY 8       /* written at the exit of a warp that lived for an epoch, or whose lanes left apart */
 #define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry: only word 0 is known, and its ring is not parked */
 #define WCLK_PAIR_MASK 24
 #define WCLK_PAIR_LONG 32 /* added: the VALUED span that follows lasted 2^24 cycles or more */
 #define WCLK_PAIR_SM_SHIFT 6
 #define WCLK_LAG_MASK 31
 
-#define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring */
+#define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring. Lean: none left later */
 #define WCLK_WARP_THREAD_SHIFT 3
 #define WCLK_SHAPE_Y_SHIFT 12
 
@@ -146,8 +146,8 @@ typedef struct wclk_record {
  *
  *   cursor: a WARP record's last word | the block's low 18 bits | WCLK_HELD      key: the grid id's low 16 bits | slot
  *
- * Any other lane leaves the address of its wclk_parked_ring plus WCLK_NO_RING. A lean owner leaves WCLK_NO_LEAN_RING
- * and its slot. */
+ * Any other lane leaves the address of its wclk_parked_ring plus WCLK_NO_RING. A lean owner leaves the lanes that
+ * entered above WCLK_NO_LEAN_RING, and its slot. */
 typedef struct wclk_ring_position {
     wclk_u64 cursor;
     wclk_u32 key;
@@ -178,7 +178,9 @@ typedef struct wclk_slot {
     wclk_u64 cycles;
     wclk_u64 ns;
     wclk_parked_ring parked;
-    wclk_u32 unused[4];
+    wclk_u32 noted_entry;  /* lean: word 1 of `warp`, when some of its lanes last left */
+    wclk_u32 lanes_inside; /* and those that stayed */
+    wclk_u32 unused[2];
 } wclk_slot;
 
 /* A free chunk, as the position of its header. Its taker leaves 0 for the cursor. */
@@ -213,6 +215,7 @@ typedef struct wclk_pool_counters {
 #define WCLK_OFFSET_OF_word 8
 #define WCLK_OFFSET_OF_cycles 16
 #define WCLK_OFFSET_OF_parked 32
+#define WCLK_OFFSET_OF_noted_entry 48
 #define WCLK_OFFSET_OF_ringless_warps 16
 #define WCLK_OFFSET_OF_lean_warps 24
 #define WCLK_OFFSET_OF_lean_missed 32
