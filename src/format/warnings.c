@@ -64,6 +64,13 @@ static void print_loss(FILE *out, const wclk_recording *recording, uint64_t lost
     (void)fputs(" spans ", out);
 }
 
+/* 0 if their number is not known. */
+static void print_ringless_warps(FILE *out, uint64_t warps) {
+    if (warps != 0)
+        print_count(out, warps);
+    (void)fprintf(out, "%s found the arena full", warps == 0 ? "warps" : warps == 1 ? " warp" : " warps");
+}
+
 static void print_dropped_spans(FILE *out, const wclk_recording *recording) {
     const wclk_losses *losses = &recording->losses;
     print_loss(out, recording, losses->overwritten + losses->ringless);
@@ -74,9 +81,7 @@ static void print_dropped_spans(FILE *out, const wclk_recording *recording) {
         return;
     }
     (void)fputs("were dropped: ", out);
-    print_count(out, losses->ringless_warps);
-    (void)fputs(losses->ringless_warps == 1 ? " warp" : " warps", out);
-    (void)fputs(" found the arena full", out);
+    print_ringless_warps(out, losses->ringless_warps);
     if (losses->overwritten != 0) {
         (void)fputs(" and ", out);
         print_count(out, losses->overwritten);
@@ -87,11 +92,9 @@ static void print_dropped_spans(FILE *out, const wclk_recording *recording) {
 }
 
 static void print_dropped_warps(FILE *out, const wclk_recording *recording) {
-    const uint64_t warps = recording->losses.ringless_warps;
     print_kernels(out, recording);
-    if (warps != 0)
-        print_count(out, warps);
-    (void)fprintf(out, "%s found the arena full.", warps == 0 ? "warps" : warps == 1 ? " warp" : " warps");
+    print_ringless_warps(out, recording->losses.ringless_warps);
+    (void)fputc('.', out);
 }
 
 static void describe_drops(FILE *out, const wclk_recording *recording) {

@@ -74,7 +74,8 @@ void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene
     bool was_overwritten = false;
     for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++)
         was_overwritten |= sm->was_overwritten;
-    account->overwritten = was_overwritten ? find_gaps(scene) : (wclk_gap_times){0};
+    account->gaps = find_gaps(scene);
+    account->overwritten = was_overwritten ? account->gaps : (wclk_gap_times){0};
     for (size_t i = 0; i < scene->launches->open.count; i++) {
         wclk_open_launch *open = scene->launches->open.items[i];
         if (open->kernel->use == WCLK_SITE_LEAN_KERNEL) {
@@ -120,7 +121,7 @@ static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t ar
 /* A ring passes from kernel to kernel, so those that ran during a gap may have lost spans. Where no ring shows one, any
  * that ran in this pass may have. */
 static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost) {
-    const wclk_gap_times gaps = find_gaps(scene);
+    const wclk_gap_times gaps = account->gaps;
     const bool has_dropped = lost->overwritten > account->credit || lost->ringless_warps != 0;
     const bool has_unclosed = lost->broken_promises > account->lean_warps || lost->lean_unclosed != 0;
     for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {

@@ -25,6 +25,7 @@ typedef struct wclk_loss_account {
     double spans;
     double lost_spans;
     bool is_pressed;
+    wclk_gap_times gaps; /* of this pass */
     /* A loss may show a pass before its launch does, so these two last for one more. */
     int turns_warps_away[WCLK_ARENA_KINDS];
     wclk_gap_times overwritten;
