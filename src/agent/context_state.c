@@ -193,7 +193,7 @@ void agent_context_forget(CUcontext cuda) {
         return;
     (void)pthread_mutex_lock(&context->lock);
     wclk_context *recorder = atomic_exchange(&context->recorder, NULL);
-    if (recorder && !recorder->is_finished && !wclk_pass_has_all(&recorder->drain.passes))
+    if (recorder && !wclk_context_is_finished(recorder) && !wclk_pass_has_all(&recorder->drain.passes))
         agent_process_fail(wclk_fail(WCLK_ERR_CUDA, "a context was destroyed while its kernels were running"),
                            "Their last spans are missing");
     if (recorder && context != borrower)

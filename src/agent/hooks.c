@@ -8,7 +8,6 @@
 #include "agent/twins/calls.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 enum { CALL_IDS = 2048 };
 
@@ -56,7 +55,7 @@ void *agent_hooks_find(const char *name) {
 static void track_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource) {
     const CUpti_ModuleResourceData *module = resource->resourceDescriptor;
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
-        agent_process_note_context();
+        agent_process_note_activity();
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         agent_code_forget(resource->context);
     else if (module && id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
@@ -75,17 +74,10 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
     }
 }
 
-static bool has_launched(const CUpti_CallbackData *call) {
-    return call->callbackSite == CUPTI_API_EXIT && *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS &&
-           strstr(call->functionName, "Launch");
-}
-
 void agent_hooks_dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
     (void)unused;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE && agent_process_is_recording())
         track_resource(id, data);
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && !agent_process_is_recording() && has_launched(data))
-        agent_process_note_late_launch();
     if (wclk_is_working || !agent_process_is_recording())
         return;
     if (domain != CUPTI_CB_DOMAIN_RESOURCE && ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)

@@ -185,7 +185,6 @@ static void compare_clocks(void) {
         unix_ahead_ns = (uint64_t)ahead_ns;
 }
 
-/* Not at the start: the session arranges to be completed at exit, and that has to be arranged after CUDA's own end. */
 static void open_session(void) {
     wclk_session *opened = NULL;
     compare_clocks();
@@ -240,13 +239,17 @@ static void note_missing(uint64_t count, const char *cause) {
     wclk_session_note_failure(session, "kernel_times_lost", "Some whole kernels are missing");
 }
 
-void agent_kernel_times_finish(void) {
+void agent_kernel_times_settle(void) {
     write_times(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    if (session)
+        count_dropped();
+}
+
+void agent_kernel_times_finish(void) {
     if (!session)
         return;
     if (agent_baseline_finish(session) != WCLK_OK)
         agent_report(WCLK_DIAGNOSTIC_FAILURE);
-    count_dropped();
     note_missing(dropped, "dropped for want of host memory");
     note_missing(untimed, "without a time from CUPTI, which gives none if a kernel fails, has not ended, or device "
                           "memory is short");

@@ -14,7 +14,7 @@ void agent_kernel_times_launching(agent_context *context);
 void agent_kernel_times_launched(void);
 
 /* Single launches can be timed without a start. A sample is begun and ended around the launch call that has this
- * correlation id. Its time is 0 until a flush or the finish has brought it. */
+ * correlation id. Its time is 0 until a flush has brought it. */
 bool agent_kernel_times_can_sample(void);
 void agent_kernel_times_begin_sample(uint32_t correlation);
 void agent_kernel_times_end_sample(void);
@@ -23,7 +23,10 @@ uint64_t agent_kernel_times_sampled_ns(uint32_t correlation);
 /* Writes the times that CUPTI has ready, and waits for no kernel. */
 void agent_kernel_times_flush(void);
 
-/* Before the session closes: writes all times, and notes how many kernels have none. */
+/* Writes all times, and gives up on the kernels that are still running. */
+void agent_kernel_times_settle(void);
+
+/* After that, before the session closes: notes how many kernels have none. It calls nothing of CUDA's. */
 void agent_kernel_times_finish(void);
 
 #endif

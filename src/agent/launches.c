@@ -115,12 +115,19 @@ static CUevent take_place(agent_context *context, wclk_replays *replays, uintptr
     return end;
 }
 
+static void note_late_launch(const wclk_context *recorder) {
+    (void)wclk_fail(WCLK_ERR_BUSY, "the GPU was still busy when the program began to exit, and the recording ended then");
+    wclk_session_note_failure(recorder->session, "cut_short", "Launches that came during the exit are missing");
+}
+
 /* `kernels` may have markers. Gives whether they are recorded. */
 static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bool overlaps) {
     wclk_context *recorder = context->recorder;
     if (!recorder || recorder->is_ended || recorder->is_paused || call.recorder_count == MOST_CONTEXTS)
         return false;
     wclk_pass_state *passes = &recorder->drain.passes;
+    if (kernels > 0 && recorder->drain.end == WCLK_DONE)
+        note_late_launch(recorder);
     (void)pthread_mutex_lock(&context->lock);
     make_ready(context, recorder, kernels > 0);
     const bool has_edge = is_at_edge(&recorder->session->settings.choice, kernels);
@@ -155,6 +162,7 @@ static agent_context *begin_call(agent_stream stream) {
     call.recorder_count = call.marked_kernels = 0;
     call.replaying = NULL;
     call.is_timed = false;
+    agent_process_note_activity();
     agent_context *context = agent_context_of_stream(stream.handle, stream.current);
     if (context) {
         agent_context_prepare(context);

@@ -19,6 +19,9 @@ static wclk_session session;
 static _Atomic(wclk_session *) borrowed;
 static atomic_bool has_session;
 static atomic_bool is_completed;
+static atomic_bool is_exiting;
+static atomic_bool is_unsettled; /* an exit handler is registered for what has happened since the last one */
+static bool was_paused;
 static _Atomic uint64_t launches;
 
 static bool is_shut_out(const wclk_context *recorder) {
@@ -27,7 +30,7 @@ static bool is_shut_out(const wclk_context *recorder) {
 
 /* An exit may be completing the recording on the very thread that asks. */
 static bool is_stalled(void) {
-    if (!is_recording)
+    if (is_exiting)
         return !is_completed;
     for (const agent_context *context = agent_first_context(); context; context = context->next)
         if (is_shut_out(context->recorder))
@@ -56,14 +59,33 @@ static void close_session(void) {
         agent_report(WCLK_DIAGNOSTIC_FAILURE);
 }
 
-static void complete(void) {
-    bool was_paused = false;
-    wclk_is_working = true;
-    await_kernels();
-    for (agent_context *context = agent_first_context(); context; context = context->next) {
-        agent_context_finish(context);
-        was_paused |= context->recorder && context->recorder->was_paused;
+/* All of the ending that needs CUDA. More launches may follow. */
+static void settle(void) {
+    static pthread_mutex_t settling = PTHREAD_MUTEX_INITIALIZER;
+    (void)pthread_mutex_lock(&settling);
+    if (atomic_exchange(&is_unsettled, false)) {
+        await_kernels();
+        for (agent_context *context = agent_first_context(); context; context = context->next) {
+            agent_context_finish(context);
+            was_paused |= context->recorder && context->recorder->was_paused;
+        }
+        agent_kernel_times_settle();
     }
+    (void)pthread_mutex_unlock(&settling);
+}
+
+static void settle_at_exit(void) {
+    agent_hold_if_ending();
+    is_exiting = true;
+    wclk_is_working = true;
+    if (is_recording)
+        settle();
+    wclk_is_working = false;
+}
+
+static void complete(void) {
+    wclk_is_working = true;
+    settle();
     agent_kernel_times_finish();
     agent_twins_finish();
     close_session();
@@ -75,6 +97,7 @@ static void complete(void) {
 
 static void finish(void) {
     agent_hold_if_ending();
+    is_exiting = true;
     if (!atomic_exchange(&is_recording, false))
         return;
     complete();
@@ -115,21 +138,11 @@ void agent_process_start(void) {
     (void)atexit(finish);
 }
 
-/* Handlers run last to first. CUDA has arranged its own end by now, and the program has not been able to allocate
- * anything that a handler of its own might use. */
-void agent_process_note_context(void) {
-    static atomic_bool has_registered;
-    if (is_recording && !atomic_exchange(&has_registered, true))
-        (void)atexit(finish);
-}
-
-void agent_process_note_late_launch(void) {
-    if (!is_completed || !has_session)
-        return;
-    (void)wclk_fail(WCLK_ERR_CUDA,
-                    "a kernel was launched after the recording had ended, by an exit handler that is older "
-                    "than CUDA's first context. Register it after a call such as cudaFree(0)");
-    agent_report(WCLK_DIAGNOSTIC_FAILURE);
+/* Handlers run last to first, and CUDA has arranged its own end by now, so this one runs before that. One that is
+ * registered by a launch in an older handler of the program's runs as soon as that returns. */
+void agent_process_note_activity(void) {
+    if (!is_unsettled && is_recording && !atomic_exchange(&is_unsettled, true))
+        (void)atexit(settle_at_exit);
 }
 
 void agent_process_borrow(wclk_session *lent) {

@@ -8,11 +8,8 @@
 void agent_process_start(void);
 bool agent_process_is_recording(void);
 
-/* For each context that is created. */
-void agent_process_note_context(void);
-
-/* For a launch that succeeded while it was not recording. */
-void agent_process_note_late_launch(void);
+/* For each launch, and each context that is created. */
+void agent_process_note_activity(void);
 
 /* Where it was not started: it is recording into a session of libwarpclock's, until it is given NULL. */
 void agent_process_borrow(wclk_session *lent);

@@ -50,6 +50,7 @@ wclk_status wclk_context_open(wclk_context **context, wclk_session *session, con
     if (!made)
         return wclk_out_of_memory();
     made->session = session;
+    made->finished_launches = WCLK_UNKNOWN_64;
     (void)pthread_mutex_init(&made->lock, NULL);
     const wclk_status status = start(made, calibration, sees_launches);
     if (status == WCLK_OK)
@@ -312,10 +313,10 @@ wclk_status wclk_context_snapshot(wclk_context *context, const char *cause, bool
                               is_wanted_anyway);
 }
 
-static void note_holds(const wclk_context *context) {
+static void note_holds(wclk_context *context) {
     wclk_catalog *catalog = &context->session->catalog;
-    const uint64_t held_ns = context->drain.passes.held_ns;
-    const uint64_t waited_ns = context->waited_ns;
+    const uint64_t held_ns = atomic_exchange(&context->drain.passes.held_ns, 0);
+    const uint64_t waited_ns = atomic_exchange(&context->waited_ns, 0);
     if (held_ns >= NOTABLE_HOLD_NS)
         (void)wclk_catalog_add_diagnostic(
             catalog, "held",
@@ -336,17 +337,25 @@ static void note_cut(const wclk_context *context, const char *cause) {
                                       "The recording ended before the GPU was idle. %s", cause);
 }
 
+bool wclk_context_is_finished(const wclk_context *context) {
+    const uint64_t finished = context->finished_launches;
+    return finished == context->drain.passes.launches.begun ||
+           (finished != WCLK_UNKNOWN_64 && context->drain.end != WCLK_OK);
+}
+
 wclk_status wclk_context_finish(wclk_context *context) {
     const wclk_launch_tracker *launches = &context->drain.passes.launches;
-    if (atomic_exchange(&context->is_finished, true))
+    if (wclk_context_is_finished(context))
         return wclk_drain_failure(&context->drain);
+    context->finished_launches = launches->begun;
     const bool is_idle = launches->sees_launches ? wclk_launch_tracker_is_idle(launches) : context->is_ended;
     wclk_status status = wclk_drain_catch_up(&context->drain, PATIENCE_NS);
     const bool has_tables = context->buffers.has_tables;
     const wclk_status taken = status == WCLK_OK ? take_tables(context) : WCLK_OK;
     if (status == WCLK_OK)
         status = wclk_drain_finish(&context->drain, PATIENCE_NS);
-    wclk_gate_abandon(&context->drain.passes.gate);
+    if (status != WCLK_OK)
+        wclk_gate_abandon(&context->drain.passes.gate);
     (void)pthread_mutex_lock(&context->session->lock);
     (void)wclk_functions_match(&context->session->functions, context->modules.sites, context->device);
     note_holds(context);

@@ -19,7 +19,7 @@ typedef struct wclk_context {
     atomic_bool is_paused;
     atomic_bool was_paused;
     atomic_bool is_ended; /* its markers stay off */
-    atomic_bool is_finished;
+    _Atomic uint64_t finished_launches; /* those that had begun at the last finish */
 } wclk_context;
 
 /* Starts to record the current context. With `sees_launches`, its owner keeps the drain's launch tracker up to date. */
@@ -70,9 +70,10 @@ wclk_status wclk_context_drain(wclk_context *context);
 wclk_status wclk_context_wait_and_drain(wclk_context *context);
 
 /* These need no context. The first is as wclk_pass_snapshot, after a pass if the driver allows one. The second drains
- * for the last time and waits for no kernel. */
+ * all there is and waits for no kernel. If none was running, it may be called again after more launches. */
 wclk_status wclk_context_snapshot(wclk_context *context, const char *cause, bool is_wanted_anyway);
 wclk_status wclk_context_finish(wclk_context *context);
+bool wclk_context_is_finished(const wclk_context *context);
 
 /* The first frees the device's memory. The caller knows the device to be idle, and lets nothing be launched before the
  * second, which allocates as much of it again as can be spared. */

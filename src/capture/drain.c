@@ -2,6 +2,7 @@
 
 #include "capture/thread.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@ enum {
     GATE_POLL_NS = 500000,
     COURTESY_NS = 200000,   /* a launch that met a pass in the driver would take some 100 microseconds */
     DROWSY_NS = 1000000000, /* after a pass, for which a sleeping drain still looks at the gate often */
+    AWAKE_NS = 5000000,     /* the first launch of a thread that has slept is tens of microseconds slower */
     MOST_PASSES_A_REQUEST = 3
 };
 
@@ -42,13 +44,13 @@ static void serve_requests(wclk_drain *drain) {
                                 : drain->wants_thorough ? WCLK_PASS_THOROUGH
                                                         : WCLK_PASS_QUICK;
     int passes = asked > drain->served && kind != WCLK_PASS_FINAL ? MOST_PASSES_A_REQUEST : 1;
-    drain->wants_thorough = false;
+    drain->wants_thorough = drain->wants_final = false;
     (void)pthread_mutex_unlock(&drain->lock);
     wclk_status status = WCLK_OK;
     do
         status = wclk_pass_make(&drain->passes, kind);
     while (status == WCLK_OK && drain->passes.decoder.is_behind && --passes > 0);
-    if (status != WCLK_OK || kind == WCLK_PASS_FINAL)
+    if (status != WCLK_OK || (kind == WCLK_PASS_FINAL && !wclk_pass_has_all(&drain->passes)))
         end_with(drain, status == WCLK_OK ? WCLK_DONE : status);
     (void)pthread_mutex_lock(&drain->lock);
     drain->served = asked;
@@ -144,6 +146,14 @@ uint64_t wclk_drain_ask(wclk_drain *drain) {
     return ask(drain, false);
 }
 
+static void stay_awake(wclk_drain *drain, uint64_t request) {
+    const uint64_t until_ns = wclk_host_ns() + AWAKE_NS;
+    (void)pthread_mutex_unlock(&drain->lock);
+    while (drain->served < request && drain->end == WCLK_OK && wclk_host_ns() < until_ns)
+        (void)sched_yield();
+    (void)pthread_mutex_lock(&drain->lock);
+}
+
 static void await_change(wclk_drain *drain) {
     wclk_condition_wait(&drain->has_done, &drain->lock, wclk_host_ns() + PERIOD_NS);
 }
@@ -155,6 +165,7 @@ wclk_status wclk_drain_await(wclk_drain *drain, uint64_t request, uint64_t patie
         drain->not_before_ns = 0;
         (void)pthread_cond_signal(&drain->has_work);
     }
+    stay_awake(drain, request);
     while (drain->served < request && drain->end == WCLK_OK &&
            !(is_blocked = wclk_copier_blocked_ns(&drain->passes.copier) > patience_ns))
         await_change(drain);

@@ -19,7 +19,7 @@ typedef struct wclk_drain {
     bool wants_thorough;
     bool wants_final;
     uint64_t asked; /* requests for a pass, and those of them that have been served */
-    uint64_t served;
+    _Atomic uint64_t served;
     uint64_t not_before_ns; /* for a request that nobody awaits */
     struct wclk_drain_job *job;
     _Atomic wclk_status end; /* WCLK_OK while it runs, then WCLK_DONE or its failure */
@@ -48,7 +48,7 @@ wclk_status wclk_drain_catch_up(wclk_drain *drain, uint64_t patience_ns);
 wclk_status wclk_drain_run(wclk_drain *drain, wclk_status (*run)(wclk_pass_state *passes, void *argument),
                            void *argument);
 
-/* Catches up, ends all warps and launches as they stand, and makes no more passes. */
+/* Catches up, ends all warps and launches as they stand, and makes no more passes unless it has all of them. */
 wclk_status wclk_drain_finish(wclk_drain *drain, uint64_t patience_ns);
 
 /* For a process that is exiting, under whom the driver may shut down: passes are made only on request from now on. */

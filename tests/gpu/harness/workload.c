@@ -94,6 +94,8 @@ int main(int argc, char **argv) {
     skip_without_gpu();
     if (argc == 1)
         return 0;
+    if (before_first_context)
+        before_first_context(argv[1]);
     CUDA_OK(cudaFree(NULL));
     int lock = wait_for_turn();
     alarm(TURN_LIMIT_S);

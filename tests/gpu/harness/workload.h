@@ -14,6 +14,9 @@ extern "C" {
 /* After each workload the harness waits for the device, and fails if a launch or a kernel did. */
 #define WORKLOAD(name) DEFINE_CASE(name)
 
+/* A program may define this. It is given the first workload's name once CUDA has started. */
+__attribute__((weak)) void before_first_context(const char *workload);
+
 #define CUDA_OK(call) require_runtime_success((call), #call, __FILE__, __LINE__)
 void require_runtime_success(cudaError_t error, const char *call, const char *file, int line);
 

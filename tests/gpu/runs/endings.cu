@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <unistd.h>
 
 struct finished;
@@ -60,6 +61,19 @@ WORKLOAD(launches_in_an_exit_handler_are_kept) {
     CUDA_OK(cudaFree(nullptr));
     if (atexit(finish_launches) != 0)
         die("cannot register the handler");
+    finish_launches();
+}
+
+static void queue_launches() {
+    queue_work<finished>(LAUNCHES, PASSES);
+}
+
+void before_first_context(const char *workload) {
+    if (strstr(workload, "older_than_the_context") && (atexit(queue_launches) != 0 || atexit(finish_launches) != 0))
+        die("cannot register the handlers");
+}
+
+WORKLOAD(launches_in_handlers_older_than_the_context_are_kept) {
     finish_launches();
 }
 

@@ -133,10 +133,21 @@ static void launch_at_exit() {
     launch_and_wait();
 }
 
-static void launch_after_the_end() {
+static void launch_in_old_handlers() {
+    SIM_OK(cuInit(0));
+    SIM_EXPECT(std::atexit(launch_and_wait) == 0 && std::atexit(launch_and_wait) == 0);
+    launch_and_wait();
+}
+
+__global__ void outlasting() {
+    sim::sleep(1500ms);
+}
+
+static void launch_after_a_busy_exit() {
     SIM_OK(cuInit(0));
     SIM_EXPECT(std::atexit(launch_and_wait) == 0);
-    launch_and_wait();
+    sim::launch(healthy, {2, 64});
+    sim::launch(outlasting, {1, 32});
 }
 
 int main(int count, char **arguments) {
@@ -144,5 +155,5 @@ int main(int count, char **arguments) {
                      {SIM_SCENE(api_fault), SIM_SCENE(api_close_while_running), SIM_SCENE(reset_between_launches),
                       SIM_SCENE(handle_and_send_again), SIM_SCENE(await_signal), SIM_SCENE(kill_with_a_queue),
                       SIM_SCENE(fault_with_a_queue), SIM_SCENE(sleep_until_an_alarm), SIM_SCENE(launch_at_exit),
-                      SIM_SCENE(launch_after_the_end)});
+                      SIM_SCENE(launch_in_old_handlers), SIM_SCENE(launch_after_a_busy_exit)});
 }

@@ -104,9 +104,14 @@ class Endings(SimTest):
         self.run_to_end(recorded(program("endings", "launch_at_exit")))
         self.assertEqual(self.counts("record.wclk"), {"before": 800})
 
-    def test_a_launch_after_the_recording_has_ended_is_a_failure(self):
-        done = self.run_to_end(recorded(program("endings", "launch_after_the_end")), status=2)
-        self.assertIn("launched after the recording had ended", done.stderr)
+    def test_launches_in_handlers_that_are_older_than_the_context_are_kept(self):
+        done = self.run_to_end(recorded(program("endings", "launch_in_old_handlers")))
+        self.assertNotIn("missing", done.stderr)
+        self.assertEqual(self.counts("record.wclk"), {"before": 1200})
+
+    def test_a_launch_after_an_exit_has_given_up_on_a_kernel_is_warned_of(self):
+        done = self.run_to_end(recorded(program("endings", "launch_after_a_busy_exit")))
+        self.assertIn("Launches that came during the exit are missing", done.stderr)
         self.assertEqual(self.counts("record.wclk"), {"before": 400})
 
     def test_a_signal_that_the_programs_handler_sends_again_completes_the_recording(self):
