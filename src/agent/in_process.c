@@ -60,7 +60,7 @@ bool agent_in_process_allows_twin(agent_stream stream) {
 /* The twins that an earlier recording has left in it cannot be told from originals. */
 static void note_old_graph(const CUpti_CallbackData *call) {
     static const char launch[] = "cuGraphLaunch";
-    if (has_noted_graph || wclk_plan_is_empty(&plan) || strncmp(call->functionName, launch, strlen(launch)) != 0 ||
+    if (has_noted_graph || strncmp(call->functionName, launch, strlen(launch)) != 0 ||
         !agent_graph_marks_of(((const cuGraphLaunch_params *)call->functionParams)->hGraph).is_unknown)
         return;
     has_noted_graph = true;

@@ -158,6 +158,10 @@ wclk_status wclk_recorder_open(wclk_recorder **rec, const wclk_recorder_options 
     return status;
 }
 
+const char *wclk_recorder_path(const wclk_recorder *rec) {
+    return rec->path;
+}
+
 wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *module) {
     if (!rec || !module)
         return wclk_fail(WCLK_ERR_ARGUMENT, "wclk_recorder_attach_module needs a recorder and a module");

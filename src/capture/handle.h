@@ -29,6 +29,9 @@ struct wclk_recorder {
     struct wclk_recorder *next;
 };
 
+/* For the Python package alone: the options' path, completed with the rank. */
+WCLK_API const char *wclk_recorder_path(const wclk_recorder *rec);
+
 static inline bool wclk_recorder_has_context(const wclk_recorder *rec) {
     unsigned long long id = 0;
     return wclk_cu.cuCtxGetId(rec->context, &id) == CUDA_SUCCESS && id == rec->context_id;

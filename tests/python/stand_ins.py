@@ -1,4 +1,4 @@
-"""As much of CuPy, Triton and Numba as a block looks at, on the simulated GPU. Importing this puts them in sys.modules.
+"""As much of CuPy, Triton, Numba and PyTorch as a block looks at, on the simulated GPU. Importing this puts them in sys.modules.
 
 Their kernel is that of tests/sim/twins/kernel.cpp, in one warp.
 """
@@ -52,12 +52,20 @@ def compile_twin(_):
     return load("DEFAULT")[0]
 
 
+class Module:
+    cache = []  # noqa: RUF012
+
+    def __init__(self, handle):
+        self.ptr = handle
+        self.cache.append(self)
+
+
 class RawKernel:
     __slots__ = ("functions",)
 
     def __init__(self):
         handle, function = load("DEFAULT")
-        self.functions = [types.SimpleNamespace(ptr=function, module=types.SimpleNamespace(ptr=handle))]
+        self.functions = [types.SimpleNamespace(ptr=function, module=Module(handle))]
 
     def __getstate__(self):
         return {}
@@ -90,9 +98,19 @@ class CUDADispatcher:
         self.overloads.clear()
 
 
+class CUDAGraph:
+    def capture_begin(self):
+        pass
+
+    def replay(self):
+        extension.launch(1)
+
+
 extension.sim_set_compiler(compile_twin)
 _markers.follow(lambda _: None)  # as importing warpclock.triton does
 module("cupy._core.raw", RawKernel=RawKernel)
+module("cupy.cuda.function", Module=Module)
+module("torch.cuda.graphs", CUDAGraph=CUDAGraph)
 module("triton.backends.nvidia.driver", CudaLauncher=CudaLauncher)
 module("triton.compiler.compiler", CompiledKernel=CompiledKernel)
 module("numba.cuda.codegen", CUDACodeLibrary=type("CUDACodeLibrary", (), {"_link_all": None}))

@@ -1,5 +1,6 @@
 """A block finds the kernels that frameworks loaded before it. stand_ins.py has the frameworks."""
 
+import ctypes
 import gc
 import multiprocessing
 import threading
@@ -76,6 +77,53 @@ def overloads_in_a_block():
 
 def test_a_frozen_numba_kernel_is_compiled_anew_if_it_has_markers():
     assert in_fresh_process(overloads_in_a_block) == (0, 1)
+
+
+def hidden(make):
+    """Gives a function for an object that only C code holds, and that is frozen."""
+    held = ctypes.py_object(make())
+    ctypes.pythonapi.Py_IncRef(held)
+    address = id(held.value)
+    del held
+    gc.freeze()
+    return lambda: ctypes.cast(address, ctypes.py_object).value
+
+
+def figures_of_hidden_kernels():
+    from stand_ins import CUDADispatcher, RawKernel
+    from warpclock._markers import numba_backend
+
+    marker = object()
+    numba_backend.install([marker])
+    raw, dispatcher = hidden(RawKernel), hidden(lambda: CUDADispatcher(lambda: marker))
+    assert instances_of([RawKernel, CUDADispatcher]) == []
+    with warpclock.record() as run:
+        raw()(3)
+        overloads = len(dispatcher().overloads)
+    return run.sections()["count"].to_pylist(), overloads
+
+
+def test_frozen_kernels_that_only_c_code_holds_are_found():
+    assert in_fresh_process(figures_of_hidden_kernels) == ([3], 0)
+
+
+def warnings_of_replays():
+    from stand_ins import CUDAGraph
+
+    outside, inside, told = CUDAGraph(), CUDAGraph(), []
+    outside.capture_begin()
+    with warpclock.record():
+        inside.capture_begin()
+        inside.replay()
+    for graph in outside, inside:
+        with warpclock.record() as run:
+            graph.replay()
+        told.append([warning.code for warning in run.warnings if "captured outside" in str(warning)])
+    return told
+
+
+def test_a_graph_that_was_captured_outside_a_block_is_warned_of():
+    assert in_fresh_process(warnings_of_replays) == [["not_attached"], []]
 
 
 def warnings_of_a_lone_launcher():

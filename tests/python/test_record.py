@@ -103,12 +103,24 @@ def test_an_exception_keeps_the_spans_and_ends_the_timers(exception):
     assert counts(run) == {"step": WARPS * 3, "outer": 1, "queued": 1}
 
 
-def test_an_empty_block_says_why_and_leaves_an_older_file():
-    Path("old.wclk").write_text("older")
-    with pytest.raises(warpclock.Error, match="no instrumented kernel ran") as caught, warpclock.record("old.wclk"):
+@pytest.mark.parametrize(("ranks", "name"), [("1", "job.wclk"), ("2", "job.rank0.wclk")])
+def test_an_empty_block_says_why_and_leaves_no_stale_file(monkeypatch, ranks, name):
+    monkeypatch.setenv("WORLD_SIZE", ranks)
+    monkeypatch.setenv("RANK", "0")
+    Path(name).write_text("older")
+    with pytest.raises(warpclock.Error, match="no instrumented kernel ran") as caught, warpclock.record("job.wclk"):
         pass
     assert caught.value.status == warpclock.Status.EMPTY
-    assert (os.listdir(), Path("old.wclk").read_text()) == (["old.wclk"], "older")
+    assert (os.listdir(), Path(f"{name}.old").read_text()) == ([f"{name}.old"], "older")
+
+
+def test_a_link_is_written_through_and_what_it_held_is_kept():
+    Path("target.wclk").write_text("older")
+    Path("link.wclk").symlink_to("target.wclk")
+    with warpclock.record("link.wclk"):
+        extension.launch(2)
+    assert Path("link.wclk").is_symlink() and Path("target.wclk.old").read_text() == "older"
+    assert counts(warpclock.load("link.wclk")) == {"step": WARPS * 2}
 
 
 @pytest.mark.parametrize(("auto", "advice"), [(None, r'record\(auto="loops"\)'), ("loops", "Launch a kernel")])
@@ -222,6 +234,7 @@ def test_misuse_is_refused_and_harms_no_recording():
             "not lifetime, loops or waits": lambda: warpclock.record(auto="lopos").__enter__(),
             "is not NAME=FILE:A-B": lambda: warpclock.record(lines="a.py:3").__enter__(),
             "is a folder": lambda: warpclock.record(".").__enter__(),
+            "or a device": lambda: warpclock.record(os.devnull).__enter__(),
         }.items():
             with pytest.raises(warpclock.Error, match=message):
                 mistake()

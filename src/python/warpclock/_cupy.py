@@ -45,12 +45,13 @@ def _image_of(build: Mapping[str, Any]) -> bytes:
     return images[-1]
 
 
-def _introduce(block: Block, module: Any, build: Mapping[str, Any]) -> None:
-    if module.ptr in block.known:
+def introduce_module(block: Block, module: Any, build: Mapping[str, Any] | None = None) -> None:
+    """CuPy's own cache holds every module, so one is found with no `build` even if its kernel is not."""
+    if not module.ptr or module.ptr in block.known:
         return
     block.known[module.ptr] = module
     block.attach(module.ptr)
-    if block.agent and block.agent.rewrites_all:
+    if build is not None and block.agent and block.agent.rewrites_all:
         with contextlib.suppress(Exception):  # if such a kernel is launched, the agent says that it found no PTX
             block.agent.add_image(_image_of(build), module=module.ptr)
 
@@ -58,7 +59,7 @@ def _introduce(block: Block, module: Any, build: Mapping[str, Any]) -> None:
 def get_raw_module(original: Callable[..., Any], *arguments: object) -> object:
     module = original(*arguments)
     for block in tuple(open_blocks):
-        _introduce(block, module, dict(zip((*BUILD, "name_expressions"), arguments, strict=False)))
+        introduce_module(block, module, dict(zip((*BUILD, "name_expressions"), arguments, strict=False)))
     return module
 
 
@@ -66,4 +67,4 @@ def introduce(block: Block, kernel: Any) -> None:
     """Its `kernel` would compile one that has never run, so this looks into its list of loaded functions."""
     for held in gc.get_referents(kernel):
         for function in filter(None, held) if type(held) is list else ():
-            _introduce(block, function.module, kernel.__getstate__())
+            introduce_module(block, function.module, kernel.__getstate__())

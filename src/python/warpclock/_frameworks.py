@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import sys
 import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import _agent, _cupy, _cute, _triton
+from . import _agent, _cupy, _cute, _graphs, _triton
 from ._block import Block, open_blocks
 from ._layout import AGENT_LIBRARY
 from ._markers.imports import when_imported
@@ -31,10 +32,13 @@ WRAPPERS: tuple[tuple[str, str, str, Call], ...] = (
     ("triton.backends.nvidia.driver", "CudaLauncher", "__call__", _triton.launch),
     ("triton.runtime.autotuner", "Autotuner", "_bench", _tune),
     ("torch._inductor.runtime.triton_heuristics", "CachingAutotuner", "bench", _tune),
+    ("torch.cuda.graphs", "CUDAGraph", "capture_begin", _graphs.capture),
+    ("torch.cuda.graphs", "CUDAGraph", "replay", _graphs.replay),
 )
 # A module, a class in it, what looks at each of its objects, and whether only an agent that holds CUPTI needs that.
 FINDERS: tuple[tuple[str, str, Callable[[Block, Any], None], bool], ...] = (
     ("cupy._core.raw", "RawKernel", _cupy.introduce, False),
+    ("cupy.cuda.function", "Module", _cupy.introduce_module, False),
     ("triton.compiler.compiler", "CompiledKernel", _triton.introduce, True),
     ("torch._inductor.runtime.triton_heuristics", "StaticTritonCompileResult", _triton.introduce_static, True),
     ("cutlass.cutlass_dsl.cuda_jit_executor", "CudaDialectJitCompiledFunction", _cute.introduce, True),
@@ -83,9 +87,10 @@ def introduce(block: Block) -> None:
         for module, kind, finder, needs_hooks in FINDERS
         if hasattr(sys.modules.get(module), kind) and (is_hooked or not needs_hooks)
     }
-    for found in instances_of(finders):
+    for (kind, finder), found in itertools.product(finders.items(), instances_of(finders)):
         try:
-            next(finders[kind] for kind in type(found).__mro__ if kind in finders)(block, found)
+            if isinstance(found, kind):
+                finder(block, found)
         except (AttributeError, KeyError, TypeError) as error:
-            kind = f"{type(found).__module__}.{type(found).__name__}"
-            block.warn(f"Kernels that were loaded as {kind}", f"this version is unlike those known ({error!r})")
+            name = f"{kind.__module__}.{kind.__name__}"
+            block.warn(f"Kernels that were loaded as {name}", f"this version is unlike those known ({error!r})")

@@ -49,12 +49,21 @@ def _remove(folder: Path, owner: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _move_older(path: Path) -> None:
+    """As `warpclock record` does, so that no ending leaves a stale recording. An empty file is not worth a FILE.old."""
+    try:
+        if path.is_file() and path.stat().st_size > 0:
+            path.replace(f"{path}.old")
+    except OSError as error:
+        raise Error(f"cannot move the older {path} to {path}.old: {error.strerror}", Status.IO) from None
+
+
 class Recording(Run):
     """What `record` gives. It records inside its `with` block, and is a Run after it."""
 
     def __init__(self, path: PathLike | None, options: Options, block: Block) -> None:
         super().__init__()
-        self._path = None if path is None else Path(path).absolute()
+        self._path = None if path is None else Path(path).resolve()
         self._options = options
         self._block = block
         self._recorder = block.recorder
@@ -68,6 +77,8 @@ class Recording(Run):
         try:
             self._block.open(f"{str(folder).replace('%', '%%')}/{name}", self._options)
             _frameworks.introduce(self._block)
+            if self._path:
+                _move_older(self._path.with_name(self._recorder.file_name()))
         except BaseException:
             with contextlib.suppress(Error):
                 self._block.close()  # Ctrl-C comes once the call has returned
@@ -82,9 +93,9 @@ class Recording(Run):
             self.close()
 
     def _make_folder(self) -> Path:
-        """The library completes the file's name, as with its rank. A folder of its own shows what it chose."""
-        if self._path and self._path.is_dir():
-            raise Error(f"{self._path} is a folder. Name a file for the recording", Status.IO)
+        """One of its own shows whether the library has written a file."""
+        if self._path and self._path.exists() and not self._path.is_file():
+            raise Error(f"{self._path} is a folder or a device. Name a file for the recording", Status.IO)
         try:
             return Path(tempfile.mkdtemp(prefix="warpclock-", dir=self._path.parent if self._path else None))
         except OSError as error:

@@ -79,6 +79,12 @@ class Recorder:
         options.size, options.path = ctypes.sizeof(options), encoded(pattern)
         _call("wclk_recorder_open", ctypes.byref(self.handle), ctypes.byref(options))
 
+    def file_name(self) -> str:
+        """As the library has completed it."""
+        assert _library
+        _library.wclk_recorder_path.restype = ctypes.c_char_p
+        return os.path.basename(os.fsdecode(_library.wclk_recorder_path(self.handle)))
+
     def call(self, name: str, *arguments: object) -> None:
         with self._lock:
             if not self.is_open:

@@ -30,5 +30,6 @@ python_cases(triton
     auto_rewrites_a_kernel_that_ran_before
     an_autotuner_times_the_originals
     markers_need_no_cupti
+    a_graph_from_before_the_block_is_warned_of
     a_frozen_kernel_is_found_and_known_as_rewritten)
 python_cases(numba markers_record_in_each_block)

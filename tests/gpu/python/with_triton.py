@@ -1,6 +1,7 @@
 """`warpclock.record` beside Triton. See cases.py."""
 
 import gc
+import warnings
 
 from cases import WARPS, expect, launches_in, profiler, run_case
 
@@ -81,6 +82,22 @@ def markers_need_no_cupti():
         graph.replay()
     expect(run, {"pass": 6 * WARPS})
     assert set(values.tolist()) == {21}
+
+
+def a_graph_from_before_the_block_is_warned_of():
+    import torch
+    import warpclock
+    from marked_triton import repeat
+
+    values, graph = zeros(), torch.cuda.CUDAGraph()
+    repeat[WARPS,](values, 1, num_warps=1)
+    with torch.cuda.graph(graph):
+        repeat[WARPS,](values, 2, num_warps=1)
+    with warnings.catch_warnings(action="ignore"), warpclock.record() as run:
+        graph.replay()
+        repeat[WARPS,](values, 3, num_warps=1)
+    assert run.sections()["count"].to_pylist() == [3 * WARPS]
+    assert [warning.code for warning in run.warnings if "captured outside" in str(warning)] == ["not_attached"]
 
 
 def a_frozen_kernel_is_found_and_known_as_rewritten():

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
+import weakref
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -12,6 +14,8 @@ from numba.cuda.dispatcher import CUDACache, CUDADispatcher
 
 from . import follow, is_recording
 from .instances import instances_of
+
+_dispatchers: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
 def _mentioned(function: Any) -> Iterator[object]:
@@ -60,12 +64,17 @@ def _renew(dispatcher: Any, markers: Collection[object], is_marked: dict[int, bo
 
 def _renew_all(markers: Collection[object]) -> None:
     is_marked: dict[int, bool] = {}
-    for dispatcher in [each for each in instances_of([CUDADispatcher]) if getattr(each, "overloads", None)]:
+    for dispatcher in [each for each in tuple(_dispatchers.values()) if getattr(each, "overloads", None)]:
         _renew(dispatcher, markers, is_marked)
 
 
 def install(markers: Collection[object]) -> None:
-    plain_key, plain_link = CUDACache._index_key, CUDACodeLibrary._link_all
+    plain_key, plain_link, plain_init = CUDACache._index_key, CUDACodeLibrary._link_all, CUDADispatcher.__init__
+
+    @functools.wraps(plain_init)
+    def init(dispatcher: object, *arguments: object, **named: object) -> None:
+        plain_init(dispatcher, *arguments, **named)
+        _dispatchers[id(dispatcher)] = dispatcher
 
     def index_key(cache: object, *arguments: object) -> Any:
         return plain_key(cache, *arguments) + ("warpclock",) * is_recording()
@@ -74,5 +83,6 @@ def install(markers: Collection[object]) -> None:
         linker.lineinfo |= is_recording()
         return plain_link(library, linker, *arguments, **named)
 
-    CUDACache._index_key, CUDACodeLibrary._link_all = index_key, link_all
+    CUDACache._index_key, CUDACodeLibrary._link_all, CUDADispatcher.__init__ = index_key, link_all, init
+    _dispatchers.update((id(each), each) for each in instances_of([CUDADispatcher]))
     follow(lambda _: _renew_all(markers))
