@@ -116,7 +116,8 @@ static CUevent take_place(agent_context *context, wclk_replays *replays, uintptr
 }
 
 static void note_late_launch(const wclk_context *recorder) {
-    (void)wclk_fail(WCLK_ERR_BUSY, "the GPU was still busy when the program began to exit, and the recording ended then");
+    (void)wclk_fail(WCLK_ERR_BUSY,
+                    "the GPU was still busy when the program began to exit, and the recording ended then");
     wclk_session_note_failure(recorder->session, "cut_short", "Launches that came during the exit are missing");
 }
 

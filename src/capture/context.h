@@ -18,7 +18,7 @@ typedef struct wclk_context {
     wclk_modules modules;
     atomic_bool is_paused;
     atomic_bool was_paused;
-    atomic_bool is_ended; /* its markers stay off */
+    atomic_bool is_ended;               /* its markers stay off */
     _Atomic uint64_t finished_launches; /* those that had begun at the last finish */
 } wclk_context;
 

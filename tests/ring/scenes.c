@@ -421,7 +421,7 @@ END_TEST
 /* One warp of five has its lanes leave in two or three groups. Those that never enter are not waited for. */
 START_TEST(a_lean_launch_has_an_end_unless_lanes_outlast_an_owner)
 {
-    static const uint32_t ways[][3] = {{0xffff0000, 0xffff}, {0xff00, 0xffff0000, 0xff}, {0xff}, {0xf0, 0xf},
+    static const uint32_t ways[][3] = {{0xffff0000, 0xffff}, {0xff00, 0xffff0000, 0xff}, {0xff},     {0xf0, 0xf},
                                        {1, 0xfffffffe},      {0xff00, 0xff, 0xffff0000}, {0xf, 0xf0}};
     for (uint32_t way = 0; way < 2 * WCLK_COUNT(ways); way++) {
         const uint32_t *groups = ways[way / 2];
