@@ -382,7 +382,7 @@ agent_handler agent_handler_for(const char *name) {
         {"cuCtxDestroy?(_v2)", destroy_context},
         {"@(cuDevicePrimaryCtxReset|cudaDeviceReset)*", reset_device},
         {"cuDevicePrimaryCtxRelease?(_v2)", release_device},
-        {"@(cudaLaunchKernel|cudaLaunchCooperativeKernel|__cudaLaunchKernel)*", launch_in_runtime},
+        {"@(cudaLaunchKernel|cudaLaunchCooperativeKernel)*", launch_in_runtime},
     };
     for (size_t i = 0; i < WCLK_COUNT(handlers); i++)
         if (fnmatch(handlers[i].pattern, name, FNM_EXTMATCH) == 0)

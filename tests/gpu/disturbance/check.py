@@ -55,6 +55,9 @@ class Disturbance(unittest.TestCase):
     def test_a_launch_with_too_many_registers_is_named(self):
         self.assertRegex(warnings(self.report, "launch_failed"), r"too_wide.*__launch_bounds__\(1024\)")
 
+    def test_a_launch_with_an_empty_grid_is_named(self):
+        self.assertIn("without_blocks", warnings(self.report, "launch_failed"))
+
     def test_the_range_holds_the_time_of_a_loop_without_inner_markers(self):
         loops = {section["kernel"]: section for section in self.report["sections"] if section["section"] == "chase"}
         truth, ranged = loops["chase<false>"]["cycles"]["p50"], loops["chase<true>"]

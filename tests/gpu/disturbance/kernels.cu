@@ -96,6 +96,10 @@ __global__ void all_in_sections(float *x) {
     x[blockIdx.x * 512 + threadIdx.x] = tile[511 - threadIdx.x];
 }
 
+__global__ void without_blocks() {
+    WCLK_KERNEL();
+}
+
 __global__ void too_wide(float *x) {
     WCLK_KERNEL();
     float values[LIVE_VALUES];
@@ -162,6 +166,7 @@ int main(int count, char **) {
         run("chase<true>", chase<true>, 1, 32, x, CALLS);
         run("all_in_sections", all_in_sections, 4096, 512, x, 1);
         too_wide<<<1, 1024>>>(x);
+        without_blocks<<<0, THREADS>>>();
     }
 #ifdef WITH_API
     return wclk_recorder_close(recorder) != WCLK_OK;
