@@ -135,7 +135,23 @@ static wclk_status take_node(range_search *s, piece *p, uint32_t node) {
     return WCLK_PUSH(p->nodes, node);
 }
 
-/* A few light instructions on their own are no piece. */
+/* Whether it has every node from a loop's head to a jump back there. */
+static bool holds_loop(const range_search *s, const piece *p) {
+    for (size_t i = 0; i < p->nodes.count; i++) {
+        const uint32_t last = p->nodes.items[i];
+        if (!wclk_node_jumps(s->graph, last))
+            continue;
+        const uint32_t head = wclk_graph_out(s->graph, last, 0)->to;
+        size_t held = 0;
+        for (size_t j = 0; j < p->nodes.count; j++)
+            held += p->nodes.items[j] >= head && p->nodes.items[j] <= last;
+        if (head <= last && held == last - head + 1)
+            return true;
+    }
+    return false;
+}
+
+/* A few light instructions on their own are no piece, unless they are a whole loop. */
 static wclk_status take_piece(range_search *s, wclk_regions *regions, piece *p, uint32_t first) {
     *p = (piece){.nodes = {p->nodes.items, 0, p->nodes.capacity}};
     WCLK_TRY(take_node(s, p, first));
@@ -146,7 +162,7 @@ static wclk_status take_piece(range_search *s, wclk_regions *regions, piece *p, 
         for (uint32_t j = 0; j < s->graph->nodes.items[node].in_count; j++)
             WCLK_TRY(take_node(s, p, wclk_graph_in(s->graph, node, j)->from));
     }
-    if (!p->has_work && p->own_nodes <= WCLK_FEW_LIGHT_NODES)
+    if (!p->has_work && p->own_nodes <= WCLK_FEW_LIGHT_NODES && !holds_loop(s, p))
         return WCLK_OK;
     return wclk_regions_add(regions, &p->nodes, &(wclk_auto_section){.file = s->path, .line = s->range->first});
 }

@@ -89,6 +89,12 @@ class Sections(unittest.TestCase):
         twin = twin_of(lines(5, ADD, 9, STORE, 5, STORE, 9, STORE, 5, STORE), "part=k.cu:5")
         self.assertEqual(twin.names, ["part (1 of 2)", "part (2 of 2)"])
 
+    def test_a_whole_loop_of_arithmetic_is_a_piece_and_its_counting_alone_is_none(self):
+        twin = twin_of(lines("L:", 5, ADD, "@%p1 bra L;", "M:", 7, ADD, 8, STORE, 7, ADD, "@%p1 bra M;", 9, STORE),
+                       "spin=k.cu:5", "counting=k.cu:7")
+        self.assertEqual(twin.names, ["spin"])
+        self.assertEqual(twin.outline()[1:6], ["BEGIN 0", "L:", ADD, "@%p1 bra L;", "END 0 spin"])
+
     def test_a_loops_body_gives_a_span_a_pass_and_the_whole_loop_one(self):
         outline = twin_of(lines("L:", 5, STORE, 4, ADD, "@%p1 bra L;", 9, STORE), "body=k.cu:5", "all=k.cu:4-5").outline()
         self.assertEqual(outline[1:10], ["BEGIN 1", "L:", "BEGIN 0", STORE, "END 0 body", ADD, "@%p1 bra L;",
