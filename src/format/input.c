@@ -121,7 +121,8 @@ wclk_status wclk_input_add_catalog(wclk_input *input, wclk_catalog *catalog, wcl
 wclk_status wclk_input_reopen(const wclk_input *input, uint64_t end, wclk_block_reader *file) {
     WCLK_TRY(wclk_block_reader_open(file, input->path));
     if (file->salt != input->salt || file->end < end)
-        return wclk_fail(WCLK_ERR_IO, "the file was replaced while it was being read. Try again.");
+        return wclk_fail(WCLK_ERR_IO, "the file was replaced after it was opened. Open it anew; a recording moves the "
+                                      "one before it to FILE.old.");
     file->end = end;
     return WCLK_OK;
 }

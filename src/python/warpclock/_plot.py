@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 NAME_END = 12  # characters
 LEGEND_ROW_INCHES = 0.18
+EDGE_POINTS = 3  # so that a bar of one value shows, also under a percentile's line
 PERCENTILES = {"p50": "solid", "p90": "dashed", "p99": "dotted"}
 _place_of = operator.itemgetter("kernel", "section", "file", "line", "kind")
 
@@ -47,10 +48,11 @@ def _draw_bars(ax: Axes, bars: Sequence[Row], alpha: float, label: str | None) -
         [bar["high"] + step - bar["low"] for bar in bars],
         align="edge",
         alpha=alpha,
+        linewidth=EDGE_POINTS,
         label=label,
     )
     for patch in drawn:
-        patch.set_edgecolor(patch.get_facecolor())  # so that a bar of one value shows
+        patch.set_edgecolor(patch.get_facecolor())
 
 
 def _scale(ax: Axes, bars: Sequence[Row]) -> None:
@@ -62,6 +64,9 @@ def _scale(ax: Axes, bars: Sequence[Row]) -> None:
         ax.set_xscale("log")
         ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
         ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+    else:
+        ax.locator_params("x", integer=True)
+    ax.locator_params("y", integer=True)
     ax.xaxis.set_major_formatter("{x:,.10g}")
     ax.yaxis.set_major_formatter("{x:,.10g}")
 

@@ -7,17 +7,23 @@ import sys
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _markers
 from ._block import Block, open_blocks
+from ._markers.inductor import imports_of_markers
 from ._markers.instances import instances_of
 from ._markers.placeholder import PREFIX
 
 WARP_THREADS = 32
-NOT_FOUND = b""
 
-_marked_images: weakref.WeakKeyDictionary[Any, bytes | None] = weakref.WeakKeyDictionary()  # by launcher
+
+class Launched(NamedTuple):
+    marked_image: bytes | None = None
+    unmarked_name: str | None = None  # of a kernel whose source has markers, and whose code has none
+
+
+_launched: weakref.WeakKeyDictionary[Any, Launched | None] = weakref.WeakKeyDictionary()  # by launcher
 
 
 def introduce(block: Block, kernel: Any) -> None:
@@ -35,21 +41,40 @@ def introduce_static(block: Block, result: Any) -> None:
             block.agent.add_image(image, function=kernel.function)
 
 
-def _marked_image(block: Block, launcher: object) -> bytes | None:
+def _describe(kernel: Any) -> Launched:
+    if PREFIX.encode() in kernel.kernel:
+        return Launched(marked_image=kernel.kernel)
+    with contextlib.suppress(AttributeError):  # one that came from IR or from a worker of Inductor's has no function
+        if not kernel.metadata.instrumentation_mode and imports_of_markers(kernel.src.fn):
+            return Launched(unmarked_name=kernel.name)
+    return Launched()
+
+
+def _find(launcher: object) -> Launched | None:
     """A launcher does not know its kernel. One that was just compiled is found by the quicker search."""
     for even_frozen in False, True:
-        if launcher in _marked_images:
+        if launcher in _launched:
             break
         for kernel in instances_of([sys.modules["triton.compiler.compiler"].CompiledKernel], even_frozen=even_frozen):
-            if type(getattr(kernel, "_run", None)) is type(launcher) and kernel._run not in _marked_images:
-                _marked_images[kernel._run] = kernel.kernel if PREFIX.encode() in kernel.kernel else None
-    if _marked_images.setdefault(launcher, NOT_FOUND) == NOT_FOUND:
+            if type(getattr(kernel, "_run", None)) is type(launcher) and kernel._run not in _launched:
+                _launched[kernel._run] = _describe(kernel)
+    return _launched.setdefault(launcher, None)
+
+
+def _image_to_swap(block: Block, launcher: object) -> bytes | None:
+    launched = _find(launcher)
+    if launched and launched.unmarked_name:
+        cause = "the block launched what had been compiled outside a recording, where they make no code. Compile it inside"
+        block.warn(f"The markers in {launched.unmarked_name}", cause)
+    if block.agent and block.agent.hooks_launches:
+        return None
+    if not launched:
         block.warn("Any markers in some of Triton's kernels", "the program has kept their launchers, but not the kernels")
-    return _marked_images[launcher]
+    return launched.marked_image if launched else None
 
 
 def _stand_in(block: Block, launcher: object, stream: int, function: int, metadata: tuple[int, ...]) -> int:
-    image = None if block.agent and block.agent.hooks_launches else _marked_image(block, launcher)
+    image = _image_to_swap(block, launcher)
     if not image or not (agent := block.agent_for("Markers in Triton")):
         return function
     if function not in block.known:

@@ -31,5 +31,6 @@ python_cases(triton
     an_autotuner_times_the_originals
     markers_need_no_cupti
     a_graph_from_before_the_block_is_warned_of
+    a_handle_from_before_the_block_is_warned_of_if_it_has_markers
     a_frozen_kernel_is_found_and_known_as_rewritten)
 python_cases(numba markers_record_in_each_block)

@@ -100,6 +100,22 @@ def a_graph_from_before_the_block_is_warned_of():
     assert [warning.code for warning in run.warnings if "captured outside" in str(warning)] == ["not_attached"]
 
 
+def a_handle_from_before_the_block_is_warned_of_if_it_has_markers():
+    import marked_triton
+    import triton_kernels
+    import warpclock
+
+    values = zeros()
+    handles = [module.repeat[WARPS,](values, 1, num_warps=1) for module in (marked_triton, triton_kernels)]
+    for auto in None, "lifetime":
+        for handle, codes in zip(handles, (["not_attached"], []), strict=True):
+            with warnings.catch_warnings(action="ignore"), warpclock.record(auto=auto) as run:
+                handle[WARPS, 1, 1](values, 2)
+                marked_triton.repeat[WARPS,](values, 3, num_warps=1)
+            assert run.sections()["count"].to_pylist() == [3 * WARPS]
+            assert [warning.code for warning in run.warnings if "compiled outside" in str(warning)] == codes
+
+
 def a_frozen_kernel_is_found_and_known_as_rewritten():
     import warpclock
     from marked_triton import repeat

@@ -59,6 +59,12 @@ def test_a_plot_has_the_reports_bars_and_percentiles():
     assert run.plot("*", unit="ns", ax=ax.figure.add_subplot()).get_xlabel() == "ns"
 
 
+def test_a_narrow_bar_is_wider_than_a_line_and_ticks_are_whole():
+    ax = warpclock.load(GEMM).plot("barrier", block=0, warp=0)
+    assert min(bar.get_linewidth() for bar in ax.patches) > 2 * max(line.get_linewidth() for line in ax.lines)
+    assert all(tick % 1 == 0 for tick in (*ax.get_xticks(), *ax.get_yticks()))
+
+
 def test_a_plot_shows_names_as_text_and_refuses_what_it_cannot_draw(any_warnings):
     run = warpclock.load(make(VARIED.replace("load", r"_$\frac$")))
     ax = run.plot("*", unit="ns")

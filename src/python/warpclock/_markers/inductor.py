@@ -35,9 +35,13 @@ def _import_of(name: str, value: Any) -> str | None:
     return None
 
 
+def imports_of_markers(kernel: Any) -> list[str]:
+    return [line for name, value in dict(_globals_of(kernel, set())).items() if (line := _import_of(name, value))]
+
+
 def _source_with_imports(plain: Call, kernel: Any, *rest: object) -> str:
     """This text is in the key of each of Inductor's caches, so the comment keeps a recording's apart."""
-    imports = [line for name, value in dict(_globals_of(kernel, set())).items() if (line := _import_of(name, value))]
+    imports = imports_of_markers(kernel)
     if imports and is_recording():
         imports.append("# in a recording of warpclock's")
     return str(plain(kernel, *rest)) + "".join(f"\n{line}\n" for line in imports)
