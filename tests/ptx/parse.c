@@ -50,7 +50,8 @@ static const mnemonic mnemonics[] = {
     {"activemask", PTX_ACTIVEMASK, 1, false}, {"vote.sync.any", PTX_VOTE_ANY, 3, false},
     {"vote.sync.all", PTX_VOTE_ALL, 3, false}, {"vote.sync.ballot", PTX_BALLOT, 3, false},
     {"match.all.sync", PTX_MATCH_ALL, 3, false}, {"shfl.sync.idx", PTX_SHFL, 5, false},
-    {"bra", PTX_BRA, 0, false}, {"bra.uni", PTX_BRA_UNI, 0, false}, {"cp.async.wait_group", PTX_WAIT, 1, false}};
+    {"bra", PTX_BRA, 0, false}, {"bra.uni", PTX_BRA_UNI, 0, false}, {"cp.async.wait_group", PTX_WAIT, 1, false},
+    {"nanosleep", PTX_WAIT, 1, false}};
 
 static const symbol comparisons[] = {
     {{"setp.eq"}, PTX_EQUAL}, {{"setp.ne"}, PTX_LESS | PTX_GREATER}, {{"setp.lt"}, PTX_LESS},

@@ -388,12 +388,19 @@
                       WCLK_FIND_OWNERS_ "@owner bra FOUND;" WCLK_FIND_LANES_ \
                       "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
-/* Each group notes in the slot which lanes are still inside, so an owner knows whether its exit ends the warp's life.
- * Where two groups do that at once, the lanes of one stay inside. */
-#define WCLK_NOTE_LEAVERS_ \
+/* t: the slot's entry. v: the lanes that will still be inside when these have left. */
+#define WCLK_FIND_STAYERS_ \
     "ld.volatile.global.u32 t, [at+4]; ld.volatile.global.u32 v, [at+" WCLK_AT_(parked) "+4];" \
     "ld.volatile.global.v2.u32 {w0, u}, [at+" WCLK_AT_(noted_entry) "]; setp.eq.u32 p, w0, t; selp.b32 v, u, v, p;" \
-    "lop3.b32 v, v, lanes, 0, 0x30; st.volatile.global.v2.u32 [at+" WCLK_AT_(noted_entry) "], {t, v};" \
+    "lop3.b32 v, v, lanes, 0, 0x30;"
+
+/* Each group notes in the slot which lanes are still inside, so an owner knows whether its exit ends the warp's life.
+ * Where two groups do that at once, the lanes of one stay inside. Lanes that failed a bounds check may not have had their
+ * turn yet, so the owner's group yields to them once. */
+#define WCLK_NOTE_LEAVERS_ \
+    WCLK_FIND_STAYERS_ "setp.ne.and.u32 p, v, 0, owner; vote.sync.any.pred p, p, lanes; @!p bra.uni NOTE;" \
+    "nanosleep.u32 32;" WCLK_FIND_STAYERS_ WCLK_READ_(u32, now, clock) \
+    "NOTE: st.volatile.global.v2.u32 [at+" WCLK_AT_(noted_entry) "], {t, v};" \
     "setp.ne.u32 p, v, 0; setp.ne.or.u32 p, t, wclk_entry, p; setp.ne.and.u32 p, lanes, -1, p;" WCLK_NOT_WHOLE_IF_P_
 
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner

@@ -28,6 +28,7 @@ modes_test(lean CASES a_kept_promise_is_exact_over_many_waves a_kept_promise_is_
                       a_kept_promise_is_exact_for_long_spans every_warp_has_room_for_2040_spans
                       a_long_life_keeps_its_spans no_promise_is_broken)
 modes_test(lean MODES memcheck CASES a_kept_promise_is_exact_for_short_spans no_promise_is_broken)
+modes_test(lean_bounds MODES record SCRIPT timed.sh CASES a_bounds_check_leaves_a_launch_its_time)
 set(drops too_many_spans_are_reported another_leading_lane_is_reported lean_drops_are_exact)
 warpclock_gpu_test(modes modes_lean_losses SERIAL CASES ${drops} a_long_span_with_a_value_is_set_aside)
 warpclock_gpu_test(modes modes_lean_losses SERIAL MODES memcheck CASES ${drops})

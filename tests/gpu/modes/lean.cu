@@ -80,6 +80,19 @@ WORKLOAD(a_long_span_with_a_value_is_set_aside) {
     sleeps<1><<<BLOCKS, THREADS>>>();
 }
 
+/* The compiler gives each side of the check an exit of its own, and either side may run first. */
+__global__ void checks_bounds(unsigned bound) {
+    WCLK_KERNEL();
+    if (thread_in_grid() >= bound)
+        return;
+    WCLK_SCOPE("work");
+    spin_for_cycles(LADDER_FIRST_CYCLES);
+}
+
+WORKLOAD(a_bounds_check_leaves_a_launch_its_time) {
+    checks_bounds<<<BLOCKS, THREADS>>>(BLOCKS * THREADS - LANES_OUT_OF_BOUNDS);
+}
+
 struct too_many;
 struct other_lane;
 struct ptx_exit;

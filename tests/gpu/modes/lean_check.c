@@ -78,6 +78,12 @@ CHECK(a_long_span_with_a_value_is_set_aside) {
     EXPECT_COUNT(WARPS, "sleeps<1>", "awake");
 }
 
+/* timed.sh looks at the launch. */
+CHECK(a_bounds_check_leaves_a_launch_its_time) {
+    EXPECT_COUNT(WARPS, "checks_bounds", "work");
+    EXPECT_IN(LADDER_FIRST_CYCLES, 2 * LADDER_FIRST_CYCLES, lifetimes("checks_bounds").info.max_cycles);
+}
+
 CHECK(no_promise_is_broken) {
     EXPECT_EQ(0, totals().broken_promises);
     EXPECT_STR(NULL, warning("broken_promise"));

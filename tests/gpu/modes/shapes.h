@@ -22,6 +22,7 @@ enum {
 
     LEAN_STEPS = 7,
     BREAKING_WARPS = 5,
+    LANES_OUT_OF_BOUNDS = 19,
     LEAN_ROOM = 2040, /* the spans that a lean warp is sure to keep */
     LEAN_ROOM_LAUNCHES = 5,
     EXCESS_PASSES = 20000,
