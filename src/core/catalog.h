@@ -105,6 +105,16 @@ typedef enum wclk_assumption {
     WCLK_ASSUMED_LATE_REPLAY = 4 /* their launch had been closed */
 } wclk_assumption;
 
+/* How a kernel may have lost spans. Files hold these bits. */
+typedef enum wclk_loss_cause {
+    WCLK_LOST_SOMEHOW = 1, /* release 0.1.0 does not say */
+    WCLK_LOST_TO_FULL_ARENA = 2,
+    WCLK_LOST_UNCLOSED = 4,
+    WCLK_LOST_TO_BROKEN_PROMISE = 8,
+    WCLK_LOST_UNBINNED = 16,
+    WCLK_LOST_SET_ASIDE = 32
+} wclk_loss_cause;
+
 typedef struct wclk_kernel {
     const char *name; /* with its template arguments; "" if unknown */
     const char *file;
@@ -114,7 +124,7 @@ typedef struct wclk_kernel {
     /* The rest is not part of its identity, and may be learned later. */
     uint32_t registers;
     uint32_t local_bytes; /* a thread's local memory: spills and stack */
-    bool lost_spans;      /* it ran while spans were dropped or set aside, so its statistics may be skewed */
+    uint32_t lost_spans;  /* each wclk_loss_cause that struck while it ran, so its statistics may be skewed */
     bool is_lean;
     const char *alias; /* a reader's other name for it, short or whole; `name` until one is set. No file holds it. */
     uint32_t blocks_per_sm; /* that fit, at its first launch's block size; 0 if unknown */

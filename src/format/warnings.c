@@ -46,18 +46,17 @@ static void print_chosen(FILE *out, const wclk_catalog *catalog, wclk_kernel_cho
     (void)fputs(named ? ": " : "", out);
 }
 
-static bool has_lost_spans(const void *unused, const wclk_kernel *kernel) {
-    (void)unused;
-    return kernel->lost_spans;
+static bool has_lost_spans(const void *causes, const wclk_kernel *kernel) {
+    return (kernel->lost_spans & (*(const uint32_t *)causes | WCLK_LOST_SOMEHOW)) != 0;
 }
 
-static void print_kernels(FILE *out, const wclk_recording *recording) {
-    print_chosen(out, &recording->catalog, (wclk_kernel_choice){has_lost_spans, NULL});
+static void print_kernels(FILE *out, const wclk_recording *recording, uint32_t causes) {
+    print_chosen(out, &recording->catalog, (wclk_kernel_choice){has_lost_spans, &causes});
 }
 
 /* "gemm, scan: 12 of 4,096 spans " */
-static void print_loss(FILE *out, const wclk_recording *recording, uint64_t lost) {
-    print_kernels(out, recording);
+static void print_loss(FILE *out, const wclk_recording *recording, uint64_t lost, wclk_loss_cause cause) {
+    print_kernels(out, recording, cause);
     print_count(out, lost);
     (void)fputs(" of ", out);
     print_count(out, recording->spans + recording->dropped + recording->set_aside);
@@ -73,7 +72,7 @@ static void print_ringless_warps(FILE *out, uint64_t warps) {
 
 static void print_dropped_spans(FILE *out, const wclk_recording *recording) {
     const wclk_losses *losses = &recording->losses;
-    print_loss(out, recording, losses->overwritten + losses->ringless);
+    print_loss(out, recording, losses->overwritten + losses->ringless, WCLK_LOST_TO_FULL_ARENA);
     if (losses->ringless == 0 && losses->ringless_warps == 0) {
         (void)fputs("were overwritten before they could be read, so these histograms lean to some of each warp's "
                     "iterations.",
@@ -92,7 +91,7 @@ static void print_dropped_spans(FILE *out, const wclk_recording *recording) {
 }
 
 static void print_dropped_warps(FILE *out, const wclk_recording *recording) {
-    print_kernels(out, recording);
+    print_kernels(out, recording, WCLK_LOST_TO_FULL_ARENA);
     print_ringless_warps(out, recording->losses.ringless_warps);
     (void)fputc('.', out);
 }
@@ -120,7 +119,7 @@ static void describe_drops(FILE *out, const wclk_recording *recording) {
 static void describe_unclosed(FILE *out, const wclk_recording *recording) {
     if (recording->losses.lean_unclosed == 0)
         return;
-    print_loss(out, recording, recording->losses.lean_unclosed);
+    print_loss(out, recording, recording->losses.lean_unclosed, WCLK_LOST_UNCLOSED);
     (void)fputs(
         "were dropped, because warps built with -DWCLK_LEAN left by a PTX exit, or were still running when the "
         "recording ended. Only the end of WCLK_KERNEL's block keeps such a warp's spans. Leave it by return, or "
@@ -131,7 +130,7 @@ static void describe_unclosed(FILE *out, const wclk_recording *recording) {
 static void describe_unbinned(FILE *out, const wclk_recording *recording) {
     if (recording->losses.unbinned == 0)
         return;
-    print_loss(out, recording, recording->losses.unbinned);
+    print_loss(out, recording, recording->losses.unbinned, WCLK_LOST_UNBINNED);
     (void)fputs("were dropped, because there were more sections than the tables of -DWCLK_HISTOGRAM hold, so some "
                 "sections are missing or short. Use a larger --arena, or arena_bytes in the host API.",
                 out);
@@ -140,7 +139,7 @@ static void describe_unbinned(FILE *out, const wclk_recording *recording) {
 static void describe_broken_promises(FILE *out, const wclk_recording *recording) {
     if (recording->losses.broken_promises == 0 && recording->losses.lean_missed == 0)
         return;
-    print_kernels(out, recording);
+    print_kernels(out, recording, WCLK_LOST_TO_BROKEN_PROMISE | WCLK_LOST_UNCLOSED);
     (void)fputs("warps built with -DWCLK_LEAN could not keep all spans", out);
     if (recording->losses.lean_missed != 0) {
         (void)fputs(", and at least ", out);
@@ -181,7 +180,7 @@ static void describe_set_aside(FILE *out, const wclk_recording *recording) {
     const wclk_losses *losses = &recording->losses;
     if (recording->set_aside == 0)
         return;
-    print_loss(out, recording, recording->set_aside);
+    print_loss(out, recording, recording->set_aside, WCLK_LOST_SET_ASIDE);
     (void)fputs("were set aside and are in no statistic.", out);
     if (losses->moved != 0) {
         (void)fputc(' ', out);

@@ -144,9 +144,11 @@ static void account_for_losses(wclk_decoder *decoder, const wclk_bins_head *head
                               .backwards = head->backwards};
     wclk_catalog *catalog = decoder->sites.catalog;
     wclk_losses_add(&catalog->devices.items[decoder->device].losses, &lost);
-    for (size_t i = 0; (lost.unbinned || lost.moved || lost.backwards) && i < decoder->sites.kernels.count; i++)
+    const uint32_t causes =
+        (lost.unbinned ? WCLK_LOST_UNBINNED : 0) | (lost.moved || lost.backwards ? WCLK_LOST_SET_ASIDE : 0);
+    for (size_t i = 0; causes != 0 && i < decoder->sites.kernels.count; i++)
         if (decoder->sites.kernels.items[i]->use == WCLK_SITE_HISTOGRAM_KERNEL)
-            catalog->kernels.items[decoder->sites.kernels.items[i]->kernel].lost_spans = true;
+            catalog->kernels.items[decoder->sites.kernels.items[i]->kernel].lost_spans |= causes;
 }
 
 wclk_status wclk_decode_bins(wclk_decoder *decoder, const wclk_bins_image *image, const wclk_bins_output *output) {

@@ -229,13 +229,14 @@ static inline wclk_status take_timed(walk *w, const wclk_record *record) {
     const bool is_marker = record_is_marker(record);
     w->segment.spans += is_marker;
     w->at.spans += is_marker;
+    const uint64_t paused_until = w->follows_pair && w->at.cycles <= w->finder->latest_cycles ? w->at.cycles : 0;
     w->follows_pair = false;
     if (cycles.end > w->finder->latest_cycles || cycles.start > cycles.end || w->at.is_moved)
         return WCLK_OK;
     wclk_lane_run *run = w->run;
     run->first_start_cycles = cycles.start < run->first_start_cycles ? cycles.start : run->first_start_cycles;
     run->first_end_cycles = cycles.end < run->first_end_cycles ? cycles.end : run->first_end_cycles;
-    run->last_cycles = cycles.end > run->last_cycles ? cycles.end : run->last_cycles;
+    run->last_cycles = wclk_max(run->last_cycles, wclk_max(cycles.end, paused_until));
     w->at.cycles = cycles.end > w->at.cycles ? cycles.end : w->at.cycles;
     return WCLK_OK;
 }

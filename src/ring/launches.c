@@ -346,10 +346,9 @@ void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const
 }
 
 bool wclk_launch_has_known_end(const wclk_open_launch *open) {
-    const wclk_launch_tally *tally = &open->tally;
     if (open->has_met_loss)
-        return wclk_launch_has_all_warps(open) && tally->partial_warps == 0;
-    return open->kernel->use != WCLK_SITE_LEAN_KERNEL || tally->partial_warps == 0;
+        return wclk_launch_has_all_warps(open) && open->tally.partial_warps == 0;
+    return open->tally.partial_warps == 0 || open->was_preempted;
 }
 
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {

@@ -40,11 +40,12 @@ typedef struct wclk_open_launch {
     uint64_t calls_before; /* the hints' `launch_calls`, in the pass before its first */
     uint16_t grid;
     bool is_wanted;
-    bool is_active;    /* in this pass */
-    bool has_arrivals; /* in this pass */
-    bool may_repeat;   /* so they are listed, and parted by their times */
-    bool is_replayed;  /* a later launch has its grid id */
-    bool has_met_loss; /* its arena lost records while it was open */
+    bool is_active;     /* in this pass */
+    bool has_arrivals;  /* in this pass */
+    bool may_repeat;    /* so they are listed, and parted by their times */
+    bool is_replayed;   /* a later launch has its grid id */
+    bool has_met_loss;  /* its arena lost records while it was open */
+    bool was_preempted; /* so a warp whose exit its slot did not see has most likely gone on in another */
     bool is_over;
     bool is_sent;
 } wclk_open_launch;
@@ -68,7 +69,7 @@ bool wclk_launch_has_all_warps(const wclk_open_launch *open);
 /* Whether all its warps have come and gone, and none can have lost a span to a full arena. */
 bool wclk_launch_is_whole(const wclk_open_launch *open);
 
-/* Not if a loss has left only some of its warps, nor if a lean warp's other lanes may have run on. */
+/* Not if a loss has left only some of its warps, nor if a warp may have run on unseen, as before a PTX exit. */
 bool wclk_launch_has_known_end(const wclk_open_launch *open);
 
 /* Decides which are over: all if the device is still, and otherwise those that nothing more can be expected of. */

@@ -45,8 +45,8 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
     return WCLK_OK;
 }
 
-static void flag(const wclk_loss_scene *scene, uint32_t kernel) {
-    scene->sites->catalog->kernels.items[kernel].lost_spans = true;
+static void flag(const wclk_loss_scene *scene, uint32_t kernel, wclk_loss_cause cause) {
+    scene->sites->catalog->kernels.items[kernel].lost_spans |= cause;
 }
 
 static bool overlaps(const wclk_open_launch *open, wclk_gap_times gaps) {
@@ -72,8 +72,11 @@ static wclk_gap_times find_gaps(const wclk_loss_scene *scene) {
 void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene *scene) {
     const wclk_gap_times earlier = account->overwritten;
     bool was_overwritten = false;
-    for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++)
+    bool was_preempted = false;
+    for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++) {
         was_overwritten |= sm->was_overwritten;
+        was_preempted |= sm->shows_preemption;
+    }
     account->gaps = find_gaps(scene);
     account->overwritten = was_overwritten ? account->gaps : (wclk_gap_times){0};
     for (size_t i = 0; i < scene->launches->open.count; i++) {
@@ -82,11 +85,12 @@ void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene
             open->has_met_loss |= account->turns_warps_away[WCLK_LEAN_ARENA] > 0;
             continue;
         }
+        open->was_preempted |= was_preempted;
         open->has_met_loss |= account->turns_warps_away[WCLK_DEFAULT_ARENA] > 0 ||
                               overlaps(open, account->overwritten) || overlaps(open, earlier);
-        if (open->is_over && open->is_wanted && !wclk_launch_has_known_end(open)) {
+        if (open->has_met_loss && open->is_over && open->is_wanted && !wclk_launch_has_known_end(open)) {
             scene->sites->catalog->devices.items[scene->device].losses.short_launches++;
-            flag(scene, open->tally.launch.kernel);
+            flag(scene, open->tally.launch.kernel, WCLK_LOST_TO_FULL_ARENA);
         }
     }
 }
@@ -100,7 +104,7 @@ static wclk_losses sum_up(wclk_loss_account *account, const wclk_loss_scene *sce
         account->spans += (double)sm->spans;
         for (size_t i = 0; sm->has_set_aside && i < sm->warps.count; i++)
             if (sm->warps.items[i].has_lost)
-                flag(scene, sm->warps.items[i].kernel->kernel);
+                flag(scene, sm->warps.items[i].kernel->kernel, WCLK_LOST_SET_ASIDE);
     }
     lost.overwritten += account->dropped;
     lost.ringless_warps = account->ringless_warps;
@@ -126,18 +130,21 @@ static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene
     const bool has_unclosed = lost->broken_promises > account->lean_warps || lost->lean_unclosed != 0;
     for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {
         const wclk_open_launch *open = scene->launches->open.items[i];
+        if (!open->is_wanted || wclk_launch_is_whole(open))
+            continue;
+        const bool was_there = gaps.to_ns != 0 ? overlaps(open, gaps) : open->is_active;
+        if (has_dropped && was_there)
+            flag(scene, open->tally.launch.kernel, WCLK_LOST_TO_FULL_ARENA);
         /* An unclosed warp's spans may lie past the last that was seen of its launch. */
-        const bool may_be_unclosed =
-            lost->lean_unclosed != 0 && open->kernel->use == WCLK_SITE_LEAN_KERNEL && open->tally.may_lack_spans;
-        if (open->is_wanted && !wclk_launch_is_whole(open) &&
-            (may_be_unclosed || (gaps.to_ns != 0 ? overlaps(open, gaps) : open->is_active)))
-            flag(scene, open->tally.launch.kernel);
+        if (has_unclosed && open->kernel->use == WCLK_SITE_LEAN_KERNEL &&
+            (was_there || (lost->lean_unclosed != 0 && open->tally.may_lack_spans)))
+            flag(scene, open->tally.launch.kernel, WCLK_LOST_UNCLOSED);
     }
     /* A count may be read a pass before its kernel's first warp is. */
     for (uint32_t number = 1; wclk_sites_has_number(scene->sites, number); number++) {
         wclk_kernel_sites *kernel = scene->sites->numbered.items[number - 1].sites;
         if (account->lean_losers[number] && kernel) {
-            flag(scene, kernel->kernel);
+            flag(scene, kernel->kernel, WCLK_LOST_TO_BROKEN_PROMISE);
             kernel->ring_use.is_irregular = true;
         }
         account->lean_losers[number] &= !kernel;

@@ -186,6 +186,7 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
     run->ring->read = run->after;
     run->ring->is_abandoned = run->ring->is_displaced = false;
     s->slot->is_active |= run->after.is_moved; /* its other lanes may have claimed rings here since the copy */
+    s->sm->shows_preemption |= run->after.is_moved;
     s->sm->losses.overwritten += run->holes;
     if (run->gap_to_cycles != 0 && !run->after.is_moved) {
         note_gap(s->sm, run->gap_from_cycles, run->gap_to_cycles);
@@ -256,6 +257,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
     ring->is_dead = is_given_up;
+    s->sm->shows_preemption |= is_given_up;
     if (!is_given_up)
         find_displaced(s, ring);
     if (!warp)

@@ -59,7 +59,8 @@ typedef struct wclk_sm {
     /* Of this pass: */
     bool is_behind; /* records that are known to be there have not been read */
     bool has_set_aside;
-    bool was_overwritten; /* a ring started its chunk again before all of that had been read */
+    bool shows_preemption; /* a warp is on another SM than it entered on, or has left from another slot */
+    bool was_overwritten;  /* a ring started its chunk again before all of that had been read */
     uint64_t records;
     uint64_t spans;
     uint64_t spans_read_too_late;

@@ -137,6 +137,9 @@ static void audit_lifetime(auditor *a, const decoded_span *one) {
         return;
     }
     a->lives[life - a->device->lives.items].has_lifetime = true;
+    if (one > a->all->spans.items && decoded_section(a->all, one - 1)->kind == WCLK_SECTION_OVERHEAD &&
+        is_same_warp(a, &one[-1].track, &life->who))
+        a->found.disordered += start_of(a, one - 1) + one[-1].span.cycles > end;
     audit_launch(a, one, &life->who);
 }
 

@@ -398,6 +398,45 @@ START_TEST(a_ptx_exit_does_not_hide_the_warps_before_it)
 }
 END_TEST
 
+/* It may have run for any time after its last span, whose marker paused for a clock pair. */
+START_TEST(a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit)
+{
+    trial_begin(ROOMY_BYTES, 0);
+    run_warp((gpu_identity){.block = 1}, 2, 50);
+    gpu_enter(&warp, device, (gpu_identity){.launch = 1, .grid_id = 1, .block = 1}, GPU_ALL_LANES);
+    run_span(&warp, GPU_ALL_LANES, 2 * WCLK_EPOCH_CYCLES);
+    gpu_wait(device, 400000);
+    trial_finish();
+    expect_all_kept(2);
+    EXPECT_THAT(all->launches.items[0].end_ns != WCLK_UNKNOWN_64 && all->launches.items[1].end_ns == WCLK_UNKNOWN_64);
+    EXPECT_THAT(found.disordered == 0 && losses->short_launches == 0 && !all->catalog.kernels.items->lost_spans);
+}
+END_TEST
+
+START_TEST(a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another)
+{
+    uint64_t partial_lifetimes = 0;
+    for (uint32_t way = 0; way < 4; way++) {
+        trial_begin(ROOMY_BYTES, 0);
+        static gpu_warp moved;
+        gpu_enter(&moved, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+        run_span(&moved, GPU_ALL_LANES, 50);
+        drain_pass(host, DRAIN_RUNNING);
+        gpu_move(&moved, way % 2, 1);
+        run_warp((gpu_identity){.block = 2}, 2, 50);
+        if (way / 2)
+            drain_pass(host, DRAIN_RUNNING);
+        gpu_leave(&moved, GPU_ALL_LANES);
+        run_warp((gpu_identity){.block = 3}, 2, 50);
+        trial_finish();
+        const wclk_launch *launch = &all->launches.items[all->launches.count - 1];
+        EXPECT_THAT(launch->end_ns <= gpu_ns(device) + device->tick_ns);
+        partial_lifetimes += found.partial_lifetimes;
+    }
+    EXPECT_THAT(partial_lifetimes > 0);
+}
+END_TEST
+
 /* The next warp in its slot has no room, and counts its own. */
 START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
 {
@@ -412,7 +451,8 @@ START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
             run_warp((gpu_identity){.kernel = GPU_LEAN, .block = 2 + i}, 3, 50);
         trial_finish();
         expect_exact_count();
-        EXPECT_THAT(losses->lean_unclosed == 7 && all->catalog.kernels.items->lost_spans);
+        EXPECT_THAT(losses->lean_unclosed == 7 &&
+                    (all->catalog.kernels.items->lost_spans & ~WCLK_LOST_TO_BROKEN_PROMISE) == WCLK_LOST_UNCLOSED);
         EXPECT_THAT(losses->overwritten == 0 && losses->ringless_warps == 0 && losses->needed_arena_bytes == 0);
     }
 }
@@ -652,6 +692,8 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            spans_around_a_wrap_of_the_clocks_low_half_are_exact,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
+           a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit,
+           a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
            a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, a_lean_launch_has_an_end_unless_lanes_outlast_an_owner,
            lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit, a_final_pass_between_two_warps_cuts_their_launch_short,
            only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,

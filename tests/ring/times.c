@@ -54,7 +54,7 @@ START_TEST(lone_spans_keep_their_times_where_either_timer_passes_32_bits)
 END_TEST
 
 /* In some of these the counter wraps between a marker's reading and its pair. */
-START_TEST(a_ptx_exit_at_the_wrap_does_not_stretch_its_launch)
+START_TEST(a_ptx_exit_at_the_wrap_does_not_stretch_its_life)
 {
     for (uint64_t early_cycles = 0; early_cycles < 100; early_cycles += 5) {
         trial_begin(SMALL_BYTES, 0);
@@ -64,7 +64,8 @@ START_TEST(a_ptx_exit_at_the_wrap_does_not_stretch_its_launch)
         gpu_mark(&warp, GPU_ALL_LANES, early_cycles % 2);
         trial_finish();
         expect_all_kept(1);
-        EXPECT_THAT(all->launches.items->end_ns <= gpu_ns(device) + device->tick_ns);
+        EXPECT_THAT(found.partial_lifetimes == 1 &&
+                    all->spans.items[all->spans.count - 1].span.cycles < 3UL * EPOCH_CYCLES);
     }
 }
 END_TEST
@@ -354,7 +355,7 @@ START_TEST(a_warp_may_run_for_weeks_and_be_silent_for_days)
 END_TEST
 
 WCLK_TESTS(both_timers_may_pass_48_bits, lone_spans_keep_their_times_where_either_timer_passes_32_bits,
-           a_ptx_exit_at_the_wrap_does_not_stretch_its_launch, a_warp_with_no_span_may_come_whole_wraps_after_the_last,
+           a_ptx_exit_at_the_wrap_does_not_stretch_its_life, a_warp_with_no_span_may_come_whole_wraps_after_the_last,
            a_long_warps_exit_waits_for_no_load, a_span_may_last_for_an_hour,
            late_reads_of_globaltimer_bend_neither_rates_nor_lengths, a_stale_calibration_is_corrected,
            short_launches_follow_a_clock_that_is_15_percent_down, spans_of_101_ns_keep_their_width_and_their_distance,

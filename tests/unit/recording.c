@@ -421,6 +421,20 @@ START_TEST(losses_and_a_moving_clock_each_give_one_warning)
 }
 END_TEST
 
+START_TEST(a_warning_names_only_the_kernels_that_its_cause_struck)
+{
+    const synthetic_plan plan = {.device.losses = {.overwritten = 5, .moved = 4}, .lost_spans = WCLK_LOST_SET_ASIDE};
+    EXPECT_OK(synthetic_write("a.wclk", &plan, NULL));
+    wclk_recording *recording = open_one("a.wclk");
+    ck_assert_uint_eq(recording->warnings.count, 2);
+    for (size_t i = 0; i < recording->warnings.count; i++) {
+        const wclk_diagnostic *warning = &recording->warnings.items[i];
+        EXPECT((strstr(warning->message, "tiles") != NULL) == (strcmp(warning->code, "set_aside") == 0));
+    }
+    wclk_recording_close(recording);
+}
+END_TEST
+
 START_TEST(the_public_readers_spans_sections_and_buckets_agree_even_once_the_file_is_gone)
 {
     digest want[3] = {0};
@@ -509,5 +523,6 @@ WCLK_TESTS(what_is_written_is_read_back_and_a_stored_summary_equals_a_scanned_on
            bins_wait_for_their_ids_and_unsound_ones_are_refused,
            a_merge_that_leaves_out_launches_warns_that_bins_stay_whole,
            the_public_reader_tells_of_a_sample_and_will_not_walk_bins, losses_and_a_moving_clock_each_give_one_warning,
+           a_warning_names_only_the_kernels_that_its_cause_struck,
            the_public_readers_spans_sections_and_buckets_agree_even_once_the_file_is_gone,
            the_public_reader_fills_only_the_size_given_and_refuses_bad_arguments)

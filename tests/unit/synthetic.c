@@ -176,7 +176,7 @@ static wclk_status write_stream(wclk_writer *writer, wclk_catalog *catalog, cons
     }
     /* Learned late, as a recorder learns it. */
     catalog->devices.items[0] = plan->device;
-    catalog->kernels.items[plan->seed % 2].lost_spans = true;
+    catalog->kernels.items[plan->seed % 2].lost_spans = plan->lost_spans ? plan->lost_spans : WCLK_LOST_SOMEHOW;
     WCLK_TRY(wclk_writer_sync(writer));
     return wclk_encoder_flush(encoder);
 }

@@ -14,6 +14,7 @@ typedef struct synthetic_plan {
     wclk_device device;
     bool histograms_only;
     wclk_capture_filter capture_filter;
+    uint32_t lost_spans; /* of one kernel; 0 for WCLK_LOST_SOMEHOW */
 } synthetic_plan;
 
 /* Of every field of every launch and span, with names in place of ids. Digests of streams add up. */

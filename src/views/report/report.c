@@ -124,8 +124,9 @@ static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const
         return add_lifetimes(&kernels[kernel], row, &report->query->by);
     return wclk_catalog_add_diagnostic(
         &report->warnings, "unended_calls",
-        "%.200s has calls with no known end, since they were still running or lost warps' exits. So some warps have "
-        "no lifetime and there are no shares of warp time. --launch can choose the other calls.",
+        "%.200s has calls with no known end, so it has no shares of warp time. A warp was still running, lost its last "
+        "record, left by a PTX exit, or under -DWCLK_LEAN had lanes that outlasted its first. --launch can choose any "
+        "other calls.",
         report->recording->catalog.kernels.items[kernel].name);
 }
 

@@ -78,7 +78,7 @@ static void put_kernel(wclk_row *row, const void *item) {
     WCLK_PUT(row, "label", NULL, WCLK_TYPE_TEXT, wclk_nonempty(kernels[it->kernel].label));
     WCLK_PUT(row, "file", NULL, WCLK_TYPE_TEXT, kernels[it->kernel].file);
     WCLK_PUT(row, "line", NULL, WCLK_TYPE_ID, wclk_nonzero(wclk_widen(kernels[it->kernel].line)));
-    WCLK_PUT(row, "lost_spans", NULL, WCLK_TYPE_BOOL, kernels[it->kernel].lost_spans);
+    WCLK_PUT(row, "lost_spans", NULL, WCLK_TYPE_BOOL, kernels[it->kernel].lost_spans != 0);
     WCLK_PUT(row, "calls", "calls", WCLK_TYPE_COUNT, wclk_nonzero(launches->calls));
     WCLK_PUT(row, "ambiguous_calls", NULL, WCLK_TYPE_BOOL, kernels[it->kernel].ambiguous_calls != 0);
     WCLK_PUT(row, "timed_calls", NULL, WCLK_TYPE_COUNT,

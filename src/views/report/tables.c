@@ -173,7 +173,7 @@ static void put_section(wclk_row *row, const void *item) {
     WCLK_PUT(row, "is_mark", "mark", WCLK_TYPE_BOOL | WCLK_FOR_PEOPLE, !wclk_report_is_timed(report, it->section));
     WCLK_PUT(row, "parent", "inside", WCLK_TYPE_TEXT | WCLK_NO_CSV,
              it->parent == WCLK_UNKNOWN_32 ? NULL : wclk_report_name(report, it->parent));
-    WCLK_PUT(row, "lost_spans", "lost spans", WCLK_TYPE_BOOL, kernel_of(report, it->section)->lost_spans);
+    WCLK_PUT(row, "lost_spans", "lost spans", WCLK_TYPE_BOOL, kernel_of(report, it->section)->lost_spans != 0);
     WCLK_PUT(row, "floor_cycles", NULL, WCLK_TYPE_REAL, wclk_span_stats_floor_cycles(&it->all));
     WCLK_PUT(row, "binned", NULL, WCLK_TYPE_COUNT | WCLK_NO_CSV, it->all.summary.binned);
     put_section_stats(row, &it->all);
@@ -229,7 +229,7 @@ static void put_outlier(wclk_row *row, const void *item) {
     WCLK_PUT(row, "at_ns", NULL, WCLK_TYPE_WHOLE_NS, wclk_known(wclk_outlier_at_ns(report, outlier)));
     WCLK_PUT(row, "at_us", "start, µs", WCLK_TYPE_FINE | WCLK_FOR_PEOPLE,
              wclk_known(wclk_outlier_at_ns(report, outlier)) / 1000);
-    WCLK_PUT(row, "lost_spans", NULL, WCLK_TYPE_BOOL | WCLK_NO_JSON, kernel_of(report, span->section)->lost_spans);
+    WCLK_PUT(row, "lost_spans", NULL, WCLK_TYPE_BOOL | WCLK_NO_JSON, kernel_of(report, span->section)->lost_spans != 0);
     put_run(row);
 }
 

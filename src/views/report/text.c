@@ -157,7 +157,7 @@ static void print_kernel_title(const printer *print, const wclk_kernel_row *row)
 
 static wclk_status print_section_table(printer *print, const wclk_kernel_row *kernel, const wclk_section_row *rows) {
     print->has_share = !isnan(kernel->warp_cycles);
-    print->lost_spans = print->catalog->kernels.items[kernel->kernel].lost_spans;
+    print->lost_spans = print->catalog->kernels.items[kernel->kernel].lost_spans != 0;
     print->has_self = print->has_split = false;
     for (size_t i = 0; i < kernel->row_count; i++) {
         print->has_split |= rows[i].all.overlap.split != 0;
