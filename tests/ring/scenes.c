@@ -404,7 +404,7 @@ START_TEST(a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit)
     trial_begin(ROOMY_BYTES, 0);
     run_warp((gpu_identity){.block = 1}, 2, 50);
     gpu_enter(&warp, device, (gpu_identity){.launch = 1, .grid_id = 1, .block = 1}, GPU_ALL_LANES);
-    run_span(&warp, GPU_ALL_LANES, 2 * WCLK_EPOCH_CYCLES);
+    run_span(&warp, GPU_ALL_LANES, 2UL * WCLK_EPOCH_CYCLES);
     gpu_wait(device, 400000);
     trial_finish();
     expect_all_kept(2);
