@@ -109,7 +109,7 @@ static void let_calls_pass(void) {
     is_recorder_at_work = NULL;
 }
 
-/* What other threads have launched since the recorder opened was not hooked, and must not pass for idleness. */
+/* Markers are still off. The wait that starts them covers what other threads have launched unhooked. */
 static wclk_status serve_entered(wclk_recorder *rec) {
     static bool minds_exit;
     minds_exit = minds_exit || atexit(let_calls_pass) == 0;
@@ -118,7 +118,7 @@ static wclk_status serve_entered(wclk_recorder *rec) {
     served = rec;
     agent_twins_attach_kept(rec->recorded);
     is_recorder_at_work = rec->is_at_work;
-    return is_hooked ? wclk_context_wait(rec->recorded) : WCLK_OK;
+    return WCLK_OK;
 }
 
 wclk_status wclk_agent_serve(wclk_recorder *rec) {

@@ -26,8 +26,8 @@ static wclk_status read_options(const wclk_recorder_options *given, wclk_recorde
             return wclk_fail(WCLK_ERR_VERSION, "an option is set that warpclock " WCLK_VERSION " does not have");
     if (given)
         memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
-    if (options->flags &
-        ~(uint64_t)(WCLK_RECORD_HISTOGRAMS_ONLY | WCLK_RECORD_LIVE | WCLK_RECORD_HOOKED | WCLK_RECORD_TELL_NONE_RAN))
+    if (options->flags & ~(uint64_t)(WCLK_RECORD_HISTOGRAMS_ONLY | WCLK_RECORD_LIVE | WCLK_RECORD_HOOKED |
+                                     WCLK_RECORD_TELL_NONE_RAN | WCLK_RECORD_DEFERRED))
         return wclk_fail(WCLK_ERR_VERSION, "a flag is set that warpclock " WCLK_VERSION " does not have");
     options->path = options->path ? options->path : default_path;
     return WCLK_OK;
@@ -99,8 +99,10 @@ static void rest_drains(void) {
     (void)pthread_mutex_unlock(&lock);
 }
 
-static wclk_status stand_alone(wclk_recorder *rec, const wclk_settings *settings, bool is_hooked) {
-    WCLK_TRY(wclk_standalone_open(&rec->own, &rec->recorded, rec->path, settings, is_hooked));
+static wclk_status stand_alone(wclk_recorder *rec, const wclk_settings *settings, uint64_t flags) {
+    const wclk_standalone_owner owner = {.sees_launches = flags & WCLK_RECORD_HOOKED,
+                                         .starts_markers = flags & WCLK_RECORD_DEFERRED};
+    WCLK_TRY(wclk_standalone_open(&rec->own, &rec->recorded, rec->path, settings, owner));
     rec->is_at_work = wclk_driver_is_entered;
     if (atomic_exchange(&recording_process, getpid()) == 0)
         (void)atexit(rest_drains);
@@ -128,8 +130,7 @@ static wclk_status start(wclk_recorder *rec, const wclk_recorder_options *option
                                     .is_live = options->flags & WCLK_RECORD_LIVE};
     rec->is_live = settings.is_live;
     rec->tells_none_ran = options->flags & WCLK_RECORD_TELL_NONE_RAN;
-    wclk_status status =
-        agent ? join_agent(rec, agent) : stand_alone(rec, &settings, options->flags & WCLK_RECORD_HOOKED);
+    wclk_status status = agent ? join_agent(rec, agent) : stand_alone(rec, &settings, options->flags);
     if (status == WCLK_OK)
         wclk_timer_set_open(&rec->timers, rec->recorded, settings.is_live);
     wclk_driver_leave(&guard);
@@ -162,6 +163,14 @@ const char *wclk_recorder_path(const wclk_recorder *rec) {
     return rec->path;
 }
 
+wclk_status wclk_recorder_start(wclk_recorder *rec) {
+    wclk_driver_guard guard;
+    WCLK_TRY(enter(rec, &guard));
+    const wclk_status status = wclk_context_start_markers(rec->recorded);
+    wclk_driver_leave(&guard);
+    return status;
+}
+
 wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *module) {
     if (!rec || !module)
         return wclk_fail(WCLK_ERR_ARGUMENT, "wclk_recorder_attach_module needs a recorder and a module");
@@ -187,11 +196,11 @@ wclk_status wclk_recorder_attach_module(wclk_recorder *rec, struct CUmod_st *mod
  * recorder's kernels may never end. */
 static wclk_status drain_entered(wclk_recorder *rec) {
     wclk_context *context = rec->recorded;
+    const bool may_wait = !rec->is_live || context->is_paused;
     WCLK_TRY(wclk_timer_set_flush(&rec->timers));
     if (rec->own)
-        wclk_standalone_attach_late(rec->own);
-    WCLK_TRY(rec->is_live && !context->is_paused ? wclk_drain_catch_up(&context->drain, WCLK_FOREVER)
-                                                 : wclk_context_wait_and_drain(context));
+        WCLK_TRY(wclk_standalone_attach_late(rec->own, may_wait));
+    WCLK_TRY(may_wait ? wclk_context_wait_and_drain(context) : wclk_drain_catch_up(&context->drain, WCLK_FOREVER));
     return wclk_timer_set_flush(&rec->timers);
 }
 

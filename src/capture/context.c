@@ -61,8 +61,9 @@ wclk_status wclk_context_open(wclk_context **context, wclk_session *session, con
 }
 
 static wclk_status publish(const wclk_context *context, uint32_t number, bool is_new) {
+    const bool is_off = context->is_deferring || context->is_paused || context->is_ended;
     return wclk_modules_publish(&context->modules, number, &context->buffers.control,
-                                context->is_paused || context->is_ended ? 0 : context->buffers.uses, is_new);
+                                is_off ? 0 : context->buffers.uses, is_new);
 }
 
 static wclk_status publish_all(const wclk_context *context) {
@@ -251,6 +252,19 @@ wclk_kernel_sites *wclk_context_only_kernel(wclk_context *context, CUmodule modu
     (void)pthread_mutex_unlock(&context->session->lock);
     (void)pthread_mutex_unlock(&context->lock);
     return kernel;
+}
+
+void wclk_context_defer_markers(wclk_context *context) {
+    context->is_deferring = true;
+}
+
+wclk_status wclk_context_start_markers(wclk_context *context) {
+    if (!context->is_deferring)
+        return WCLK_OK;
+    WCLK_TRY(wclk_context_wait(context));
+    (void)pthread_mutex_lock(&context->lock);
+    context->is_deferring = false;
+    return unlock_with(context, publish_all(context));
 }
 
 wclk_status wclk_context_set_paused(wclk_context *context, bool is_paused) {

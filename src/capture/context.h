@@ -16,6 +16,7 @@ typedef struct wclk_context {
     wclk_copier copier;
     wclk_buffers buffers;
     wclk_modules modules;
+    atomic_bool is_deferring; /* the markers of new modules */
     atomic_bool is_paused;
     atomic_bool was_paused;
     atomic_bool is_ended;               /* its markers stay off */
@@ -26,7 +27,14 @@ typedef struct wclk_context {
 wclk_status wclk_context_open(wclk_context **context, wclk_session *session, const wclk_calibration *calibration,
                               bool sees_launches);
 
-/* *number is the module's, or 0 if it has no markers. Attaching it again changes nothing. */
+/* A warp reads its kernel's switch and the arena's address apart, through a cache that nothing keeps coherent. So a
+ * kernel that is running when its module is attached could find the switch on, and write to a stale address. Modules
+ * that are attached between these two stay off until the second has waited for the device. Alone, it does nothing. */
+void wclk_context_defer_markers(wclk_context *context);
+wclk_status wclk_context_start_markers(wclk_context *context);
+
+/* *number is the module's, or 0 if it has no markers. Attaching it again changes nothing. Unless markers are deferred,
+ * none of its kernels may be running. */
 wclk_status wclk_context_attach(wclk_context *context, CUdeviceptr control, const wclk_module_origin *origin,
                                 uint32_t *number);
 

@@ -8,9 +8,11 @@
 #include <warpclock/warpclock.h>
 
 /* Flags for the Python package alone. With the first, the agent is about to serve this recorder, and tells it of every
- * launch. With the second, the close may give WCLK_NONE_RAN of causes.h, whose message advises only for C++. */
+ * launch. With the second, the close may give WCLK_NONE_RAN of causes.h, whose message advises only for C++. With the
+ * third, markers stay off until wclk_recorder_start. */
 #define WCLK_RECORD_HOOKED (UINT64_C(1) << 48)
 #define WCLK_RECORD_TELL_NONE_RAN (UINT64_C(1) << 49)
+#define WCLK_RECORD_DEFERRED (UINT64_C(1) << 50)
 
 struct wclk_recorder {
     const char *version; /* first, for an agent of another */
@@ -29,8 +31,10 @@ struct wclk_recorder {
     struct wclk_recorder *next;
 };
 
-/* For the Python package alone: the options' path, completed with the rank. */
+/* For the Python package alone. The first gives the options' path, completed with the rank. Before the second, modules
+ * may be attached whose kernels are running. */
 WCLK_API const char *wclk_recorder_path(const wclk_recorder *rec);
+WCLK_API wclk_status wclk_recorder_start(wclk_recorder *rec);
 
 static inline bool wclk_recorder_has_context(const wclk_recorder *rec) {
     unsigned long long id = 0;

@@ -79,16 +79,22 @@ static size_t count_modules(wclk_context *context) {
     return count;
 }
 
-void wclk_standalone_attach_late(wclk_standalone *own) {
-    if (!atomic_exchange(&own->has_early_unit, false))
-        return;
-    const size_t attached = count_modules(own->context);
-    wclk_units_visit(attach_unit, own);
-    if (count_modules(own->context) == attached)
-        return;
+static void note_late_attachment(wclk_standalone *own) {
     (void)wclk_fail(WCLK_ERR_CUDA, "a library built with -rdc was loaded after the recorder opened, and its last file "
                                    "does not include <warpclock/device.cuh>. Include it there, or drain after loading");
     wclk_session_note_failure(&own->session, "attached_late", "Launches before a drain may be missing");
+}
+
+wclk_status wclk_standalone_attach_late(wclk_standalone *own, bool may_wait) {
+    if (!atomic_exchange(&own->has_early_unit, false))
+        return WCLK_OK;
+    const size_t attached = count_modules(own->context);
+    if (may_wait)
+        wclk_context_defer_markers(own->context);
+    wclk_units_visit(attach_unit, own);
+    if (count_modules(own->context) != attached)
+        note_late_attachment(own);
+    return wclk_context_start_markers(own->context);
 }
 
 static wclk_status cannot_write(const char *path) {
@@ -101,7 +107,17 @@ static void discard(wclk_standalone *own) {
     free(own);
 }
 
-static wclk_status start(wclk_standalone *own, const char *path, const wclk_settings *settings, bool is_hooked) {
+static wclk_status attach_units(wclk_standalone *own, wclk_standalone_owner owner) {
+    wclk_context_defer_markers(own->context);
+    wclk_announce_early_units();
+    wclk_units_watch(&own->watcher);
+    if (own->refusal == WCLK_ERR_VERSION || own->refusal == WCLK_ERR_MEMORY)
+        return wclk_fail(own->refusal, "%s", own->refusal_message);
+    return owner.starts_markers ? WCLK_OK : wclk_context_start_markers(own->context);
+}
+
+static wclk_status start(wclk_standalone *own, const char *path, const wclk_settings *settings,
+                         wclk_standalone_owner owner) {
     /* A live recording has its name at once, on an inode of its own: another process may still write to the old one. */
     if (!wclk_staged_file_create(&own->file, path) || (settings->is_live && !wclk_staged_file_commit(&own->file)))
         return cannot_write(path);
@@ -110,28 +126,27 @@ static wclk_status start(wclk_standalone *own, const char *path, const wclk_sett
     WCLK_TRY(wclk_wait_for_device());
     WCLK_TRY(wclk_session_open(&own->session, own->file.path, settings));
     WCLK_TRY(wclk_calibrate(&calibration));
-    const wclk_status status = wclk_context_open(&own->context, &own->session, &calibration, is_hooked);
+    wclk_status status = wclk_context_open(&own->context, &own->session, &calibration, owner.sees_launches);
     wclk_calibration_free(&calibration);
     WCLK_TRY(status);
-    wclk_announce_early_units();
-    wclk_units_watch(&own->watcher);
-    if (own->refusal != WCLK_ERR_VERSION && own->refusal != WCLK_ERR_MEMORY)
+    status = attach_units(own, owner);
+    if (status == WCLK_OK)
         return WCLK_OK;
     wclk_units_unwatch(&own->watcher);
     if (wclk_context_close(own->context, true))
         free(own->context);
-    return wclk_fail(own->refusal, "%s", own->refusal_message);
+    return status;
 }
 
 wclk_status wclk_standalone_open(wclk_standalone **own, wclk_context **context, const char *path,
-                                 const wclk_settings *settings, bool is_hooked) {
+                                 const wclk_settings *settings, wclk_standalone_owner owner) {
     wclk_standalone *made = malloc(sizeof *made);
     if (!made)
         return wclk_out_of_memory();
     *made = (wclk_standalone){.path_lock = PTHREAD_MUTEX_INITIALIZER,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .watcher = {attach_unit, made, NULL}};
-    const wclk_status status = start(made, path, settings, is_hooked);
+    const wclk_status status = start(made, path, settings, owner);
     if (status != WCLK_OK) {
         discard(made);
         return status;
@@ -191,7 +206,7 @@ static void describe_unit(void *context, const wclk_unit *unit) {
 
 /* What is queued is still recorded. What other threads launch from then on is not, and so cannot disturb the drain. */
 static wclk_status drain_for_good(wclk_standalone *own) {
-    wclk_standalone_attach_late(own);
+    WCLK_TRY(wclk_standalone_attach_late(own, true));
     WCLK_TRY(wclk_context_wait(own->context));
     WCLK_TRY(wclk_context_end_markers(own->context));
     wclk_units_visit(describe_unit, own);

@@ -39,11 +39,12 @@ def load(build):
     return handle, function.value
 
 
-def launch(function, passes):
+def launch(function, passes, blocks=1):
+    extension.module_handle()  # gives this thread a context
     loaded, build = ctypes.c_uint(), ctypes.c_char()
     values = ctypes.pointer(loaded), ctypes.c_uint(passes), ctypes.pointer(build)
     parameters = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
-    assert extension.cuLaunchKernel(ctypes.c_void_p(function), 1, 1, 1, 32, 1, 1, 0, None, parameters, None) == 0
+    assert extension.cuLaunchKernel(ctypes.c_void_p(function), blocks, 1, 1, 32, 1, 1, 0, None, parameters, None) == 0
     assert extension.cuCtxSynchronize() == 0
 
 
@@ -70,8 +71,8 @@ class RawKernel:
     def __getstate__(self):
         return {}
 
-    def __call__(self, passes):
-        launch(self.functions[0].ptr, passes)
+    def __call__(self, passes, blocks=1):
+        launch(self.functions[0].ptr, passes, blocks)
 
 
 class CudaLauncher:

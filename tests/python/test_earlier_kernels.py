@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 import warpclock
 from inputs import cli, cli_json
+from threads import repeating
 from warpclock._markers.instances import instances_of
 
 
@@ -60,6 +61,22 @@ def test_a_block_tells_of_the_spills_that_a_twin_added():
     report = cli_json("report", "run.wclk")
     assert [(it["local_bytes"], it["baseline"]["local_bytes"], it["slowdown"]) for it in report["kernels"]] == [(16, 0, None)]
     assert "disturbed" in [warning["code"] for warning in report["warnings"]]
+
+
+def record_beside_launches():
+    import stand_ins
+
+    kernel, counts = stand_ins.RawKernel(), []
+    with repeating(lambda: kernel(0, blocks=64)):
+        for _ in range(5):
+            with warpclock.record() as run:
+                kernel(3)
+            counts += run.sections()["count"].to_pylist()
+    return counts
+
+
+def test_an_earlier_kernel_may_be_running_when_a_block_begins():
+    assert in_fresh_process(record_beside_launches) == [3] * 5
 
 
 def overloads_in_a_block():

@@ -14,6 +14,7 @@ from types import SimpleNamespace
 import pytest
 import warpclock
 from inputs import cli_json
+from threads import repeating
 
 WARPS = 4
 LOAD = "import ctypes, os; extension = ctypes.CDLL(os.environ['EXTENSION'])"
@@ -320,23 +321,13 @@ def test_a_process_may_exit_inside_a_block():
            TMPDIR=os.getcwd())
 
 
-def test_another_thread_may_launch_while_auto_comes_and_goes():
-    is_done = threading.Event()
-
-    def launch():
-        while not is_done.is_set():
-            extension.launch_and_wait(3)
-
-    thread = threading.Thread(target=launch)
-    thread.start()
-    try:
+@pytest.mark.parametrize("auto", [None, "loops"])
+def test_another_thread_may_launch_while_blocks_come_and_go(auto):
+    with repeating(extension.launch_and_wait):
         for _ in range(5):
-            with warpclock.record(auto="loops") as run:
+            with warpclock.record(auto=auto) as run:
                 extension.launch(3)
-            assert counts(run)["step"] % 3 == 0
-    finally:
-        is_done.set()
-        thread.join()
+            assert counts(run) == {"step": WARPS * 3}
 
 
 def test_with_no_gpu_the_block_is_not_entered():

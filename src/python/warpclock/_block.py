@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from . import _agent, _markers
 from ._agent import Agent
 from ._errors import Error, RunWarning, Status
-from ._recorder import HOOKED, TELL_NONE_RAN, NoneRanError, Options, Recorder
+from ._recorder import DEFERRED, HOOKED, TELL_NONE_RAN, NoneRanError, Options, Recorder
 
 # Their launches can be reached only through CUPTI.
 HOOKED_LANGUAGES = "warpclock.numba", "warpclock.cute"
@@ -59,13 +59,13 @@ class Block:
             return None
 
     def open(self, pattern: str, options: Options) -> None:
-        """Call `close` whatever this raises."""
+        """Call `start` next, and `close` whatever this raises."""
         if _agent.is_under_command():
             self.recorder.open(pattern, options)
             return
         self.agent = self._take_cupti()
         options.flags = options.flags | HOOKED if self.agent else options.flags & ~HOOKED
-        options.flags |= TELL_NONE_RAN
+        options.flags |= TELL_NONE_RAN | DEFERRED
         self.recorder.open(pattern, options)
         open_blocks.append(self)
         if self.agent:
@@ -73,6 +73,10 @@ class Block:
         elif _agent.has_kept_twins():
             self.agent_for("Kernels that a graph captured in an earlier block")
         _markers.set_recording(True)
+
+    def start(self) -> None:
+        """Turns markers on. Until then a module may be attached while another thread runs its kernels."""
+        self.recorder.call("wclk_recorder_start")
 
     def agent_for(self, kernels: str) -> Agent | None:
         """Starts one that does without CUPTI, if there is none."""

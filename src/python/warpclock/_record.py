@@ -77,6 +77,7 @@ class Recording(Run):
         try:
             self._block.open(f"{str(folder).replace('%', '%%')}/{name}", self._options)
             _frameworks.introduce(self._block)
+            self._block.start()
             if self._path:
                 _move_older(self._path.with_name(self._recorder.file_name()))
         except BaseException:

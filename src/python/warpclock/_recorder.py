@@ -11,7 +11,7 @@ from ._errors import Error, Status, decoded, encoded
 from ._layout import RECORDER_LIBRARY
 
 HISTOGRAMS_ONLY = 1
-HOOKED, TELL_NONE_RAN = 1 << 48, 1 << 49  # of src/capture/handle.h
+HOOKED, TELL_NONE_RAN, DEFERRED = 1 << 48, 1 << 49, 1 << 50  # of src/capture/handle.h
 NONE_RAN = 0x10000  # of src/capture/causes.h
 
 

@@ -62,6 +62,7 @@ warpclock_gpu_test(launch unloading
 
 warpclock_gpu_test(launch reopening MODES api
                    CASES a_second_recorder_is_refused a_recorder_holds_only_what_ran_while_it_was_open nothing_is_lost)
+warpclock_gpu_test(launch opening MODES api SERIAL CASES a_recorder_may_open_while_other_threads_launch)
 warpclock_gpu_test(launch closing MODES api CASES a_graph_may_run_during_and_after_a_close)
 warpclock_gpu_test(launch callers_state MODES api CASES calls_leave_the_context_and_the_last_error_alone)
 

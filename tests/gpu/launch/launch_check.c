@@ -142,6 +142,10 @@ CHECK(a_graph_may_run_during_and_after_a_close) {
     EXPECT_COUNT(1, "lingers", "linger");
 }
 
+CHECK(a_recorder_may_open_while_other_threads_launch) {
+    EXPECT_COUNT(1, "follows_open", "once");
+}
+
 CHECK(calls_leave_the_context_and_the_last_error_alone) {
     EXPECT_IN(1, 999, noted("planted error"));
     EXPECT_EQ(noted("planted error"), noted("last error after open"));

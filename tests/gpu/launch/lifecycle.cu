@@ -3,8 +3,10 @@
 #include "launch/launches.cuh"
 #include "launch/lifecycle.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 struct before_reset;
@@ -181,6 +183,41 @@ WORKLOAD(a_graph_may_run_during_and_after_a_close) {
     CUDA_OK(cudaDeviceSynchronize());
     api_open();
     CUDA_OK(cudaGraphLaunch(replay, stream));
+}
+
+__global__ void enters_in_waves() {
+    WCLK_KERNEL();
+    spin_for_ns(20000);
+}
+
+__global__ void follows_open() {
+    WCLK_KERNEL();
+    WCLK_SCOPE("once");
+}
+
+static void launch_until(const std::atomic<bool> *is_done, unsigned blocks) {
+    cudaStream_t stream = nullptr;
+    CUDA_OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    while (!*is_done) {
+        enters_in_waves<<<blocks, 64, 0, stream>>>();
+        CUDA_OK(cudaStreamSynchronize(stream));
+    }
+}
+
+/* A warp that found its kernel switched on, and the last recorder's arena in its cache, would fault. */
+WORKLOAD(a_recorder_may_open_while_other_threads_launch) {
+    std::atomic<bool> is_done{false};
+    std::thread of_long_grids(launch_until, &is_done, 50000);
+    std::thread of_short_grids(launch_until, &is_done, 1);
+    for (int i = 0; i < 10; i++) {
+        follows_open<<<1, 32>>>();
+        api_close();
+        api_open();
+    }
+    is_done = true;
+    of_long_grids.join();
+    of_short_grids.join();
+    follows_open<<<1, 32>>>();
 }
 
 void launch_while_open() {

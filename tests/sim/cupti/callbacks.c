@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 static struct CUpti_Subscriber_st {
-    CUpti_CallbackFunc callback;
-    void *context;
+    _Atomic(CUpti_CallbackFunc) callback; /* another thread may unsubscribe during a call */
+    void *_Atomic context;
     atomic_bool wants_call[CUPTI_DRIVER_TRACE_CBID_SIZE];
     atomic_bool wants_resource[CUPTI_CBID_RESOURCE_SIZE];
 } only;
@@ -19,16 +19,18 @@ static const char *const call_names[CUPTI_DRIVER_TRACE_CBID_SIZE] = {
 
 static void on_call(CUpti_CallbackId id, CUpti_CallbackData *call) {
     call->functionName = call_names[id];
-    if (only.wants_call[id])
-        only.callback(only.context, CUPTI_CB_DOMAIN_DRIVER_API, id, call);
+    const CUpti_CallbackFunc callback = only.wants_call[id] ? only.callback : NULL;
+    if (callback)
+        callback(only.context, CUPTI_CB_DOMAIN_DRIVER_API, id, call);
     if (call->callbackSite == CUPTI_API_ENTER)
         sim_note_call(call->correlationId);
 }
 
 static void on_resource(CUpti_CallbackId id, CUcontext context, CUpti_ModuleResourceData *module) {
     const CUpti_ResourceData resource = {.context = context, .resourceDescriptor = module};
-    if (only.wants_resource[id])
-        only.callback(only.context, CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
+    const CUpti_CallbackFunc callback = only.wants_resource[id] ? only.callback : NULL;
+    if (callback)
+        callback(only.context, CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
 }
 
 __attribute__((constructor)) static void watch_driver(void) {

@@ -25,7 +25,10 @@ typedef struct sim_registers {
     sim_dim3 thread;
     ptx_place place;
     CUdevice device;
-    char *bank; /* its GPU's copy of its module's constants */
+    /* Its module's constants, as the worst of caches would show them: as they were when its grid began, but for a
+     * kernel's switch, which each entry takes from `bank_in_memory`. */
+    char *bank;
+    const char *bank_in_memory;
     size_t bank_bytes;
 } sim_registers;
 

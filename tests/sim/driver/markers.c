@@ -2,7 +2,9 @@
 #include "driver/gpu.h"
 #include "ptx/blocks.h"
 
+#include <stddef.h>
 #include <stdlib.h>
+#include <warpclock/detail/ring.h>
 
 enum { LANE_0 = 1, MOST_NESTED_KERNELS = 4 };
 
@@ -55,9 +57,17 @@ static void load_lane_0(sim_ring ring) {
     own->warp.registers[PTX_R_STORES][0] = ring.stores;
 }
 
+static void fetch_switch(uint32_t kernel) {
+    const size_t at = kernel + offsetof(wclk_kernel_site, word);
+    __atomic_store_n((uint32_t *)(sim_warp.bank + at),
+                     __atomic_load_n((const uint32_t *)(sim_warp.bank_in_memory + at), __ATOMIC_RELAXED),
+                     __ATOMIC_RELAXED);
+}
+
 sim_ring sim_enter_ring(bool is_lean, uint32_t control, uint32_t kernel) {
     if (own->depth == MOST_NESTED_KERNELS)
         abort();
+    fetch_switch(kernel);
     ptx_set(&own->warp, PTX_R_STORES, false, own->lanes);
     const sim_ring ring = run(is_lean ? PTX_LEAN_ENTER : PTX_ENTER, control, kernel, own->lanes);
     ptx_save_state(&own->warp, &own->entered[own->depth++]);
@@ -85,6 +95,7 @@ void sim_leave_ring(bool is_lean, uint32_t control, uint32_t kernel, sim_ring ri
 }
 
 bool sim_is_recorded(uint32_t control, uint32_t kernel) {
+    fetch_switch(kernel);
     return run(PTX_CHOOSE, control, kernel, LANE_0).entry != 0;
 }
 

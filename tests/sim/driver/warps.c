@@ -3,6 +3,8 @@
 
 #include <setjmp.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 typedef struct slot {
@@ -104,7 +106,7 @@ static void start_warp(slot *place, const sim_grid *grid, const sim_registers *r
 
 /* On the emptiest SM, if that has room for all its warps. As on a GPU, each block that an SM starts turns the order
  * of every four slots by one. */
-static bool start_block(gpu *device, const sim_grid *grid, uint64_t block) {
+static bool start_block(gpu *device, const sim_grid *grid, char *bank, uint64_t block) {
     const struct CUmod_st *module = grid->function->module;
     const uint64_t threads = volume_of(grid->block_size);
     unsigned sm = 0;
@@ -120,7 +122,7 @@ static bool start_block(gpu *device, const sim_grid *grid, uint64_t block) {
         const ptx_place place = {
             ptx_index_in(grid->grid_size, block), grid->block_size, grid->grid_size, thread, sm, i, grid->id};
         start_warp(&device->slots[sm][i], grid,
-                   &(sim_registers){ptx_index_in(grid->block_size, thread), place, module->context->device,
+                   &(sim_registers){ptx_index_in(grid->block_size, thread), place, module->context->device, bank,
                                     module->bank, module->bank_bytes});
         thread += 32;
     }
@@ -135,14 +137,17 @@ static bool is_running(const gpu *device, const sim_grid *grid) {
 }
 
 void sim_run_grid(const sim_grid *grid) {
-    CUcontext context = grid->function->module->context;
+    const struct CUmod_st *module = grid->function->module;
+    CUcontext context = module->context;
+    char *bank = memcpy(sim_allocate(module->bank_bytes), module->bank, module->bank_bytes);
     gpu *device = &gpus[context->device];
     for (uint64_t block = 0; block < volume_of(grid->grid_size) && context->sticky_error == CUDA_SUCCESS;) {
-        if (!device->is_stopping && start_block(device, grid, block))
+        if (!device->is_stopping && start_block(device, grid, bank, block))
             block++;
         else
             sim_wait();
     }
     while (is_running(device, grid) || device->is_stopping)
         sim_wait();
+    free(bank);
 }

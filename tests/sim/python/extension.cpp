@@ -23,8 +23,9 @@ void launch(unsigned spans) {
     sim::launch(work, {2, 64}, spans);
 }
 
-void launch_and_wait(unsigned spans) {
-    launch(spans);
+// Many waves, with no spans.
+void launch_and_wait() {
+    sim::launch(work, {100, 64}, 0);
     SIM_OK(cuCtxSynchronize());
 }
 

@@ -1,6 +1,7 @@
 // Kernels whose spans are numbered, so that a test can tell which were kept.
 #include "sim.h"
 
+#include <atomic>
 #include <vector>
 
 __global__ void count_up(unsigned spans) {
@@ -56,6 +57,19 @@ static void two_recorders() {
     with_api<three_launches>();
 }
 
+// A grid of many waves is nearly always running, and has no spans.
+static void opens_beside_launches() {
+    std::atomic<bool> is_done{false};
+    std::thread other([&] {
+        for (CUstream stream = sim::new_stream(); !is_done; sim::synchronize(stream))
+            sim::launch(count_up, {100, 64, stream}, 0);
+    });
+    for (int i = 0; i < 5; i++)
+        with_api<three_launches>();
+    is_done = true;
+    other.join();
+}
+
 int main(int count, char **arguments) {
     return sim::play(count, arguments,
                      {SIM_SCENE(three_launches),
@@ -63,6 +77,7 @@ int main(int count, char **arguments) {
                       SIM_SCENE(one_long_launch),
                       SIM_SCENE(eight_threads),
                       SIM_SCENE(two_recorders),
+                      SIM_SCENE(opens_beside_launches),
                       {"api_three_launches", with_api<three_launches>},
                       {"api_one_long_launch", with_api<one_long_launch, 256 << 10>},
                       {"api_eight_threads", with_api<eight_threads>}});

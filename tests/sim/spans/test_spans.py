@@ -78,6 +78,10 @@ class Spans(SimTest):
         self.run_to_end(program("spans", "api_eight_threads"))
         self.assert_whole("api.wclk", **EIGHT_THREADS)
 
+    def test_a_recorder_may_open_while_another_thread_launches(self):
+        self.run_to_end(program("spans", "opens_beside_launches"))
+        self.assertEqual(list(self.steps("api.wclk").values()), [list(range(50))] * (3 * 20 * 2))
+
     def test_record_keeps_launches_from_many_threads(self):
         self.run_to_end(recorded(program("spans", "eight_threads")))
         self.assert_whole("record.wclk", **EIGHT_THREADS)
