@@ -61,6 +61,15 @@ typedef struct wclk_ring {
     bool is_dead;      /* nothing will write to it */
 } wclk_ring;
 
+enum { WCLK_ABSENT_WARPS = 4 };
+
+/* A warp whose slot another took before it had left. A PTX exit and pre-emption look alike, until its exit comes. */
+typedef struct wclk_absent_warp {
+    wclk_warp_id id;
+    uint32_t pieces; /* of it that ended so; 0 if this is unused */
+    uint64_t start_cycles;
+} wclk_absent_warp;
+
 typedef struct wclk_slot_state {
     wclk_ring *rings; /* the newest first */
     wclk_slot seen;   /* in the last pass */
@@ -74,6 +83,8 @@ typedef struct wclk_slot_state {
     /* Two ways in which a lean warp that left by a PTX exit shows. Either may miss one. */
     uint32_t unclosed_warps;
     uint32_t unclosed_runs;
+    /* The latest first. A launch has no time if one of its own is forgotten. */
+    wclk_absent_warp absent[WCLK_ABSENT_WARPS];
 } wclk_slot_state;
 
 enum { WCLK_OWNER_POOL, WCLK_LANE_POOL, WCLK_POOLS };

@@ -250,6 +250,23 @@ static void count_running(wclk_warp_run *warp) {
     warp->launch->running_warps += !warp->is_over;
 }
 
+static bool had_begun(const wclk_open_launch *open, const wclk_late_exit *exit) {
+    return open->grid == exit->grid && open->kernel == exit->kernel && open->tally.launch.start_ns <= exit->ns;
+}
+
+/* Its launch is the last to have begun, since replays never overlap. They are in the order of their starts. */
+static void take_late_exit(const wclk_launches *launches, const wclk_late_exit *exit) {
+    size_t end = launches->open.count;
+    while (end > 0 && !had_begun(launches->open.items[end - 1], exit))
+        end--;
+    if (end == 0)
+        return;
+    wclk_open_launch *open = launches->open.items[end - 1];
+    open->resumed_warps += exit->pieces;
+    if (exit->ns > open->tally.launch.end_ns)
+        open->tally.launch.end_ns = exit->ns;
+}
+
 /* Those that outlasted the last pass come first in each SM. */
 static wclk_status gather(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count, const wclk_replay_hints *hints,
                           warp_list *running) {
@@ -293,6 +310,9 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sit
     WCLK_TRY(status);
     launches->launch_calls = hints->launch_calls;
     WCLK_TRY(number_by_start(launches, first_new, count));
+    for (const wclk_sm *sm = sms; sm < sms + sm_count; sm++)
+        for (size_t i = 0; i < sm->late_exits.count; i++)
+            take_late_exit(launches, &sm->late_exits.items[i]);
     for (size_t i = first_new; i < launches->open.count; i++) {
         const wclk_open_launch *open = launches->open.items[i];
         wclk_repeats_check_launch(&launches->repeats, sites, hints,
@@ -348,7 +368,7 @@ void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const
 bool wclk_launch_has_known_end(const wclk_open_launch *open) {
     if (open->has_met_loss)
         return wclk_launch_has_all_warps(open) && open->tally.partial_warps == 0;
-    return open->tally.partial_warps == 0 || open->was_preempted;
+    return open->tally.partial_warps <= open->resumed_warps;
 }
 
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {

@@ -37,15 +37,15 @@ typedef struct wclk_open_launch {
     wclk_warp_run *arrivals;   /* of this pass, if they may hold a replay */
     WCLK_ARRAY(uint64_t) seen; /* a bit for each warp of the first blocks */
     uint64_t running_warps;
-    uint64_t calls_before; /* the hints' `launch_calls`, in the pass before its first */
+    uint64_t resumed_warps; /* the partial ones whose exit came later, from elsewhere */
+    uint64_t calls_before;  /* the hints' `launch_calls`, in the pass before its first */
     uint16_t grid;
     bool is_wanted;
-    bool is_active;     /* in this pass */
-    bool has_arrivals;  /* in this pass */
-    bool may_repeat;    /* so they are listed, and parted by their times */
-    bool is_replayed;   /* a later launch has its grid id */
-    bool has_met_loss;  /* its arena lost records while it was open */
-    bool was_preempted; /* so a warp whose exit its slot did not see has most likely gone on in another */
+    bool is_active;    /* in this pass */
+    bool has_arrivals; /* in this pass */
+    bool may_repeat;   /* so they are listed, and parted by their times */
+    bool is_replayed;  /* a later launch has its grid id */
+    bool has_met_loss; /* its arena lost records while it was open */
     bool is_over;
     bool is_sent;
 } wclk_open_launch;

@@ -72,11 +72,8 @@ static wclk_gap_times find_gaps(const wclk_loss_scene *scene) {
 void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene *scene) {
     const wclk_gap_times earlier = account->overwritten;
     bool was_overwritten = false;
-    bool was_preempted = false;
-    for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++) {
+    for (const wclk_sm *sm = scene->sms; sm < scene->sms + scene->sm_count; sm++)
         was_overwritten |= sm->was_overwritten;
-        was_preempted |= sm->shows_preemption;
-    }
     account->gaps = find_gaps(scene);
     account->overwritten = was_overwritten ? account->gaps : (wclk_gap_times){0};
     for (size_t i = 0; i < scene->launches->open.count; i++) {
@@ -85,7 +82,6 @@ void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene
             open->has_met_loss |= account->turns_warps_away[WCLK_LEAN_ARENA] > 0;
             continue;
         }
-        open->was_preempted |= was_preempted;
         open->has_met_loss |= account->turns_warps_away[WCLK_DEFAULT_ARENA] > 0 ||
                               overlaps(open, account->overwritten) || overlaps(open, earlier);
         if (open->has_met_loss && open->is_over && open->is_wanted && !wclk_launch_has_known_end(open)) {

@@ -40,6 +40,8 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
         return;
     warp->is_over = true;
     warp->has_exit &= warp->has_owners_exit && !warp->may_lack_exit;
+    if (!warp->has_owners_exit)
+        wclk_note_absent_warp(s->slot, warp->id, warp->start_cycles);
     if (warp->is_lean && !warp->has_owners_exit && (s->scan->is_still || !s->scan->is_final))
         s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
     for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
@@ -186,7 +188,6 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
     run->ring->read = run->after;
     run->ring->is_abandoned = run->ring->is_displaced = false;
     s->slot->is_active |= run->after.is_moved; /* its other lanes may have claimed rings here since the copy */
-    s->sm->shows_preemption |= run->after.is_moved;
     s->sm->losses.overwritten += run->holes;
     if (run->gap_to_cycles != 0 && !run->after.is_moved) {
         note_gap(s->sm, run->gap_from_cycles, run->gap_to_cycles);
@@ -208,6 +209,7 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
         warp->end_cycles = run->last_cycles;
         warp->has_exit = run->closing != NULL;
     }
+    warp->has_exit |= run->closing && run->after.is_moved; /* it has no time on this SM's counter */
     if (!warp->has_entry && run->first_start_cycles < warp->start_cycles)
         warp->start_cycles = run->first_start_cycles;
     WCLK_TRY(give_segments(s, run, warp));
@@ -240,6 +242,17 @@ static const wclk_warp_run *find_wrapped(const slot_scan *s, const wclk_lane_run
     return NULL;
 }
 
+/* Such an exit has written a pair. */
+static wclk_status note_late_exit(const slot_scan *s, const wclk_lane_run *run, uint64_t entry_cycles) {
+    const wclk_warp_id id = warp_id_of(run->closing);
+    const uint32_t pieces = run->ring->row == 0 ? wclk_take_absent_warp(s->slot, id, entry_cycles) : 0;
+    if (pieces == 0 && !run->after.is_moved)
+        return WCLK_OK;
+    wclk_kernel_sites *kernel = NULL;
+    WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
+    return WCLK_PUSH(s->sm->late_exits, (wclk_late_exit){kernel, id.grid, pieces, run->after.pair_ns});
+}
+
 static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
     wclk_warp_run *warp = NULL;
@@ -257,7 +270,8 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
     ring->is_dead = is_given_up;
-    s->sm->shows_preemption |= is_given_up;
+    if (is_given_up || run->after.is_moved)
+        WCLK_TRY(note_late_exit(s, run, entry_cycles));
     if (!is_given_up)
         find_displaced(s, ring);
     if (!warp)
@@ -575,9 +589,9 @@ void wclk_sm_carry_over(wclk_sm *sm) {
         warp->has_several_lanes = false;
         sm->warps.items[kept++] = *warp;
     }
-    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, .records = 0};
+    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, sm->late_exits, .records = 0};
     sm->warps.count = kept;
-    sm->segments.count = 0;
+    sm->segments.count = sm->late_exits.count = 0;
 }
 
 void wclk_sm_free(wclk_sm *sm) {
@@ -587,6 +601,7 @@ void wclk_sm_free(wclk_sm *sm) {
     wclk_sm_clock_free(&sm->clock);
     free(sm->warps.items);
     free(sm->segments.items);
+    free(sm->late_exits.items);
 }
 
 void wclk_sm_scanner_free(wclk_sm_scanner *scanner) {

@@ -3,6 +3,7 @@
 #define WCLK_RING_WARP_RUN_H
 
 #include "ring/lane_run.h"
+#include "ring/late_exits.h"
 #include "ring/sm_clock.h"
 
 #include <pthread.h>
@@ -57,10 +58,10 @@ typedef struct wclk_sm {
     WCLK_ARRAY(wclk_warp_run) warps; /* those that outlasted the last pass, and then this one's */
     wclk_lane_segments segments;
     /* Of this pass: */
+    wclk_late_exits late_exits;
     bool is_behind; /* records that are known to be there have not been read */
     bool has_set_aside;
-    bool shows_preemption; /* a warp is on another SM than it entered on, or has left from another slot */
-    bool was_overwritten;  /* a ring started its chunk again before all of that had been read */
+    bool was_overwritten; /* a ring started its chunk again before all of that had been read */
     uint64_t records;
     uint64_t spans;
     uint64_t spans_read_too_late;

@@ -143,6 +143,16 @@ static void audit_lifetime(auditor *a, const decoded_span *one) {
     audit_launch(a, one, &life->who);
 }
 
+/* A warp that has run no exit left by a PTX one, at a time that nobody knows. It may also be unseen. */
+static void audit_end_of_launch(auditor *a, const gpu_life *life) {
+    const uint64_t number = a->number_of[(uint64_t)life->who.launch * GPU_KERNELS + life->who.kernel];
+    const uint64_t end_ns = number != 0 ? a->all->launches.items[number - 1].end_ns : WCLK_UNKNOWN_64;
+    const uint64_t error_ns = 2 * decoded_device(a->all)->timeline_error_ns;
+    a->found.outlasting_warps +=
+        end_ns != WCLK_UNKNOWN_64 &&
+        (life->left_cycles == 0 || a->device->first_ns + (uint64_t)(life->exit.fs / 1000000) > end_ns + error_ns);
+}
+
 audit audit_spans(const gpu *device, const decoded *all) {
     const wclk_losses *losses = &decoded_device(all)->losses;
     size_t launches = 0;
@@ -166,6 +176,9 @@ audit audit_spans(const gpu *device, const decoded *all) {
         else if (start_of(&a, one) + one->span.cycles > device->now.cycles)
             note(&a, &a.found.invented, "invented", one);
     }
+    for (size_t i = 0; i < device->lives.count && a.found.misgrouped == 0; i++)
+        if (device->lives.items[i].left_cycles != 0 || a.lives[i].has_lifetime)
+            audit_end_of_launch(&a, &device->lives.items[i]);
     free(a.is_seen);
     free(a.lives);
     free(a.number_of);

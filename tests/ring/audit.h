@@ -19,6 +19,7 @@ typedef struct audit {
     uint64_t partial_lifetimes;
     uint64_t
         false_lifetimes; /* of no warp; or whole, and not from its entry to its exit; or partial, and outside those */
+    uint64_t outlasting_warps; /* their launch has a time, which ends before they may have */
 
     double summed_end_ns;  /* over all that were kept: */
     double worst_end_ns;   /* how far a span's end lies from the truth */

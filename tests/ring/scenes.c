@@ -426,14 +426,37 @@ START_TEST(a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another
         run_warp((gpu_identity){.block = 2}, 2, 50);
         if (way / 2)
             drain_pass(host, DRAIN_RUNNING);
+        gpu_wait(device, 400000);
         gpu_leave(&moved, GPU_ALL_LANES);
-        run_warp((gpu_identity){.block = 3}, 2, 50);
         trial_finish();
-        const wclk_launch *launch = &all->launches.items[all->launches.count - 1];
-        EXPECT_THAT(launch->end_ns <= gpu_ns(device) + device->tick_ns);
+        expect_only_truth();
+        EXPECT_THAT(all->launches.count == 1 && all->launches.items->end_ns <= gpu_ns(device) + device->tick_ns);
         partial_lifetimes += found.partial_lifetimes;
     }
     EXPECT_THAT(partial_lifetimes > 0);
+}
+END_TEST
+
+/* The other warp is pre-empted, or has a WCLK_KERNEL inside its own. Either way it finds its slot taken. */
+START_TEST(another_warps_late_exit_does_not_stand_in_for_a_ptx_exit)
+{
+    for (uint32_t way = 0; way < 6; way++) {
+        trial_begin(ROOMY_BYTES, 0);
+        static gpu_warp late;
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 50);
+        gpu_enter(&late, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
+        run_span(&late, GPU_ALL_LANES, 2UL * WCLK_EPOCH_CYCLES);
+        if (way / 3)
+            drain_pass(host, DRAIN_RUNNING);
+        if (way % 3 < 2)
+            gpu_move(&late, way % 3, 1);
+        run_warp(way % 3 < 2 ? (gpu_identity){.block = 3} : (gpu_identity){.kernel = GPU_INNER, .block = 2}, 2, 50);
+        gpu_wait(device, 10000000);
+        gpu_leave(&late, GPU_ALL_LANES);
+        trial_finish();
+        EXPECT_THAT(all->launches.items->end_ns == WCLK_UNKNOWN_64);
+    }
 }
 END_TEST
 
@@ -694,8 +717,9 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
            a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit,
            a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
-           a_lean_warps_ptx_exit_is_not_blamed_on_the_arena, a_lean_launch_has_an_end_unless_lanes_outlast_an_owner,
-           lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit, a_final_pass_between_two_warps_cuts_their_launch_short,
-           only_launches_in_the_window_come_out, the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
+           another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
+           a_lean_launch_has_an_end_unless_lanes_outlast_an_owner, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
+           a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
+           the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
            only_the_kernel_that_lost_spans_is_flagged, a_whole_launch_is_not_flagged_for_a_loss_beside_it,
            several_threads_decode_the_same, a_stray_store_into_a_full_chunk_is_counted_as_a_loss)

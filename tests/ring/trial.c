@@ -83,6 +83,7 @@ static bool has_lane_rings(void) {
 
 void expect_only_truth(void) {
     EXPECT_THAT(found.invented == 0 && found.misassigned == 0 && found.false_lifetimes == 0);
+    EXPECT_THAT(found.outlasting_warps == 0);
 }
 
 void expect_exact_count(void) {

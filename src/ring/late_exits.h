@@ -1,0 +1,23 @@
+/* The exits of pre-empted warps, which come from another slot or SM. Their launches need them for their ends. */
+#ifndef WCLK_RING_LATE_EXITS_H
+#define WCLK_RING_LATE_EXITS_H
+
+#include "ring/arena.h"
+#include "ring/sites.h"
+
+typedef struct wclk_late_exit {
+    const wclk_kernel_sites *kernel;
+    uint16_t grid;
+    uint32_t pieces; /* of its warp that were ended without it */
+    uint64_t ns;     /* by globaltimer, which all SMs share */
+} wclk_late_exit;
+
+typedef WCLK_ARRAY(wclk_late_exit) wclk_late_exits;
+
+/* A piece of the warp has been ended without its owner's exit. */
+void wclk_note_absent_warp(wclk_slot_state *slot, wclk_warp_id id, uint64_t start_cycles);
+
+/* Its owner's exit has come. Gives how many such pieces there were. */
+uint32_t wclk_take_absent_warp(wclk_slot_state *slot, wclk_warp_id id, uint64_t entry_cycles);
+
+#endif
