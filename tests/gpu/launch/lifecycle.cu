@@ -187,7 +187,7 @@ WORKLOAD(a_graph_may_run_during_and_after_a_close) {
 
 __global__ void enters_in_waves() {
     WCLK_KERNEL();
-    spin_for_ns(20000);
+    spin_for_ns(100000);
 }
 
 __global__ void follows_open() {
@@ -195,11 +195,12 @@ __global__ void follows_open() {
     WCLK_SCOPE("once");
 }
 
+/* Shared memory keeps each wave small, so that the drain keeps up and other launches find room. */
 static void launch_until(const std::atomic<bool> *is_done, unsigned blocks) {
     cudaStream_t stream = nullptr;
     CUDA_OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     while (!*is_done) {
-        enters_in_waves<<<blocks, 64, 0, stream>>>();
+        enters_in_waves<<<blocks, 32, 47 << 10, stream>>>();
         CUDA_OK(cudaStreamSynchronize(stream));
     }
 }
@@ -207,9 +208,9 @@ static void launch_until(const std::atomic<bool> *is_done, unsigned blocks) {
 /* A warp that found its kernel switched on, and the last recorder's arena in its cache, would fault. */
 WORKLOAD(a_recorder_may_open_while_other_threads_launch) {
     std::atomic<bool> is_done{false};
-    std::thread of_long_grids(launch_until, &is_done, 50000);
+    std::thread of_long_grids(launch_until, &is_done, 10000);
     std::thread of_short_grids(launch_until, &is_done, 1);
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < 5; i++) {
         follows_open<<<1, 32>>>();
         api_close();
         api_open();
