@@ -39,6 +39,10 @@ class Block:
         self._has_asked = False
         self._lock = threading.Lock()
 
+    @property
+    def hooks_launches(self) -> bool:
+        return self.agent is not None and self.agent.hooks_launches
+
     def warn(self, kernels: str, cause: Exception | str) -> None:
         text = f"{kernels} were not recorded: {cause}."
         self.warnings[text] = RunWarning(text, "not_attached")

@@ -81,11 +81,10 @@ def introduce(block: Block) -> None:
         return
     _await_imports()
     update()
-    is_hooked = block.agent and block.agent.hooks_launches
     finders = {
         getattr(sys.modules[module], kind): finder
         for module, kind, finder, needs_hooks in FINDERS
-        if hasattr(sys.modules.get(module), kind) and (is_hooked or not needs_hooks)
+        if hasattr(sys.modules.get(module), kind) and (block.hooks_launches or not needs_hooks)
     }
     for (kind, finder), found in itertools.product(finders.items(), instances_of(finders)):
         try:

@@ -19,7 +19,7 @@ def capture(original: Callable[..., Any], graph: object, *arguments: object, **k
 
 def replay(original: Callable[..., Any], graph: object) -> Any:
     for block in tuple(open_blocks) if _markers.are_in_use() and graph not in _captured_in_block else ():
-        if not (block.agent and block.agent.hooks_launches):  # that one sees all graphs
+        if not block.hooks_launches:  # that one sees all graphs
             block.warn(
                 "Any Python markers in a graph that the block replayed",
                 "it was captured outside a recording, where they make no code. Capture it inside a block",

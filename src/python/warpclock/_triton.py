@@ -66,7 +66,7 @@ def _image_to_swap(block: Block, launcher: object) -> bytes | None:
     if launched and launched.unmarked_name:
         cause = "the block launched what had been compiled outside a recording, where they make no code. Compile it inside"
         block.warn(f"The markers in {launched.unmarked_name}", cause)
-    if block.agent and block.agent.hooks_launches:
+    if block.hooks_launches:
         return None
     if not launched:
         block.warn("Any markers in some of Triton's kernels", "the program has kept their launchers, but not the kernels")
