@@ -321,9 +321,17 @@ def test_a_process_may_exit_inside_a_block():
            TMPDIR=os.getcwd())
 
 
+def test_another_thread_may_launch_while_auto_comes_and_goes():
+    with repeating(lambda: extension.launch_and_wait(2, 3)):
+        for _ in range(5):
+            with warpclock.record(auto="loops") as run:
+                extension.launch(3)
+            assert counts(run)["step"] % 3 == 0
+
+
 @pytest.mark.parametrize("auto", [None, "loops"])
-def test_another_thread_may_launch_while_blocks_come_and_go(auto):
-    with repeating(extension.launch_and_wait):
+def test_a_grid_of_many_waves_may_be_running_when_a_block_begins(auto):
+    with repeating(lambda: extension.launch_and_wait(100, 0)):
         for _ in range(5):
             with warpclock.record(auto=auto) as run:
                 extension.launch(3)

@@ -23,9 +23,8 @@ void launch(unsigned spans) {
     sim::launch(work, {2, 64}, spans);
 }
 
-// Many waves, with no spans.
-void launch_and_wait() {
-    sim::launch(work, {100, 64}, 0);
+void launch_and_wait(unsigned blocks, unsigned spans) {
+    sim::launch(work, {blocks, 64}, spans);
     SIM_OK(cuCtxSynchronize());
 }
 
