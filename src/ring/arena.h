@@ -55,6 +55,7 @@ typedef struct wclk_ring {
     bool knows_entry; /* which that start then is */
     /* The warp that held the slot's ring when this one was begun in its place. */
     wclk_warp_id predecessor;
+    bool has_been_read;
     bool has_unread;   /* a run waits for the next pass */
     bool is_displaced; /* another ring was parked over it */
     bool is_abandoned; /* a later warp has found its holder gone */
@@ -85,6 +86,8 @@ typedef struct wclk_slot_state {
     uint32_t unclosed_runs;
     /* The latest first. A launch has no time if one of its own is forgotten. */
     wclk_absent_warp absent[WCLK_ABSENT_WARPS];
+    wclk_warp_id last_returned;
+    uint64_t stray_lanes_until_ns; /* it may have lanes with open runs here */
 } wclk_slot_state;
 
 enum { WCLK_OWNER_POOL, WCLK_LANE_POOL, WCLK_POOLS };

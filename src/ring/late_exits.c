@@ -2,8 +2,19 @@
 
 #include <string.h>
 
+static bool is_same_warp(wclk_warp_id a, wclk_warp_id b) {
+    return a.kernel == b.kernel && is_same_hardware_warp(a, b);
+}
+
 static bool is_of(const wclk_absent_warp *absent, wclk_warp_id id) {
-    return absent->pieces > 0 && absent->id.kernel == id.kernel && is_same_hardware_warp(absent->id, id);
+    return absent->pieces > 0 && is_same_warp(absent->id, id);
+}
+
+bool wclk_has_been_absent(const wclk_slot_state *slot, wclk_warp_id id) {
+    for (size_t i = 0; i < WCLK_ABSENT_WARPS; i++)
+        if (is_of(&slot->absent[i], id))
+            return true;
+    return is_same_warp(slot->last_returned, id);
 }
 
 void wclk_note_absent_warp(wclk_slot_state *slot, wclk_warp_id id, uint64_t start_cycles) {
@@ -23,6 +34,7 @@ void wclk_note_absent_warp(wclk_slot_state *slot, wclk_warp_id id, uint64_t star
 /* A warp of an earlier replay has the same name, and began before this one's entry. */
 uint32_t wclk_take_absent_warp(wclk_slot_state *slot, wclk_warp_id id, uint64_t entry_cycles) {
     uint32_t pieces = 0;
+    slot->last_returned = id;
     for (wclk_absent_warp *absent = slot->absent; absent < slot->absent + WCLK_ABSENT_WARPS; absent++) {
         if (is_of(absent, id) && absent->start_cycles >= entry_cycles) {
             pieces += absent->pieces;

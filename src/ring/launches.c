@@ -267,6 +267,14 @@ static void take_late_exit(const wclk_launches *launches, const wclk_late_exit *
         open->tally.launch.end_ns = exit->ns;
 }
 
+/* Nothing says of which replay it was. */
+static void take_unseen_warp(const wclk_launches *launches, const wclk_unseen_warp *warp) {
+    for (size_t i = 0; i < launches->open.count; i++) {
+        wclk_open_launch *open = launches->open.items[i];
+        open->has_unseen_warp |= open->grid == warp->grid && open->kernel == warp->kernel;
+    }
+}
+
 /* Those that outlasted the last pass come first in each SM. */
 static wclk_status gather(wclk_launches *launches, wclk_sm *sms, uint32_t sm_count, const wclk_replay_hints *hints,
                           warp_list *running) {
@@ -310,9 +318,12 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sit
     WCLK_TRY(status);
     launches->launch_calls = hints->launch_calls;
     WCLK_TRY(number_by_start(launches, first_new, count));
-    for (const wclk_sm *sm = sms; sm < sms + sm_count; sm++)
+    for (const wclk_sm *sm = sms; sm < sms + sm_count; sm++) {
         for (size_t i = 0; i < sm->late_exits.count; i++)
             take_late_exit(launches, &sm->late_exits.items[i]);
+        for (size_t i = 0; i < sm->unseen_warps.count; i++)
+            take_unseen_warp(launches, &sm->unseen_warps.items[i]);
+    }
     for (size_t i = first_new; i < launches->open.count; i++) {
         const wclk_open_launch *open = launches->open.items[i];
         wclk_repeats_check_launch(&launches->repeats, sites, hints,
@@ -366,9 +377,9 @@ void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const
 }
 
 bool wclk_launch_has_known_end(const wclk_open_launch *open) {
-    if (open->has_met_loss)
-        return wclk_launch_has_all_warps(open) && open->tally.partial_warps == 0;
-    return open->tally.partial_warps <= open->resumed_warps;
+    if ((open->has_met_loss || open->has_unseen_warp) && !wclk_launch_has_all_warps(open))
+        return false;
+    return open->tally.partial_warps <= (open->has_met_loss ? 0 : open->resumed_warps);
 }
 
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {

@@ -41,11 +41,12 @@ typedef struct wclk_open_launch {
     uint64_t calls_before;  /* the hints' `launch_calls`, in the pass before its first */
     uint16_t grid;
     bool is_wanted;
-    bool is_active;    /* in this pass */
-    bool has_arrivals; /* in this pass */
-    bool may_repeat;   /* so they are listed, and parted by their times */
-    bool is_replayed;  /* a later launch has its grid id */
-    bool has_met_loss; /* its arena lost records while it was open */
+    bool is_active;       /* in this pass */
+    bool has_arrivals;    /* in this pass */
+    bool may_repeat;      /* so they are listed, and parted by their times */
+    bool is_replayed;     /* a later launch has its grid id */
+    bool has_met_loss;    /* its arena lost records while it was open */
+    bool has_unseen_warp; /* unless all have come */
     bool is_over;
     bool is_sent;
 } wclk_open_launch;

@@ -5,7 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_OPEN_WARPS = 8 }; /* in one slot: only nested WCLK_KERNELs make more than one */
+enum {
+    MOST_OPEN_WARPS = 8,        /* in one slot: only nested WCLK_KERNELs make more than one */
+    STRAY_LANES_NS = 1000000000 /* how long a pre-empted warp's lanes are expected to outlast its owner */
+};
 
 typedef struct slot_scan {
     const wclk_scan *scan;
@@ -75,6 +78,8 @@ static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *ke
         wclk_warp_run *warp = open_warp(s, i);
         const bool may_go_on =
             warp->start_cycles > start_cycles || (warp->kernel != kernel && is_same_hardware_warp(warp->id, id));
+        /* One that ran on elsewhere may still have lanes there. */
+        warp->may_lack_exit |= !may_go_on && !warp->is_over && warp->end_cycles > start_cycles && !is_last_look(s);
         if (may_go_on && !warp->is_over && s->open_count - i + kept < MOST_OPEN_WARPS)
             s->open[kept++] = s->open[i];
         else
@@ -183,8 +188,22 @@ static void note_ring_use(const wclk_warp_run *warp, const wclk_ring *ring) {
         use->is_irregular = true;
 }
 
+/* A warp that left by a PTX exit before its first span wrote nothing but its name, which the next one's ring keeps. */
+static wclk_status note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_warp_run *first) {
+    const wclk_warp_id id = ring->predecessor;
+    const bool is_around = first && first->id.kernel != id.kernel && is_same_hardware_warp(first->id, id);
+    wclk_kernel_sites *kernel = NULL;
+    ring->has_been_read = true;
+    if (id.kernel == 0 || is_around || wclk_has_been_absent(s->slot, id))
+        return WCLK_OK;
+    WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
+    return WCLK_PUSH(s->sm->unseen_warps, (wclk_unseen_warp){kernel, id.grid});
+}
+
 /* `warp` is NULL if the run has none, and is dropped. */
 static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run *warp) {
+    if (!run->ring->has_been_read)
+        WCLK_TRY(note_predecessor(s, run->ring, warp));
     run->ring->read = run->after;
     run->ring->is_abandoned = run->ring->is_displaced = false;
     s->slot->is_active |= run->after.is_moved; /* its other lanes may have claimed rings here since the copy */
@@ -246,6 +265,8 @@ static const wclk_warp_run *find_wrapped(const slot_scan *s, const wclk_lane_run
 static wclk_status note_late_exit(const slot_scan *s, const wclk_lane_run *run, uint64_t entry_cycles) {
     const wclk_warp_id id = warp_id_of(run->closing);
     const uint32_t pieces = run->ring->row == 0 ? wclk_take_absent_warp(s->slot, id, entry_cycles) : 0;
+    if (run->ring->row == 0 && !(run->closing->word[3] & WCLK_WARP_WHOLE))
+        s->slot->stray_lanes_until_ns = s->scan->time->near_ns + STRAY_LANES_NS;
     if (pieces == 0 && !run->after.is_moved)
         return WCLK_OK;
     wclk_kernel_sites *kernel = NULL;
@@ -355,6 +376,8 @@ static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run
 static bool may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run) {
     if (run->ring->row == 0)
         return run->gap_to_cycles != 0 && s->slot->has_new_entry;
+    if (s->scan->time->near_ns < s->slot->stray_lanes_until_ns)
+        return true;
     size_t owners_rings = 0;
     for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
         if (ring->row != 0 || ring->is_dead)
@@ -589,9 +612,9 @@ void wclk_sm_carry_over(wclk_sm *sm) {
         warp->has_several_lanes = false;
         sm->warps.items[kept++] = *warp;
     }
-    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, sm->late_exits, .records = 0};
+    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, sm->late_exits, sm->unseen_warps, .records = 0};
     sm->warps.count = kept;
-    sm->segments.count = sm->late_exits.count = 0;
+    sm->segments.count = sm->late_exits.count = sm->unseen_warps.count = 0;
 }
 
 void wclk_sm_free(wclk_sm *sm) {
@@ -602,6 +625,7 @@ void wclk_sm_free(wclk_sm *sm) {
     free(sm->warps.items);
     free(sm->segments.items);
     free(sm->late_exits.items);
+    free(sm->unseen_warps.items);
 }
 
 void wclk_sm_scanner_free(wclk_sm_scanner *scanner) {

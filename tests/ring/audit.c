@@ -143,7 +143,7 @@ static void audit_lifetime(auditor *a, const decoded_span *one) {
     audit_launch(a, one, &life->who);
 }
 
-/* A warp that has run no exit left by a PTX one, at a time that nobody knows. It may also be unseen. */
+/* A warp that has run no exit left by a PTX one, at a time that nobody knows. */
 static void audit_end_of_launch(auditor *a, const gpu_life *life) {
     const uint64_t number = a->number_of[(uint64_t)life->who.launch * GPU_KERNELS + life->who.kernel];
     const uint64_t end_ns = number != 0 ? a->all->launches.items[number - 1].end_ns : WCLK_UNKNOWN_64;
@@ -177,8 +177,7 @@ audit audit_spans(const gpu *device, const decoded *all) {
             note(&a, &a.found.invented, "invented", one);
     }
     for (size_t i = 0; i < device->lives.count && a.found.misgrouped == 0; i++)
-        if (device->lives.items[i].left_cycles != 0 || a.lives[i].has_lifetime)
-            audit_end_of_launch(&a, &device->lives.items[i]);
+        audit_end_of_launch(&a, &device->lives.items[i]);
     free(a.is_seen);
     free(a.lives);
     free(a.number_of);

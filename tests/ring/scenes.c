@@ -413,6 +413,40 @@ START_TEST(a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit)
 }
 END_TEST
 
+START_TEST(a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit)
+{
+    trial_begin(ROOMY_BYTES, 0);
+    run_warp((gpu_identity){.block = 1}, 2, 50);
+    gpu_enter(&warp, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
+    gpu_wait(device, 400000);
+    run_warp((gpu_identity){.launch = 1, .grid_id = 1, .block = 1}, 2, 50);
+    trial_finish();
+    expect_exact_count();
+    EXPECT_THAT(all->launches.items[0].end_ns == WCLK_UNKNOWN_64 && all->launches.items[1].end_ns != WCLK_UNKNOWN_64);
+}
+END_TEST
+
+/* The moved warp's lane claims a ring in its old slot, and its exit is read while that lane's run is still open. */
+START_TEST(a_preempted_warps_lane_does_not_pass_for_its_successors)
+{
+    trial_begin(ROOMY_BYTES, 0);
+    static gpu_warp moved;
+    gpu_enter(&moved, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+    run_span(&moved, GPU_ALL_LANES, 50);
+    gpu_move(&moved, 0, 1);
+    gpu_enter(&warp, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
+    run_span(&warp, GPU_ALL_LANES, 400000);
+    run_span(&moved, 2, 50);
+    gpu_leave(&moved, 1);
+    drain_pass(host, DRAIN_RUNNING);
+    drain_pass(host, DRAIN_RUNNING);
+    gpu_leave(&moved, GPU_ALL_LANES - 1);
+    gpu_leave(&warp, GPU_ALL_LANES);
+    trial_finish();
+    expect_exact_count();
+}
+END_TEST
+
 START_TEST(a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another)
 {
     uint64_t partial_lifetimes = 0;
@@ -716,6 +750,8 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
            a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit,
+           a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit,
+           a_preempted_warps_lane_does_not_pass_for_its_successors,
            a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
            another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
            a_lean_launch_has_an_end_unless_lanes_outlast_an_owner, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
