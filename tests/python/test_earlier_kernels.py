@@ -79,6 +79,26 @@ def test_an_earlier_kernel_may_be_running_when_a_block_begins():
     assert in_fresh_process(record_beside_launches) == [3] * 5
 
 
+def rewrite_after_an_early_launch():
+    import stand_ins
+    from warpclock import _frameworks
+
+    kernel, introduce = stand_ins.CompiledKernel(), _frameworks.introduce
+
+    def launch_and_introduce(block):
+        kernel(1)  # as another thread might
+        introduce(block)
+
+    _frameworks.introduce = launch_and_introduce
+    with warpclock.record(auto="lifetime") as run:
+        kernel(3)
+    return run.sections()["count"].to_pylist()
+
+
+def test_a_launch_while_a_block_begins_does_not_keep_its_kernel_from_being_rewritten():
+    assert in_fresh_process(rewrite_after_an_early_launch) == [3]
+
+
 def overloads_in_a_block():
     from stand_ins import CUDADispatcher, extension
     from warpclock._markers import numba_backend

@@ -80,13 +80,13 @@ static bool is_launched_in(const agent_context *context, agent_stream stream) {
            own == context->cuda;
 }
 
-/* Gives the program's own if no twin can run. */
+/* Gives the program's own if no twin can run. Until a block has started, it may not have been given the PTX. */
 static CUfunction choose(CUfunction launched, const agent_twin_launch *launch, agent_trial_step *step) {
     const wclk_block_size block = agent_block_of(launch);
     agent_context *context = agent_context_of_stream(launch->stream.handle, launch->stream.current);
     const wclk_context *recorder = context ? context->recorder : NULL;
     if (!context || !agent_in_process_allows_twin(launch->stream) || context->has_failed ||
-        (recorder && recorder->is_ended))
+        (recorder && (recorder->is_deferring || recorder->is_ended)))
         return launched;
     const agent_twin_entry entry = agent_twin_table_get(plan, context, launched, block);
     if (!entry.twin.function)

@@ -28,6 +28,7 @@ python_cases(torch
     auto_rewrites_what_inductor_compiled_before)
 python_cases(triton
     auto_rewrites_a_kernel_that_ran_before
+    auto_rewrites_a_kernel_that_another_thread_keeps_launching
     an_autotuner_times_the_originals
     markers_need_no_cupti
     a_graph_from_before_the_block_is_warned_of

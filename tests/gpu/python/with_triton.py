@@ -1,6 +1,7 @@
 """`warpclock.record` beside Triton. See cases.py."""
 
 import gc
+import threading
 import warnings
 
 from cases import WARPS, expect, launches_in, profiler, run_case
@@ -41,6 +42,29 @@ def auto_rewrites_a_kernel_that_ran_before():
             graph.replay()
         expect(run, {"loop": 6 * WARPS})
     assert set(values.tolist()) == {1 + 3 + 4 + 5 + 5 + 4 * 6}
+
+
+def auto_rewrites_a_kernel_that_another_thread_keeps_launching():
+    import torch
+    import warpclock
+    from triton_kernels import repeat
+
+    values, is_done = zeros(), threading.Event()
+
+    def launch_until_done():
+        while not is_done.is_set():
+            repeat[1,](values, 0, num_warps=1)
+            torch.cuda.current_stream().synchronize()
+
+    repeat[WARPS,](values, 2, num_warps=1)
+    thread = threading.Thread(target=launch_until_done, daemon=True)
+    thread.start()
+    for _ in range(3):
+        with warpclock.record(auto="loops") as run:
+            repeat[WARPS,](values, 2, num_warps=1)
+        assert run.sections()["count"].to_pylist() == [2 * WARPS], run.sections()
+    is_done.set()
+    thread.join()
 
 
 def an_autotuner_times_the_originals():
