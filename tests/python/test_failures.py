@@ -92,6 +92,12 @@ def test_filters_that_leave_nothing_make_no_folder_and_no_diff():
     refusal(lambda: warpclock.diff(GEMM, GEMM, launch=99))
 
 
+def test_a_file_is_no_folder_for_parquet():
+    Path("out").write_text("kept")
+    assert "into the folder out: File exists" in refusal(lambda: warpclock.load(GEMM).to_parquet("out"), Status.IO)
+    assert Path("out").read_text() == "kept"
+
+
 def test_one_run_is_not_compared_with_itself_by_mistake():
     assert "needs a second run" in refusal(lambda: warpclock.diff(GEMM))
 

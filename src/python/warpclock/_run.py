@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._errors import Error, RunWarning, warn
+from ._errors import Error, RunWarning, Status, warn
 from ._reader import Reader, batches_of
 
 if TYPE_CHECKING:
@@ -115,7 +115,10 @@ class Run:
         """Streams the spans to `rank-N.parquet` for each rank, and those with no rank to `spans.parquet`."""
         from ._parquet import write_ranks
 
-        return write_ranks(self.span_batches(**filters), Path(folder))
+        try:
+            return write_ranks(self.span_batches(**filters), Path(folder))
+        except OSError as error:
+            raise Error(f"cannot write Parquet files into the folder {folder}: {error.strerror or error}", Status.IO) from None
 
     def html(self, /, **options: Unpack[ReportOptions]) -> str:
         """The page of `report --format html`."""
