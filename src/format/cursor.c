@@ -32,7 +32,7 @@ static wclk_status next_block(wclk_cursor *cursor) {
     if (status == WCLK_DONE && cursor->file.stop != WCLK_STOP_END)
         return wclk_fail(WCLK_ERR_FORMAT,
                          "the recording is damaged: the block at byte %" PRIu64 " fails its checksum, so its spans "
-                         "cannot be read. Copy or record it again; a report with no filter still works.",
+                         "cannot be read. Copy or record it again.",
                          cursor->file.offset);
     if (cursor->progress)
         cursor->progress->update(cursor->progress->context, cursor->done_bytes + cursor->file.offset,

@@ -54,13 +54,18 @@ static void print_kernels(FILE *out, const wclk_recording *recording, uint32_t c
     print_chosen(out, &recording->catalog, (wclk_kernel_choice){has_lost_spans, &causes});
 }
 
-/* "gemm, scan: 12 of 4,096 spans " */
+/* "gemm, scan: 12 of 4,096 spans ". A reader would take that for all that were dropped. */
 static void print_loss(FILE *out, const wclk_recording *recording, uint64_t lost, wclk_loss_cause cause) {
     print_kernels(out, recording, cause);
     print_count(out, lost);
     (void)fputs(" of ", out);
     print_count(out, recording->spans + recording->dropped + recording->set_aside);
     (void)fputs(" spans ", out);
+    if (cause == WCLK_LOST_SET_ASIDE || lost >= recording->dropped)
+        return;
+    (void)fputs("(and ", out);
+    print_count(out, recording->dropped - lost);
+    (void)fputs(" more for other causes) ", out);
 }
 
 /* 0 if their number is not known. */

@@ -399,6 +399,16 @@ static void expect_warning(wclk_device device, const char *code, const char *tex
     wclk_recording_close(recording);
 }
 
+START_TEST(one_causes_drops_do_not_pass_for_all)
+{
+    const wclk_device device = {.losses = {.overwritten = 10, .lean_missed = 990}};
+    EXPECT_OK(synthetic_write("a.wclk", &(synthetic_plan){.device = device}, NULL));
+    wclk_recording *recording = open_one("a.wclk");
+    EXPECT(strstr(recording->warnings.items[0].message, "10 of 1,000 spans (and 990 more for other causes) were"));
+    wclk_recording_close(recording);
+}
+END_TEST
+
 START_TEST(losses_and_a_moving_clock_each_give_one_warning)
 {
     expect_warning((wclk_device){.losses = {.overwritten = 1204024, .needed_arena_bytes = (2U << 30) - 5}}, "dropped",
@@ -522,7 +532,7 @@ WCLK_TESTS(what_is_written_is_read_back_and_a_stored_summary_equals_a_scanned_on
            bins_alone_are_replaced_by_their_sum_unless_the_name_is_now_another_files,
            bins_wait_for_their_ids_and_unsound_ones_are_refused,
            a_merge_that_leaves_out_launches_warns_that_bins_stay_whole,
-           the_public_reader_tells_of_a_sample_and_will_not_walk_bins, losses_and_a_moving_clock_each_give_one_warning,
-           a_warning_names_only_the_kernels_that_its_cause_struck,
+           the_public_reader_tells_of_a_sample_and_will_not_walk_bins, one_causes_drops_do_not_pass_for_all,
+           losses_and_a_moving_clock_each_give_one_warning, a_warning_names_only_the_kernels_that_its_cause_struck,
            the_public_readers_spans_sections_and_buckets_agree_even_once_the_file_is_gone,
            the_public_reader_fills_only_the_size_given_and_refuses_bad_arguments)
