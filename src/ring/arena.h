@@ -55,6 +55,7 @@ typedef struct wclk_ring {
     bool knows_entry; /* which that start then is */
     /* The warp that held the slot's ring when this one was begun in its place. */
     wclk_warp_id predecessor;
+    uint32_t predecessors_owner; /* a bit for that lane */
     bool has_been_read;
     bool has_unread;   /* a run waits for the next pass */
     bool is_displaced; /* another ring was parked over it */

@@ -94,8 +94,11 @@ static wclk_status begin_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk
     const bool is_moved = pair_sm(&pool->chunks[chunk].copy[1]) != ring->slot / WCLK_SLOTS_AN_SM;
     ring->born_cycles = is_moved ? 1 : record_a(&pool->chunks[chunk].copy[1]);
     ring->read.pair_ns = pool->chunks[chunk].queued_ns;
-    if (!is_lanes && arena->kind == WCLK_DEFAULT_ARENA)
-        ring->predecessor = warp_id_of_holder(link->cursor, link->key);
+    if (!is_lanes && arena->kind == WCLK_DEFAULT_ARENA) {
+        const wclk_record holder = record_of_holder(link->cursor, link->key);
+        ring->predecessor = warp_id_of(&holder);
+        ring->predecessors_owner = lane_bit_of(&holder);
+    }
     arena->lane_rows |= (uint32_t)is_lanes << row;
     arena->slots[ring->slot].is_active = true;
     return WCLK_OK;

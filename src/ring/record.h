@@ -121,9 +121,13 @@ static inline wclk_warp_id warp_id_of(const wclk_record *r) {
                           (uint16_t)(r->word[2] >> 16), (uint8_t)((r->word[3] >> WCLK_WARP_THREAD_SHIFT) / 32 % 32)};
 }
 
-/* The warp that left this position in its slot. */
-static inline wclk_warp_id warp_id_of_holder(uint64_t cursor, uint32_t key) {
-    return warp_id_of(&(wclk_record){{(uint32_t)cursor / WCLK_MOST_CHUNK_BYTES, 0, key, (uint32_t)(cursor >> 32)}});
+static inline uint32_t lane_bit_of(const wclk_record *warp) {
+    return 1U << (warp->word[3] >> WCLK_WARP_THREAD_SHIFT) % 32;
+}
+
+/* As much of a WARP record as this position holds, which an owner left in its slot. */
+static inline wclk_record record_of_holder(uint64_t cursor, uint32_t key) {
+    return (wclk_record){{(uint32_t)cursor / WCLK_MOST_CHUNK_BYTES, 0, key, (uint32_t)(cursor >> 32)}};
 }
 
 /* A holder's block has lost its high bits. */

@@ -122,10 +122,6 @@ static wclk_status warp_for(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles
     return WCLK_OK;
 }
 
-static uint32_t lane_bit(const wclk_record *warp) {
-    return 1U << (warp->word[3] >> WCLK_WARP_THREAD_SHIFT) % 32;
-}
-
 static wclk_status take_in_newcomer(slot_scan *s) {
     wclk_warp_run *warp = NULL;
     const wclk_record *record = &s->slot->seen.warp;
@@ -133,7 +129,7 @@ static wclk_status take_in_newcomer(slot_scan *s) {
     if (s->finder.slot_entry_cycles <= s->slot->latest_entry_cycles)
         return WCLK_OK;
     s->slot->latest_entry_cycles = s->finder.slot_entry_cycles;
-    return warp_for(s, warp_id_of(record), s->finder.slot_entry_cycles, 0, lane_bit(record), &warp);
+    return warp_for(s, warp_id_of(record), s->finder.slot_entry_cycles, 0, lane_bit_of(record), &warp);
 }
 
 static void drop_segments(const slot_scan *s, const wclk_lane_run *run) {
@@ -188,13 +184,15 @@ static void note_ring_use(const wclk_warp_run *warp, const wclk_ring *ring) {
         use->is_irregular = true;
 }
 
-/* A warp that left by a PTX exit before its first span wrote nothing but its name, which the next one's ring keeps. */
+/* A warp that left by a PTX exit before its first span wrote nothing but its name, which the next one's ring keeps.
+ * But that may be its own, of an inner WCLK_KERNEL or of lanes that entered apart. */
 static wclk_status note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_warp_run *first) {
     const wclk_warp_id id = ring->predecessor;
-    const bool is_around = first && first->id.kernel != id.kernel && is_same_hardware_warp(first->id, id);
+    const bool is_own = first && is_same_hardware_warp(first->id, id) &&
+                        (first->id.kernel != id.kernel || first->owner_lanes != ring->predecessors_owner);
     wclk_kernel_sites *kernel = NULL;
     ring->has_been_read = true;
-    if (id.kernel == 0 || is_around || wclk_has_been_absent(s->slot, id))
+    if (id.kernel == 0 || is_own || wclk_has_been_absent(s->slot, id))
         return WCLK_OK;
     WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
     return WCLK_PUSH(s->sm->unseen_warps, (wclk_unseen_warp){kernel, id.grid});
@@ -287,7 +285,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
                                                                                  : run->entry_cycles;
     /* A warp that has moved may have been ended when its slot was taken. */
     if (!(run->after.is_moved && was_held && ring->is_abandoned))
-        WCLK_TRY(warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit(run->closing) : 0, &warp));
+        WCLK_TRY(warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit_of(run->closing) : 0, &warp));
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
     ring->is_dead = is_given_up;

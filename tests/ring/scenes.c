@@ -426,6 +426,23 @@ START_TEST(a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit)
 }
 END_TEST
 
+/* As in a sample, its other warps are missing. The second half finds the slot's ring held, as after a PTX exit. */
+START_TEST(a_launch_keeps_its_time_when_lanes_enter_apart)
+{
+    trial_begin(ROOMY_BYTES, 0);
+    static gpu_warp second;
+    gpu_enter(&warp, device, (gpu_identity){.block = 1}, 0x0000ffff);
+    gpu_enter(&second, device, (gpu_identity){.block = 1}, 0xffff0000);
+    run_span(&warp, 0x0000ffff, 50);
+    run_span(&second, 0xffff0000, 50);
+    drain_pass(host, DRAIN_RUNNING);
+    gpu_leave(&warp, 0x0000ffff);
+    gpu_leave(&second, 0xffff0000);
+    trial_finish();
+    EXPECT_THAT(found.kept == 2 && all->launches.count == 1 && all->launches.items->end_ns != WCLK_UNKNOWN_64);
+}
+END_TEST
+
 /* The moved warp's lane claims a ring in its old slot, and its exit is read while that lane's run is still open. */
 START_TEST(a_preempted_warps_lane_does_not_pass_for_its_successors)
 {
@@ -751,7 +768,7 @@ WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
            a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
            a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit,
            a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit,
-           a_preempted_warps_lane_does_not_pass_for_its_successors,
+           a_launch_keeps_its_time_when_lanes_enter_apart, a_preempted_warps_lane_does_not_pass_for_its_successors,
            a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
            another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
            a_lean_launch_has_an_end_unless_lanes_outlast_an_owner, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
