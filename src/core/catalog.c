@@ -214,7 +214,7 @@ void wclk_losses_add(wclk_losses *into, const wclk_losses *from) {
     into->backwards += from->backwards;
     into->broken_promises += from->broken_promises;
     into->lean_missed += from->lean_missed;
-    into->lean_unclosed += from->lean_unclosed;
+    into->unclosed += from->unclosed;
     into->short_launches += from->short_launches;
     into->unbinned += from->unbinned;
     if (from->needed_arena_bytes > into->needed_arena_bytes)

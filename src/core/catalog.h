@@ -41,7 +41,7 @@ typedef struct wclk_losses {
     uint64_t lean_missed;        /* dropped: those spans. A recording of release 0.1.0 does not count them */
     uint64_t unbinned;           /* dropped: -DWCLK_HISTOGRAM met more sections than its tables hold */
     uint64_t needed_arena_bytes; /* an arena that would have dropped nothing; 0 if nothing was dropped */
-    uint64_t lean_unclosed;      /* dropped: their lean warp's exit never came, and only that says whose they are */
+    uint64_t unclosed;           /* dropped: their warp's exit never came, and nothing else says whose they are */
     uint64_t short_launches;     /* launches, not spans: a full arena took some of their warps, so they have no end */
 } wclk_losses;
 
@@ -49,7 +49,7 @@ typedef struct wclk_losses {
 void wclk_losses_add(wclk_losses *into, const wclk_losses *from);
 
 static inline uint64_t wclk_losses_dropped(const wclk_losses *losses) {
-    return losses->overwritten + losses->ringless + losses->unbinned + losses->lean_missed + losses->lean_unclosed;
+    return losses->overwritten + losses->ringless + losses->unbinned + losses->lean_missed + losses->unclosed;
 }
 
 /* One context's GPU in one source. A figure that was not measured is 0. */

@@ -48,7 +48,7 @@ static const wclk_field device_fields[] = {
     WCLK_FIELD(wclk_device, lean_mark_cost_cycles),
     WCLK_FIELD(wclk_device, losses.lean_missed),
     WCLK_FIELD(wclk_device, typical_error_ns),
-    WCLK_FIELD(wclk_device, losses.lean_unclosed),
+    WCLK_FIELD(wclk_device, losses.unclosed),
     WCLK_FIELD(wclk_device, losses.short_launches),
 };
 
@@ -119,8 +119,7 @@ typedef struct layout {
     size_t count;
 } layout;
 
-#define LAYOUT(fields)                                                                                                 \
-    { fields, WCLK_COUNT(fields) }
+#define LAYOUT(fields) {fields, WCLK_COUNT(fields)}
 
 static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
     LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),     LAYOUT(section_fields),
@@ -128,8 +127,7 @@ static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
 static const layout launches_layout = LAYOUT(launches_fields);
 static const layout overlap_layout = LAYOUT(overlap_fields);
 
-#define VIEW(array)                                                                                                    \
-    { (array).items, (array).count, sizeof *(array).items }
+#define VIEW(array) {(array).items, (array).count, sizeof *(array).items}
 
 wclk_catalog_view wclk_catalog_view_of(const wclk_catalog *catalog, wclk_catalog_table table) {
     const wclk_catalog_view views[WCLK_CATALOG_TABLE_COUNT] = {

@@ -122,14 +122,12 @@ static void describe_drops(FILE *out, const wclk_recording *recording) {
 }
 
 static void describe_unclosed(FILE *out, const wclk_recording *recording) {
-    if (recording->losses.lean_unclosed == 0)
+    if (recording->losses.unclosed == 0)
         return;
-    print_loss(out, recording, recording->losses.lean_unclosed, WCLK_LOST_UNCLOSED);
-    (void)fputs(
-        "were dropped, because warps built with -DWCLK_LEAN left by a PTX exit, or were still running when the "
-        "recording ended. Only the end of WCLK_KERNEL's block keeps such a warp's spans. Leave it by return, or "
-        "build without -DWCLK_LEAN.",
-        out);
+    print_loss(out, recording, recording->losses.unclosed, WCLK_LOST_UNCLOSED);
+    (void)fputs("were dropped, because their warps left by a PTX exit, or were still running when the recording ended, "
+                "and nothing else says whose they are. Leave WCLK_KERNEL's block by return.",
+                out);
 }
 
 static void describe_unbinned(FILE *out, const wclk_recording *recording) {
@@ -144,7 +142,7 @@ static void describe_unbinned(FILE *out, const wclk_recording *recording) {
 static void describe_broken_promises(FILE *out, const wclk_recording *recording) {
     if (recording->losses.broken_promises == 0 && recording->losses.lean_missed == 0)
         return;
-    print_kernels(out, recording, WCLK_LOST_TO_BROKEN_PROMISE | WCLK_LOST_UNCLOSED);
+    print_kernels(out, recording, WCLK_LOST_TO_BROKEN_PROMISE);
     (void)fputs("warps built with -DWCLK_LEAN could not keep all spans", out);
     if (recording->losses.lean_missed != 0) {
         (void)fputs(", and at least ", out);

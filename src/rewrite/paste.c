@@ -3,7 +3,7 @@
 #include "core/cubin.h"
 
 /* As the header has it from PTX 8.2 on. */
-#define WCLK_PTX_ANY_BIT(to, a, b, table, also) "lop3.and.b32 t|" #to ", " #a ", " #b ", 0, " #table ", " #also ";"
+#define WCLK_PTX_ANY_BIT(to, operands, join, also) "lop3." join ".b32 t|" #to ", " operands ", " #also ";"
 #include <warpclock/detail/markers.h>
 
 typedef struct marker_texts {

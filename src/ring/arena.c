@@ -86,7 +86,7 @@ wclk_ring *wclk_arena_add_ring(wclk_arena *arena, wclk_pool *pool, uint32_t slot
                         .row = row,
                         .first_chunk = chunk,
                         .last_chunk = chunk,
-                        .read = {.chunk = chunk, .index = 1}};
+                        .read = {.chunk = chunk, .index = 1, .sm = wclk_arena_marked_sm(arena, slot)}};
     arena->slots[slot].rings = pool->chunks[chunk].ring = ring;
     return ring;
 }
@@ -101,7 +101,11 @@ static wclk_status write_owners_row(wclk_arena *arena, wclk_staging *staging) {
         row[slot].parked = (wclk_parked_ring){cursor, WCLK_NEW_CHUNK + pool->chunks[slot].tag,
                                               (uint32_t)cursor + pool->chunks[slot].tag};
         arena->slots[slot].seen = row[slot];
-        status = wclk_arena_add_ring(arena, pool, slot, 0, slot) ? WCLK_OK : wclk_out_of_memory();
+        wclk_ring *ring = wclk_arena_add_ring(arena, pool, slot, 0, slot);
+        if (ring)
+            wclk_ring_note_found_key(&ring->read, row[slot].parked.key);
+        else
+            status = wclk_out_of_memory();
     }
     if (status == WCLK_OK)
         wclk_staging_write(staging, arena->table, row, arena->slot_count * sizeof *row);
@@ -158,6 +162,9 @@ static wclk_status lay_out(wclk_arena *arena, const layout *sizes, uint64_t addr
 
 wclk_status wclk_arena_open(wclk_arena **arena, wclk_arena_kind kind, uint64_t bytes, uint32_t sm_count,
                             uint64_t address, wclk_staging *staging, uint64_t now_ns) {
+    if (sm_count > WCLK_MOST_SMS)
+        return wclk_fail(WCLK_ERR_LIMIT, "this GPU has %u SMs, and the markers can tell only %d apart", sm_count,
+                         WCLK_MOST_SMS);
     const uint32_t slots = sm_count * WCLK_SLOTS_AN_SM;
     const layout sizes = plan(kind, bytes, slots);
     wclk_arena *made = calloc(1, sizeof *made);

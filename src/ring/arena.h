@@ -16,6 +16,9 @@ typedef struct wclk_ring_progress {
     uint8_t tag;           /* of this use; not known while `index` is 1 */
     bool follows_gap;      /* records before the next were overwritten */
     bool is_moved;         /* its warp is on another SM */
+    bool has_found_key;    /* no records have been lost since that was worked out */
+    uint32_t found_key;    /* what the owner of the next records found in the slot */
+    uint32_t sm;           /* of its latest pair, and so of its markers; 0 in a lean ring */
     wclk_record first;     /* of this use */
     uint64_t cycles;       /* of its latest record; 0 if it has had none */
     uint64_t epoch_cycles; /* of its latest pair */
@@ -23,6 +26,11 @@ typedef struct wclk_ring_progress {
     uint64_t entry_cycles; /* of its last WARP record */
     uint64_t exit_cycles;
 } wclk_ring_progress;
+
+static inline void wclk_ring_note_found_key(wclk_ring_progress *at, uint32_t key) {
+    at->found_key = key;
+    at->has_found_key = true;
+}
 
 /* Records before `end` are there, in this use of the chunk. */
 typedef struct wclk_written {
@@ -52,11 +60,10 @@ typedef struct wclk_ring {
     /* The warp whose records come next, where that is known before its WARP record is. */
     wclk_warp_id holder;
     uint64_t holder_start_cycles;
-    bool knows_entry; /* which that start then is */
-    /* The warp that held the slot's ring when this one was begun in its place. */
-    wclk_warp_id predecessor;
-    uint32_t predecessors_owner; /* a bit for that lane */
+    bool knows_entry;       /* which that start then is */
+    wclk_claim predecessor; /* which its first owner found in the slot, in place of a ring */
     bool has_been_read;
+    bool is_nameless;  /* only its next WARP record can say whose its records are */
     bool has_unread;   /* a run waits for the next pass */
     bool is_displaced; /* another ring was parked over it */
     bool is_abandoned; /* a later warp has found its holder gone */
@@ -82,6 +89,7 @@ typedef struct wclk_slot_state {
     bool is_active;         /* there may be something to read, even if it has not changed */
     uint64_t entry_seen_ns; /* the near_ns of the pass that first saw its warp */
     uint64_t latest_entry_cycles; /* of the warps that have been taken in */
+    wclk_warp_id latest_warp;
     /* Two ways in which a lean warp that left by a PTX exit shows. Either may miss one. */
     uint32_t unclosed_warps;
     uint32_t unclosed_runs;
@@ -130,6 +138,11 @@ void wclk_arena_release_read(wclk_slot_state *slot);
 /* The address of each slot's WCLK_ROWS parked rings, by lane. The first is unused: lane 0 is always an owner. */
 static inline uint64_t wclk_arena_lanes(const wclk_arena *arena) {
     return arena->table + arena->slot_count * sizeof(wclk_slot);
+}
+
+/* The SM that markers in this slot add to their times. */
+static inline uint32_t wclk_arena_marked_sm(const wclk_arena *arena, uint32_t slot) {
+    return arena->kind == WCLK_LEAN_ARENA ? 0 : slot / WCLK_SLOTS_AN_SM;
 }
 
 static inline const wclk_parked_ring *wclk_arena_parked(const wclk_arena *arena, const wclk_ring *ring) {

@@ -83,7 +83,8 @@ static wclk_status continue_ring(wclk_arena *arena, wclk_pool *pool, uint32_t ch
 static wclk_status begin_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk, const wclk_ring_position *link) {
     const bool is_lanes = pool != &arena->pools[WCLK_OWNER_POOL];
     const uint64_t place = (link->cursor - wclk_arena_lanes(arena)) / sizeof(wclk_parked_ring);
-    const uint64_t slot = is_lanes ? place / WCLK_ROWS : link->key & 0xffff;
+    const bool has_claim = !is_lanes && arena->kind == WCLK_DEFAULT_ARENA;
+    const uint64_t slot = is_lanes ? place / WCLK_ROWS : has_claim ? claimed_slot(link) : link->key & 0xffff;
     const uint64_t row = is_lanes ? place % WCLK_ROWS : 0;
     if (slot >= arena->slot_count || (is_lanes && row == 0))
         return WCLK_DONE;
@@ -94,10 +95,9 @@ static wclk_status begin_ring(wclk_arena *arena, wclk_pool *pool, uint32_t chunk
     const bool is_moved = pair_sm(&pool->chunks[chunk].copy[1]) != ring->slot / WCLK_SLOTS_AN_SM;
     ring->born_cycles = is_moved ? 1 : record_a(&pool->chunks[chunk].copy[1]);
     ring->read.pair_ns = pool->chunks[chunk].queued_ns;
-    if (!is_lanes && arena->kind == WCLK_DEFAULT_ARENA) {
-        const wclk_record holder = record_of_holder(link->cursor, link->key);
-        ring->predecessor = warp_id_of(&holder);
-        ring->predecessors_owner = lane_bit_of(&holder);
+    if (has_claim) {
+        ring->predecessor = claim_in(link);
+        wclk_ring_note_found_key(&ring->read, link->key);
     }
     arena->lane_rows |= (uint32_t)is_lanes << row;
     arena->slots[ring->slot].is_active = true;

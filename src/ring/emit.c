@@ -76,6 +76,7 @@ typedef struct conversion {
     const wclk_record *end;
     wclk_timed_span *span;
     uint64_t near_cycles;
+    uint32_t sm;
     const _Atomic uint32_t *section_of;
     wclk_cycles_range life;
 } conversion;
@@ -93,7 +94,7 @@ static inline void add_span(conversion *c, uint64_t start_cycles, uint64_t cycle
 
 /* Gives false if the record has to be set aside. */
 static inline bool convert(conversion *c, const wclk_record *record, const _Atomic uint32_t *ids, bool is_long) {
-    const wclk_cycles_range cycles = record_cycles(record, c->near_cycles, is_long);
+    const wclk_cycles_range cycles = record_cycles(record, c->sm, c->near_cycles, is_long);
     const uint32_t flags = record_kind(record) == WCLK_KIND_ROLE ? is_role : record_value_flags(record);
     const uint32_t section = atomic_load_explicit(&ids[site_in(record->word[3])], memory_order_relaxed);
     if (cycles.start < c->life.start || cycles.end > c->life.end ||
@@ -157,7 +158,7 @@ static inline void convert_pairs(conversion *c, const low_life *life, uint32_t k
  * line, its loops have the registers to themselves. */
 __attribute__((noinline)) static void convert_ordinary(conversion *shared, uint32_t pause_section) {
     conversion c = *shared;
-    const wclk_high_half high = high_half_of(c.near_cycles, record_tag(c.record));
+    const wclk_high_half high = high_half_of(c.near_cycles, record_tag(c.record), c.sm);
     const low_life life = {high, low_half_within(&high, c.life.start), low_half_within(&high, c.life.end)};
     if (c.near_cycles > WCLK_CYCLES_MASK || c.life.start > high.base_cycles + UINT32_MAX ||
         c.life.end < high.base_cycles)
@@ -200,6 +201,7 @@ static wclk_status take_segment(emission *e, const wclk_lane_segment *segment) {
                     segment->records + segment->count,
                     emitter->spans.items + emitter->spans.count,
                     segment->near_cycles,
+                    segment->sm,
                     kernel->section_of,
                     {e->warp->start_cycles, e->warp->end_cycles}};
     for (convert_one(e, &c); c.record < c.end; convert_one(e, &c))

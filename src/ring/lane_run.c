@@ -56,7 +56,10 @@ static wclk_status end_segment(walk *w) {
 
 static void extend_segment(walk *w, const wclk_record *record) {
     if (w->segment.count == 0)
-        w->segment = (wclk_lane_segment){.records = record, .near_cycles = w->at.cycles, .is_moved = w->at.is_moved};
+        w->segment = (wclk_lane_segment){.records = record,
+                                         .near_cycles = w->at.cycles,
+                                         .sm = (uint8_t)wclk_arena_marked_sm(w->finder->arena, w->run->ring->slot),
+                                         .is_moved = w->at.is_moved};
     w->segment.count++;
 }
 
@@ -83,7 +86,7 @@ static void cross_gap(walk *w, uint64_t cycles) {
     run->gap_from_cycles = run->gap_to_cycles ? run->gap_from_cycles : w->at.cycles;
     run->gap_to_cycles = cycles | 1;
     run->first_start_cycles = run->first_end_cycles = UINT64_MAX;
-    w->at.follows_gap = w->at.is_moved = false;
+    w->at.follows_gap = w->at.is_moved = w->at.has_found_key = false;
 }
 
 static bool is_of_another_sm(const walk *w, const wclk_record *pair) {
@@ -95,45 +98,18 @@ static wclk_status begin_move(walk *w) {
     return end_segment(w);
 }
 
-/* Whether the new SM's counter may have been in the ring's epoch after the move, so that markers saw none. */
-static bool may_hide_move(const walk *w, uint64_t cycles, uint64_t ns) {
-    return !w->is_lean && cycles - w->at.epoch_cycles <= WCLK_MOST_CYCLES_A_NS * (ns - w->at.pair_ns);
-}
-
-/* Sets the run's records of that epoch aside. The one whose marker wrote its pair was timed before that. */
-static wclk_status doubt_last_epoch(walk *w) {
-    if (w->run->first_segment == WCLK_NO_SEGMENT)
-        return WCLK_OK;
-    wclk_lane_segment *last = &w->finder->segments->items[w->run->last_segment];
-    uint32_t sure = last->count;
-    while (sure > 0 && record_kind(&last->records[sure - 1]) != WCLK_KIND_PAIR)
-        sure--;
-    sure += sure > 0 && sure < last->count;
-    w->segment = (wclk_lane_segment){.records = last->records + sure,
-                                     .count = last->count - sure,
-                                     .is_moved = true,
-                                     .precedes_gap = last->precedes_gap};
-    for (uint32_t i = 0; i < w->segment.count; i++)
-        w->segment.spans += record_is_marker(&w->segment.records[i]);
-    last->count = sure;
-    last->spans -= w->segment.spans;
-    return end_segment(w);
-}
-
 static wclk_status take_pair(walk *w, const wclk_record *pair) {
     const uint64_t cycles = record_a(pair);
     const uint64_t ns = time_near(w->finder->time->near_ns, record_b(pair), 48) & ~(uint64_t)WCLK_LAG_MASK;
     w->before_pair = w->at;
     if (w->at.follows_gap)
         cross_gap(w, cycles);
-    if (!w->at.is_moved && is_of_another_sm(w, pair)) {
+    if (!w->at.is_moved && is_of_another_sm(w, pair))
         WCLK_TRY(begin_move(w));
-        if (may_hide_move(w, cycles, ns))
-            WCLK_TRY(doubt_last_epoch(w));
-    }
     extend_segment(w, pair);
     w->at.cycles = w->at.epoch_cycles = cycles;
     w->at.pair_ns = ns;
+    w->at.sm = w->is_lean ? 0 : pair_sm(pair);
     w->follows_pair = true;
     w->is_long = pair->word[3] & WCLK_PAIR_LONG;
     return WCLK_OK;
@@ -194,35 +170,27 @@ static next_pair find_next_pair(const walk *w) {
     return (next_pair){index, !has_left && is_of_another_sm(w, next)};
 }
 
-/* A marker compares only 15 bits of its epoch. So once in 32,768 moves it finds them alike on the new SM, and writes no
- * pair. Its time jumps, as that of a stale record does, or of one after a sleep for a multiple of 2^31 cycles. The
- * ring's next pair tells these apart. Gives WCLK_DONE if the record has to wait for another pass. */
-static wclk_status explain_jump(walk *w, wclk_cycles_range cycles) {
+/* A warp that has moved may find the ring's epoch on its new SM, and write no pair. Its time has that SM added, and so
+ * seems of another epoch, as a stale record's does. The ring's next pair tells these apart. Gives WCLK_DONE if the
+ * record has to wait for another pass. */
+static wclk_status explain_other_epoch(walk *w) {
     const next_pair pair = find_next_pair(w);
-    if (!is_known(w) && pair.index == 0)
-        return w->finder->is_last_look ? WCLK_OK : WCLK_DONE;
     if (w->finder->is_still)
         w->known_end = (uint32_t)wclk_max(w->known_end, pair.index);
     if (is_known(w))
-        return pair.is_moved ? begin_move(w) : WCLK_OK;
-    if (!pair.is_moved && fits_in_time(w, cycles))
-        return WCLK_OK;
-    w->run->ring->glimpsed = (wclk_written){w->at.chunk, w->at.tag, pair.index};
-    w->run->may_go_on = true;
+        return pair.is_moved ? begin_move(w) : WCLK_DONE;
+    if (pair.index != 0) {
+        w->run->ring->glimpsed = (wclk_written){w->at.chunk, w->at.tag, pair.index};
+        w->run->may_go_on = true;
+    }
     return WCLK_DONE;
-}
-
-/* With no pair, back from the ring's last record, or far beyond both that and the slot's latest entry. */
-static bool jumps(const walk *w, uint64_t cycles) {
-    return cycles - w->at.cycles >= WCLK_EPOCH_CYCLES && !w->follows_pair && !w->is_lean &&
-           (cycles < w->at.cycles || cycles > w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES);
 }
 
 /* A marker or a role. */
 static inline wclk_status take_timed(walk *w, const wclk_record *record) {
-    const wclk_cycles_range cycles = record_cycles(record, w->at.cycles, w->follows_pair && w->is_long);
-    if (jumps(w, cycles.end) && has_epochs_bits(w, cycles.end) && !(w->at.is_moved && is_known(w)))
-        WCLK_TRY(explain_jump(w, cycles));
+    const wclk_cycles_range cycles = record_cycles(record, w->at.sm, w->at.cycles, w->follows_pair && w->is_long);
+    if (!has_epochs_bits(w, cycles.end) && !w->follows_pair && !w->is_lean && !(w->at.is_moved && is_known(w)))
+        WCLK_TRY(explain_other_epoch(w));
     if (!is_known(w) && !fits_in_time(w, cycles))
         return WCLK_DONE;
     extend_segment(w, record);
@@ -270,6 +238,11 @@ static uint64_t exit_of(const walk *w, const wclk_record *closing) {
     return wclk_max(cycles, time_until(w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES, cycles, 31));
 }
 
+/* As the exit whose WARP record comes next has left it. */
+static uint32_t parked_key(const wclk_ring_progress *at) {
+    return (uint32_t)(at->epoch_cycles & WCLK_EPOCH_MASK) + ((at->index - at->spans) << WCLK_TAG_BITS) + at->tag;
+}
+
 static bool take_closing(walk *w, const wclk_record *closing) {
     const wclk_warp_id id = warp_id_of(closing);
     const uint64_t exit_cycles = exit_of(w, closing);
@@ -291,6 +264,7 @@ static bool take_closing(walk *w, const wclk_record *closing) {
     if (!is_known(w) && !w->finder->is_still && !run->entry_pair && !w->at.is_moved && entry_cycles < w->at.exit_cycles)
         return false;
     run->closing = closing;
+    wclk_ring_note_found_key(&w->at, parked_key(&w->at));
     run->entry_cycles = entry_cycles;
     /* Nothing says when a lean warp moved. */
     for (uint32_t i = run->first_segment; w->is_lean && w->at.is_moved && i != WCLK_NO_SEGMENT;
@@ -344,7 +318,7 @@ static bool is_followed(const walk *w, const wclk_chunk *chunk) {
         return false;
     if (!is_timed(next))
         return is_fresh(w->finder, &w->at, next);
-    return record_cycles(next, w->at.cycles, false).end - w->at.cycles < WCLK_EPOCH_CYCLES;
+    return record_cycles(next, w->at.sm, w->at.cycles, false).end - w->at.cycles < WCLK_EPOCH_CYCLES;
 }
 
 /* A record that is known to have been written may be on its way, or have been overwritten under the copy. One that
@@ -363,7 +337,7 @@ static wclk_status walk_chunk(walk *w, const wclk_chunk *chunk) {
             forget_pair(w);
             WCLK_TRY(end_segment(w));
             w->at.index = index;
-            w->at.follows_gap = false;
+            w->at.follows_gap = w->at.has_found_key = false;
             w->run->holes++;
         } else {
             WCLK_TRY(status);

@@ -14,6 +14,7 @@ typedef struct wclk_lane_segment {
     uint32_t count;
     uint32_t next;
     uint32_t spans; /* and marks */
+    uint8_t sm;     /* that its markers have added to their times, unless it is moved */
     bool is_moved;
     bool starts_run;   /* among its warp's segments */
     bool precedes_gap; /* so it may be of an earlier warp than what follows */
@@ -46,7 +47,6 @@ typedef struct wclk_run_finder {
     const wclk_sites *sites;
     const wclk_pass_time *time;
     bool is_still;                 /* no kernel ran during the copies */
-    bool is_last_look;             /* it is still, or no pass follows */
     uint64_t slot_entry_cycles;    /* of the latest warp in the ring's slot */
     uint64_t latest_cycles;        /* no record is later than this */
     wclk_lane_segments *segments;  /* which it adds to */

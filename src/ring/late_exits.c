@@ -2,19 +2,19 @@
 
 #include <string.h>
 
-static bool is_same_warp(wclk_warp_id a, wclk_warp_id b) {
-    return a.kernel == b.kernel && is_same_hardware_warp(a, b);
-}
-
 static bool is_of(const wclk_absent_warp *absent, wclk_warp_id id) {
     return absent->pieces > 0 && is_same_warp(absent->id, id);
 }
 
-bool wclk_has_been_absent(const wclk_slot_state *slot, wclk_warp_id id) {
+static bool may_have_made(wclk_warp_id id, const wclk_claim *claim) {
+    return id.kernel == claim->id.kernel && is_same_warp_of_a_block(id, claim->id);
+}
+
+bool wclk_has_been_absent(const wclk_slot_state *slot, const wclk_claim *claim) {
     for (size_t i = 0; i < WCLK_ABSENT_WARPS; i++)
-        if (is_of(&slot->absent[i], id))
+        if (slot->absent[i].pieces > 0 && may_have_made(slot->absent[i].id, claim))
             return true;
-    return is_same_warp(slot->last_returned, id);
+    return may_have_made(slot->last_returned, claim);
 }
 
 void wclk_note_absent_warp(wclk_slot_state *slot, wclk_warp_id id, uint64_t start_cycles) {

@@ -15,16 +15,8 @@ typedef struct wclk_late_exit {
 
 typedef WCLK_ARRAY(wclk_late_exit) wclk_late_exits;
 
-/* A warp of which only the name has been seen, in the ring that its slot's next warp began. */
-typedef struct wclk_unseen_warp {
-    const wclk_kernel_sites *kernel;
-    uint16_t grid;
-} wclk_unseen_warp;
-
-typedef WCLK_ARRAY(wclk_unseen_warp) wclk_unseen_warps;
-
-/* Whether it is absent, or was the last to come back. */
-bool wclk_has_been_absent(const wclk_slot_state *slot, wclk_warp_id id);
+/* Whether its warp is absent, or was the last to come back. */
+bool wclk_has_been_absent(const wclk_slot_state *slot, const wclk_claim *claim);
 
 /* A piece of the warp has been ended without its owner's exit. */
 void wclk_note_absent_warp(wclk_slot_state *slot, wclk_warp_id id, uint64_t start_cycles);

@@ -1,5 +1,6 @@
 #include "ring/launches.h"
 
+#include "core/order.h"
 #include "ring/sort.h"
 
 #include <stdlib.h>
@@ -267,12 +268,14 @@ static void take_late_exit(const wclk_launches *launches, const wclk_late_exit *
         open->tally.launch.end_ns = exit->ns;
 }
 
-/* Nothing says of which replay it was. */
-static void take_unseen_warp(const wclk_launches *launches, const wclk_unseen_warp *warp) {
-    for (size_t i = 0; i < launches->open.count; i++) {
-        wclk_open_launch *open = launches->open.items[i];
-        open->has_unseen_warp |= open->grid == warp->grid && open->kernel == warp->kernel;
-    }
+/* Nothing says of which launch such a warp was. It had left by then, so the end of one that began later holds. */
+static void take_unseen_warps(const wclk_launches *launches, const wclk_sm *sms, uint32_t sm_count) {
+    uint64_t before_ns = 0;
+    for (const wclk_sm *sm = sms; sm < sms + sm_count; sm++)
+        if (sm->unseen_before_cycles != 0 && sm->clock.pairs.count > 0)
+            before_ns = wclk_max(before_ns, wclk_sm_clock_ns(&sm->clock, sm->unseen_before_cycles, &(size_t){0}));
+    for (size_t i = 0; i < launches->open.count; i++)
+        launches->open.items[i]->has_unseen_warp |= launches->open.items[i]->tally.launch.start_ns < before_ns;
 }
 
 /* Those that outlasted the last pass come first in each SM. */
@@ -318,12 +321,10 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sit
     WCLK_TRY(status);
     launches->launch_calls = hints->launch_calls;
     WCLK_TRY(number_by_start(launches, first_new, count));
-    for (const wclk_sm *sm = sms; sm < sms + sm_count; sm++) {
+    for (const wclk_sm *sm = sms; sm < sms + sm_count; sm++)
         for (size_t i = 0; i < sm->late_exits.count; i++)
             take_late_exit(launches, &sm->late_exits.items[i]);
-        for (size_t i = 0; i < sm->unseen_warps.count; i++)
-            take_unseen_warp(launches, &sm->unseen_warps.items[i]);
-    }
+    take_unseen_warps(launches, sms, sm_count);
     for (size_t i = first_new; i < launches->open.count; i++) {
         const wclk_open_launch *open = launches->open.items[i];
         wclk_repeats_check_launch(&launches->repeats, sites, hints,

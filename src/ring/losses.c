@@ -123,7 +123,7 @@ static uint64_t needed_arena_bytes(const wclk_loss_account *account, uint64_t ar
 static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene, const wclk_losses *lost) {
     const wclk_gap_times gaps = account->gaps;
     const bool has_dropped = lost->overwritten > account->credit || lost->ringless_warps != 0;
-    const bool has_unclosed = lost->broken_promises > account->lean_warps || lost->lean_unclosed != 0;
+    const bool has_unclosed = lost->broken_promises > account->lean_warps || lost->unclosed != 0;
     for (size_t i = 0; (has_dropped || has_unclosed) && i < scene->launches->open.count; i++) {
         const wclk_open_launch *open = scene->launches->open.items[i];
         if (!open->is_wanted || wclk_launch_is_whole(open))
@@ -132,9 +132,11 @@ static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene
         if (has_dropped && was_there)
             flag(scene, open->tally.launch.kernel, WCLK_LOST_TO_FULL_ARENA);
         /* An unclosed warp's spans may lie past the last that was seen of its launch. */
-        if (has_unclosed && open->kernel->use == WCLK_SITE_LEAN_KERNEL &&
-            (was_there || (lost->lean_unclosed != 0 && open->tally.may_lack_spans)))
+        const bool is_lean = open->kernel->use == WCLK_SITE_LEAN_KERNEL;
+        if (lost->unclosed != 0 && (was_there || open->tally.may_lack_spans || open->has_unseen_warp))
             flag(scene, open->tally.launch.kernel, WCLK_LOST_UNCLOSED);
+        if (has_unclosed && is_lean && (was_there || open->tally.may_lack_spans))
+            flag(scene, open->tally.launch.kernel, WCLK_LOST_TO_BROKEN_PROMISE);
     }
     /* A count may be read a pass before its kernel's first warp is. */
     for (uint32_t number = 1; wclk_sites_has_number(scene->sites, number); number++) {

@@ -14,6 +14,8 @@ enum {
     WCLK_TAG_MASK = (1 << WCLK_TAG_BITS) - 1,
     WCLK_EPOCH_CYCLES = 1 << WCLK_EPOCH_SHIFT,
     WCLK_MOST_CYCLES_A_NS = 4,
+    WCLK_MOST_SMS = 256, /* a holder's cursor and a valued record have 8 bits for one */
+    WCLK_CLAIM_BLOCK_BITS = 31 - WCLK_CLAIM_BITS,
     WCLK_SITES = 8192 /* a site is kept over 8, so that it indexes a table */
 };
 
@@ -87,6 +89,16 @@ static inline uint32_t pair_sm(const wclk_record *r) {
     return (r->word[3] & 0xffff) >> WCLK_PAIR_SM_SHIFT;
 }
 
+/* A marker's or a role's record, less the SM that it should have been written on. A lean one's counts as 0. */
+static inline wclk_record record_less_sm(const wclk_record *r, uint32_t sm) {
+    wclk_record plain = *r;
+    if (record_kind(r) == WCLK_KIND_SPAN + WCLK_KIND_VALUED)
+        plain.word[1] = (r->word[1] & ~0xff0000U) | ((r->word[1] - (sm << WCLK_EPOCH_SHIFT)) & 0xff0000);
+    else
+        plain.word[record_is_span(r) ? 2 : 0] -= sm << WCLK_EPOCH_SHIFT;
+    return plain;
+}
+
 /* A marker's or a role's time. `near_cycles` is the ring's latest; if that is of a pair which this very record's marker
  * wrote, and the pair has WCLK_PAIR_LONG, it `is_long`. */
 typedef struct wclk_cycles_range {
@@ -94,7 +106,10 @@ typedef struct wclk_cycles_range {
     uint64_t end;
 } wclk_cycles_range;
 
-static inline wclk_cycles_range record_cycles(const wclk_record *r, uint64_t near_cycles, bool is_long) {
+static inline wclk_cycles_range record_cycles(const wclk_record *record, uint32_t sm, uint64_t near_cycles,
+                                              bool is_long) {
+    const wclk_record plain = record_less_sm(record, sm);
+    const wclk_record *r = &plain;
     const bool is_valued = record_is_marker(r) && record_is_valued(r);
     const uint64_t start = is_valued ? time_near(near_cycles, record_a(r), 48) : record_a(r);
     if (!record_is_span(r))
@@ -125,14 +140,37 @@ static inline uint32_t lane_bit_of(const wclk_record *warp) {
     return 1U << (warp->word[3] >> WCLK_WARP_THREAD_SHIFT) % 32;
 }
 
-/* As much of a WARP record as this position holds, which an owner left in its slot. */
-static inline wclk_record record_of_holder(uint64_t cursor, uint32_t key) {
-    return (wclk_record){{(uint32_t)cursor / WCLK_MOST_CHUNK_BYTES, 0, key, (uint32_t)(cursor >> 32)}};
+/* The owner that last claimed a slot's ring, as the next one found it there. Its block is not known from that alone. */
+typedef struct wclk_claim {
+    wclk_warp_id id;
+    uint32_t lane_bit;
+    uint32_t key; /* with all that has been added since a ring was last parked */
+} wclk_claim;
+
+static inline wclk_claim claim_in(const wclk_ring_position *held) {
+    const uint32_t thread = (uint32_t)(held->cursor >> 38) % 1024;
+    const wclk_warp_id id = {0, (uint16_t)((held->cursor >> 48) % WCLK_KERNEL_NUMBERS), (uint16_t)(held->cursor >> 16),
+                             (uint8_t)(thread / 32)};
+    return (wclk_claim){id, 1U << thread % 32, held->key};
+}
+
+static inline uint32_t claimed_slot(const wclk_ring_position *held) {
+    const uint64_t sm = (held->cursor >> 1) % 64 + (held->cursor >> 14) % 4 * 64;
+    return (uint32_t)(sm * 64 + (held->cursor >> 32) % 64);
+}
+
+/* They may be of different blocks. */
+static inline bool is_same_warp_of_a_block(wclk_warp_id a, wclk_warp_id b) {
+    return a.grid == b.grid && a.warp == b.warp;
 }
 
 /* A holder's block has lost its high bits. */
 static inline bool is_same_hardware_warp(wclk_warp_id a, wclk_warp_id b) {
-    return (uint32_t)((a.block - b.block) * WCLK_MOST_CHUNK_BYTES) == 0 && a.grid == b.grid && a.warp == b.warp;
+    return (a.block - b.block) % (1U << WCLK_CLAIM_BLOCK_BITS) == 0 && is_same_warp_of_a_block(a, b);
+}
+
+static inline bool is_same_warp(wclk_warp_id a, wclk_warp_id b) {
+    return a.kernel == b.kernel && is_same_hardware_warp(a, b);
 }
 
 #endif

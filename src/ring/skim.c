@@ -81,7 +81,7 @@ uint32_t wclk_skim_run(const wclk_run_finder *finder, wclk_lane_run *run, wclk_r
         at->cycles > wclk_min(finder->latest_cycles, WCLK_CYCLES_MASK) || run->first_end_cycles > at->cycles ||
         run->first_start_cycles > at->cycles || run->first_start_cycles < at->exit_cycles)
         return 0;
-    const wclk_high_half high = high_half_of(at->cycles, at->tag);
+    const wclk_high_half high = high_half_of(at->cycles, at->tag, at->sm);
     const uint64_t base_ns = at->pair_ns >> 32 << 32;
     const uint64_t limit_cycles =
         is_lean ? finder->latest_cycles : wclk_min(finder->latest_cycles, at->epoch_cycles | (WCLK_EPOCH_CYCLES - 1));

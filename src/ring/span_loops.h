@@ -28,12 +28,13 @@ typedef struct wclk_high_half {
     uint32_t word_1;        /* without the bits above the tag, which change within a chunk */
     uint32_t word_3;        /* a SPAN's with no value, without the site */
     uint32_t valued_word_1; /* nor those of the end */
+    uint32_t sm_cycles;     /* which their markers have added to their ends */
 } wclk_high_half;
 
-static inline wclk_high_half high_half_of(uint64_t cycles, uint32_t tag) {
+static inline wclk_high_half high_half_of(uint64_t cycles, uint32_t tag, uint32_t sm) {
     const uint32_t high = (uint32_t)((cycles & WCLK_CYCLES_MASK) >> 32);
     return (wclk_high_half){(uint64_t)high << 32, tag << 24 | high, high << 16 | WCLK_KIND_SPAN,
-                            tag << 24 | (high & 0xffff)};
+                            tag << 24 | (high & 0xffff), sm << WCLK_EPOCH_SHIFT};
 }
 
 static inline bool high_half_has_word_1(const wclk_high_half *high, const wclk_record *record) {
@@ -45,10 +46,10 @@ static inline bool high_half_has_word_1(const wclk_high_half *high, const wclk_r
 static inline bool high_half_has_span(const wclk_high_half *high, const wclk_record *record, uint32_t kind,
                                       uint64_t *end) {
     if (kind == WCLK_KIND_SPAN) {
-        *end = record->word[2];
+        *end = record->word[2] - high->sm_cycles;
         return (record->word[3] & (0xffff0000 | WCLK_KIND_MASK)) == high->word_3 && high_half_has_word_1(high, record);
     }
-    *end = time_from(record->word[0], valued_b(record), 24);
+    *end = time_from(record->word[0], valued_b(record) - high->sm_cycles, 24);
     return record_kind(record) == WCLK_VALUED_SPAN &&
            (record->word[1] & (WCLK_TAG_MASK << 24 | 0xffff)) == high->valued_word_1;
 }

@@ -28,11 +28,11 @@ wclk_status wclk_survey_pair(const wclk_scan *scan, const wclk_record *pair, wcl
 }
 
 /* It has 24 bits of globaltimer, which only a pair shortly before it can complete. */
-static wclk_status survey_valued_mark(const wclk_scan *scan, const wclk_record *mark, const wclk_record *pair,
+static wclk_status survey_valued_mark(const wclk_scan *scan, wclk_record mark, const wclk_record *pair,
                                       wclk_readings *readings) {
-    const uint64_t cycles = time_near(record_a(pair), record_a(mark), 48);
+    const uint64_t cycles = time_near(record_a(pair), record_a(&mark), 48);
     const uint64_t pair_ns = time_near(scan->time->near_ns, record_b(pair), 48);
-    return cycles - record_a(pair) < 1U << 20 ? add_reading(readings, cycles, time_near(pair_ns, valued_b(mark), 24))
+    return cycles - record_a(pair) < 1U << 20 ? add_reading(readings, cycles, time_near(pair_ns, valued_b(&mark), 24))
                                               : WCLK_OK;
 }
 
@@ -44,6 +44,7 @@ wclk_status wclk_survey_segment(const wclk_scan *scan, wclk_kernel_sites *kernel
                                 wclk_readings *readings) {
     const _Atomic uint32_t *section_of = kernel->section_of;
     const wclk_record *pair = NULL;
+    wclk_record mark; /* the last with no value, which serves as a pair */
     const wclk_record *end = segment->records + (segment->is_moved ? 0 : segment->count);
     for (const wclk_record *record = segment->records; record < end; record++) {
         if (__builtin_expect(record_is_span(record) && is_known(section_of, record), 1))
@@ -53,10 +54,14 @@ wclk_status wclk_survey_segment(const wclk_scan *scan, wclk_kernel_sites *kernel
             continue;
         if (kind != WCLK_KIND_PAIR && !is_known(kind == WCLK_KIND_ROLE ? kernel->role_of : section_of, record))
             WCLK_TRY(learn(scan, kernel, record));
+        if (kind == WCLK_KIND_MARK) {
+            mark = record_less_sm(record, segment->sm);
+            pair = &mark;
+        }
         if (kind == WCLK_KIND_PAIR || kind == WCLK_KIND_MARK)
-            WCLK_TRY(wclk_survey_pair(scan, pair = record, readings));
+            WCLK_TRY(wclk_survey_pair(scan, pair, readings));
         else if (kind == WCLK_KIND_MARK + WCLK_KIND_VALUED && pair)
-            WCLK_TRY(survey_valued_mark(scan, record, pair, readings));
+            WCLK_TRY(survey_valued_mark(scan, record_less_sm(record, segment->sm), pair, readings));
     }
     return WCLK_OK;
 }
@@ -64,5 +69,5 @@ wclk_status wclk_survey_segment(const wclk_scan *scan, wclk_kernel_sites *kernel
 uint64_t wclk_segment_first_end(const wclk_lane_segment *segment) {
     return record_kind(segment->records) == WCLK_KIND_PAIR
                ? record_a(segment->records)
-               : record_cycles(segment->records, segment->near_cycles, false).end;
+               : record_cycles(segment->records, segment->sm, segment->near_cycles, false).end;
 }

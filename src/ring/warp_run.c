@@ -1,5 +1,6 @@
 #include "ring/warp_run.h"
 
+#include "core/order.h"
 #include "ring/survey.h"
 
 #include <math.h>
@@ -37,6 +38,10 @@ static bool are_lanes_short(const slot_scan *s) {
     return s->arena->kind == WCLK_DEFAULT_ARENA && (lanes->ran_dry || lanes->losing_passes > 0);
 }
 
+static void note_unseen_warp(wclk_sm *sm, uint64_t before_cycles) {
+    sm->unseen_before_cycles = wclk_max(sm->unseen_before_cycles, before_cycles);
+}
+
 /* A ring whose holder has gone without closing it was left by a PTX exit, or taken to another slot. */
 static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     if (warp->is_over)
@@ -45,6 +50,9 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     warp->has_exit &= warp->has_owners_exit && !warp->may_lack_exit;
     if (!warp->has_owners_exit)
         wclk_note_absent_warp(s->slot, warp->id, warp->start_cycles);
+    /* It may have found another's claim in the slot, and taken that with it. */
+    if (!warp->has_owners_exit && !warp->is_cut_short && warp->records == 0)
+        note_unseen_warp(s->sm, warp->start_cycles);
     if (warp->is_lean && !warp->has_owners_exit && (s->scan->is_still || !s->scan->is_final))
         s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
     for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
@@ -98,6 +106,7 @@ static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *ke
                                                      .may_lack_spans = are_lanes_short(s),
                                                      .is_lean = s->arena->kind == WCLK_LEAN_ARENA}));
     *added = open_warp(s, kept);
+    s->slot->latest_warp = id;
     if (start_cycles > s->slot->latest_entry_cycles)
         s->slot->latest_entry_cycles = start_cycles;
     return WCLK_OK;
@@ -133,8 +142,10 @@ static wclk_status take_in_newcomer(slot_scan *s) {
 }
 
 static void drop_segments(const slot_scan *s, const wclk_lane_run *run) {
-    const bool is_unclosed = s->arena->kind == WCLK_LEAN_ARENA && !run->closing;
-    uint64_t *dropped = is_unclosed ? &s->sm->losses.lean_unclosed : &s->sm->losses.overwritten;
+    const bool has_met_gap = run->gap_to_cycles != 0 || !run->after.has_found_key;
+    const bool is_unclosed =
+        !run->closing && (s->arena->kind == WCLK_LEAN_ARENA || (run->ring->row == 0 && !has_met_gap));
+    uint64_t *dropped = is_unclosed ? &s->sm->losses.unclosed : &s->sm->losses.overwritten;
     for (uint32_t i = run->first_segment; i != WCLK_NO_SEGMENT; i = s->sm->segments.items[i].next) {
         const wclk_lane_segment *segment = &s->sm->segments.items[i];
         *(segment->is_moved ? &s->sm->losses.moved : dropped) += segment->spans;
@@ -184,24 +195,22 @@ static void note_ring_use(const wclk_warp_run *warp, const wclk_ring *ring) {
         use->is_irregular = true;
 }
 
-/* A warp that left by a PTX exit before its first span wrote nothing but its name, which the next one's ring keeps.
- * But that may be its own, of an inner WCLK_KERNEL or of lanes that entered apart. */
-static wclk_status note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_warp_run *first) {
-    const wclk_warp_id id = ring->predecessor;
-    const bool is_own = first && is_same_hardware_warp(first->id, id) &&
-                        (first->id.kernel != id.kernel || first->owner_lanes != ring->predecessors_owner);
-    wclk_kernel_sites *kernel = NULL;
+/* A warp that left by a PTX exit before its first span wrote nothing but its claim, which the next one's ring keeps.
+ * But that may be its own, of an inner WCLK_KERNEL or of lanes that entered apart. A lean claim has no name. */
+static void note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_warp_run *first) {
+    const wclk_claim *claim = &ring->predecessor;
+    const bool is_own = first && is_same_warp_of_a_block(first->id, claim->id) &&
+                        (first->id.kernel != claim->id.kernel || first->owner_lanes != claim->lane_bit);
     ring->has_been_read = true;
-    if (id.kernel == 0 || is_own || wclk_has_been_absent(s->slot, id))
-        return WCLK_OK;
-    WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
-    return WCLK_PUSH(s->sm->unseen_warps, (wclk_unseen_warp){kernel, id.grid});
+    if (s->arena->kind == WCLK_LEAN_ARENA ? ring->born_cycles != 0
+                                          : claim->id.kernel != 0 && !is_own && !wclk_has_been_absent(s->slot, claim))
+        note_unseen_warp(s->sm, first ? first->start_cycles : ring->born_cycles);
 }
 
 /* `warp` is NULL if the run has none, and is dropped. */
 static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run *warp) {
     if (!run->ring->has_been_read)
-        WCLK_TRY(note_predecessor(s, run->ring, warp));
+        note_predecessor(s, run->ring, warp);
     run->ring->read = run->after;
     run->ring->is_abandoned = run->ring->is_displaced = false;
     s->slot->is_active |= run->after.is_moved; /* its other lanes may have claimed rings here since the copy */
@@ -288,6 +297,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
         WCLK_TRY(warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit_of(run->closing) : 0, &warp));
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
+    ring->is_nameless = false;
     ring->is_dead = is_given_up;
     if (is_given_up || run->after.is_moved)
         WCLK_TRY(note_late_exit(s, run, entry_cycles));
@@ -316,17 +326,42 @@ static const wclk_ring *find_successor(const slot_scan *s, const wclk_lane_run *
     since_cycles = run->gap_to_cycles > since_cycles ? run->gap_to_cycles : since_cycles;
     const wclk_ring *first = NULL;
     for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
-        if (other->predecessor.kernel != 0 && other->born_cycles > since_cycles &&
+        if (other->predecessor.id.kernel != 0 && other->born_cycles > since_cycles &&
             (!first || other->born_cycles < first->born_cycles))
             first = other;
     return first;
 }
 
+/* A claim names this ring's holder only if it was the one claim since that found its key. Any other's warp came later,
+ * and left or was pre-empted before it had a ring. Blocks start in order, so an earlier one gives the high bits. */
+static bool name_holder(const slot_scan *s, const wclk_lane_run *run, const wclk_claim *claim, wclk_warp_id *id) {
+    const uint32_t added = (claim->key - run->after.found_key) & ~WCLK_NEW_CHUNK;
+    const wclk_warp_id *earlier = &s->slot->latest_warp;
+    const uint64_t near_block = time_near(earlier->block, added >> WCLK_CLAIM_BITS, WCLK_CLAIM_BLOCK_BITS);
+    *id = claim->id;
+    id->block = earlier->grid == id->grid && near_block <= UINT32_MAX ? (uint32_t)near_block : added >> WCLK_CLAIM_BITS;
+    return run->after.has_found_key && added % (1 << WCLK_CLAIM_BITS) == 1;
+}
+
+static bool is_room_short(const wclk_pool *pool) {
+    return pool->tail - pool->head < pool->capacity / 2;
+}
+
+/* Its warp may only have been pre-empted, or be around another WCLK_KERNEL, so its WARP record may yet come. */
+static wclk_status take_nameless(slot_scan *s, const wclk_lane_run *run) {
+    run->ring->is_nameless = true;
+    if (!is_last_look(s) && !is_room_short(run->ring->pool))
+        return WCLK_DONE;
+    WCLK_TRY(consume(s, run, NULL));
+    run->ring->is_abandoned = true;
+    return WCLK_OK;
+}
+
 /* A warp that was taken to another slot goes on writing to its ring here, beside those that came after it. */
 static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
     for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
-        if (other != ring && other->row == 0 && !other->is_dead && other->holder.kernel == warp->id.kernel &&
-            is_same_hardware_warp(other->holder, warp->id) && other->holder_start_cycles == warp->start_cycles)
+        if (other != ring && other->row == 0 && !other->is_dead && is_same_warp(other->holder, warp->id) &&
+            other->holder_start_cycles == warp->start_cycles)
             return true;
     return false;
 }
@@ -343,6 +378,20 @@ static bool was_last_until(const slot_scan *s, const wclk_warp_run *warp, uint64
     return false;
 }
 
+/* Whether the slot still showed it at that time, or shows a WCLK_KERNEL inside it. A replay has the same name. */
+static bool is_shown(const slot_scan *s, const wclk_warp_run *warp, uint64_t cycles) {
+    const wclk_warp_id shown = warp_id_of(&s->slot->seen.warp);
+    return is_same_hardware_warp(warp->id, shown) &&
+           (warp->id.kernel != shown.kernel || s->finder.slot_entry_cycles <= cycles);
+}
+
+/* Only the first claim after a ring is parked gets it. `last` has kept the low 4 bits of the key that was parked. */
+static bool came_too_late(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
+    const wclk_parked_ring *parked = &s->slot->seen.parked;
+    return ring->row == 0 && warp->start_cycles == s->finder.slot_entry_cycles &&
+           ring->born_cycles < warp->start_cycles && (parked->key - parked->last) % 16 != 1;
+}
+
 /* The latest warp to enter before the run's first record. The run may also be of a warp that entered after the
  * slots were copied, or of one whose inner WCLK_KERNEL the slot shows. */
 static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run) {
@@ -355,12 +404,11 @@ static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run
     for (size_t i = s->open_count; i-- > 0;) {
         wclk_warp_run *warp = open_warp(s, i);
         /* Or else a warp that left no name may have come after it. */
-        const bool was_there = first_cycles <= warp->end_cycles ||
-                               is_same_hardware_warp(warp->id, warp_id_of(&s->slot->seen.warp)) ||
+        const bool was_there = first_cycles <= warp->end_cycles || is_shown(s, warp, first_cycles) ||
                                was_last_until(s, warp, first_cycles);
         if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
             warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit) ||
-            owns_another(s, warp, ring))
+            owns_another(s, warp, ring) || came_too_late(s, warp, ring))
             continue;
         if (latest && is_same_hardware_warp(latest->id, warp->id))
             return NULL; /* only its WARP record will tell the inner WCLK_KERNEL from the outer */
@@ -408,13 +456,18 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         }
         WCLK_TRY(warp_for(s, ring->holder, ring->knows_entry ? ring->holder_start_cycles : 0, ring->holder_start_cycles,
                           0, &warp));
+    } else if (ring->is_nameless) {
+        return take_nameless(s, run);
     } else if (successor && has_record) {
         /* Its WARP record may lie further on, and show it to be of a warp before the one that kept the ring. */
         if (run->may_go_on && !is_last_look(s))
             return WCLK_DONE;
         if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
             return WCLK_DONE;
-        WCLK_TRY(warp_for(s, successor->predecessor, 0, run->first_start_cycles, 0, &warp));
+        wclk_warp_id id;
+        if (!name_holder(s, run, &successor->predecessor, &id))
+            return take_nameless(s, run);
+        WCLK_TRY(warp_for(s, id, 0, run->first_start_cycles, 0, &warp));
     } else if (has_record && !is_last_look(s) && may_be_absent_warps(s, run)) {
         return WCLK_DONE;
     } else if (!has_record || !(warp = find_resident(s, run))) {
@@ -495,9 +548,8 @@ static void review_rings(const slot_scan *s) {
         ring->still_overflows = s->scan->is_still ? ring->known_overflows : ring->still_overflows;
         /* A warp that has moved may still write to its ring, so that is reused early only where room is short. One
          * that could not be read from its chunk's start is going round, and has only lost its holder's WARP record. */
-        const bool is_short = pool->tail - pool->head < pool->capacity / 2;
         const bool is_left = (ring->is_displaced && known_end == 0) ||
-                             (ring->is_abandoned && is_short && !read->is_moved && read->index > 1);
+                             (ring->is_abandoned && is_room_short(pool) && !read->is_moved && read->index > 1);
         const bool is_read = !is_behind && !ring->has_unread;
         ring->is_dead |= !is_parked && is_read && (s->scan->is_still || (is_left && !has_moved_on));
         s->slot->is_active |= !ring->is_dead && !(is_read && is_parked);
@@ -523,7 +575,6 @@ static wclk_status read_slot(slot_scan *s) {
                                   .sites = s->scan->sites,
                                   .time = time,
                                   .is_still = s->scan->is_still,
-                                  .is_last_look = is_last_look(s),
                                   .slot_entry_cycles = entry_cycles,
                                   .latest_cycles = seen->ns == 0 || is_torn ? WCLK_CYCLES_MASK : cycles + most_cycles,
                                   .segments = &s->sm->segments,
@@ -610,9 +661,9 @@ void wclk_sm_carry_over(wclk_sm *sm) {
         warp->has_several_lanes = false;
         sm->warps.items[kept++] = *warp;
     }
-    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, sm->late_exits, sm->unseen_warps, .records = 0};
+    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, sm->late_exits, .records = 0};
     sm->warps.count = kept;
-    sm->segments.count = sm->late_exits.count = sm->unseen_warps.count = 0;
+    sm->segments.count = sm->late_exits.count = 0;
 }
 
 void wclk_sm_free(wclk_sm *sm) {
@@ -623,7 +674,6 @@ void wclk_sm_free(wclk_sm *sm) {
     free(sm->warps.items);
     free(sm->segments.items);
     free(sm->late_exits.items);
-    free(sm->unseen_warps.items);
 }
 
 void wclk_sm_scanner_free(wclk_sm_scanner *scanner) {

@@ -59,8 +59,8 @@ typedef struct wclk_sm {
     wclk_lane_segments segments;
     /* Of this pass: */
     wclk_late_exits late_exits;
-    wclk_unseen_warps unseen_warps;
-    bool is_behind; /* records that are known to be there have not been read */
+    uint64_t unseen_before_cycles; /* a warp of any launch may have come and gone unseen before this; or 0 */
+    bool is_behind;                /* records that are known to be there have not been read */
     bool has_set_aside;
     bool was_overwritten; /* a ring started its chunk again before all of that had been read */
     uint64_t records;

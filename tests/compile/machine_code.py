@@ -11,7 +11,7 @@ from pathlib import Path
 import sass
 
 # For CUDA 13.0 and sm_90: on the usual path, and with the rare one. Lower them when a marker shrinks.
-MOST_INSTRUCTIONS = {"warpclock default": (16, 96), "warpclock lean": (13, 13)}
+MOST_INSTRUCTIONS = {"warpclock default": (16, 95), "warpclock lean": (13, 13)}
 MODES = ["-DDEFAULT", "-DWCLK_LEAN", "-DWCLK_HISTOGRAM"]
 # What ptxas itself leaves between a barrier and a store. An earlier clock read would miss the wait.
 BARRIER_DELAY_CYCLES = {"sm_75": 5, "sm_80": 6, "sm_90": 6, "sm_100": 6, "sm_120": 6}
@@ -55,12 +55,12 @@ def work_stays_in_its_section(nvcc):
 
 
 def first_section_does_not_wait_for_the_ring(nvcc):
-    """Any use of what the entry's exchanges return, even a copy, would hold up the kernel's first loads."""
+    """Any use of what the entry's atomics return, even a copy, would hold up the kernel's first loads."""
     for mode in ["-DDEFAULT", "-DWCLK_LEAN"]:
         stretches = between_clock_reads(*compiled(nvcc, "sections.cu", "sm_90", mode, "short_warps"))
         entry = next(index for index, text in enumerate(stretches) if "EXCH" in text)
-        cursor, key = (int(number) for number in re.findall(r"EXCH\S* PT, R(\d+)", stretches[entry]))
-        until_first_end = stretches[entry].rpartition("EXCH")[2].partition("\n")[2] + stretches[entry + 1]
+        cursor, key = (int(number) for number in re.findall(r"ATOMG\S* PT, R(\d+)", stretches[entry]))
+        until_first_end = stretches[entry].rpartition("ATOMG")[2].partition("\n")[2] + stretches[entry + 1]
         assert "LDG" in until_first_end
         assert not re.search(rf"\bR({cursor}|{cursor + 1}|{key})\b", until_first_end), until_first_end
 

@@ -132,22 +132,13 @@ static void leave(frame *at, uint32_t lanes) {
     at->lanes &= ~lanes;
 }
 
-/* A warp that moves, or leaves by a PTX exit, before it has a ring takes with it the name of the last warp that did so
- * in its slot, whose spans then pass for its own. */
-static bool has_rings(const resident *one) {
-    for (const frame *at = one->frames; at < one->frames + one->depth; at++)
-        if (at->warp.lanes.registers[PTX_R_CURSOR][at->owner] & WCLK_NO_RING)
-            return false;
-    return true;
-}
-
 static void take_step(program *running, resident *one) {
     gpu *device = running->device;
     const program_plan *plan = &running->plan;
     frame *at = &one->frames[one->depth - 1];
-    if (!gpu_life_of(&one->frames[0].warp)->has_moved && gpu_happens(device, plan->move_one_in) && has_rings(one))
+    if (!gpu_life_of(&one->frames[0].warp)->has_moved && gpu_happens(device, plan->move_one_in))
         move(running, one);
-    if (gpu_happens(device, plan->ptx_exit_one_in) && has_rings(one)) {
+    if (gpu_happens(device, plan->ptx_exit_one_in)) {
         const uint32_t lanes = gpu_happens(device, 2) ? at->lanes : some_of(device, at->lanes);
         for (size_t i = 0; i < one->depth; i++)
             one->frames[i].lanes &= ~lanes;

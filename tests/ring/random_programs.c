@@ -225,8 +225,7 @@ START_TEST(a_move_is_counted_exactly_when_rings_are_overwritten)
 }
 END_TEST
 
-/* But for what may put a span under the wrong warp: lanes that part inside an inner WCLK_KERNEL, and a warp that moves
- * before it has a ring, which takes with it the name of the one that last held its slot's. */
+/* But for what may put a span under the wrong warp: lanes that part inside an inner WCLK_KERNEL. */
 START_TEST(everything_at_once_is_counted_exactly)
 {
     static const program_plan wild = {.replays = true,
@@ -238,9 +237,7 @@ START_TEST(everything_at_once_is_counted_exactly)
     FOR_EACH_SEED(seed) {
         (void)run_roomy(wild, seed);
         expect_exact_count();
-        program_plan tame = wild; /* a warp that finds no ring may pass for the one whose ring it came after */
-        tame.ptx_exit_one_in = 0;
-        run_tiny(tame, seed);
+        run_tiny(wild, seed);
         expect_exact_count();
     }
 }

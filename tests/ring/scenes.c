@@ -226,26 +226,51 @@ START_TEST(a_moved_warp_that_seems_short_begins_on_its_own_sms_counter)
 }
 END_TEST
 
+/* A span with no value, one with a value, or a mark. */
+static void end_after_a_move(uint64_t move_cycles, uint32_t kind) {
+    const gpu_start start = gpu_begin(&warp);
+    gpu_move(&warp, 1, 0);
+    gpu_wait(device, move_cycles);
+    if (kind < 2)
+        gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, start, kind);
+    else
+        gpu_mark(&warp, GPU_ALL_LANES, false);
+}
+
 /* The new SM's counter is as far behind as the move takes, so no clock shows it. */
 START_TEST(a_span_across_a_move_that_no_clock_shows_is_set_aside)
 {
     const uint64_t move_cycles = 4000000;
-    for (uint32_t way = 0; way < 4; way++) {
+    for (uint32_t way = 0; way < 24; way++) {
+        const uint32_t later_spans = way % 2;
+        const bool leaves_apart = way / 2 % 2;
         begin_with_two_spans(0 - move_cycles, 1);
-        const gpu_start start = gpu_begin(&warp);
-        gpu_move(&warp, 1, 0);
-        gpu_wait(device, move_cycles);
-        gpu_end(&warp, GPU_ALL_LANES, GPU_SPAN, start, false);
-        if (way % 2)
+        end_after_a_move(move_cycles, way / 8);
+        for (int i = 0; way / 4 % 2 && i < 3; i++)
+            drain_pass(host, DRAIN_RUNNING);
+        if (later_spans)
             run_span(&warp, GPU_ALL_LANES, 3UL * EPOCH_CYCLES);
-        if (way / 2)
+        if (leaves_apart)
             gpu_leave(&warp, 0xffff);
-        gpu_leave(&warp, way / 2 ? 0xffff0000 : GPU_ALL_LANES);
+        gpu_leave(&warp, leaves_apart ? 0xffff0000 : GPU_ALL_LANES);
         for (uint32_t block = 2; block < 6; block++)
             run_warp((gpu_identity){.block = block, .sm = block % 2}, 1, 10);
         trial_finish();
         expect_exact_count();
-        EXPECT_THAT(found.kept == 5 && losses->moved == 2 + way % 2 && found.partial_lifetimes == 1);
+        EXPECT_THAT(found.kept == 6 && losses->moved == 1 + later_spans && found.partial_lifetimes == 1);
+    }
+}
+END_TEST
+
+START_TEST(a_span_across_such_a_move_does_not_come_out_after_a_ptx_exit)
+{
+    const uint64_t move_cycles = 4000000;
+    for (uint32_t kind = 0; kind < 3; kind++) {
+        begin_with_two_spans(0 - move_cycles, 1);
+        end_after_a_move(move_cycles, kind);
+        trial_finish();
+        expect_only_truth();
+        EXPECT_THAT(found.kept == 2 && found.partial_lifetimes == 1 && all->launches.items->end_ns == WCLK_UNKNOWN_64);
     }
 }
 END_TEST
@@ -415,14 +440,98 @@ END_TEST
 
 START_TEST(a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit)
 {
+    for (uint32_t is_lean = 0; is_lean < 2; is_lean++) {
+        const gpu_kernel kernel = is_lean ? GPU_LEAN : GPU_PLAIN;
+        trial_new_gpu(0);
+        trial_attach(is_lean ? WCLK_LEAN_ARENA : WCLK_DEFAULT_ARENA, ROOMY_BYTES);
+        run_warp((gpu_identity){kernel, .block = 1}, 2, 50);
+        gpu_enter(&warp, device, (gpu_identity){kernel, .block = 2}, GPU_ALL_LANES);
+        gpu_wait(device, 400000);
+        run_warp((gpu_identity){kernel, 1, .grid_id = 1, .block = 1}, is_lean ? 0 : 2, 50);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(all->launches.items[0].end_ns == WCLK_UNKNOWN_64 &&
+                    all->launches.items[1].end_ns != WCLK_UNKNOWN_64);
+    }
+}
+END_TEST
+
+/* The second takes the first one's claim with it. Then a third comes to the slot, or none does. */
+START_TEST(a_launch_has_no_end_if_even_its_warps_claim_is_gone)
+{
+    for (uint32_t way = 0; way < 2; way++) {
+        trial_begin(ROOMY_BYTES, 0);
+        for (uint32_t launch = 0; launch < 2; launch++) {
+            run_warp((gpu_identity){.launch = launch, .grid_id = launch, .block = 1, .slot = 1}, 2, 50);
+            gpu_enter(&warp, device, (gpu_identity){.launch = launch, .grid_id = launch, .block = 2}, GPU_ALL_LANES);
+            gpu_wait(device, 400000);
+        }
+        if (way)
+            run_warp((gpu_identity){.launch = 2, .grid_id = 2, .block = 1}, 2, 50);
+        trial_finish();
+        expect_exact_count();
+        for (size_t i = 0; i < 2 + way; i++)
+            EXPECT_THAT((all->launches.items[i].end_ns == WCLK_UNKNOWN_64) == (i < 2));
+    }
+}
+END_TEST
+
+/* The first has the slot's parked ring, or has begun its own. The others are of the next launch. */
+START_TEST(spans_before_a_ptx_exit_do_not_pass_for_those_of_a_later_warp_with_none)
+{
+    static const uint32_t spanless_warps[] = {0, 1, 2, 64, 1024};
+    for (uint32_t way = 0; way < 4 * WCLK_COUNT(spanless_warps); way++) {
+        const uint32_t spanless = spanless_warps[way / 4];
+        trial_begin(ROOMY_BYTES, 0);
+        run_warp((gpu_identity){.block = 1}, 2, 50);
+        for (uint32_t block = 2; block <= 2 + way % 2; block++) {
+            gpu_enter(&warp, device, (gpu_identity){.block = block}, GPU_ALL_LANES);
+            for (int i = 0; i < 3; i++)
+                run_span(&warp, GPU_ALL_LANES, 50);
+        }
+        for (uint32_t block = 0; block < spanless; block++)
+            gpu_enter(&warp, device, (gpu_identity){GPU_INNER, 1, .grid_id = 1, .block = block}, GPU_ALL_LANES);
+        run_warp((gpu_identity){.launch = 2, .grid_id = 2, .block = 1}, 2, 50);
+        for (int i = 0; way / 2 % 2 && i < 3; i++)
+            drain_pass(host, DRAIN_RUNNING);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(losses->unclosed == (spanless ? 3 : 0) && found.lost == losses->unclosed);
+        EXPECT_THAT(all->catalog.kernels.items->lost_spans == (spanless ? WCLK_LOST_UNCLOSED : 0));
+    }
+}
+END_TEST
+
+/* A claim holds 19 bits of it. */
+START_TEST(a_warp_that_leaves_by_a_ptx_exit_keeps_its_block_in_a_large_grid)
+{
     trial_begin(ROOMY_BYTES, 0);
-    run_warp((gpu_identity){.block = 1}, 2, 50);
-    gpu_enter(&warp, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
-    gpu_wait(device, 400000);
-    run_warp((gpu_identity){.launch = 1, .grid_id = 1, .block = 1}, 2, 50);
+    device->grid_size = (ptx_dim3){1 << 23, 1, 1};
+    for (uint32_t block = 1; block < 1 << 23; block += 200003) {
+        gpu_enter(&warp, device, (gpu_identity){.block = block}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 50);
+    }
     trial_finish();
-    expect_exact_count();
-    EXPECT_THAT(all->launches.items[0].end_ns == WCLK_UNKNOWN_64 && all->launches.items[1].end_ns != WCLK_UNKNOWN_64);
+    expect_all_kept(1);
+}
+END_TEST
+
+/* Three groups of lanes enter before any has a span, and the last is the first to begin a ring. */
+START_TEST(lanes_that_enter_in_many_groups_keep_their_spans)
+{
+    static const uint32_t groups[] = {0xff, 0xff00, 0xffff0000};
+    static gpu_warp parts[WCLK_COUNT(groups)];
+    trial_begin(ROOMY_BYTES, 0);
+    for (size_t i = 0; i < WCLK_COUNT(groups); i++)
+        gpu_enter(&parts[i], device, (gpu_identity){.block = 1}, groups[i]);
+    for (size_t i = WCLK_COUNT(groups); i-- > 0;)
+        run_span(&parts[i], groups[i], 50);
+    for (int i = 0; i < 3; i++)
+        drain_pass(host, DRAIN_RUNNING);
+    for (size_t i = 0; i < WCLK_COUNT(groups); i++)
+        gpu_leave(&parts[i], groups[i]);
+    trial_finish();
+    EXPECT_THAT(found.kept == 3 && found.lost == 0 && found.misassigned == 0);
 }
 END_TEST
 
@@ -525,7 +634,7 @@ START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
             run_warp((gpu_identity){.kernel = GPU_LEAN, .block = 2 + i}, 3, 50);
         trial_finish();
         expect_exact_count();
-        EXPECT_THAT(losses->lean_unclosed == 7 &&
+        EXPECT_THAT(losses->unclosed == 7 &&
                     (all->catalog.kernels.items->lost_spans & ~WCLK_LOST_TO_BROKEN_PROMISE) == WCLK_LOST_UNCLOSED);
         EXPECT_THAT(losses->overwritten == 0 && losses->ringless_warps == 0 && losses->needed_arena_bytes == 0);
     }
@@ -750,29 +859,30 @@ START_TEST(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch)
 }
 END_TEST
 
-WCLK_TESTS(a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
-           short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_with_any_lanes,
-           an_empty_arena_gives_nothing, a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
-           a_ring_keeps_its_newest_wherever_a_pass_finds_its_marker, the_suggested_arena_is_large_enough,
-           a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
-           a_span_from_before_its_warp_is_set_aside, a_span_past_the_limit_is_set_aside,
-           a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
-           spans_after_a_move_that_left_no_pair_are_counted_as_moved,
-           a_moved_warp_that_seems_short_begins_on_its_own_sms_counter,
-           a_span_across_a_move_that_no_clock_shows_is_set_aside,
-           a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
-           a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,
-           a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end,
-           spans_around_a_wrap_of_the_clocks_low_half_are_exact,
-           a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
-           a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
-           a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit,
-           a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit,
-           a_launch_keeps_its_time_when_lanes_enter_apart, a_preempted_warps_lane_does_not_pass_for_its_successors,
-           a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
-           another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
-           a_lean_launch_has_an_end_unless_lanes_outlast_an_owner, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
-           a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
-           the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart,
-           only_the_kernel_that_lost_spans_is_flagged, a_whole_launch_is_not_flagged_for_a_loss_beside_it,
-           several_threads_decode_the_same, a_stray_store_into_a_full_chunk_is_counted_as_a_loss)
+WCLK_TESTS(
+    a_long_lean_warp_with_a_kernel_inside_ends_before_the_next_launch,
+    short_warps_hold_launches_back_whatever_they_write, a_warp_may_enter_with_any_lanes, an_empty_arena_gives_nothing,
+    a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
+    a_ring_keeps_its_newest_wherever_a_pass_finds_its_marker, the_suggested_arena_is_large_enough,
+    a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
+    a_span_from_before_its_warp_is_set_aside, a_span_past_the_limit_is_set_aside,
+    a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
+    spans_after_a_move_that_left_no_pair_are_counted_as_moved,
+    a_moved_warp_that_seems_short_begins_on_its_own_sms_counter, a_span_across_a_move_that_no_clock_shows_is_set_aside,
+    a_span_across_such_a_move_does_not_come_out_after_a_ptx_exit, a_launch_has_no_end_if_even_its_warps_claim_is_gone,
+    spans_before_a_ptx_exit_do_not_pass_for_those_of_a_later_warp_with_none,
+    a_warp_that_leaves_by_a_ptx_exit_keeps_its_block_in_a_large_grid, lanes_that_enter_in_many_groups_keep_their_spans,
+    a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
+    a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,
+    a_hung_warps_span_that_looks_like_a_move_comes_out_at_the_end, spans_around_a_wrap_of_the_clocks_low_half_are_exact,
+    a_lifetime_that_wraps_the_clocks_low_half_is_exact_or_partial, a_lifetime_of_about_an_epoch_is_exact,
+    a_first_span_needs_no_pair, a_ptx_exit_does_not_hide_the_warps_before_it,
+    a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit, a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit,
+    a_launch_keeps_its_time_when_lanes_enter_apart, a_preempted_warps_lane_does_not_pass_for_its_successors,
+    a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
+    another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
+    a_lean_launch_has_an_end_unless_lanes_outlast_an_owner, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
+    a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
+    the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart, only_the_kernel_that_lost_spans_is_flagged,
+    a_whole_launch_is_not_flagged_for_a_loss_beside_it, several_threads_decode_the_same,
+    a_stray_store_into_a_full_chunk_is_counted_as_a_loss)

@@ -420,8 +420,8 @@ START_TEST(losses_and_a_moving_clock_each_give_one_warning)
     expect_warning((wclk_device){.losses.ringless_warps = 3}, "dropped", "tiles: 3 warps found the arena full. Use a");
     expect_warning((wclk_device){.losses.short_launches = 2}, "dropped",
                    "tiles: warps found the arena full. 2 launches lost warps and have no time");
-    expect_warning((wclk_device){.losses.lean_unclosed = 64}, "dropped",
-                   "tiles: 64 of 64 spans were dropped, because warps built with -DWCLK_LEAN left by a PTX exit");
+    expect_warning((wclk_device){.losses.unclosed = 64}, "dropped",
+                   "tiles: 64 of 64 spans were dropped, because their warps left by a PTX exit");
     expect_warning((wclk_device){.losses = {.moved = 4, .backwards = 1}}, "set_aside", "tiles: 5 of 5 spans");
     expect_warning((wclk_device){.losses.unbinned = 1500}, "unbinned", "tiles: 1,500 of 1,500 spans were dropped");
     expect_warning((wclk_device){.losses.broken_promises = 2}, "broken_promise", "tiles: warps built with -DWCLK_LEAN");

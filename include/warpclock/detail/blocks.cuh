@@ -4,7 +4,7 @@
 
 #define WCLK_PTX_SIGN "%%"
 #if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1202
-#define WCLK_PTX_ANY_BIT(to, a, b, table, also) "lop3.and.b32 t|" #to ", " #a ", " #b ", 0, " #table ", " #also ";"
+#define WCLK_PTX_ANY_BIT(to, operands, join, also) "lop3." join ".b32 t|" #to ", " operands ", " #also ";"
 #endif
 #include "markers.h"
 #include "state.cuh"

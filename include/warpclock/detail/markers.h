@@ -22,11 +22,11 @@
 #define WCLK_PTX_SIGN "%"
 #endif
 
-/* Sets the predicate `to` if `also` holds and a bit of lop3(a, b, 0, table) is set. It may change t. PTX 8.2 has one
- * instruction for this, which ptxas does not find by itself. */
+/* Sets the predicate `to` if lop3 of the `operands` has a bit set, "and" or "or" `also` holds. It may change t. PTX 8.2
+ * has one instruction for this, which ptxas does not find by itself. */
 #ifndef WCLK_PTX_ANY_BIT
-#define WCLK_PTX_ANY_BIT(to, a, b, table, also)                                                                        \
-    "lop3.b32 t, " #a ", " #b ", 0, " #table "; setp.ne.and.u32 " #to ", t, 0, " #also ";"
+#define WCLK_PTX_ANY_BIT(to, operands, join, also)                                                                     \
+    "lop3.b32 t, " operands "; setp.ne." join ".u32 " #to ", t, 0, " #also ";"
 #endif
 
 #define WCLK_QUOTE_(text) #text
@@ -95,7 +95,9 @@
     WCLK_READ_(u64, x, gridid) "cvt.u32.u64 grid, x; prmt.b32 launch, wclk_entry, grid, 0x5410;" \
     "mad.lo.u32 who, thread, 1 << " WCLK_N_(WCLK_WARP_THREAD_SHIFT) ", kernel;"
 
-#define WCLK_FIND_SLOT_ WCLK_READ_(u32, t, smid) WCLK_READ_(u32, u, warpid) "mad.lo.u32 slot, t, 64, u;"
+#define WCLK_FIND_SLOT_ \
+    ".reg .b32 sm, slot_in_sm;" WCLK_READ_(u32, sm, smid) WCLK_READ_(u32, slot_in_sm, warpid) \
+    "mad.lo.u32 slot, sm, 64, slot_in_sm;"
 
 /* Sets `at` to the slot's row of the pool's table, and further on by u. */
 #define WCLK_FIND_ROW_(row_bytes, further) \
@@ -117,6 +119,7 @@
 #define WCLK_MASK_(name) "ld.const.u32 v, " WCLK_POOL_(name) ";"
 #define WCLK_ROOM_ WCLK_SPLIT_ "not.b32 t, low; and.b32 t, t, v;"
 #define WCLK_OTHER_EPOCH_ "xor.b32 u, now, wclk_key; and.b32 u, u, " WCLK_N_(WCLK_EPOCH_MASK) ";"
+#define WCLK_HAS_ROOM_(to, also) WCLK_PTX_ANY_BIT(to, "low, v, 0, 0x0c", "and", also)
 
 /* Stores w0 to w3 at the cursor. The step comes before that, or ptxas would copy the cursor so as not to wait for the
  * store to read it. `count` is WCLK_COUNT_ or nothing. */
@@ -189,17 +192,19 @@
 #define WCLK_FLAG_MIXED_ "@wclk_valued lop3.b32 w1, w1, mixed, " WCLK_N_(WCLK_VALUE_MIXED) ", 0xd8;"
 
 /* Packs a record into w0 to w3. The 48 bits that a value leaves for A would make a span of 2^`limit` cycles read short,
- * so that one is made to start hours from now. */
-#define WCLK_PACK_(limit) \
+ * so that one is made to start hours from now. Adding the SM takes the place of a move into the record's registers. */
+#define WCLK_PACK_(limit, sm) \
     "mov.b64 {w0, w1}, wclk_a; mov.b64 {w2, w3}, wclk_b;" \
     "setp.ge.u64 p, length, 1 << " #limit "; add.u32 t, w3, 0x4000; selp.b32 w1, t, w1, p;" \
+    "selp.b32 t, w2, w0, wclk_is_span; mad.lo.u32 t, " #sm ", 1 << " WCLK_N_(WCLK_EPOCH_SHIFT) ", t;" \
+    "selp.b32 w2, t, w2, wclk_is_span; selp.b32 w0, w0, t, wclk_is_span;" \
     "prmt.b32 t, w1, w2, 0x3610; selp.b32 w1, t, w1, wclk_valued; selp.b32 w3, w2, w3, wclk_valued;" \
     "selp.b32 w2, wclk_value, w2, wclk_valued; mad.lo.u32 w3, w3, 65536, wclk_head;"
 
 /* The entry. The first lane, the owner, claims the ring that the last warp in this slot left, and says who has come.
  * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
  * here waits for memory: the first to need the cursor is the first span's end. But the kernel's first loads queue behind
- * each access. So the exchanges go first, and the second lane stores the clock pair in the same instruction as the
+ * each access. So the atomics go first, and the second lane stores the clock pair in the same instruction as the
  * owner's record. Without that lane the owner does, behind a wait that keeps ptxas from predicating the store, which would
  * slow those loads too. The special registers are slow, so they are all read before the first branch, where their waits
  * overlap and the kernel shares them.
@@ -207,7 +212,7 @@
  * The other lanes have no ring yet, and keep for the exit what it would otherwise have to load: globaltimer in their
  * cursors' high halves, and in one word, which `remember` takes from t, the slot and the pair's lag in cycles. */
 
-#define WCLK_ENTER_(name, await_barrier, group, no_ring, others, remember, held) \
+#define WCLK_ENTER_(name, await_barrier, group, no_ring, others, remember, held, key_operation) \
     "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns; .reg .b32 before;" WCLK_USE_POOL_(name) WCLK_FIND_THREAD_ \
     "activemask.b32 lanes;" WCLK_READ_(u32, before, lanemask_lt) "and.b32 before, before, lanes;" \
     WCLK_FIND_SLOT_ WCLK_FIND_ROW_(64, "mad.lo.u32 t, before, " WCLK_AT_(cycles) ", t;") \
@@ -219,7 +224,7 @@
     "setp.ne.u32 p, before, 0; @p bra CLAIMED;" \
     "or.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" WCLK_IDENTIFY_ held \
     "atom.global.exch.b64 wclk_cursor, [at+" WCLK_AT_(parked) "], wclk_cursor;" \
-    "atom.global.exch.b32 wclk_key, [at+" WCLK_AT_(parked) "+8], wclk_key;" \
+    "atom.global." key_operation " wclk_key, [at+" WCLK_AT_(parked) "+8], wclk_key;" \
     "not.b32 t, lanes; and.b32 t, t, 3; setp.eq.u32 p, t, 0; @p bra PAIRED;" \
     await_barrier "st.global.v4.u32 [at+" WCLK_AT_(cycles) "], {w0, w1, w2, w3};" \
     "PAIRED: mov.b32 w0, block; mov.b32 w1, wclk_entry; mov.b32 w2, launch; mov.b32 w3, who;" \
@@ -232,51 +237,54 @@
 
 #define WCLK_PTX_ENTER(await_barrier, group) \
     WCLK_ENTER_(pool, await_barrier, group, WCLK_UNCLAIMED, , "mov.b32 wclk_key, t;" WCLK_SET_ENTRY_(now), \
-                "mad.lo.u32 t, block, " WCLK_N_(WCLK_MOST_CHUNK_BYTES) ", " WCLK_N_(WCLK_HELD) ";" \
-                "mov.b64 wclk_cursor, {t, who}; prmt.b32 wclk_key, slot, grid, 0x5410;")
+                "mad.lo.u32 t, grid, 65536, " WCLK_N_(WCLK_HELD) "; shl.b32 v, sm, 8; add.u32 u, sm, sm;" \
+                "lop3.b32 t, t, u, v, 0xfe; mad.lo.u32 u, thread, 64, slot_in_sm; prmt.b32 u, u, kernel, 0x7610;" \
+                "mov.b64 wclk_cursor, {t, u}; mad.lo.u32 wclk_key, block, 1 << " WCLK_N_(WCLK_CLAIM_BITS) ", 1;", \
+                "add.u32")
 
 /* Only the owner has a ring, and the other lanes' keys hold the lanes before them. */
 #define WCLK_PTX_LEAN_ENTER(await_barrier, group) \
     WCLK_ENTER_(lean_pool, await_barrier, group, WCLK_NO_LEAN_RING, WCLK_READ_(u32, wclk_key, lanemask_lt), \
-                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot; mov.b64 wclk_cursor, {low, lanes};") \
+                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot; mov.b64 wclk_cursor, {low, lanes};", "exch.b32") \
     "{ .reg .b32 t; and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 wclk_stores, t, 0; }"
 
 /* Sets wclk_entry to WCLK_ENTRY_ON or 0, for markers that keep no ring. */
 #define WCLK_PTX_CHOOSE(group) \
     "{" WCLK_TEMPORARIES_ WCLK_CHOOSE_(group) "mov.b32 wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; DONE: }"
 
-/* A record. The usual path is the owner's: one test, one vote and one uniform branch. The rare one is for a group
+/* A record. The usual path is the owner's: one test, one vote and one uniform branch. Only the store waits for the SM's
+ * number, which is slow to read. The rare one is for a group
  * without the owner, a full chunk, a new epoch, or a warp that is not recorded. It is inline, because a call would make
  * ptxas serialise wgmma. Its first step keeps ptxas from merging the next branch with the last, which would slow the
  * usual path. */
 
 #define WCLK_PTX_PUT(await_barrier) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred fits, is_plain; .reg .b32 stale, lost;" WCLK_USE_POOL_(pool) \
+    "{" WCLK_TEMPORARIES_ ".reg .pred misses, is_plain; .reg .b32 sm, lost;" WCLK_USE_POOL_(pool) \
     WCLK_COMPARE_VALUES_ WCLK_FLAGS_ WCLK_MEASURE_ "setp.lt.and.u64 is_plain, length, 1 << 24, wclk_wanted;" \
     "selp.b64 x, wclk_b, wclk_a, wclk_is_span; mov.b64 {now, t}, x; selp.b32 lost, 0, 1, wclk_is_role;" \
-    WCLK_MASK_(room_mask) WCLK_ROOM_ WCLK_OTHER_EPOCH_ "mov.b32 stale, u;" \
-    "and.pred p, is_plain, owner; setp.gt.and.u32 fits, t, stale, p;" \
-    "activemask.b32 lanes; vote.sync.any.pred p, fits, lanes; @p bra.uni STORE;" \
+    WCLK_READ_(u32, sm, smid) WCLK_MASK_(room_mask) WCLK_SPLIT_ "and.pred p, is_plain, owner;" WCLK_HAS_ROOM_(q, p) \
+    "not.pred q, q;" WCLK_PTX_ANY_BIT(misses, "now, wclk_key, " WCLK_N_(WCLK_EPOCH_MASK) ", 0x28", "or", q) \
+    "activemask.b32 lanes; vote.sync.any.pred p, !misses, lanes; @p bra.uni STORE;" \
     await_barrier "@!on bra.uni STORE;" \
     "activemask.b32 lanes;" WCLK_FOLLOWS_ "or.pred p, p, !wclk_wanted; @p bra STORE;" \
     WCLK_USE_OWN_POOL_ WCLK_CLAIM_ WCLK_OTHER_EPOCH_ WCLK_MASK_(pair_mask) WCLK_ROOM_ \
-    "and.pred p, is_plain, !q; setp.gt.and.u32 fits, t, u, p; @fits bra STORE;" \
+    "or.pred p, !is_plain, q; setp.le.or.u32 misses, t, u, p; @!misses bra STORE;" \
     WCLK_MAKE_ROOM_(, lost, STORE) \
     WCLK_PAIR_(WCLK_PLAIN_, WCLK_COUNT_, "setp.ge.u64 p, length, 1 << 24; @p add.u32 t, t, " WCLK_N_(WCLK_PAIR_LONG) ";") \
-    "mov.pred fits, 1;" \
-    "STORE:" WCLK_STEP_("@fits") WCLK_PACK_(47) WCLK_STORE_(WCLK_PLAIN_, "@fits", WCLK_FLAG_MIXED_) \
-    "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @fits add.u32 wclk_key, wclk_key, t; }"
+    "mov.pred misses, 0;" \
+    "STORE:" WCLK_STEP_("@!misses") WCLK_PACK_(47, sm) WCLK_STORE_(WCLK_PLAIN_, "@!misses", WCLK_FLAG_MIXED_) \
+    "selp.b32 t, 1 << " WCLK_N_(WCLK_TAG_BITS) ", 0, wclk_is_role; @!misses add.u32 wclk_key, wclk_key, t; }"
 
 /* No branch. A group's first lane moves its cursor on whether it stores or not, so the exit can count what is missing.
  * For a predicated step ptxas would copy the cursor just after the entry, and so wait there for the exchange. */
 #define WCLK_PTX_LEAN_PUT \
     "{" WCLK_TEMPORARIES_ WCLK_USE_POOL_(lean_pool) WCLK_COMPARE_VALUES_ \
     WCLK_FLAGS_ WCLK_MASK_(room_mask) WCLK_SPLIT_ \
-    "activemask.b32 lanes;" WCLK_PTX_ANY_BIT(wclk_stores, low, v, 0x0c, wclk_stores) \
-    "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, lanes, wclk_key, 0xc0, q) \
+    "activemask.b32 lanes;" WCLK_HAS_ROOM_(wclk_stores, wclk_stores) \
+    "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, "lanes, wclk_key, 0, 0xc0", "and", q) \
     "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, q, !p;" \
     "selp.b32 t, 16, 0, p; add.u32 low, low, t; mov.b64 wclk_cursor, {low, high};" \
-    WCLK_MEASURE_ WCLK_PACK_(24) "and.pred q, wclk_stores, wclk_wanted;" \
+    WCLK_MEASURE_ WCLK_PACK_(24, 0) "and.pred q, wclk_stores, wclk_wanted;" \
     WCLK_STORE_(WCLK_PLAIN_, "@q", WCLK_FLAG_MIXED_) "}"
 
 /* The exit. */
@@ -371,7 +379,7 @@
 #define WCLK_IS_NEW_ "setp.ge.u32 is_new, wclk_key, " WCLK_N_(WCLK_NEW_CHUNK) ";"
 #define WCLK_PTX_EXIT(await_barrier, keep) \
     WCLK_BEGIN_EXIT_(pool, await_barrier, keep, WCLK_COUNT_, WCLK_UNCLAIMED, wclk_key, owner, \
-                     WCLK_MASK_(room_mask) WCLK_IS_NEW_ "not.pred p, is_new;" WCLK_PTX_ANY_BIT(q, low, v, 0x0c, p)) \
+                     WCLK_MASK_(room_mask) WCLK_IS_NEW_ "not.pred p, is_new;" WCLK_HAS_ROOM_(q, p)) \
     WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
     WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
     "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_ \

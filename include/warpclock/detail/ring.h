@@ -97,6 +97,7 @@ enum {
  *   ROLE    clock    clock         site, kind
  *   PAIR    clock    globaltimer   SM, a WCLK_PAIR_ constant, kind
  *
+ * A default marker adds its SM, times 2^WCLK_EPOCH_SHIFT, to the low half of its time: a span's B, and any other's A.
  * The low 5 bits of globaltimer hold its lag: it was read less than 2^(lag + 1) cycles after the clock.
  * A WARP record closes what one lane wrote for one warp, and holds the low 16 bits of the grid id and of the entry.
  * A chunk begins with a header in place of a record: the wclk_ring_position that its taker had before. */
@@ -141,10 +142,12 @@ typedef struct wclk_record {
  * which changes whenever the chunk is used again: to the next even one when the host hands it out, and the next odd one
  * when its ring starts it again, so that no number of laps hides a gap.
  *
- * A cursor with WCLK_NO_RING set is none. An owner that holds its slot's ring leaves such a position, which says who it
- * is in case it never comes back:
+ * A cursor with WCLK_NO_RING set is none. An owner that claims its slot's ring leaves such a cursor and adds to the
+ * key, to say who it is in case it never comes back:
  *
- *   cursor: a WARP record's last word | the block's low 18 bits | WCLK_HELD      key: the grid id's low 16 bits | slot
+ *   cursor, low half    the grid id's low 16 bits | the SM's 8, in the bits that WCLK_HELD leaves clear
+ *   cursor, high half   kernel | thread (10 bits) | the slot within the SM (6)
+ *   added to the key    the block | 1 in WCLK_CLAIM_BITS, which so count the claims. An exit may clear the top bit
  *
  * Any other lane leaves the address of its wclk_parked_ring plus WCLK_NO_RING. A lean owner leaves the lanes that
  * entered above WCLK_NO_LEAN_RING, and its slot. */
@@ -157,7 +160,8 @@ typedef struct wclk_ring_position {
 #define WCLK_NO_RING 1
 #define WCLK_UNCLAIMED 3          /* the low half of the cursor of a lane that is no owner, until it first leads */
 #define WCLK_NEW_CHUNK 0x80000000 /* no exit has been written to it */
-#define WCLK_HELD 0x3ff1
+#define WCLK_HELD 0x3f81
+#define WCLK_CLAIM_BITS 12
 #define WCLK_NO_LEAN_RING 0xffffff01
 
 /* The low bits of a lane's entry time. */

@@ -9,21 +9,21 @@ enum {
     STRAY_INSTRUCTIONS = 12, /* moves, addresses and a loop's counter, which cannot be told from the markers' own */
     /* WCLK_KERNEL says who has come and claims a ring. No record leads to these, so they have kinds of their own. */
     ENTRY_STORES = 2,
-    ENTRY_EXCHANGES = 2,
+    ENTRY_ATOMICS = 2,
     ENTRY_INSTRUCTIONS = 20
 };
 
 typedef struct gap {
     uint32_t at[MOST_IN_GAP];
     uint32_t count;
-    uint32_t exchanges;
+    uint32_t atomics;
     uint32_t reads[MOST_READS]; /* the markers' clock reads at which it ends */
     uint32_t read_count;
     bool is_open; /* it is too long, or ends at a clock read of the kernel's own */
 } gap;
 
-static bool is_exchange(const wclk_instruction *it) {
-    return wclk_op_is(it, "ATOMG") && wclk_op_has(it, ".EXCH");
+static bool is_claim(const wclk_instruction *it) {
+    return wclk_op_is(it, "ATOMG") && (wclk_op_has(it, ".EXCH") || it->kind == WCLK_OP_MARKER);
 }
 
 /* Each marker waits for barriers before it reads the clock. */
@@ -45,7 +45,7 @@ static gap gap_after(wclk_flow *flow, uint32_t from) {
             continue;
         }
         found.at[found.count++] = at;
-        found.exchanges += is_exchange(&flow->code[at]);
+        found.atomics += is_claim(&flow->code[at]);
         wclk_walk_pass(flow, at);
     }
     found.is_open |= found.count == MOST_IN_GAP;
@@ -66,7 +66,7 @@ static bool awaits_kernels_load(wclk_flow *flow, uint32_t waiter, uint32_t score
     for (wclk_walk_start(flow, waiter, WCLK_BACKWARD); wclk_walk_next(flow, &at);) {
         const wclk_instruction *it = &flow->code[at];
         if (flow->taken > MOST_LOOKED_BACK ||
-            (it->scoreboard == scoreboard && it->kind == WCLK_OP_GLOBAL_LOAD && !is_exchange(it)))
+            (it->scoreboard == scoreboard && it->kind == WCLK_OP_GLOBAL_LOAD && !is_claim(it)))
             return true;
         if (!(it->awaited >> scoreboard & 1))
             wclk_walk_pass(flow, at);
@@ -121,7 +121,7 @@ static bool is_bare(wclk_analysis *analysis, const gap *it, bool is_entry) {
         const wclk_instruction *instruction = &flow->code[it->at[i]];
         if (may_take_long(flow, it->at[i]))
             return false;
-        if (instruction->kind == WCLK_OP_MARKER || (is_entry && is_exchange(instruction)))
+        if (instruction->kind == WCLK_OP_MARKER || (is_entry && is_claim(instruction)))
             continue;
         if (wclk_op_is(instruction, "STG"))
             stores++;
@@ -141,7 +141,7 @@ static void note(wclk_gap *into, bool is_bare) {
     *into = is_bare && *into != WCLK_GAP_HAS_WORK ? WCLK_GAP_IS_BARE : WCLK_GAP_HAS_WORK;
 }
 
-/* An entry reads the clock, globaltimer and the clock again, and then makes its exchanges. */
+/* An entry reads the clock, globaltimer and the clock again, and then makes its claim. */
 static wclk_gap entry_gap(wclk_analysis *analysis) {
     wclk_flow *flow = &analysis->flow;
     wclk_gap result = WCLK_GAP_UNKNOWN;
@@ -153,8 +153,8 @@ static wclk_gap entry_gap(wclk_analysis *analysis) {
             continue;
         has_read_globaltimer = false;
         const gap found = gap_after(flow, at);
-        if (found.exchanges >= ENTRY_EXCHANGES)
-            note(&result, found.exchanges == ENTRY_EXCHANGES && is_bare(analysis, &found, true));
+        if (found.atomics >= ENTRY_ATOMICS)
+            note(&result, found.atomics == ENTRY_ATOMICS && is_bare(analysis, &found, true));
     }
     return result;
 }

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <warpclock/detail/ring.h>
 
-/* The entry takes its slot's ring with two exchanges, and then stores its clock read at the same address. */
+/* The entry takes its slot's ring with two atomics, and then stores its clock read at the same address. */
 static void claim_entry(wclk_flow *flow, uint32_t store) {
     const wclk_operand slot = flow->code[store].inputs[0];
     for (uint32_t at = store; at-- > 0 && !wclk_op_is(&flow->code[at], "CS2R"); flow->steps++) {
         wclk_instruction *it = &flow->code[at];
-        if (wclk_op_is(it, "ATOMG") && wclk_op_has(it, ".EXCH") && it->inputs[0].value == slot.value)
+        if (wclk_op_is(it, "ATOMG") && it->inputs[0].value == slot.value)
             it->kind = WCLK_OP_MARKER;
     }
 }

@@ -21,6 +21,7 @@ warpclock_gpu_test(device sync_after_return CASES lanes_that_stay_can_synchronis
 warpclock_gpu_test(device rank MODES api SCRIPT ../scenarios/rank.sh CASES a_block_of_33_threads_is_two_warps)
 warpclock_gpu_test(device mpirun MODES record SCRIPT ../scenarios/launchers.sh CASES mpirun)
 warpclock_gpu_test(device torchrun MODES record SCRIPT ../scenarios/launchers.sh CASES torchrun)
+warpclock_gpu_test(device ptx_exits CASES spans_before_a_ptx_exit_are_their_own_warps_or_counted)
 warpclock_gpu_test(device elect CASES an_elected_producer_is_counted nothing_is_lost)
 
 warpclock_gpu_test(device extremes SERIAL CASES one_warp_keeps_a_million_spans a_million_warps_keep_one_span_each

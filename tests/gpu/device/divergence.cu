@@ -94,6 +94,23 @@ WORKLOAD(a_ptx_exit_keeps_its_spans) {
     exits_in_ptx<<<WAVES_BLOCKS, THREADS>>>();
 }
 
+/* A third of the blocks leave before their spans, and a third after them. */
+__global__ void exits_early_and_late(unsigned launch) {
+    WCLK_KERNEL();
+    if (blockIdx.x % 3 == 0)
+        asm volatile("exit;");
+    for (unsigned i = 0; i < EXITING_SPANS; i++) {
+        WCLK_SCOPE("signed", launch * WAVES_WARPS + thread_in_grid() / 32);
+    }
+    if (blockIdx.x % 3 == 1)
+        asm volatile("exit;");
+}
+
+WORKLOAD(spans_before_a_ptx_exit_are_their_own_warps_or_counted) {
+    for (unsigned launch = 0; launch < EXITING_LAUNCHES; launch++)
+        exits_early_and_late<<<WAVES_BLOCKS, THREADS>>>(launch);
+}
+
 __global__ void only_lane_17() {
     WCLK_KERNEL();
     WCLK_MARK("together", 0);

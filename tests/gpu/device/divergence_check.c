@@ -30,6 +30,18 @@ CHECK(a_ptx_exit_keeps_its_spans) {
     expect_sequences("exits_in_ptx", "after", WAVES_WARPS / 2, 5);
 }
 
+CHECK(spans_before_a_ptx_exit_are_their_own_warps_or_counted) {
+    const uint64_t emitted = (uint64_t)EXITING_LAUNCHES * WAVES_WARPS / 3 * 2 * EXITING_SPANS;
+    const found_section spans = section("exits_early_and_late", "signed");
+    uint64_t misplaced = 0;
+    for (walk w = walk_spans(spans); walk_next(&w);)
+        misplaced +=
+            w.span.value != w.span.launch * WAVES_WARPS + (uint64_t)w.span.block * WARPS_PER_BLOCK + w.span.warp;
+    EXPECT_EQ(0, misplaced);
+    EXPECT_EQ(emitted, spans.info.count + totals().dropped);
+    EXPECT_IN_MSG(emitted / 2 + 1, emitted, spans.info.count, "spans, some of them from before a PTX exit");
+}
+
 CHECK(a_loop_of_lane_17_alone_is_counted) {
     expect_sequences("only_lane_17", "alone", WARPS, PASSES);
     EXPECT_COUNT(2UL * WARPS, "only_lane_17", "together");

@@ -13,6 +13,8 @@ enum {
     /* More warps than any GPU holds at once, so that later ones take over the slots of earlier ones. */
     WAVES_BLOCKS = 6000,
     WAVES_WARPS = WAVES_BLOCKS * WARPS_PER_BLOCK,
+    EXITING_LAUNCHES = 2,
+    EXITING_SPANS = 3,
 
     /* An H100, filled once. */
     FULL_GRID_BLOCKS = 2112,
