@@ -119,7 +119,8 @@ typedef struct layout {
     size_t count;
 } layout;
 
-#define LAYOUT(fields) {fields, WCLK_COUNT(fields)}
+#define LAYOUT(fields)                                                                                                 \
+    { fields, WCLK_COUNT(fields) }
 
 static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
     LAYOUT(source_fields), LAYOUT(device_fields),     LAYOUT(kernel_fields),     LAYOUT(section_fields),
@@ -127,7 +128,8 @@ static const layout table_layouts[WCLK_CATALOG_TABLE_COUNT] = {
 static const layout launches_layout = LAYOUT(launches_fields);
 static const layout overlap_layout = LAYOUT(overlap_fields);
 
-#define VIEW(array) {(array).items, (array).count, sizeof *(array).items}
+#define VIEW(array)                                                                                                    \
+    { (array).items, (array).count, sizeof *(array).items }
 
 wclk_catalog_view wclk_catalog_view_of(const wclk_catalog *catalog, wclk_catalog_table table) {
     const wclk_catalog_view views[WCLK_CATALOG_TABLE_COUNT] = {

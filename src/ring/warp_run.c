@@ -1,33 +1,13 @@
 #include "ring/warp_run.h"
 
 #include "core/order.h"
+#include "ring/holders.h"
 #include "ring/survey.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    MOST_OPEN_WARPS = 8,        /* in one slot: only nested WCLK_KERNELs make more than one */
-    STRAY_LANES_NS = 1000000000 /* how long a pre-empted warp's lanes are expected to outlast its owner */
-};
-
-typedef struct slot_scan {
-    const wclk_scan *scan;
-    wclk_sm_scanner *scanner;
-    wclk_sm *sm;
-    wclk_arena *arena;
-    wclk_slot_state *slot;
-    uint8_t number;
-    wclk_run_finder finder;
-    uint64_t limit_cycles; /* a warp that entered later waits for the next pass */
-    bool has_newcomer;     /* the slot shows a running warp that has not been taken in */
-    size_t open[MOST_OPEN_WARPS];
-    size_t open_count;
-} slot_scan;
-
-static wclk_warp_run *open_warp(const slot_scan *s, size_t i) {
-    return &s->sm->warps.items[s->open[i]];
-}
+enum { STRAY_LANES_NS = 1000000000 }; /* how long a pre-empted warp's lanes are expected to outlast its owner */
 
 static bool is_last_look(const slot_scan *s) {
     return s->scan->is_still || s->scan->is_final;
@@ -88,7 +68,7 @@ static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *ke
             warp->start_cycles > start_cycles || (warp->kernel != kernel && is_same_hardware_warp(warp->id, id));
         /* One that ran on elsewhere may still have lanes there. */
         warp->may_lack_exit |= !may_go_on && !warp->is_over && warp->end_cycles > start_cycles && !is_last_look(s);
-        if (may_go_on && !warp->is_over && s->open_count - i + kept < MOST_OPEN_WARPS)
+        if (may_go_on && !warp->is_over && s->open_count - i + kept < WCLK_MOST_OPEN_WARPS)
             s->open[kept++] = s->open[i];
         else
             end_warp(s, warp);
@@ -319,30 +299,6 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     return WCLK_OK;
 }
 
-/* The first ring that was begun since this one was last claimed says who held it then. */
-static const wclk_ring *find_successor(const slot_scan *s, const wclk_lane_run *run) {
-    const wclk_ring *ring = run->ring;
-    uint64_t since_cycles = ring->read.exit_cycles > ring->born_cycles ? ring->read.exit_cycles : ring->born_cycles;
-    since_cycles = run->gap_to_cycles > since_cycles ? run->gap_to_cycles : since_cycles;
-    const wclk_ring *first = NULL;
-    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
-        if (other->predecessor.id.kernel != 0 && other->born_cycles > since_cycles &&
-            (!first || other->born_cycles < first->born_cycles))
-            first = other;
-    return first;
-}
-
-/* A claim names this ring's holder only if it was the one claim since that found its key. Any other's warp came later,
- * and left or was pre-empted before it had a ring. Blocks start in order, so an earlier one gives the high bits. */
-static bool name_holder(const slot_scan *s, const wclk_lane_run *run, const wclk_claim *claim, wclk_warp_id *id) {
-    const uint32_t added = (claim->key - run->after.found_key) & ~WCLK_NEW_CHUNK;
-    const wclk_warp_id *earlier = &s->slot->latest_warp;
-    const uint64_t near_block = time_near(earlier->block, added >> WCLK_CLAIM_BITS, WCLK_CLAIM_BLOCK_BITS);
-    *id = claim->id;
-    id->block = earlier->grid == id->grid && near_block <= UINT32_MAX ? (uint32_t)near_block : added >> WCLK_CLAIM_BITS;
-    return run->after.has_found_key && added % (1 << WCLK_CLAIM_BITS) == 1;
-}
-
 static bool is_room_short(const wclk_pool *pool) {
     return pool->tail - pool->head < pool->capacity / 2;
 }
@@ -357,90 +313,11 @@ static wclk_status take_nameless(slot_scan *s, const wclk_lane_run *run) {
     return WCLK_OK;
 }
 
-/* A warp that was taken to another slot goes on writing to its ring here, beside those that came after it. */
-static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
-    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
-        if (other != ring && other->row == 0 && !other->is_dead && is_same_warp(other->holder, warp->id) &&
-            other->holder_start_cycles == warp->start_cycles)
-            return true;
-    return false;
-}
-
-/* Whether the warp handed its ring straight to one that entered after this time, so that no other came between. */
-static bool was_last_until(const slot_scan *s, const wclk_warp_run *warp, uint64_t cycles) {
-    for (size_t i = 0; i < s->scanner->runs.count && warp->has_owners_exit; i++) {
-        const wclk_lane_run *next = &s->scanner->runs.items[i];
-        const wclk_ring_progress *before = &next->ring->read;
-        if (next->ring->row == 0 && next->closing && next->gap_to_cycles == 0 && next->entry_cycles > cycles &&
-            before->entry_cycles == warp->start_cycles)
-            return true;
-    }
-    return false;
-}
-
-/* Whether the slot still showed it at that time, or shows a WCLK_KERNEL inside it. A replay has the same name. */
-static bool is_shown(const slot_scan *s, const wclk_warp_run *warp, uint64_t cycles) {
-    const wclk_warp_id shown = warp_id_of(&s->slot->seen.warp);
-    return is_same_hardware_warp(warp->id, shown) &&
-           (warp->id.kernel != shown.kernel || s->finder.slot_entry_cycles <= cycles);
-}
-
-/* Only the first claim after a ring is parked gets it. `last` has kept the low 4 bits of the key that was parked. */
-static bool came_too_late(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
-    const wclk_parked_ring *parked = &s->slot->seen.parked;
-    return ring->row == 0 && warp->start_cycles == s->finder.slot_entry_cycles &&
-           ring->born_cycles < warp->start_cycles && (parked->key - parked->last) % 16 != 1;
-}
-
-/* The latest warp to enter before the run's first record. The run may also be of a warp that entered after the
- * slots were copied, or of one whose inner WCLK_KERNEL the slot shows. */
-static wclk_warp_run *find_resident(const slot_scan *s, const wclk_lane_run *run) {
-    const wclk_ring *ring = run->ring;
-    const uint64_t first_cycles = run->first_end_cycles;
-    if (first_cycles >= s->finder.slot_entry_cycles &&
-        (s->slot->latest_entry_cycles < s->finder.slot_entry_cycles || !s->slot->is_steady))
-        return NULL;
-    wclk_warp_run *latest = NULL;
-    for (size_t i = s->open_count; i-- > 0;) {
-        wclk_warp_run *warp = open_warp(s, i);
-        /* Or else a warp that left no name may have come after it. */
-        const bool was_there = first_cycles <= warp->end_cycles || is_shown(s, warp, first_cycles) ||
-                               was_last_until(s, warp, first_cycles);
-        if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
-            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit) ||
-            owns_another(s, warp, ring) || came_too_late(s, warp, ring))
-            continue;
-        if (latest && is_same_hardware_warp(latest->id, warp->id))
-            return NULL; /* only its WARP record will tell the inner WCLK_KERNEL from the outer */
-        latest = !latest || warp->start_cycles > latest->start_cycles ? warp : latest;
-    }
-    return latest;
-}
-
-/* A warp that was taken to another slot keeps its owner's ring, and its other lanes still claim rings here. If that
- * ring has lost its last WARP record, only the ring that the slot's next warp begins will show it. */
-static bool may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run) {
-    if (run->ring->row == 0)
-        return run->gap_to_cycles != 0 && s->slot->has_new_entry;
-    if (s->scan->time->near_ns < s->slot->stray_lanes_until_ns)
-        return true;
-    size_t owners_rings = 0;
-    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
-        if (ring->row != 0 || ring->is_dead)
-            continue;
-        /* The warp that the slot shows may have moved too, and given its own ring up. */
-        if (ring->holder.kernel != 0 && !is_same_hardware_warp(ring->holder, warp_id_of(&s->slot->seen.warp)))
-            return true;
-        owners_rings++;
-    }
-    return owners_rings > 1;
-}
-
 /* A run without its WARP record. Gives WCLK_DONE if its warp is not known yet. */
 static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
     wclk_warp_run *warp = NULL;
-    const wclk_ring *successor = find_successor(s, run);
+    const wclk_ring *successor = wclk_find_successor(s, run);
     const bool has_record = run->first_end_cycles != UINT64_MAX;
     if (s->arena->kind == WCLK_LEAN_ARENA) {
         /* Without its exit, nothing says that it has not moved. */
@@ -465,12 +342,12 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
             return WCLK_DONE;
         wclk_warp_id id;
-        if (!name_holder(s, run, &successor->predecessor, &id))
+        if (!wclk_name_holder(s, run, &successor->predecessor, &id))
             return take_nameless(s, run);
         WCLK_TRY(warp_for(s, id, 0, run->first_start_cycles, 0, &warp));
-    } else if (has_record && !is_last_look(s) && may_be_absent_warps(s, run)) {
+    } else if (has_record && !is_last_look(s) && wclk_may_be_absent_warps(s, run)) {
         return WCLK_DONE;
-    } else if (!has_record || !(warp = find_resident(s, run))) {
+    } else if (!has_record || !(warp = wclk_find_resident(s, run))) {
         return is_last_look(s) || !has_record ? consume(s, run, NULL) : WCLK_DONE;
     }
     WCLK_TRY(consume(s, run, warp));
@@ -593,7 +470,7 @@ static bool has_run_for_half_a_wrap(const slot_scan *s, const wclk_warp_run *war
 }
 
 static wclk_status scan_slot(slot_scan *s, size_t carried) {
-    for (size_t i = 0; i < carried && s->open_count < MOST_OPEN_WARPS; i++) {
+    for (size_t i = 0; i < carried && s->open_count < WCLK_MOST_OPEN_WARPS; i++) {
         const wclk_warp_run *warp = &s->sm->warps.items[i];
         if (warp->slot == s->number && warp->is_lean == (s->arena->kind == WCLK_LEAN_ARENA))
             s->open[s->open_count++] = i;

@@ -253,10 +253,9 @@
     "{" WCLK_TEMPORARIES_ WCLK_CHOOSE_(group) "mov.b32 wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; DONE: }"
 
 /* A record. The usual path is the owner's: one test, one vote and one uniform branch. Only the store waits for the SM's
- * number, which is slow to read. The rare one is for a group
- * without the owner, a full chunk, a new epoch, or a warp that is not recorded. It is inline, because a call would make
- * ptxas serialise wgmma. Its first step keeps ptxas from merging the next branch with the last, which would slow the
- * usual path. */
+ * number, which is slow to read. The rare path is for a group without the owner, a full chunk, a new epoch, or a warp
+ * that is not recorded. It is inline, because a call would make ptxas serialise wgmma. Its first step keeps ptxas from
+ * merging the next branch with the last, which would slow the usual path. */
 
 #define WCLK_PTX_PUT(await_barrier) \
     "{" WCLK_TEMPORARIES_ ".reg .pred misses, is_plain; .reg .b32 sm, lost;" WCLK_USE_POOL_(pool) \

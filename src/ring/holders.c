@@ -1,0 +1,97 @@
+#include "ring/holders.h"
+
+const wclk_ring *wclk_find_successor(const slot_scan *s, const wclk_lane_run *run) {
+    const wclk_ring *ring = run->ring;
+    uint64_t since_cycles = ring->read.exit_cycles > ring->born_cycles ? ring->read.exit_cycles : ring->born_cycles;
+    since_cycles = run->gap_to_cycles > since_cycles ? run->gap_to_cycles : since_cycles;
+    const wclk_ring *first = NULL;
+    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
+        if (other->predecessor.id.kernel != 0 && other->born_cycles > since_cycles &&
+            (!first || other->born_cycles < first->born_cycles))
+            first = other;
+    return first;
+}
+
+bool wclk_name_holder(const slot_scan *s, const wclk_lane_run *run, const wclk_claim *claim, wclk_warp_id *id) {
+    const uint32_t added = (claim->key - run->after.found_key) & ~WCLK_NEW_CHUNK;
+    const wclk_warp_id *earlier = &s->slot->latest_warp;
+    const uint64_t near_block = time_near(earlier->block, added >> WCLK_CLAIM_BITS, WCLK_CLAIM_BLOCK_BITS);
+    *id = claim->id;
+    id->block = earlier->grid == id->grid && near_block <= UINT32_MAX ? (uint32_t)near_block : added >> WCLK_CLAIM_BITS;
+    return run->after.has_found_key && added % (1 << WCLK_CLAIM_BITS) == 1;
+}
+
+/* A warp that was taken to another slot goes on writing to its ring here, beside those that came after it. */
+static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
+    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
+        if (other != ring && other->row == 0 && !other->is_dead && is_same_warp(other->holder, warp->id) &&
+            other->holder_start_cycles == warp->start_cycles)
+            return true;
+    return false;
+}
+
+/* Whether the warp handed its ring straight to one that entered after this time, so that no other came between. */
+static bool was_last_until(const slot_scan *s, const wclk_warp_run *warp, uint64_t cycles) {
+    for (size_t i = 0; i < s->scanner->runs.count && warp->has_owners_exit; i++) {
+        const wclk_lane_run *next = &s->scanner->runs.items[i];
+        const wclk_ring_progress *before = &next->ring->read;
+        if (next->ring->row == 0 && next->closing && next->gap_to_cycles == 0 && next->entry_cycles > cycles &&
+            before->entry_cycles == warp->start_cycles)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the slot still showed it at that time, or shows a WCLK_KERNEL inside it. A replay has the same name. */
+static bool is_shown(const slot_scan *s, const wclk_warp_run *warp, uint64_t cycles) {
+    const wclk_warp_id shown = warp_id_of(&s->slot->seen.warp);
+    return is_same_hardware_warp(warp->id, shown) &&
+           (warp->id.kernel != shown.kernel || s->finder.slot_entry_cycles <= cycles);
+}
+
+/* Only the first claim after a ring is parked gets it. `last` has kept the low 4 bits of the key that was parked. */
+static bool came_too_late(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
+    const wclk_parked_ring *parked = &s->slot->seen.parked;
+    return ring->row == 0 && warp->start_cycles == s->finder.slot_entry_cycles &&
+           ring->born_cycles < warp->start_cycles && (parked->key - parked->last) % 16 != 1;
+}
+
+wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) {
+    const wclk_ring *ring = run->ring;
+    const uint64_t first_cycles = run->first_end_cycles;
+    if (first_cycles >= s->finder.slot_entry_cycles &&
+        (s->slot->latest_entry_cycles < s->finder.slot_entry_cycles || !s->slot->is_steady))
+        return NULL;
+    wclk_warp_run *latest = NULL;
+    for (size_t i = s->open_count; i-- > 0;) {
+        wclk_warp_run *warp = open_warp(s, i);
+        /* Or else a warp that left no name may have come after it. */
+        const bool was_there = first_cycles <= warp->end_cycles || is_shown(s, warp, first_cycles) ||
+                               was_last_until(s, warp, first_cycles);
+        if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
+            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit) ||
+            owns_another(s, warp, ring) || came_too_late(s, warp, ring))
+            continue;
+        if (latest && is_same_hardware_warp(latest->id, warp->id))
+            return NULL; /* only its WARP record will tell the inner WCLK_KERNEL from the outer */
+        latest = !latest || warp->start_cycles > latest->start_cycles ? warp : latest;
+    }
+    return latest;
+}
+
+bool wclk_may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run) {
+    if (run->ring->row == 0)
+        return run->gap_to_cycles != 0 && s->slot->has_new_entry;
+    if (s->scan->time->near_ns < s->slot->stray_lanes_until_ns)
+        return true;
+    size_t owners_rings = 0;
+    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
+        if (ring->row != 0 || ring->is_dead)
+            continue;
+        /* The warp that the slot shows may have moved too, and given its own ring up. */
+        if (ring->holder.kernel != 0 && !is_same_hardware_warp(ring->holder, warp_id_of(&s->slot->seen.warp)))
+            return true;
+        owners_rings++;
+    }
+    return owners_rings > 1;
+}
