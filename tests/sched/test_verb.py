@@ -3,7 +3,7 @@
 import csv
 import io
 
-from scenes import BARRIER, LOAD, MATH, SchedTest, head, warp
+from scenes import BARRIER, LIFETIME, LOAD, MATH, SchedTest, head, warp
 from test_measures import ONE_BLOCK_TOO_MANY
 
 TABLES = "launches|blocks|warps|occupancy|timeline|fairness|ages|slots|crowding|barriers|arrivals|pairs|overlap"
@@ -60,6 +60,20 @@ class Doubts(SchedTest):
             self.assertIn(effect, said)
         self.assertIn("! spans are missing", self.cli("sched", "in.wclk").stdout)
         self.assertTrue(self.cli("sched", "in.wclk", "-f", "csv").stdout.endswith(",1\n"))
+
+    def test_a_partial_lifetime_gives_no_length(self):
+        lives = f"warp 0 0 0 0\nspans {LIFETIME} 0 100 -4 1 0\n" + warp((0, 90), block=1, sm=1)
+        self.recording(head() + lives)
+        for table in ("warps", "blocks"):
+            rows = self.sched("in.wclk", "--table", table)[table]
+            self.assertEqual([(row["cycles"], row["ns"] is None) for row in rows], [(None, True), (90, False)])
+        self.holds(self.sched("in.wclk")["launches"][0], ns=None, tail_ns=None, tail_cost_ns=None, blocks=2)
+
+    def test_a_launch_has_a_time_only_once_its_end_is_known(self):
+        life = warp((0, 100))
+        launches = f"launch 1 0 -1\n{life}launch 2 0 0 1\n{life}launch 2 0 50 2\n"
+        rows = self.sched(self.recording(head() + launches))["launches"]
+        self.assertEqual([row["ns"] is None for row in rows], [True, False])
 
     def test_a_barrier_of_one_recorded_warp_is_blamed_on_the_loss(self):
         for dropped, advice in ((0, "Check that each warp begins"), (5, "Record every warp")):

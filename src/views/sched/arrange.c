@@ -39,11 +39,12 @@ static wclk_status make_blocks(wclk_layout_sm *sm) {
         wclk_residency *residency = &sm->residencies.items[sm->residencies.count - 1];
         if (begins_residency || warp[-1].block != warp->block) {
             WCLK_TRY(WCLK_PUSH(sm->blocks, (wclk_layout_block){WCLK_NO_EXTENT, warp->launch, warp->block,
-                                                               (uint32_t)(warp - sm->warps.items), 0}));
+                                                               (uint32_t)(warp - sm->warps.items), 0, false}));
             residency->block_count++;
         }
         warp->block_index = (uint32_t)sm->blocks.count - 1;
         sm->blocks.items[warp->block_index].warps++;
+        sm->blocks.items[warp->block_index].has_partial_warp |= warp->is_partial;
         wclk_extent_join(&sm->blocks.items[warp->block_index].extent, &warp->extent);
         wclk_extent_join(&residency->extent, &warp->extent);
     }

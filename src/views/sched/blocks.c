@@ -194,16 +194,17 @@ static wclk_status add_launch_row(wclk_sched *sched, const wclk_layout *layout, 
     const wclk_layout_launch *launch = &layout->launches.items[study->tail.block->launch];
     const wclk_extent *extent = &study->extent;
     size_t wave_blocks = study->sms * study->blocks_per_sm;
-    double ns = wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns));
-    bool has_tail = layout->has_timeline && study->first_idle_ns < extent->end_ns;
+    const bool is_partial = launch->lacks_end || launch->has_partial_warp || !layout->has_timeline;
+    double ns = wclk_cell_whole(is_partial, (double)(extent->end_ns - extent->start_ns));
+    bool has_tail = !is_partial && study->first_idle_ns < extent->end_ns;
     return WCLK_SCHED_ROW(
         sched, WCLK_SCHED_LAUNCHES, wclk_cell_32(launch->kernel), wclk_cell_32(launch->device),
         wclk_cell_64(launch->number), wclk_cell_timed(layout, (double)(extent->start_ns - study->tail.sm->origin_ns)),
         ns, (double)study->blocks.count, (double)study->sms, (double)study->blocks_per_sm,
         (double)study->blocks.count / (double)wave_blocks, (double)((study->blocks.count - 1) % wave_blocks + 1),
         wclk_cell_percentile(&study->gaps_cycles, 50), wclk_cell_percentile(&study->gaps_cycles, 100),
-        wclk_cell_timed(layout, (double)(extent->end_ns - study->first_idle_ns)),
-        wclk_cell_timed(layout, study->idle_ns / (double)study->sms), has_tail ? (double)study->tail.sm->sm : NAN,
+        wclk_cell_whole(is_partial, (double)(extent->end_ns - study->first_idle_ns)),
+        wclk_cell_whole(is_partial, study->idle_ns / (double)study->sms), has_tail ? (double)study->tail.sm->sm : NAN,
         has_tail ? wclk_cell_32(study->tail.block->block) : NAN,
         wclk_steps_area_between(running, extent->start_ns, extent->end_ns) - ns, (double)study->shared_sms);
 }
@@ -214,14 +215,16 @@ static wclk_status add_block_rows(wclk_sched *sched, const wclk_layout *layout, 
         const placed_block *placed = &study->blocks.items[order];
         const wclk_extent *extent = &placed->block->extent;
         const wclk_layout_launch *launch = &layout->launches.items[placed->block->launch];
+        const bool is_partial = placed->block->has_partial_warp;
         size_t wave = order / (study->sms * study->blocks_per_sm);
-        WCLK_TRY(WCLK_SCHED_ROW(sched, WCLK_SCHED_BLOCKS, wclk_cell_32(launch->kernel), wclk_cell_32(launch->device),
-                                wclk_cell_64(launch->number), wclk_cell_32(placed->block->block), placed->sm->sm,
-                                wclk_cell_timed(layout, (double)order), wclk_cell_timed(layout, (double)wave),
-                                placed->block->warps,
-                                wclk_cell_timed(layout, (double)(extent->start_ns - placed->sm->origin_ns)),
-                                wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns)),
-                                (double)(extent->end_cycles - extent->start_cycles), wclk_cell_64(placed->gap_cycles)));
+        WCLK_TRY(WCLK_SCHED_ROW(
+            sched, WCLK_SCHED_BLOCKS, wclk_cell_32(launch->kernel), wclk_cell_32(launch->device),
+            wclk_cell_64(launch->number), wclk_cell_32(placed->block->block), placed->sm->sm,
+            wclk_cell_timed(layout, (double)order), wclk_cell_timed(layout, (double)wave), placed->block->warps,
+            wclk_cell_timed(layout, (double)(extent->start_ns - placed->sm->origin_ns)),
+            wclk_cell_whole(is_partial, wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns))),
+            wclk_cell_whole(is_partial, (double)(extent->end_cycles - extent->start_cycles)),
+            wclk_cell_64(placed->gap_cycles)));
     }
     return WCLK_OK;
 }

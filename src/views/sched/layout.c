@@ -44,13 +44,16 @@ static wclk_status find_sm(collector *c, const wclk_track *track, uint32_t *inde
     return wclk_map_put(&c->sms, key, sizeof key, *index);
 }
 
-static wclk_status find_launch(collector *c, const wclk_track *track, uint32_t *index) {
-    const wclk_layout_launch launch = {track->launch, track->device, track->kernel};
-    if (wclk_map_get(&c->launches, &launch, sizeof launch, index))
+/* Gives WCLK_UNKNOWN_32 for a new launch, unless it `adds` it. */
+static wclk_status find_launch(collector *c, wclk_layout_launch launch, bool adds, uint32_t *index) {
+    const uint64_t key[] = {launch.number, (uint64_t)launch.device << 32 | launch.kernel};
+    if (wclk_map_get(&c->launches, key, sizeof key, index))
         return WCLK_OK;
-    *index = (uint32_t)c->layout->launches.count;
+    *index = adds ? (uint32_t)c->layout->launches.count : WCLK_UNKNOWN_32;
+    if (!adds)
+        return WCLK_OK;
     WCLK_TRY(WCLK_PUSH(c->layout->launches, launch));
-    return wclk_map_put(&c->launches, &launch, sizeof launch, *index);
+    return wclk_map_put(&c->launches, key, sizeof key, *index);
 }
 
 static wclk_status add_warp(collector *c, const wclk_slice *slice, warp_place *place) {
@@ -71,7 +74,8 @@ static wclk_status add_warp(collector *c, const wclk_slice *slice, warp_place *p
         layout->lacks_slots = true;
     else if (warp.scheduler >= layout->schedulers)
         layout->schedulers = warp.scheduler + 1;
-    WCLK_TRY(find_launch(c, track, &warp.launch));
+    const wclk_layout_launch launch = {.number = track->launch, .device = track->device, .kernel = track->kernel};
+    WCLK_TRY(find_launch(c, launch, true, &warp.launch));
     WCLK_TRY(find_sm(c, track, &place->sm));
     wclk_layout_sm *sm = &layout->sms.items[place->sm];
     place->warp = warp.arrival = (uint32_t)sm->warps.count;
@@ -99,7 +103,8 @@ static wclk_status add_span(collector *c, warp_place place, const wclk_timed_spa
     const wclk_section *section = &c->catalog->sections.items[span->section];
     wclk_extent_join(&warp->extent, &extent);
     warp->has_lifetime |= section->kind == WCLK_SECTION_LIFETIME;
-    layout->has_partial_warp |= (span->flags & WCLK_SPAN_PARTIAL) != 0;
+    if (span->flags & WCLK_SPAN_PARTIAL)
+        layout->has_partial_warp = layout->launches.items[warp->launch].has_partial_warp = warp->is_partial = true;
     if (!layout->has_spans || !wclk_section_is_marked(section))
         return WCLK_OK;
     if (++c->span_count <= c->max_spans)
@@ -140,7 +145,13 @@ static wclk_status take_slice(void *context, const wclk_slice *slice) {
 }
 
 static wclk_status take_launch(void *context, const wclk_launch *launch) {
-    const collector *c = context;
+    collector *c = context;
+    const wclk_layout_launch named = {.number = launch->number, .device = launch->device, .kernel = launch->kernel};
+    const bool lacks_end = launch->end_ns == WCLK_UNKNOWN_64;
+    uint32_t index = 0;
+    WCLK_TRY(find_launch(c, named, lacks_end, &index));
+    if (index != WCLK_UNKNOWN_32)
+        c->layout->launches.items[index].lacks_end = lacks_end;
     c->layout->unended_launches += (launch->stage == WCLK_LAUNCH_BEGUN) - (launch->stage == WCLK_LAUNCH_ENDED);
     return wclk_grids_add(&c->layout->grids, launch);
 }

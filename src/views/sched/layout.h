@@ -25,6 +25,8 @@ typedef struct wclk_layout_launch {
     uint64_t number;
     uint32_t device;
     uint32_t kernel;
+    bool lacks_end; /* the recording says so, perhaps because it lost warps */
+    bool has_partial_warp;
 } wclk_layout_launch;
 
 typedef struct wclk_layout_warp {
@@ -37,6 +39,7 @@ typedef struct wclk_layout_warp {
     uint32_t block_index; /* of its SM's blocks */
     uint32_t arrival;     /* its index before the warps were sorted */
     bool has_lifetime;
+    bool is_partial; /* its lifetime lost its start or its end, so it stayed for longer than its extent */
 } wclk_layout_warp;
 
 typedef struct wclk_layout_block {
@@ -45,6 +48,7 @@ typedef struct wclk_layout_block {
     uint32_t block;
     uint32_t first_warp; /* an index of its SM's warps */
     uint32_t warps;
+    bool has_partial_warp;
 } wclk_layout_block;
 
 /* One launch's blocks on one SM. */
@@ -79,10 +83,10 @@ typedef struct wclk_layout {
     uint32_t schedulers; /* one more than the highest that ran a warp */
     int64_t unended_launches;
     bool has_timeline;
-    bool has_spans;        /* they were wanted, and were not too many */
-    bool lacks_slots;      /* some warp's is not known */
-    bool lacks_lifetimes;  /* some warp is known only from its first span to its last */
-    bool has_partial_warp; /* its lifetime lost its start or its end */
+    bool has_spans;       /* they were wanted, and were not too many */
+    bool lacks_slots;     /* some warp's is not known */
+    bool lacks_lifetimes; /* some warp is known only from its first span to its last */
+    bool has_partial_warp;
 } wclk_layout;
 
 /* Keeps no span if there are over `max_spans`. Free the layout whatever this returns. */

@@ -75,4 +75,9 @@ static inline double wclk_cell_timed(const wclk_layout *layout, double figure) {
     return layout->has_timeline ? figure : NAN;
 }
 
+/* For a length that a warp's unknown start or end would make too short. */
+static inline double wclk_cell_whole(bool is_partial, double figure) {
+    return is_partial ? NAN : figure;
+}
+
 #endif

@@ -76,12 +76,12 @@ wclk_status wclk_measure_warps(wclk_sched *sched, const wclk_layout *layout) {
         for (const wclk_layout_warp *warp = sm->warps.items; warp < sm->warps.items + sm->warps.count; warp++) {
             const wclk_layout_launch *launch = &layout->launches.items[warp->launch];
             const wclk_extent *extent = &warp->extent;
-            WCLK_TRY(WCLK_SCHED_ROW(sched, WCLK_SCHED_WARPS, wclk_cell_32(launch->kernel), wclk_cell_32(sm->device),
-                                    wclk_cell_64(launch->number), wclk_cell_32(warp->block), warp->warp, sm->sm,
-                                    wclk_cell_32(warp->slot), wclk_cell_32(warp->scheduler),
-                                    wclk_cell_timed(layout, (double)(extent->start_ns - sm->origin_ns)),
-                                    wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns)),
-                                    (double)(extent->end_cycles - extent->start_cycles)));
+            WCLK_TRY(WCLK_SCHED_ROW(
+                sched, WCLK_SCHED_WARPS, wclk_cell_32(launch->kernel), wclk_cell_32(sm->device),
+                wclk_cell_64(launch->number), wclk_cell_32(warp->block), warp->warp, sm->sm, wclk_cell_32(warp->slot),
+                wclk_cell_32(warp->scheduler), wclk_cell_timed(layout, (double)(extent->start_ns - sm->origin_ns)),
+                wclk_cell_whole(warp->is_partial, wclk_cell_timed(layout, (double)(extent->end_ns - extent->start_ns))),
+                wclk_cell_whole(warp->is_partial, (double)(extent->end_cycles - extent->start_cycles))));
         }
     return WCLK_OK;
 }
