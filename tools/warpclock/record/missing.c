@@ -32,7 +32,8 @@ static const char *cause_of_loss(const wclk_recording *recording) {
     if (has_ended_early(recording))
         return "they had not left the GPU when it stopped recording";
     if (wclk_recording_warning(recording, "dropped") || wclk_recording_warning(recording, "broken_promise"))
-        return "a full arena took all their warps. Later launches have lower numbers for it";
+        return "all their warps were lost, for a cause that another warning names. Later launches have lower numbers "
+               "for it";
     return NULL;
 }
 
