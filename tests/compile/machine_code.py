@@ -1,5 +1,6 @@
 """machine_code.py BENCH_OVERHEAD NVCC: holds the markers' machine code to what the documented costs rest on."""
 
+import contextlib
 import itertools
 import re
 import shutil
@@ -12,7 +13,7 @@ import sass
 
 # For CUDA 13.0 and sm_90: on the usual path, and with the rare one. Lower them when a marker shrinks.
 MOST_INSTRUCTIONS = {"warpclock default": (16, 95), "warpclock lean": (13, 13)}
-MODES = ["-DDEFAULT", "-DWCLK_LEAN", "-DWCLK_HISTOGRAM"]
+MODES = ["-DDEFAULT", "-DWCLK_LEAN", "-DWCLK_HISTOGRAM", "-DWCLK_FLIGHT"]
 # What ptxas itself leaves between a barrier and a store. An earlier clock read would miss the wait.
 BARRIER_DELAY_CYCLES = {"sm_75": 5, "sm_80": 6, "sm_90": 6, "sm_100": 6, "sm_120": 6}
 
@@ -29,12 +30,18 @@ def usual_path_is_short_and_plain(binary):
         assert not [text for text in texts if re.search(r"MEMBAR|FENCE|ATOM|RED|CALL|CS2R\.32|S2UR|STL|LDL", text)]
 
 
-def compiled(nvcc, source, arch, mode, *kernels):
+@contextlib.contextmanager
+def built(nvcc, source, arch, mode, kind):
     here = Path(__file__).parent
-    with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
-        flags = [f"-arch={arch}", mode, f"-I{here}/../../include", "-cubin", "-o", cubin.name]
+    with tempfile.NamedTemporaryFile(suffix=f".{kind}") as output:
+        flags = [f"-arch={arch}", mode, f"-I{here}/../../include", f"-{kind}", "-o", output.name]
         subprocess.run([nvcc, *flags, here / source], check=True)
-        return [sass.functions(cubin.name, kernel)[0] for kernel in kernels]
+        yield output.name
+
+
+def compiled(nvcc, source, arch, mode, *kernels):
+    with built(nvcc, source, arch, mode, "cubin") as cubin:
+        return [sass.functions(cubin, kernel)[0] for kernel in kernels]
 
 
 def between_clock_reads(code):
@@ -43,7 +50,7 @@ def between_clock_reads(code):
 
 
 def work_stays_in_its_section(nvcc):
-    for mode in ["-DDEFAULT", "-DWCLK_LEAN"]:
+    for mode in MODES:
         kernels = compiled(nvcc, "sections.cu", "sm_90", mode, "unpinned", "pinned_const")
         # A stretch that is a section has no store of a record in it, and no rare path.
         fmas = [
@@ -52,6 +59,15 @@ def work_stays_in_its_section(nvcc):
         ]
         print(mode, fmas)
         assert fmas == [[512, 16], [64]]
+
+
+def the_compiler_sees_no_branch(nvcc):
+    """It would sink work past one, as far as the work's first use. Its own labels are the only ones with a $."""
+    for mode in MODES:
+        with built(nvcc, "sections.cu", "sm_90", mode, "ptx") as ptx:
+            kernels = Path(ptx).read_text().split(".entry")
+        (kernel,) = (text for text in kernels if "every_marker" in text.partition("(")[0])
+        assert "%clock64" in kernel and "$L__BB" not in kernel, mode
 
 
 def first_section_does_not_wait_for_the_ring(nvcc):
@@ -91,5 +107,6 @@ if __name__ == "__main__":
         sys.exit(77)
     usual_path_is_short_and_plain(sys.argv[1])
     work_stays_in_its_section(sys.argv[2])
+    the_compiler_sees_no_branch(sys.argv[2])
     first_section_does_not_wait_for_the_ring(sys.argv[2])
     no_clock_read_slips_behind_a_barrier(sys.argv[2])

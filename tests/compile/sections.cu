@@ -43,3 +43,15 @@ __global__ void short_warps(float *values) {
     WCLK_SCOPE("store");
     values[blockIdx.x * 256 + threadIdx.x] = staged[255 - threadIdx.x];
 }
+
+__global__ void every_marker(unsigned *out) {
+    WCLK_KERNEL();
+    WCLK_ROLE("role");
+    WCLK_MARK("mark", threadIdx.x);
+    wclk_span span = WCLK_BEGIN("span");
+    const unsigned x = out[threadIdx.x];
+    WCLK_VALUE(span, x);
+    WCLK_END_AFTER(span, x);
+    WCLK_SCOPE("scope");
+    out[threadIdx.x] = x + 1;
+}

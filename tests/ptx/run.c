@@ -204,6 +204,8 @@ static void match_all(ptx_warp *warp, const ptx_instruction *in, uint32_t lanes)
     uint64_t any = 0;
     uint64_t all = UINT64_MAX;
     EACH_LANE(lanes) {
+        if (GET(2) != lanes)
+            ptx_fail(in->text, "the lanes that match are not those of the mask");
         any |= GET(1);
         all &= GET(1);
     }

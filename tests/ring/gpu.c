@@ -169,12 +169,18 @@ gpu_start gpu_begin(gpu_warp *warp) {
 static void put(gpu_warp *warp, uint32_t lanes, uint32_t head, uint64_t a, uint64_t b, const gpu_span *span) {
     const uint32_t kind = head & WCLK_KIND_MASK;
     const bool has_value = span && span->has_value;
-    ptx_set(&warp->lanes, PTX_R_A, a, lanes);
+    const uint32_t wanted = lanes;
+    const uint32_t valued = has_value ? (wanted & -wanted) | (wanted & span->value) : 0; /* the first, and some */
+    lanes |= kind == WCLK_KIND_SPAN ? warp->bystanders : 0;
+    ptx_set(&warp->lanes, PTX_R_A, a, wanted);
     ptx_set(&warp->lanes, PTX_R_B, b, lanes);
-    ptx_set(&warp->lanes, PTX_R_HEAD, head + (has_value ? WCLK_KIND_VALUED : 0), lanes);
-    ptx_set(&warp->lanes, PTX_R_VALUE, has_value ? span->value : 0, lanes);
-    ptx_set(&warp->lanes, PTX_R_WANTED, true, lanes);
-    ptx_set(&warp->lanes, PTX_R_VALUED, has_value, lanes);
+    ptx_set(&warp->lanes, PTX_R_HEAD, head, wanted);
+    ptx_set(&warp->lanes, PTX_R_HEAD, head + WCLK_KIND_VALUED, valued);
+    ptx_set(&warp->lanes, PTX_R_VALUE, has_value ? span->value : 0, valued);
+    ptx_set(&warp->lanes, PTX_R_WANTED, false, lanes);
+    ptx_set(&warp->lanes, PTX_R_WANTED, true, wanted);
+    ptx_set(&warp->lanes, PTX_R_VALUED, false, lanes);
+    ptx_set(&warp->lanes, PTX_R_VALUED, true, valued);
     ptx_set(&warp->lanes, PTX_R_IS_SPAN, kind == WCLK_KIND_SPAN, lanes);
     ptx_set(&warp->lanes, PTX_R_IS_ROLE, kind == WCLK_KIND_ROLE, lanes);
     start(warp, PTX_PUT, lanes);

@@ -129,6 +129,7 @@ uint64_t gpu_ns(const gpu *device);
 /* Zeroed at first. Each function below runs one block of markers.h, or with `pauses` only starts it. */
 typedef struct gpu_warp {
     bool pauses;
+    uint32_t bystanders; /* lanes that come to each end too, with an empty span */
     bool is_in_block;
     ptx_block block;
     gpu *device;

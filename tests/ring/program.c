@@ -124,6 +124,7 @@ static void pass_marker(gpu *device, const program_plan *plan, frame *at) {
         start.counter += ahead_cycles;
     }
     at->open[which] = gpu_begin(&at->warp);
+    at->warp.bystanders = which ? at->lanes & ~lanes : 0;
     gpu_end(&at->warp, lanes, which ? GPU_OTHER_SPAN : GPU_SPAN, start, has_value);
 }
 

@@ -16,18 +16,13 @@ class histogram_cursor {
     static constexpr wclk_u32 use = WCLK_SITE_HISTOGRAM_KERNEL;
 
     WCLK_INLINE_ explicit histogram_cursor(wclk_u32 kernel)
-        : kernel_(kernel), never_(opaque_false(wclk_control.zero)), entry_lanes_(active_lanes()), sm_(sm()) {
-        if (is_recorded(kernel))
-            lower_ = lower_lanes();
+        : is_on_(is_recorded(kernel)), kernel_(kernel), never_(opaque_false(wclk_control.zero)),
+          entry_lanes_(active_lanes()), sm_(sm()) {
         // Block 0 counts launches, also where sampling passes it over.
-        if ((read_bank(kernel + WCLK_OFFSET_OF_word) & WCLK_KERNEL_OFF) == 0) {
-            const identity me = identify();
-            if (me.block == 0) {
-                wclk_bin_row *row = find_row(WCLK_KIND_WARP);
-                if (row)
-                    add_if((entry_lanes_ & lower_lanes()) == 0, at(row->totals[me.thread / 32].entries), 1);
-            }
-        }
+        const identity me = identify();
+        const bool counts = (read_bank(kernel + WCLK_OFFSET_OF_word) & WCLK_KERNEL_OFF) == 0 && me.block == 0;
+        const wclk_u32 row = find_row(counts, WCLK_KIND_WARP);
+        add(leads(row != no_row), at(rows()[row].totals[me.thread / 32].entries), 1);
         entry_cycles_ = read_cycles();
         entry_ns_ = read_ns();
     }
@@ -37,17 +32,14 @@ class histogram_cursor {
         const wclk_u32 lanes = active_lanes();
         const wclk_u64 cycles = read_cycles() - entry_cycles_;
         const wclk_u64 ns = read_ns() - entry_ns_;
-        if (lower_ == every_lane)
-            return;
-        const bool writes = (entry_lanes_ & lower_) == 0;
-        wclk_bin_row *row = find_row(WCLK_KIND_WARP);
-        if (sm() != sm_ || cycles >> WCLK_BIN_CYCLE_BITS != 0) {
-            add_if(writes, at(head()->moved_warps), 1);
-        } else if (row && writes) {
-            count(row, cycles);
-            add(at(totals(row).sum_ns), (long long)ns);
-            add_if(lanes != entry_lanes_, at(totals(row).partial), 1);
-        }
+        const bool writes = (entry_lanes_ & lower_lanes()) == 0 && is_on_;
+        const wclk_u32 row = find_row(is_on_, WCLK_KIND_WARP);
+        const bool is_true = sm() == sm_ && cycles >> WCLK_BIN_CYCLE_BITS == 0;
+        const bool is_kept = writes && is_true && row != no_row;
+        add(writes && !is_true, at(head()->moved_warps), 1);
+        count(is_kept, row, cycles);
+        add(is_kept, at(totals(row).sum_ns), (long long)ns);
+        add(is_kept && lanes != entry_lanes_, at(totals(row).partial), 1);
     }
 
     histogram_cursor(const histogram_cursor &) = delete;
@@ -56,18 +48,16 @@ class histogram_cursor {
     WCLK_INLINE_ bool never() const { return never_; }
     WCLK_INLINE_ wclk_u32 announce(wclk_u32 site) const { return site; }
 
-    WCLK_INLINE_ void end(const wclk_span &span) {
-        const wclk_u32 lanes = active_lanes();
-        const wclk_u64 cycles = read_cycles() - span.start_;
-        put(lanes, span.kind_ != 0 ? span.site_ + WCLK_KIND_SPAN : (wclk_u32)WCLK_KIND_WARP, cycles);
+    WCLK_INLINE_ void end(const wclk_span &span, wclk_u64 now) {
+        put(span.kind_ != 0 ? span.site_ + WCLK_KIND_SPAN : (wclk_u32)WCLK_KIND_WARP, span.kind_ != 0,
+            now - span.start_);
     }
 
-    WCLK_INLINE_ void mark(wclk_u32 marker, bool, wclk_u32) { put(active_lanes(), marker & ~WCLK_KIND_VALUED, 0); }
+    WCLK_INLINE_ void mark(wclk_u32 marker, bool, wclk_u32) { put(marker & ~WCLK_KIND_VALUED, true, 0); }
 
     WCLK_INLINE_ void name_role(wclk_u32) {}
 
   private:
-    static constexpr wclk_u32 every_lane = ~0U; // as lower_, no lane leads, and so nothing is recorded
     static constexpr wclk_u32 moved = ~0U;
     static constexpr wclk_u32 no_row = ~0U;
 
@@ -75,55 +65,37 @@ class histogram_cursor {
     static WCLK_INLINE_ wclk_bins_head *head() {
         return (wclk_bins_head *)wclk_control.bins; // NOLINT(performance-no-int-to-ptr): only to work out addresses
     }
+    static WCLK_INLINE_ wclk_bin_row *rows() { return (wclk_bin_row *)(head() + 1); }
 
-    WCLK_INLINE_ wclk_bin_totals &totals(wclk_bin_row *row) const { return row->totals[sm_ % WCLK_BIN_TOTALS]; }
+    WCLK_INLINE_ wclk_bin_totals &totals(wclk_u32 row) const { return rows()[row].totals[sm_ % WCLK_BIN_TOTALS]; }
 
-    // Open addressing. The first to need a row takes it, and later ones mostly find it with one cached load.
-    WCLK_INLINE_ wclk_bin_row *find_row(wclk_u32 marker) const {
+    WCLK_INLINE_ wclk_u32 find_row(bool wanted, wclk_u32 marker) const {
         const wclk_u32 key = kernel_number(kernel_) << 16 | marker;
-        wclk_u32 row = __umulhi(key * 0x9e3779b1U, wclk_control.bin_rows);
-        if (fetch_cached(at(head()->keys[row])) != key)
-            row = probe(key, row);
-        return row != no_row ? (wclk_bin_row *)(head() + 1) + row : nullptr;
+        return find_key(wanted, at(head()->keys[0]), wclk_control.bin_rows,
+                        __umulhi(key * 0x9e3779b1U, wclk_control.bin_rows), key);
     }
 
-    static WCLK_INLINE_ wclk_u32 probe(wclk_u64 key, wclk_u32 row) {
-        const wclk_u32 lanes = active_lanes();
-        wclk_u32 left = wclk_control.bin_rows;
-#pragma unroll 1
-        for (; left != 0; left--, row = row + 1 == wclk_control.bin_rows ? 0 : row + 1) {
-            const wclk_u64 owner = fetch_cached(at(head()->keys[row]));
-            if (owner == key || (owner == 0 && take(at(head()->keys[row]), key)))
-                break;
-        }
-        __syncwarp(lanes);
-        return left != 0 ? row : no_row;
+    WCLK_INLINE_ void count(bool wanted, wclk_u32 row, wclk_u64 cycles) const {
+        add(wanted, at(rows()[row].counts[sm_ % WCLK_BIN_SHARDS][wclk_bucket_of(cycles)]), 1);
+        add(wanted, at(totals(row).sum_cycles), (long long)cycles);
+        raise_to(wanted, at(totals(row).max_cycles), cycles);
+        raise_to(wanted, at(totals(row).inverted_min_cycles), ~cycles);
     }
 
-    WCLK_INLINE_ void count(wclk_bin_row *row, wclk_u64 cycles) const {
-        add(at(row->counts[sm_ % WCLK_BIN_SHARDS][wclk_bucket_of(cycles)]), 1);
-        add(at(totals(row).sum_cycles), (long long)cycles);
-        raise_to(at(totals(row).max_cycles), cycles);
-        raise_to(at(totals(row).inverted_min_cycles), ~cycles);
-    }
-
-    // An empty span comes with the lifetime's marker. Another SM's counter has nothing to do with the first, so from a
-    // move on every span is set aside.
-    WCLK_INLINE_ void put(wclk_u32 lanes, wclk_u32 marker, wclk_u64 cycles) {
-        if (lower_ == every_lane)
-            return;
+    // An empty span comes with the lifetime's marker, so that it takes no row. Another SM's counter has nothing to do
+    // with the first, so from a move on every span is set aside.
+    WCLK_INLINE_ void put(wclk_u32 marker, bool wanted, wclk_u64 cycles) {
+        const bool writes = leads(wanted) && is_on_;
         sm_ = sm() == sm_ ? sm_ : moved;
-        wclk_bin_row *row = find_row(marker);
+        const wclk_u32 row = find_row(is_on_, marker);
         const bool is_true = sm_ != moved && cycles >> WCLK_BIN_CYCLE_BITS == 0;
-        if ((lanes & lower_) != 0 || marker == WCLK_KIND_WARP)
-            return;
-        if (is_true && row)
-            count(row, cycles);
-        else
-            add(at(is_true ? head()->unbinned : sm_ == moved ? head()->moved : head()->backwards), 1);
+        const bool is_kept = is_true && row != no_row;
+        count(writes && is_kept, row, cycles);
+        const wclk_u64 set_aside = sm_ == moved ? at(head()->moved) : at(head()->backwards);
+        add(writes && !is_kept, is_true ? at(head()->unbinned) : set_aside, 1);
     }
 
-    wclk_u32 lower_ = every_lane;
+    bool is_on_;
     wclk_u32 kernel_;
     bool never_;
     wclk_u32 entry_lanes_;

@@ -33,14 +33,14 @@ WCLK_INLINE_ void end_after(wclk_ctx context, wclk_span span, const T &...values
     if (context.cursor_) {
         await_barrier();
         span.site_ |= await(never(context), values...);
-        context.cursor_->end(span);
+        context.cursor_->end(span, read_cycles());
     }
 }
 
 WCLK_INLINE_ void end(wclk_ctx context, const wclk_span &span) {
     if (context.cursor_) {
         await_barrier();
-        context.cursor_->end(span);
+        context.cursor_->end(span, read_cycles());
     }
 }
 

@@ -11,7 +11,8 @@
  *   for a record                        .b64 wclk_a, wclk_b: its times; .b32 wclk_head, wclk_value
  *                                       .pred wclk_wanted, wclk_valued, wclk_is_span, wclk_is_role
  *
- * ptxas folds the predicates of a record, which are nearly always constants. */
+ * ptxas folds the predicates of a record, which are nearly always constants. wclk_wanted and wclk_valued may also
+ * differ by lane, so lanes are gathered by an activemask under them: a vote would not be folded. */
 #ifndef WARPCLOCK_DETAIL_MARKERS_H
 #define WARPCLOCK_DETAIL_MARKERS_H
 
@@ -185,9 +186,10 @@
 #define WCLK_MEASURE_ \
     ".reg .b64 length; and.pred q, wclk_valued, wclk_is_span; sub.u64 x, wclk_b, wclk_a; selp.b64 length, x, 0, q;"
 
-/* `mixed`: WCLK_VALUE_MIXED if the lanes that are here hold different values. The second puts that into a record. */
+/* `mixed`: WCLK_VALUE_MIXED if the lanes that have a value differ in it. The second puts that into a record. */
 #define WCLK_COMPARE_VALUES_ \
-    ".reg .b32 mixed; mov.b32 mixed, 1; activemask.b32 lanes; @wclk_valued match.all.sync.b32 mixed, wclk_value, lanes;" \
+    ".reg .b32 mixed; mov.b32 mixed, 1; mov.b32 lanes, 0;" \
+    "@wclk_valued activemask.b32 lanes; @wclk_valued match.all.sync.b32 mixed, wclk_value, lanes;" \
     "setp.eq.u32 p, mixed, 0; selp.b32 mixed, " WCLK_N_(WCLK_VALUE_MIXED) ", 0, p;"
 #define WCLK_FLAG_MIXED_ "@wclk_valued lop3.b32 w1, w1, mixed, " WCLK_N_(WCLK_VALUE_MIXED) ", 0xd8;"
 
@@ -265,7 +267,7 @@
     "not.pred q, q;" WCLK_PTX_ANY_BIT(misses, "now, wclk_key, " WCLK_N_(WCLK_EPOCH_MASK) ", 0x28", "or", q) \
     "activemask.b32 lanes; vote.sync.any.pred p, !misses, lanes; @p bra.uni STORE;" \
     await_barrier "@!on bra.uni STORE;" \
-    "activemask.b32 lanes;" WCLK_FOLLOWS_ "or.pred p, p, !wclk_wanted; @p bra STORE;" \
+    "@wclk_wanted activemask.b32 lanes;" WCLK_FOLLOWS_ "or.pred p, p, !wclk_wanted; @p bra STORE;" \
     WCLK_USE_OWN_POOL_ WCLK_CLAIM_ WCLK_OTHER_EPOCH_ WCLK_MASK_(pair_mask) WCLK_ROOM_ \
     "or.pred p, !is_plain, q; setp.le.or.u32 misses, t, u, p; @!misses bra STORE;" \
     WCLK_MAKE_ROOM_(, lost, STORE) \
@@ -279,7 +281,7 @@
 #define WCLK_PTX_LEAN_PUT \
     "{" WCLK_TEMPORARIES_ WCLK_USE_POOL_(lean_pool) WCLK_COMPARE_VALUES_ \
     WCLK_FLAGS_ WCLK_MASK_(room_mask) WCLK_SPLIT_ \
-    "activemask.b32 lanes;" WCLK_HAS_ROOM_(wclk_stores, wclk_stores) \
+    "@wclk_wanted activemask.b32 lanes;" WCLK_HAS_ROOM_(wclk_stores, wclk_stores) \
     "not.pred q, owner;" WCLK_PTX_ANY_BIT(p, "lanes, wclk_key, 0, 0xc0", "and", q) \
     "or.pred q, wclk_stores, !wclk_is_role; and.pred q, q, wclk_wanted; and.pred p, q, !p;" \
     "selp.b32 t, 16, 0, p; add.u32 low, low, t; mov.b64 wclk_cursor, {low, high};" \

@@ -1,4 +1,7 @@
-// Single instructions, for pins and for the markers of WCLK_HISTOGRAM and WCLK_FLIGHT. Not a public interface.
+// Instructions, for pins and for the markers of WCLK_HISTOGRAM and WCLK_FLIGHT. Not a public interface.
+//
+// Those markers have no branch that the C++ compiler sees, for it would sink a section's work past one. So what has an
+// effect is told whether it is `wanted`, and loops are written here.
 #ifndef WARPCLOCK_DETAIL_PTX_CUH
 #define WARPCLOCK_DETAIL_PTX_CUH
 
@@ -12,6 +15,8 @@
         return value;                                                                                                  \
     }
 
+#define WCLK_IF_(operand, instruction) "{ .reg .pred p; setp.ne.u32 p, %" #operand ", 0; @p " instruction " }"
+
 namespace wclk_detail {
 
 WCLK_SPECIAL_REGISTER_(lower_lanes, "lanemask_lt")
@@ -24,6 +29,13 @@ WCLK_INLINE_ wclk_u32 active_lanes() {
     wclk_u32 lanes;
     asm volatile("activemask.b32 %0;" : "=r"(lanes));
     return lanes;
+}
+
+// Whether this is the first of the active lanes that want something.
+WCLK_INLINE_ bool leads(bool wanted) {
+    wclk_u32 lanes = ~0U;
+    asm volatile(WCLK_IF_(1, "activemask.b32 %0;") : "+r"(lanes) : "r"((wclk_u32)wanted));
+    return (lanes & lower_lanes()) == 0 && wanted;
 }
 
 WCLK_INLINE_ wclk_u32 grid_id() {
@@ -53,17 +65,12 @@ WCLK_INLINE_ bool opaque_false(wclk_u32 zero) {
 // One instruction that never runs, yet may have changed `word` for all that ptxas knows, and that it keeps in order
 // with clock reads and barriers. So the word is made before this point and used after it.
 WCLK_INLINE_ void hold(bool never, wclk_u32 &word) {
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p activemask.b32 %0; }"
-                 : "+r"(word)
-                 : "r"((wclk_u32)never)
-                 : "memory");
+    asm volatile(WCLK_IF_(1, "activemask.b32 %0;") : "+r"(word) : "r"((wclk_u32)never) : "memory");
 }
 
 // Likewise, but it only reads the word.
 WCLK_INLINE_ void consume(bool never, wclk_u32 word) {
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p st.volatile.shared.u32 [%0], %0; }" ::"r"(word),
-                 "r"((wclk_u32)never)
-                 : "memory");
+    asm volatile(WCLK_IF_(1, "st.volatile.shared.u32 [%0], %0;")::"r"(word), "r"((wclk_u32)never) : "memory");
 }
 
 WCLK_INLINE_ wclk_u32 high_half(wclk_u64 value) {
@@ -71,54 +78,66 @@ WCLK_INLINE_ wclk_u32 high_half(wclk_u64 value) {
 }
 
 // What the host reads goes past every cache.
-WCLK_INLINE_ void post(wclk_u64 address, wclk_u64 value) {
-    asm volatile("st.volatile.global.u64 [%0], %1;" ::"l"(address), "l"(value));
+WCLK_INLINE_ void post(bool wanted, wclk_u64 address, wclk_u64 value) {
+    asm volatile(WCLK_IF_(0, "st.volatile.global.u64 [%1], %2;")::"r"((wclk_u32)wanted), "l"(address), "l"(value));
 }
 
-WCLK_INLINE_ void post(wclk_u64 address, const wclk_record &r, bool wanted) {
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.volatile.global.v4.u32 [%1], {%2, %3, %4, %5}; }" ::"r"(
-                     (wclk_u32)wanted),
-                 "l"(address), "r"(r.word[0]), "r"(r.word[1]), "r"(r.word[2]), "r"(r.word[3]));
+WCLK_INLINE_ void post(bool wanted, wclk_u64 address, const wclk_record &r) {
+    asm volatile(WCLK_IF_(0, "st.volatile.global.v4.u32 [%1], {%2, %3, %4, %5};")::"r"((wclk_u32)wanted), "l"(address),
+                 "r"(r.word[0]), "r"(r.word[1]), "r"(r.word[2]), "r"(r.word[3]));
 }
 
 // Stalls until all of this lane's stores have landed, the kernel's own too.
-WCLK_INLINE_ void await_stores() {
-    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+WCLK_INLINE_ void await_stores(bool wanted) {
+    asm volatile(WCLK_IF_(0, "fence.acq_rel.gpu;")::"r"((wclk_u32)wanted) : "memory");
 }
 
-// Through L1, for a word that changes once, from 0.
-WCLK_INLINE_ wclk_u64 fetch_cached(wclk_u64 address) {
-    wclk_u64 value;
-    asm volatile("ld.global.ca.u64 %0, [%1];" : "=l"(value) : "l"(address));
-    return value;
+// Each lane gives a time of its own, or 0. They go on together.
+WCLK_INLINE_ void sleep_until(wclk_u64 ns) {
+    asm volatile("{ .reg .pred p; .reg .b32 lanes; .reg .b64 now; activemask.b32 lanes;"
+                 "LOOK: mov.u64 now, %%globaltimer; setp.lt.u64 p, now, %0; vote.sync.any.pred p, p, lanes;"
+                 "@p nanosleep.u32 100; @p bra.uni LOOK; }" ::"l"(ns)
+                 : "memory");
 }
 
-// Sets a word that is 0, and says whether it now holds `value`.
-WCLK_INLINE_ bool take(wclk_u64 address, wclk_u64 value) {
-    wclk_u64 old;
-    asm volatile("atom.global.cas.b64 %0, [%1], 0, %2;" : "=l"(old) : "l"(address), "l"(value));
-    return old == 0 || old == value;
+// Gives the key's place among `count` words, or ~0 if others have them all. Open addressing from `first`: the first to
+// need a place takes one that is 0, and later ones mostly find it with one load through L1.
+WCLK_INLINE_ wclk_u32 find_key(bool wanted, wclk_u64 words, wclk_u32 count, wclk_u32 first, wclk_u64 key) {
+    wclk_u32 place;
+    asm volatile("{ .reg .pred p; .reg .b32 place, lanes; .reg .b64 at, held;"
+                 "mov.b32 place, ~0; setp.eq.u32 p, %1, 0; @p bra.uni DONE;"
+                 "mov.b32 place, %4; mad.wide.u32 at, place, 8, %2; ld.global.ca.u64 held, [at];"
+                 "setp.eq.u64 p, held, %5; @p bra DONE; activemask.b32 lanes;"
+                 "PROBE: .pragma \"nounroll\"; mad.wide.u32 at, place, 8, %2; ld.global.ca.u64 held, [at];"
+                 "setp.eq.u64 p, held, 0; @p atom.global.cas.b64 held, [at], 0, %5;"
+                 "setp.eq.u64 p, held, 0; setp.eq.or.u64 p, held, %5, p; @p bra FOUND;"
+                 "add.u32 place, place, 1; setp.eq.u32 p, place, %3; selp.b32 place, 0, place, p;"
+                 "setp.ne.u32 p, place, %4; @p bra PROBE; mov.b32 place, ~0;"
+                 "FOUND: bar.warp.sync lanes; DONE: mov.b32 %0, place; }"
+                 : "=r"(place)
+                 : "r"((wclk_u32)wanted), "l"(words), "r"(count), "r"(first), "l"(key));
+    return place;
 }
 
-WCLK_INLINE_ wclk_u64 fetch_add(wclk_u64 address, wclk_u64 value) {
-    asm volatile("atom.global.add.u64 %0, [%1], %0;" : "+l"(value) : "l"(address));
-    return value;
+// Gives 0 if it is not wanted.
+WCLK_INLINE_ wclk_u64 fetch_add(bool wanted, wclk_u64 address, wclk_u64 value) {
+    wclk_u64 old = 0;
+    asm volatile(WCLK_IF_(1, "atom.global.add.u64 %0, [%2], %3;")
+                 : "+l"(old)
+                 : "r"((wclk_u32)wanted), "l"(address), "l"(value));
+    return old;
 }
 
-WCLK_INLINE_ void raise_to(wclk_u64 address, wclk_u64 value) {
-    asm volatile("red.global.max.u64 [%0], %1;" ::"l"(address), "l"(value));
+WCLK_INLINE_ void raise_to(bool wanted, wclk_u64 address, wclk_u64 value) {
+    asm volatile(WCLK_IF_(0, "red.global.max.u64 [%1], %2;")::"r"((wclk_u32)wanted), "l"(address), "l"(value));
 }
 
-WCLK_INLINE_ void add_if(bool wanted, wclk_u64 address, long long value) {
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p red.global.add.u64 [%1], %2; }" ::"r"((wclk_u32)wanted),
-                 "l"(address), "l"(value));
-}
-
-WCLK_INLINE_ void add(wclk_u64 address, long long value) {
-    asm volatile("red.global.add.u64 [%0], %1;" ::"l"(address), "l"(value));
+WCLK_INLINE_ void add(bool wanted, wclk_u64 address, long long value) {
+    asm volatile(WCLK_IF_(0, "red.global.add.u64 [%1], %2;")::"r"((wclk_u32)wanted), "l"(address), "l"(value));
 }
 
 } // namespace wclk_detail
 
 #undef WCLK_SPECIAL_REGISTER_
+#undef WCLK_IF_
 #endif

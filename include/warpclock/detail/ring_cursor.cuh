@@ -21,8 +21,8 @@ class ring_cursor {
     WCLK_INLINE_ bool never() const { return never_; }
     WCLK_INLINE_ wclk_u32 announce(wclk_u32 site) const { return site; }
 
-    WCLK_INLINE_ void end(const wclk_span &span) {
-        put_record<IsLean, WCLK_KIND_SPAN>(ring_, {span.start_, read_cycles(), span.site_ + span.kind_, span.value_,
+    WCLK_INLINE_ void end(const wclk_span &span, wclk_u64 now) {
+        put_record<IsLean, WCLK_KIND_SPAN>(ring_, {span.start_, now, span.site_ + span.kind_, span.value_,
                                                    span.kind_ != 0, (span.kind_ & WCLK_KIND_VALUED) != 0});
     }
 

@@ -67,12 +67,6 @@ inline bool __any_sync(unsigned, bool vote) {
     return vote;
 }
 
-inline void __syncwarp(unsigned = ~0U) {}
-
-inline void __nanosleep(unsigned) {
-    sim_sleep(0);
-}
-
 // The runtime, for control.cuh.
 inline cudaError_t cudaPeekAtLastError() {
     return cudaSuccess;

@@ -15,6 +15,7 @@ inline wclk_u32 sm() { return sim_warp.place.sm; }
 inline wclk_u32 sm_ids() { return SIM_SMS; }
 inline wclk_u32 hardware_slot() { return sim_warp.place.slot; }
 inline wclk_u32 active_lanes() { return 1; }
+inline bool leads(bool wanted) { return wanted; }
 inline wclk_u32 grid_id() { return (wclk_u32)sim_warp.place.grid_id; }
 inline wclk_u64 read_ns() { return sim_read_ns(); }
 // clang-format on
@@ -39,46 +40,49 @@ inline wclk_u32 high_half(wclk_u64 value) {
     return (wclk_u32)(value >> 32);
 }
 
-inline void post(wclk_u64 address, wclk_u64 value) {
-    __atomic_store_n((wclk_u64 *)address, value, __ATOMIC_RELEASE);
+inline void post(bool wanted, wclk_u64 address, wclk_u64 value) {
+    if (wanted)
+        __atomic_store_n((wclk_u64 *)address, value, __ATOMIC_RELEASE);
 }
 
 // One store, so that a copy never sees half of it.
-inline void post(wclk_u64 address, const wclk_record &r, bool wanted) {
+inline void post(bool wanted, wclk_u64 address, const wclk_record &r) {
     using whole = wclk_u32 __attribute__((vector_size(16)));
     if (wanted)
         *(volatile whole *)address = whole{r.word[0], r.word[1], r.word[2], r.word[3]};
 }
 
-inline void await_stores() {
-    sim_sleep(0);
+inline void await_stores(bool wanted) {
+    if (wanted)
+        sim_sleep(0);
 }
 
-inline wclk_u64 fetch_cached(wclk_u64 address) {
-    return __atomic_load_n((wclk_u64 *)address, __ATOMIC_RELAXED);
+inline void sleep_until(wclk_u64 ns) {
+    while (read_ns() < ns)
+        sim_sleep(0);
 }
 
-inline bool take(wclk_u64 address, wclk_u64 value) {
-    const wclk_u64 old = __sync_val_compare_and_swap((wclk_u64 *)address, 0, value);
-    return old == 0 || old == value;
+inline wclk_u32 find_key(bool wanted, wclk_u64 words, wclk_u32 count, wclk_u32 first, wclk_u64 key) {
+    for (wclk_u32 i = 0; wanted && i < count; i++) {
+        const wclk_u32 place = (first + i) % count;
+        const wclk_u64 held = __sync_val_compare_and_swap((wclk_u64 *)words + place, 0, key);
+        if (held == 0 || held == key)
+            return place;
+    }
+    return ~0U;
 }
 
-inline wclk_u64 fetch_add(wclk_u64 address, wclk_u64 value) {
-    return __atomic_fetch_add((wclk_u64 *)address, value, __ATOMIC_RELAXED);
+inline wclk_u64 fetch_add(bool wanted, wclk_u64 address, wclk_u64 value) {
+    return wanted ? __atomic_fetch_add((wclk_u64 *)address, value, __ATOMIC_RELAXED) : 0;
 }
 
-inline void raise_to(wclk_u64 address, wclk_u64 value) {
-    for (wclk_u64 old = 0; old < value;)
+inline void raise_to(bool wanted, wclk_u64 address, wclk_u64 value) {
+    for (wclk_u64 old = 0; wanted && old < value;)
         old = __sync_val_compare_and_swap((wclk_u64 *)address, old, value);
 }
 
-inline void add(wclk_u64 address, long long value) {
-    (void)__atomic_fetch_add((long long *)address, value, __ATOMIC_RELAXED);
-}
-
-inline void add_if(bool wanted, wclk_u64 address, long long value) {
-    if (wanted)
-        add(address, value);
+inline void add(bool wanted, wclk_u64 address, long long value) {
+    (void)fetch_add(wanted, address, (wclk_u64)value);
 }
 
 } // namespace wclk_detail

@@ -23,7 +23,7 @@ __global__ void hold() {
 __global__ void rewrite(CUdeviceptr address) {
     const auto deadline = std::chrono::steady_clock::now() + 20s;
     for (unsigned i = 1; !is_released && std::chrono::steady_clock::now() < deadline; i++)
-        wclk_detail::post(address, {{i, i, i, i}}, true);
+        wclk_detail::post(true, address, {{i, i, i, i}});
 }
 
 struct counted {

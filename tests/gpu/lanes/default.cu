@@ -1,0 +1,7 @@
+#include "lanes/kernel.cuh"
+
+struct ring;
+
+WORKLOAD(default_keeps_them) {
+    some_lanes<ring><<<BLOCKS, THREADS>>>();
+}

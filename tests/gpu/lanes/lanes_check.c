@@ -1,0 +1,42 @@
+#include "device/shapes.h"
+#include "harness/check.h"
+
+static void expect_counts(const char *kernel, uint64_t upper_spans) {
+    EXPECT_COUNT(WARPS, kernel, "first lane's value");
+    EXPECT_COUNT(WARPS, kernel, "two values");
+    EXPECT_COUNT(WARPS, kernel, "lower half");
+    EXPECT_COUNT(upper_spans, kernel, "upper half");
+    EXPECT_COUNT(WARPS, kernel, "together");
+}
+
+static void expect_value(const char *kernel, const char *name, uint32_t value) {
+    for (walk w = walk_spans(section(kernel, name)); walk_next(&w);)
+        EXPECT_EQ(value, w.span.value);
+}
+
+static void expect_spans(const char *kernel, bool keeps_upper) {
+    expect_counts(kernel, keeps_upper ? WARPS : 0);
+    expect_value(kernel, "first lane's value", 7);
+    expect_value(kernel, "lower half", 8);
+    if (keeps_upper)
+        expect_value(kernel, "upper half", 9);
+    for (walk w = walk_spans(section(kernel, "two values")); walk_next(&w);)
+        EXPECT_EQ(0, w.span.has_value);
+}
+
+CHECK(default_keeps_them) {
+    expect_spans("some_lanes<ring>", true);
+}
+
+CHECK(flight_keeps_them) {
+    expect_spans("some_lanes<flight>", true);
+}
+
+CHECK(histogram_counts_them) {
+    expect_counts("some_lanes<binned>", WARPS);
+}
+
+CHECK(lean_keeps_its_first_lanes_and_counts_the_rest) {
+    expect_spans("some_lanes<lean>", false);
+    EXPECT_EQ(WARPS, totals().dropped);
+}
