@@ -39,7 +39,8 @@ CHECK(spans_before_a_ptx_exit_are_their_own_warps_or_counted) {
             w.span.value != w.span.launch * WAVES_WARPS + (uint64_t)w.span.block * WARPS_PER_BLOCK + w.span.warp;
     EXPECT_EQ(0, misplaced);
     EXPECT_EQ(emitted, spans.info.count + totals().dropped);
-    EXPECT_IN_MSG(emitted / 2 + 1, emitted, spans.info.count, "spans, some of them from before a PTX exit");
+    const uint64_t of_returners = emitted / 2;
+    EXPECT_IN_MSG(of_returners + 1, emitted, spans.info.count, "spans, some of them from before a PTX exit");
 }
 
 CHECK(a_loop_of_lane_17_alone_is_counted) {
