@@ -150,7 +150,8 @@ static void describe_broken_promises(FILE *out, const wclk_recording *recording)
         (void)fputs(" were dropped", out);
     }
     (void)fputs(". Such a warp keeps only those at which its first lane is present, as many as its chunk of the arena "
-                "holds, and none if it leaves by a PTX exit. Use a larger --arena, or build without -DWCLK_LEAN.",
+                "holds, and none if it leaves by a PTX exit or outlasts the recording. Use a larger --arena, or build "
+                "without -DWCLK_LEAN.",
                 out);
 }
 

@@ -33,7 +33,7 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     /* It may have found another's claim in the slot, and taken that with it. */
     if (!warp->has_owners_exit && !warp->is_cut_short && warp->records == 0)
         note_unseen_warp(s->sm, warp->start_cycles);
-    if (warp->is_lean && !warp->has_owners_exit && (s->scan->is_still || !s->scan->is_final))
+    if (warp->is_lean && !warp->has_owners_exit)
         s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
     for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
         if (ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, warp->id) &&
@@ -321,9 +321,10 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
     const bool has_record = run->first_end_cycles != UINT64_MAX;
     if (s->arena->kind == WCLK_LEAN_ARENA) {
         /* Without its exit, nothing says that it has not moved. */
-        if (s->scan->is_still)
-            s->sm->losses.broken_promises += ++s->slot->unclosed_runs > s->slot->unclosed_warps;
-        return is_last_look(s) ? consume(s, run, NULL) : WCLK_DONE;
+        if (!is_last_look(s))
+            return WCLK_DONE;
+        s->sm->losses.broken_promises += ++s->slot->unclosed_runs > s->slot->unclosed_warps;
+        return consume(s, run, NULL);
     }
     if (ring->holder.kernel != 0 && run->gap_to_cycles == 0) {
         if (run->after.is_moved && ring->is_abandoned) {

@@ -130,6 +130,28 @@ START_TEST(the_last_spans_of_a_hung_warp_come_out)
 }
 END_TEST
 
+/* What it has not stored is counted only in its registers. */
+START_TEST(a_hung_lean_warp_is_reported_with_the_spans_that_it_stored)
+{
+    for (uint32_t seed = 0; seed < 12; seed++) {
+        const uint32_t spans = seed % 3 * 150;
+        trial_new_gpu(seed);
+        trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
+        if (seed / 3 % 2)
+            run_warp((gpu_identity){.kernel = GPU_LEAN}, 2, 50);
+        gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN, .block = 1}, GPU_ALL_LANES);
+        for (uint32_t i = 0; i < spans; i++)
+            run_span(&warp, GPU_ALL_LANES, 100);
+        run_span(&warp, 2, 100);
+        for (uint32_t i = 0; i < seed / 6 * 4; i++)
+            drain_pass(host, DRAIN_RUNNING);
+        drain_pass(host, DRAIN_FINAL);
+        found = audit_spans(device, all);
+        EXPECT_THAT(found.lost == spans && losses->broken_promises == 1);
+    }
+}
+END_TEST
+
 START_TEST(a_span_from_before_its_warp_is_set_aside)
 {
     trial_begin(SMALL_BYTES, 0);
@@ -865,6 +887,7 @@ WCLK_TESTS(
     a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
     a_ring_keeps_its_newest_wherever_a_pass_finds_its_marker, the_suggested_arena_is_large_enough,
     a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
+    a_hung_lean_warp_is_reported_with_the_spans_that_it_stored,
     a_span_from_before_its_warp_is_set_aside, a_span_past_the_limit_is_set_aside,
     a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
     spans_after_a_move_that_left_no_pair_are_counted_as_moved,
