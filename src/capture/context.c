@@ -208,7 +208,7 @@ void wclk_context_note_in_graph(wclk_context *context, CUfunction function) {
     for (size_t i = 0; i < session->functions.launched.count && *symbol; i++) {
         const wclk_function *known = &session->functions.launched.items[i];
         if (known->device == context->device && known->number != 0 && strcmp(known->symbol, symbol) == 0) {
-            replays->is_in_graph[known->number] = true;
+            replays->is_in_graph[wclk_sites_first_number(context->modules.sites, known->number)] = true;
             is_placed = true;
         }
     }

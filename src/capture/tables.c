@@ -33,6 +33,7 @@ wclk_status wclk_tables_take(wclk_pass_state *passes, CUdeviceptr tables) {
     wclk_bins_image image = {0};
     wclk_status status = copy_and_clear(&passes->copier, tables, &image);
     wclk_copier_note_call(&passes->copier, false);
+    image.replays = wclk_replays_known(&passes->replays);
     if (status == WCLK_OK)
         status = wclk_session_add_bins(passes->session, &passes->decoder, &image);
     free(image.head);

@@ -134,6 +134,7 @@ typedef struct wclk_kernel {
     bool is_rewritten;         /* `record` gave it its markers */
     uint64_t unrecorded_calls; /* in which its original ran, to be timed */
     uint32_t ambiguous_calls;  /* each wclk_assumption that its count of calls rests on */
+    bool exceeds_lean;         /* it had a span of a kind that -DWCLK_LEAN does not keep */
 } wclk_kernel;
 
 typedef struct wclk_section {

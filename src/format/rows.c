@@ -74,6 +74,7 @@ static const wclk_field kernel_fields[] = {
     WCLK_FIELD(wclk_kernel, is_rewritten),
     WCLK_FIELD(wclk_kernel, unrecorded_calls),
     WCLK_FIELD(wclk_kernel, ambiguous_calls),
+    WCLK_FIELD(wclk_kernel, exceeds_lean),
 };
 
 static const wclk_field section_fields[] = {

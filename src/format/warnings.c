@@ -126,7 +126,7 @@ static void describe_unclosed(FILE *out, const wclk_recording *recording) {
         return;
     print_loss(out, recording, recording->losses.unclosed, WCLK_LOST_UNCLOSED);
     (void)fputs("were dropped, because their warps left by a PTX exit, or were still running when the recording ended, "
-                "and nothing else says whose they are. Leave WCLK_KERNEL's block by return.",
+                "and nothing else says whose they are. Let each warp reach the end of WCLK_KERNEL's block, or return.",
                 out);
 }
 
@@ -149,10 +149,11 @@ static void describe_broken_promises(FILE *out, const wclk_recording *recording)
         print_count(out, recording->losses.lean_missed);
         (void)fputs(" were dropped", out);
     }
-    (void)fputs(". Such a warp keeps only those at which its first lane is present, as many as its chunk of the arena "
-                "holds, and none if it leaves by a PTX exit or outlasts the recording. Use a larger --arena, or build "
-                "without -DWCLK_LEAN.",
-                out);
+    (void)fputs(
+        ". Such a warp keeps only those at which its first lane is present, as many as its chunk of the arena "
+        "holds, and none if it leaves by a PTX exit or outlasts the recording. Build without -DWCLK_LEAN or, for "
+        "more room, use a larger --arena.",
+        out);
 }
 
 static void describe_capture_filter(FILE *out, const wclk_recording *recording) {

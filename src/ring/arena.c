@@ -17,7 +17,7 @@ CHECK_OFFSET(wclk_pool_control, chunk_mask) CHECK_OFFSET(wclk_pool_control, room
 CHECK_OFFSET(wclk_pool_control, pair_mask) CHECK_OFFSET(wclk_kernel_site, word) CHECK_OFFSET(wclk_slot, cycles)
 CHECK_OFFSET(wclk_slot, parked) CHECK_OFFSET(wclk_pool_control, dropped)
 CHECK_OFFSET(wclk_pool_counters, ringless_warps) CHECK_OFFSET(wclk_pool_counters, lean_warps)
-CHECK_OFFSET(wclk_pool_counters, lean_missed) CHECK_OFFSET(wclk_slot, noted_entry)
+CHECK_OFFSET(wclk_pool_counters, lean_missed) CHECK_OFFSET(wclk_slot, partial_entry)
 _Static_assert(sizeof(wclk_slot) == 64 && offsetof(wclk_slot, warp) == 0, "markers.h takes these for granted");
 /* clang-format on */
 

@@ -11,6 +11,7 @@
 typedef struct wclk_bins_image {
     wclk_bins_head *head;
     wclk_bin_row *rows; /* one for each key that is not 0, in their order */
+    wclk_replay_hints replays;
 } wclk_bins_image;
 
 typedef struct wclk_bins_output {

@@ -139,7 +139,7 @@ static void take_in_slots(wclk_arena *arena, const wclk_slot *earlier, const wcl
     for (uint32_t i = 0; i < arena->slot_count; i++) {
         wclk_slot_state *slot = &arena->slots[i];
         slot->is_entering = earlier[i].warp.word[1] != row[i].warp.word[1];
-        if (memcmp(&slot->seen, &row[i], offsetof(wclk_slot, noted_entry)) == 0)
+        if (memcmp(&slot->seen, &row[i], offsetof(wclk_slot, unused)) == 0)
             continue;
         slot->has_new_entry |= slot->seen.warp.word[1] != row[i].warp.word[1];
         slot->has_changed = true;

@@ -112,6 +112,7 @@ static wclk_status take_pair(walk *w, const wclk_record *pair) {
     w->at.sm = w->is_lean ? 0 : pair_sm(pair);
     w->follows_pair = true;
     w->is_long = pair->word[3] & WCLK_PAIR_LONG;
+    w->run->has_long_valued_span |= w->is_long;
     return WCLK_OK;
 }
 

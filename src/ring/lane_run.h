@@ -33,6 +33,7 @@ typedef struct wclk_lane_run {
     uint64_t last_cycles;
     uint64_t gap_from_cycles; /* where records are missing; 0 to 0 if none are */
     uint64_t gap_to_cycles;
+    bool has_long_valued_span;
     bool may_go_on; /* it reaches the end of what was copied, or a pair whose record is not sure yet */
     uint32_t holes; /* records that should have been there */
     /* The rest is known only if it has been closed. */

@@ -101,7 +101,7 @@ static wclk_status add_to_catalog(wclk_sites *sites, wclk_kernel_sites *kernel, 
 }
 
 /* A function may have a WCLK_KERNEL in each role's branch. They are one kernel, which the first of them names. Lambdas
- * share a signature without being one function. */
+ * share a signature without being one function, so those on one line are one kernel only if they have the same code. */
 static const wclk_site *first_guard(const wclk_sites *sites, const wclk_site *site) {
     const wclk_site *first = site;
     if (!*site->own_name && strncmp(site->name, "lambda ", strlen("lambda ")) == 0)
@@ -109,10 +109,16 @@ static const wclk_site *first_guard(const wclk_sites *sites, const wclk_site *si
     const wclk_site *end = sites->described.items + sites->described.count;
     for (const wclk_site *other = first_of_module(sites, site); other < end && other->module == site->module; other++)
         if (other->use == site->use && other->name == site->name && other->file == site->file &&
-            other->line < first->line && other->build == site->build &&
+            other->build == site->build &&
+            (other->line < first->line || (other->line == first->line && other < first)) &&
             (wclk_build_signature(site->build) || earlier_namesakes(sites, other) == earlier_namesakes(sites, site)))
             first = other;
     return first;
+}
+
+uint32_t wclk_sites_first_number(const wclk_sites *sites, uint32_t number) {
+    return wclk_sites_has_number(sites, number) ? first_guard(sites, wclk_sites_numbered(sites, number))->number
+                                                : number;
 }
 
 static wclk_status add_kernel(wclk_sites *sites, const wclk_site *site) {

@@ -31,6 +31,7 @@ typedef struct wclk_ring_use {
     _Atomic uint64_t launches;     /* that are over, and are in the next two */
     _Atomic uint32_t most_records; /* of one warp */
     atomic_bool is_irregular;      /* a warp was split, moved or very long-lived, or spans were lost */
+    atomic_bool exceeds_lean;      /* as the catalog has it */
 } wclk_ring_use;
 
 /* One function of one module that has a WCLK_KERNEL, and what its markers have been found to be. */
@@ -76,6 +77,9 @@ char *wclk_sites_kernel_name(const wclk_sites *sites, const wclk_site *site);
 static inline bool wclk_sites_has_number(const wclk_sites *sites, uint32_t number) {
     return number - 1 < sites->numbered.count;
 }
+
+/* The number that stands for all the WCLK_KERNELs of this one's kernel. */
+uint32_t wclk_sites_first_number(const wclk_sites *sites, uint32_t number);
 
 /* The WCLK_KERNEL of a number that it has. Valid until the next description. */
 static inline wclk_site *wclk_sites_numbered(const wclk_sites *sites, uint32_t number) {

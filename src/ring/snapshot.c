@@ -187,7 +187,7 @@ static bool is_in_flight_table(const wclk_sites *sites, uint32_t kernel) {
 
 /* Its ring shows what it last ended, but neither what it has begun since nor which of its lanes are left. */
 static bool is_running(const snapshot *s, const wclk_warp_run *warp) {
-    return !warp->is_over && !warp->has_owners_exit && !is_in_flight_table(&s->decoder->sites, warp->id.kernel);
+    return !warp->is_over && !warp->has_no_lane_inside && !is_in_flight_table(&s->decoder->sites, warp->id.kernel);
 }
 
 static wclk_status send_running(snapshot *s, uint32_t sm, const wclk_warp_run *warp, const wclk_sink *sink) {

@@ -33,7 +33,7 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     /* It may have found another's claim in the slot, and taken that with it. */
     if (!warp->has_owners_exit && !warp->is_cut_short && warp->records == 0)
         note_unseen_warp(s->sm, warp->start_cycles);
-    if (warp->is_lean && !warp->has_owners_exit)
+    if (warp->is_lean && (!warp->has_owners_exit || warp->is_cut_short))
         s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
     for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
         if (ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, warp->id) &&
@@ -44,15 +44,17 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     }
 }
 
-/* Lanes may enter apart, but a lane that enters again begins another run. `entry_cycles` is 0 if it is not known. */
+/* Lanes may enter apart, but those that come after an owner's exit begin another run. `entry_cycles` is 0 if it is not
+ * known. */
 static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_kernel_sites *kernel,
                                 uint64_t entry_cycles, uint32_t owner_lane) {
     for (size_t i = s->open_count; i-- > 0;) {
         wclk_warp_run *warp = open_warp(s, i);
         if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
-            (entry_cycles == 0 ? !warp->has_owners_exit
-                               : entry_cycles <= warp->end_cycles ||
-                                     (owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->is_over)))
+            (entry_cycles == 0
+                 ? !warp->has_owners_exit
+                 : entry_cycles <= warp->end_cycles || (owner_lane & ~warp->owner_lanes && warp->owner_lanes &&
+                                                        !warp->has_owners_exit && !warp->is_over)))
             return warp;
     }
     return NULL;
@@ -164,13 +166,16 @@ static wclk_status give_segments(slot_scan *s, const wclk_lane_run *run, wclk_wa
 
 /* Threads share these, so they are written only to change them. A life that is long enough for a lean span with a value
  * to be lost in a slower launch is irregular. */
-static void note_ring_use(const wclk_warp_run *warp, const wclk_ring *ring) {
+static void note_ring_use(const wclk_warp_run *warp, const wclk_lane_run *run) {
     enum { LONG_LIFE_CYCLES = 1 << 23 };
     wclk_ring_use *use = &warp->kernel->ring_use;
     uint32_t most = use->most_records;
     while (most < warp->records && !atomic_compare_exchange_weak(&use->most_records, &most, warp->records))
         continue;
-    if (!use->is_irregular && (ring->row != 0 || warp->is_moved || warp->may_lack_spans ||
+    if (!use->exceeds_lean &&
+        (run->has_long_valued_span || (run->ring->row != 0 && run->first_end_cycles != UINT64_MAX)))
+        use->exceeds_lean = true;
+    if (!use->is_irregular && (run->ring->row != 0 || warp->is_moved || warp->may_lack_spans ||
                                warp->end_cycles > warp->start_cycles + LONG_LIFE_CYCLES))
         use->is_irregular = true;
 }
@@ -182,6 +187,8 @@ static void note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_war
     const bool is_own = first && is_same_warp_of_a_block(first->id, claim->id) &&
                         (first->id.kernel != claim->id.kernel || first->owner_lanes != claim->lane_bit);
     ring->has_been_read = true;
+    if (is_own && claim->id.kernel != 0)
+        first->kernel->ring_use.exceeds_lean = true;
     if (s->arena->kind == WCLK_LEAN_ARENA ? ring->born_cycles != 0
                                           : claim->id.kernel != 0 && !is_own && !wclk_has_been_absent(s->slot, claim))
         note_unseen_warp(s->sm, first ? first->start_cycles : ring->born_cycles);
@@ -219,7 +226,7 @@ static wclk_status consume(slot_scan *s, const wclk_lane_run *run, wclk_warp_run
     if (!warp->has_entry && run->first_start_cycles < warp->start_cycles)
         warp->start_cycles = run->first_start_cycles;
     WCLK_TRY(give_segments(s, run, warp));
-    note_ring_use(warp, run->ring);
+    note_ring_use(warp, run);
     return WCLK_OK;
 }
 
@@ -294,7 +301,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     /* An older pair's 48 bits of globaltimer may have come round. The slot has shown all 64. */
     if (run->entry_pair && !is_given_up && run->last_cycles - run->entry_cycles < WCLK_LONGEST_SPAN_CYCLES / 4)
         WCLK_TRY(wclk_survey_pair(s->scan, run->entry_pair, &s->scanner->readings));
-    if ((run->closing->word[3] & WCLK_WARP_WHOLE) || warp->is_lean)
+    if (run->closing->word[3] & WCLK_WARP_WHOLE)
         end_warp(s, warp);
     return WCLK_OK;
 }
@@ -470,6 +477,27 @@ static bool has_run_for_half_a_wrap(const slot_scan *s, const wclk_warp_run *war
            running_ns * 1e6 / (double)s->scan->timers.cycle_fs > INT32_MAX;
 }
 
+/* Lanes that leave apart are counted only while the slot shows their warp. */
+static bool have_all_left(const slot_scan *s, const wclk_warp_run *warp) {
+    const wclk_slot *seen = &s->slot->seen;
+    const int entered = seen->partial_entry == seen->warp.word[1] ? __builtin_popcount(seen->partial_lanes) : 32;
+    const int left = (int)(seen->cycles >> (32 + WCLK_LEFT_SHIFT)) % (1 << WCLK_LEFT_BITS);
+    return warp->has_owners_exit && warp->start_cycles == s->finder.slot_entry_cycles && left == entered;
+}
+
+/* A lane may hang after the others' exit, and write nothing. */
+static void review_warp(const slot_scan *s, wclk_warp_run *warp) {
+    if (warp->is_over)
+        return;
+    warp->has_no_lane_inside = have_all_left(s, warp);
+    warp->may_wrap |= has_run_for_half_a_wrap(s, warp);
+    warp->is_cut_short = s->scan->is_final && !s->scan->is_still && !warp->has_no_lane_inside;
+    warp->has_exit &= !warp->is_cut_short;
+    if (is_last_look(s) || (warp->is_lean && warp->has_no_lane_inside))
+        end_warp(s, warp);
+    s->slot->is_active |= !warp->is_over;
+}
+
 static wclk_status scan_slot(slot_scan *s, size_t carried) {
     for (size_t i = 0; i < carried && s->open_count < WCLK_MOST_OPEN_WARPS; i++) {
         const wclk_warp_run *warp = &s->sm->warps.items[i];
@@ -482,13 +510,8 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
         s->slot->entry_seen_ns = s->scan->time->near_ns;
     WCLK_TRY(read_slot(s));
     WCLK_TRY(take_runs(s));
-    for (size_t i = 0; i < s->open_count; i++) {
-        open_warp(s, i)->may_wrap |= has_run_for_half_a_wrap(s, open_warp(s, i));
-        open_warp(s, i)->is_cut_short = s->scan->is_final && !open_warp(s, i)->is_over && !open_warp(s, i)->has_exit;
-        if (is_last_look(s))
-            end_warp(s, open_warp(s, i));
-        s->slot->is_active |= !open_warp(s, i)->is_over;
-    }
+    for (size_t i = 0; i < s->open_count; i++)
+        review_warp(s, open_warp(s, i));
     review_rings(s);
     s->slot->has_changed = s->slot->has_new_entry = false;
     wclk_arena_release_read(s->slot); /* its segments lie in the copies */

@@ -40,6 +40,7 @@ typedef struct wclk_warp_run {
     bool has_entry : 1;
     bool has_exit : 1; /* nothing is known to have come after an exit */
     bool has_owners_exit : 1;
+    bool has_no_lane_inside : 1; /* as far as its slot shows, though no exit was of all */
     bool may_lack_exit : 1;     /* of lanes that found no ring */
     bool may_lack_spans : 1;    /* a ring of its had a gap, or it had none for a while */
     bool is_new : 1;            /* it was given its launch in this pass */

@@ -46,6 +46,7 @@ static const mnemonic mnemonics[] = {
     {"st.global", PTX_ST, 2, false}, {"st.volatile.global", PTX_ST, 2, false},
     {"st.global.L2::cache_hint", PTX_ST, 3, false}, {"st.volatile.shared", PTX_ST_SHARED, 2, false},
     {"atom.global.exch", PTX_EXCH, 3, false}, {"atom.global.inc", PTX_INC, 3, false},
+    {"atom.global.or", PTX_ATOM_OR, 3, false},
     {"atom.global.add", PTX_ATOM_ADD, 3, false}, {"red.global.add", PTX_RED_ADD, 2, false},
     {"activemask", PTX_ACTIVEMASK, 1, false}, {"vote.sync.any", PTX_VOTE_ANY, 3, false},
     {"vote.sync.all", PTX_VOTE_ALL, 3, false}, {"vote.sync.ballot", PTX_BALLOT, 3, false},

@@ -179,9 +179,10 @@ static void store(ptx_warp *warp, const ptx_instruction *in, uint32_t lane) {
 static uint64_t update(ptx_warp *warp, const ptx_instruction *in, uint64_t address, uint64_t operand) {
     void *at = locate(warp, in, PTX_ATOMIC, address);
     for (uint64_t old = 0, seen = 0;; old = seen) {
-        const uint64_t next = in->operation == PTX_EXCH  ? operand
-                              : in->operation == PTX_INC ? (old >= operand ? 0 : old + 1)
-                                                         : old + operand;
+        const uint64_t next = in->operation == PTX_EXCH      ? operand
+                              : in->operation == PTX_INC     ? (old >= operand ? 0 : old + 1)
+                              : in->operation == PTX_ATOM_OR ? old | operand
+                                                             : old + operand;
         seen = in->bits == 64 ? __sync_val_compare_and_swap((uint64_t *)at, old, next)
                               : __sync_val_compare_and_swap((uint32_t *)at, (uint32_t)old, (uint32_t)next);
         if (seen == old)
@@ -290,6 +291,7 @@ static inline void execute(ptx_warp *warp, const ptx_instruction *in, uint32_t l
         FOR_LANES(PTX_RED_ADD, (void)update(warp, in, GET(0), GET(1)));
     case PTX_EXCH:
     case PTX_INC:
+    case PTX_ATOM_OR:
         COMPUTE(PTX_ATOM_ADD, update(warp, in, GET(1), GET(2)));
     case PTX_LD_CONST:
         load_constant(warp, in, lanes);

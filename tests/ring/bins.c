@@ -9,6 +9,7 @@ enum { SPANS = 0, LIFETIMES = 1, CYCLE_PS = 800 };
 
 static wclk_bins_head head;
 static wclk_bin_row rows[2];
+static wclk_replay_hints hints;
 static gpu *device;
 static drain *host;
 static const decoded *all;
@@ -20,6 +21,7 @@ static void reset(uint64_t launches) {
     device = device ? device : gpu_new(0);
     host = drain_new(device);
     all = &host->all;
+    hints = (wclk_replay_hints){0};
     memset(rows, 0, sizeof rows);
     head = (wclk_bins_head){
         .keys = {[5] = tables_key(gpu_site_offset(GPU_SPAN) + WCLK_KIND_SPAN), [900] = tables_key(WCLK_KIND_WARP)}};
@@ -29,7 +31,7 @@ static void reset(uint64_t launches) {
 }
 
 static wclk_status decode(void) {
-    return drain_bins(host, &(wclk_bins_image){&head, rows});
+    return drain_bins(host, &(wclk_bins_image){&head, rows, hints});
 }
 
 START_TEST(bins_equal_a_histogram_of_the_same_spans)
@@ -68,6 +70,25 @@ START_TEST(counts_pass_32_bits)
     tables_count(&rows[SPANS], 0, 30, UINT64_C(10000000000));
     EXPECT_OK(decode());
     ck_assert_uint_eq(decoded_bins_of(all, "span")->count, UINT64_C(10000000000));
+}
+END_TEST
+
+/* Three launches, in each of which a warp enters five times. */
+START_TEST(entries_with_one_grid_id_are_one_call_unless_a_graph_may_have_made_them)
+{
+    enum { NO_GRAPH, ITS_GRAPH, UNKNOWN_GRAPHS, CASES };
+    static atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
+    for (int known = 0; known < CASES; known++) {
+        reset(15);
+        rows[LIFETIMES].totals[0].repeats = rows[LIFETIMES].totals[3].repeats = 12;
+        is_in_graph[tables_key(WCLK_KIND_WARP) >> 16] = known == ITS_GRAPH;
+        hints.is_in_graph = known == UNKNOWN_GRAPHS ? NULL : is_in_graph;
+        EXPECT_OK(decode());
+        ck_assert_uint_eq(all->binned_kernels.calls, known == NO_GRAPH ? 3 : 15);
+        ck_assert_uint_eq(host->window.seen, all->binned_kernels.calls);
+        ck_assert_uint_eq(all->catalog.kernels.items->ambiguous_calls,
+                          known == UNKNOWN_GRAPHS ? WCLK_ASSUMED_REPLAY : 0);
+    }
 }
 END_TEST
 
@@ -143,6 +164,7 @@ START_TEST(damaged_tables_are_refused)
 END_TEST
 
 WCLK_TESTS(bins_equal_a_histogram_of_the_same_spans, counts_pass_32_bits,
-           a_drain_is_kept_if_any_of_its_launches_is_wanted, losses_are_counted_and_flag_the_kernel,
-           spans_are_kept_when_no_lifetime_has_a_row, empty_tables_are_no_launch,
-           a_length_beyond_64_bits_of_picoseconds_is_refused, damaged_tables_are_refused)
+           a_drain_is_kept_if_any_of_its_launches_is_wanted,
+           entries_with_one_grid_id_are_one_call_unless_a_graph_may_have_made_them,
+           losses_are_counted_and_flag_the_kernel, spans_are_kept_when_no_lifetime_has_a_row,
+           empty_tables_are_no_launch, a_length_beyond_64_bits_of_picoseconds_is_refused, damaged_tables_are_refused)

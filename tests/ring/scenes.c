@@ -152,6 +152,87 @@ START_TEST(a_hung_lean_warp_is_reported_with_the_spans_that_it_stored)
 }
 END_TEST
 
+/* Of the lanes that entered, the first leave, then the second, and the last may hang with nothing written. */
+START_TEST(a_launch_is_cut_short_exactly_if_a_lane_is_still_inside)
+{
+    static const uint32_t groups[][3] = {
+        {0x7fffffff, 0, 0x80000000}, {1, 0xffff0000, 0xfffe}, {0xf0, 0xf00, 0x1000}, {2, 1, 4}};
+    for (uint32_t seed = 0; seed < 8 * WCLK_COUNT(groups); seed++) {
+        const bool is_lean = seed % 2;
+        const bool hangs = seed / 2 % 2;
+        const uint32_t *lanes = groups[seed / 8];
+        trial_new_gpu(seed);
+        trial_attach(is_lean ? WCLK_LEAN_ARENA : WCLK_DEFAULT_ARENA, ROOMY_BYTES);
+        gpu_enter(&warp, device, (gpu_identity){.kernel = is_lean ? GPU_LEAN : GPU_PLAIN},
+                  lanes[0] | lanes[1] | lanes[2]);
+        run_span(&warp, lanes[0] | lanes[1] | lanes[2], 100);
+        for (size_t i = 0; i < (hangs ? 2 : 3); i++) {
+            if (lanes[i] != 0)
+                gpu_leave(&warp, lanes[i]);
+            for (uint32_t pass = 0; pass < seed / 4 % 2 * 3; pass++)
+                drain_pass(host, DRAIN_RUNNING);
+        }
+        drain_pass(host, DRAIN_FINAL);
+        found = audit_spans(device, all);
+        expect_exact_count();
+        EXPECT_THAT(wclk_decoder_has_running_warps(&host->decoder) == hangs);
+        EXPECT_THAT(found.partial_lifetimes == (hangs || is_lean) && losses->broken_promises == (hangs && is_lean));
+    }
+}
+END_TEST
+
+START_TEST(lanes_that_enter_after_others_have_left_have_a_lifetime_of_their_own)
+{
+    trial_begin(ROOMY_BYTES, 0);
+    for (uint32_t i = 0; i < 5; i++) {
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, 0x21084210U >> i);
+        run_span(&warp, 0x21084210U >> i, 100);
+        gpu_leave(&warp, 0x21084210U >> i);
+    }
+    trial_finish();
+    EXPECT_THAT(found.kept == 5 && found.lifetimes == 5 && found.partial_lifetimes == 0 && found.false_lifetimes == 0);
+}
+END_TEST
+
+START_TEST(a_lean_warp_whose_lanes_miss_spans_one_by_one_is_one_warp)
+{
+    trial_new_gpu(0);
+    trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
+    for (uint32_t block = 0; block < 2; block++) {
+        gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN, .block = block}, GPU_ALL_LANES);
+        for (uint32_t lane = 1U << 31; lane != 0; lane >>= 1) {
+            run_span(&warp, lane, 50);
+            gpu_leave(&warp, lane);
+        }
+    }
+    trial_finish();
+    expect_exact_count();
+    EXPECT_THAT(found.lost == 62 && losses->broken_promises == 2 && found.partial_lifetimes == 0);
+}
+END_TEST
+
+START_TEST(a_kernel_exceeds_lean_if_that_would_lose_a_span)
+{
+    enum { FITS, WITHOUT_THE_OWNER, LONG_WITH_A_VALUE, NESTED, CASES };
+    for (uint32_t shape = 0; shape < CASES; shape++) {
+        trial_begin(ROOMY_BYTES, shape);
+        gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+        const gpu_start start = gpu_begin(&warp);
+        if (shape == NESTED)
+            run_warp((gpu_identity){.kernel = GPU_INNER}, 1, 50);
+        gpu_wait(device, 1 << 25);
+        gpu_end(&warp, shape == WITHOUT_THE_OWNER ? 2 : 1, GPU_SPAN, start, shape == LONG_WITH_A_VALUE);
+        gpu_leave(&warp, 0xffff0000);
+        gpu_leave(&warp, 0x0000ffff);
+        trial_finish();
+        size_t exceeding = 0;
+        for (size_t i = 0; i < all->catalog.kernels.count; i++)
+            exceeding += all->catalog.kernels.items[i].exceeds_lean;
+        EXPECT_THAT(exceeding == (shape != FITS));
+    }
+}
+END_TEST
+
 START_TEST(a_span_from_before_its_warp_is_set_aside)
 {
     trial_begin(SMALL_BYTES, 0);
@@ -887,7 +968,9 @@ WCLK_TESTS(
     a_ring_keeps_its_newest_after_any_number_of_laps, laps_never_join_two_warps,
     a_ring_keeps_its_newest_wherever_a_pass_finds_its_marker, the_suggested_arena_is_large_enough,
     a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
-    a_hung_lean_warp_is_reported_with_the_spans_that_it_stored,
+    a_hung_lean_warp_is_reported_with_the_spans_that_it_stored, a_launch_is_cut_short_exactly_if_a_lane_is_still_inside,
+    lanes_that_enter_after_others_have_left_have_a_lifetime_of_their_own,
+    a_kernel_exceeds_lean_if_that_would_lose_a_span, a_lean_warp_whose_lanes_miss_spans_one_by_one_is_one_warp,
     a_span_from_before_its_warp_is_set_aside, a_span_past_the_limit_is_set_aside,
     a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
     spans_after_a_move_that_left_no_pair_are_counted_as_moved,

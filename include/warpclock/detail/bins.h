@@ -23,7 +23,9 @@ typedef struct wclk_bin_totals {
     wclk_u64 sum_ns;
     wclk_u64 partial; /* warps whose lanes did not leave together */
     wclk_u64 entries; /* into block 0, by its warp of this index */
-    wclk_u64 unused[10];
+    wclk_u64 repeats; /* those with the grid id of the one before: in a loop, or a graph's replay */
+    wclk_u64 grid;    /* the last one's, plus one */
+    wclk_u64 unused[8];
 } wclk_bin_totals;
 
 /* One section of one kernel. */

@@ -22,7 +22,7 @@ class histogram_cursor {
         const identity me = identify();
         const bool counts = (read_bank(kernel + WCLK_OFFSET_OF_word) & WCLK_KERNEL_OFF) == 0 && me.block == 0;
         const wclk_u32 row = find_row(counts, WCLK_KIND_WARP);
-        add(leads(row != no_row), at(rows()[row].totals[me.thread / 32].entries), 1);
+        count_entry(leads(row != no_row), rows()[row].totals[me.thread / 32]);
         entry_cycles_ = read_cycles();
         entry_ns_ = read_ns();
     }
@@ -73,6 +73,12 @@ class histogram_cursor {
         const wclk_u32 key = kernel_number(kernel_) << 16 | marker;
         return find_key(wanted, at(head()->keys[0]), wclk_control.bin_rows,
                         __umulhi(key * 0x9e3779b1U, wclk_control.bin_rows), key);
+    }
+
+    static WCLK_INLINE_ void count_entry(bool wanted, const wclk_bin_totals &warp) {
+        const wclk_u64 grid = grid_id() + 1ULL;
+        add(wanted, at(warp.entries), 1);
+        add(exchange(wanted, at(warp.grid), grid) == grid, at(warp.repeats), 1);
     }
 
     WCLK_INLINE_ void count(bool wanted, wclk_u32 row, wclk_u64 cycles) const {

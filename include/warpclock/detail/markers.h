@@ -207,8 +207,8 @@
  * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
  * here waits for memory: the first to need the cursor is the first span's end. But the kernel's first loads queue behind
  * each access. So the atomics go first, and the second lane stores the clock pair in the same instruction as the
- * owner's record. Without that lane the owner does, behind a wait that keeps ptxas from predicating the store, which would
- * slow those loads too. The special registers are slow, so they are all read before the first branch, where their waits
+ * owner's record. If any lane is missing the owner does, and notes which came, behind a wait that keeps ptxas from predicating
+ * that, which would slow those loads too. The special registers are slow, so they are all read before the first branch, where their waits
  * overlap and the kernel shares them.
  *
  * The other lanes have no ring yet, and keep for the exit what it would otherwise have to load: globaltimer in their
@@ -220,15 +220,16 @@
     WCLK_FIND_SLOT_ WCLK_FIND_ROW_(64, "mad.lo.u32 t, before, " WCLK_AT_(cycles) ", t;") \
     "mov.b64 wclk_cursor, " WCLK_N_(no_ring) ";" others WCLK_CHOOSE_(group) \
     WCLK_PTX_CLOCK(cycles) WCLK_READ_(u64, ns, globaltimer) WCLK_PTX_CLOCK(y) \
-    "mov.b64 {now, high}, y; mov.b64 {w0, w1}, cycles; min.u32 w1, w1, high; mov.b64 {w2, w3}, ns;" \
+    "mov.b64 {now, high}, y; mov.b64 {w0, w1}, cycles; prmt.b32 w1, w1, high, 0xf210; mov.b64 {w2, w3}, ns;" \
     WCLK_TICKS_(t, ns) "mov.b32 low, " WCLK_N_(no_ring) "; mov.b64 wclk_cursor, {low, t};" \
     "sub.u32 t, now, w0; min.u32 t, t, 0xffff; mad.lo.u32 t, slot, 65536, t;" remember \
     "setp.ne.u32 p, before, 0; @p bra CLAIMED;" \
     "or.b32 wclk_entry, now, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" WCLK_IDENTIFY_ held \
     "atom.global.exch.b64 wclk_cursor, [at+" WCLK_AT_(parked) "], wclk_cursor;" \
     "atom.global." key_operation " wclk_key, [at+" WCLK_AT_(parked) "+8], wclk_key;" \
-    "not.b32 t, lanes; and.b32 t, t, 3; setp.eq.u32 p, t, 0; @p bra PAIRED;" \
+    "setp.eq.u32 p, lanes, -1; @p bra PAIRED;" \
     await_barrier "st.global.v4.u32 [at+" WCLK_AT_(cycles) "], {w0, w1, w2, w3};" \
+    "st.global.u32 [at+" WCLK_AT_(partial_entry) "], wclk_entry; st.global.u32 [at+" WCLK_AT_(partial_entry) "+4], lanes;" \
     "PAIRED: mov.b32 w0, block; mov.b32 w1, wclk_entry; mov.b32 w2, launch; mov.b32 w3, who;" \
     "CLAIMED: setp.le.u32 p, before, 1; @p st.global.v4.u32 [at], {w0, w1, w2, w3};" \
     "DONE: }"
@@ -247,7 +248,7 @@
 /* Only the owner has a ring, and the other lanes' keys hold the lanes before them. */
 #define WCLK_PTX_LEAN_ENTER(await_barrier, group) \
     WCLK_ENTER_(lean_pool, await_barrier, group, WCLK_NO_LEAN_RING, WCLK_READ_(u32, wclk_key, lanemask_lt), \
-                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot; mov.b64 wclk_cursor, {low, lanes};", "exch.b32") \
+                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot; mov.b64 wclk_cursor, {low, 0};", "exch.b32") \
     "{ .reg .b32 t; and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 wclk_stores, t, 0; }"
 
 /* Sets wclk_entry to WCLK_ENTRY_ON or 0, for markers that keep no ring. */
@@ -294,12 +295,14 @@
 #define WCLK_PARK_(keep, guard) \
     WCLK_SPLIT_ "lop3.b32 t, wclk_key, 15, low, 0xea;" keep(guard, "[at+" WCLK_AT_(parked) "], {low, high, wclk_key, t}")
 
+#define WCLK_LEFT_ "[at+" WCLK_AT_(cycles) "+4]"
 #define WCLK_NOT_WHOLE_IF_P_ "not.b32 t, " WCLK_N_(WCLK_WARP_WHOLE) "; @p and.b32 who, who, t;"
 
 /* On the usual path all 32 lanes leave together, from the slot that they entered, after a short life, in the ring's epoch.
  * The first `is_ready`, and no other has led, so the others still have what they `remembered`. Then one record says all,
- * if `has_room` gives q too. If not, the owner takes what the second lane knows to CLOSE; if the lanes differ, all go on
- * to what follows this. The record is worked out again, because a load from the slot or a shuffle costs more. */
+ * if `has_room` gives q too. If not, the owner takes what the second lane knows to CLOSE; if the lanes differ, they count
+ * themselves out in the slot, and all go on to what follows this. The record is worked out again, because a load from the
+ * slot or a shuffle costs more. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
     "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks; .reg .b32 kernel, ticks, lag, life, quiet;" \
     WCLK_USE_POOL_(name) ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";" \
@@ -317,7 +320,8 @@
     "RARE: vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
     "shfl.sync.idx.b32 lag, lag, 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
     "@owner bra CLOSE; bra DONE;" \
-    "APART: mov.b32 lag, -1; mov.b32 ticks, 0;"
+    "APART: mov.b32 lag, -1; mov.b32 ticks, 0;" WCLK_FIND_OWNERS_ \
+    "red.global.add.u32 " WCLK_LEFT_ ", 1 << " WCLK_N_(WCLK_LEFT_SHIFT) ";"
 
 /* `is_long`: it has lived for an epoch. `recalls`: the second lane has given the entry's lag, and that and its life are
  * short. This comes first because a warp may have only 24 registers. */
@@ -397,27 +401,25 @@
                       WCLK_FIND_OWNERS_ "@owner bra FOUND;" WCLK_FIND_LANES_ \
                       "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
-/* t: the slot's entry. v: the lanes that will still be inside when these have left. */
+/* p: this is the owner, and lanes are still inside. t: the slot's entry. */
 #define WCLK_FIND_STAYERS_ \
-    "ld.volatile.global.u32 t, [at+4]; ld.volatile.global.u32 v, [at+" WCLK_AT_(parked) "+4];" \
-    "ld.volatile.global.v2.u32 {w0, u}, [at+" WCLK_AT_(noted_entry) "]; setp.eq.u32 p, w0, t; selp.b32 v, u, v, p;" \
-    "lop3.b32 v, v, lanes, 0, 0x30;"
+    "ld.volatile.global.u32 t, [at+4]; ld.volatile.global.v2.u32 {w0, u}, [at+" WCLK_AT_(partial_entry) "];" \
+    "ld.volatile.global.u32 v, " WCLK_LEFT_ "; bfe.u32 v, v, " WCLK_N_(WCLK_LEFT_SHIFT) ", " WCLK_N_(WCLK_LEFT_BITS) ";" \
+    "setp.eq.u32 p, w0, t; selp.b32 u, u, -1, p; popc.b32 u, u; setp.ne.and.u32 p, v, u, owner;"
 
-/* Each group notes in the slot which lanes are still inside, so an owner knows whether its exit ends the warp's life.
- * Where two groups do that at once, the lanes of one stay inside. Lanes that failed a bounds check may not have had their
- * turn yet, so the owner's group yields to them once. */
-#define WCLK_NOTE_LEAVERS_ \
-    WCLK_FIND_STAYERS_ "setp.ne.and.u32 p, v, 0, owner; vote.sync.any.pred p, p, lanes; @!p bra.uni NOTE;" \
+/* Whether the owner's exit ends the warp's life. Lanes that failed a bounds check may not have had their turn yet, so its
+ * group yields to them once. */
+#define WCLK_LOOK_FOR_STAYERS_ \
+    WCLK_FIND_STAYERS_ "vote.sync.any.pred q, p, lanes; @!q bra.uni LOOKED;" \
     "nanosleep.u32 32;" WCLK_FIND_STAYERS_ WCLK_READ_(u32, now, clock) \
-    "NOTE: st.volatile.global.v2.u32 [at+" WCLK_AT_(noted_entry) "], {t, v};" \
-    "setp.ne.u32 p, v, 0; setp.ne.or.u32 p, t, wclk_entry, p; setp.ne.and.u32 p, lanes, -1, p;" WCLK_NOT_WHOLE_IF_P_
+    "LOOKED: setp.ne.or.u32 p, t, wclk_entry, p; setp.ne.and.u32 p, lanes, -1, p;" WCLK_NOT_WHOLE_IF_P_
 
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner
  * that is at the reserve of the chunk that was parked, or where it was parked if that is further on. If the slot is no
  * longer this warp's, one span stands for all, and the ring is given up. */
 #define WCLK_COUNT_MISSED_ \
     WCLK_SPLIT_ "setp.ne.and.u32 q, low, " WCLK_N_(WCLK_NO_LEAN_RING) ", !wclk_stores;" \
-    "vote.sync.ballot.b32 lanes, q, lanes; @!q bra COUNTED;" \
+    "@!q bra COUNTED;" \
     "mov.b32 v, " WCLK_N_(WCLK_NO_LEAN_RING) ";" WCLK_LACKS_RING_(p) "@p bra COUNT;" \
     "ld.volatile.global.u32 u, [at+" WCLK_AT_(parked) "+12];" WCLK_MASK_(room_mask) "or.b32 v, u, v;" \
     "and.b32 v, v, -" WCLK_N_(WCLK_LEAN_RESERVE_BYTES) "; and.b32 t, u, -16; max.u32 v, v, t;" \
@@ -427,7 +429,8 @@
     "bfe.u32 t, kernel, 16, 15; ld.const.u64 x, " WCLK_POOL_(counters) ";" \
     "{ .reg .b64 counter; mad.wide.u32 counter, t, 8, x; cvt.u64.u32 y, u;" \
     "red.global.add.u64 [counter+" WCLK_AT_(lean_missed) "], y; }" \
-    WCLK_FOLLOWS_ "setp.eq.or.u32 p, u, 0, p; @!p red.global.add.u64 [x+" WCLK_AT_(lean_warps) "], 1;" \
+    "setp.eq.u32 p, u, 0; @p bra COUNTED; atom.global.or.b32 t, " WCLK_LEFT_ ", " WCLK_N_(WCLK_HAS_MISSED) ";" \
+    "setp.ge.s32 p, t, 0; @p red.global.add.u64 [x+" WCLK_AT_(lean_warps) "], 1;" \
     "COUNTED:"
 
 /* The owner leaves the next warp half a chunk or more, if the pool has any. A lean ring is never overwritten. */
@@ -436,7 +439,7 @@
     "add.u32 u, v, 1; shr.u32 u, u, 1; or.b32 t, t, low; and.b32 t, t, u; setp.eq.u32 " #to ", t, 0;"
 #define WCLK_PTX_LEAN_EXIT(await_barrier, keep) \
     WCLK_BEGIN_EXIT_(lean_pool, await_barrier, keep, , WCLK_NO_LEAN_RING, wclk_entry, wclk_stores, WCLK_HAS_HALF_(q)) \
-    WCLK_FIND_OWNERS_ WCLK_NOTE_LEAVERS_ WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
+    WCLK_LOOK_FOR_STAYERS_ WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
     WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_new, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
     "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , WCLK_FIND_OWNERS_)

@@ -119,7 +119,15 @@ WCLK_INLINE_ wclk_u32 find_key(bool wanted, wclk_u64 words, wclk_u32 count, wclk
     return place;
 }
 
-// Gives 0 if it is not wanted.
+// These two give 0 if it is not wanted.
+WCLK_INLINE_ wclk_u64 exchange(bool wanted, wclk_u64 address, wclk_u64 value) {
+    wclk_u64 old = 0;
+    asm volatile(WCLK_IF_(1, "atom.global.exch.b64 %0, [%2], %3;")
+                 : "+l"(old)
+                 : "r"((wclk_u32)wanted), "l"(address), "l"(value));
+    return old;
+}
+
 WCLK_INLINE_ wclk_u64 fetch_add(bool wanted, wclk_u64 address, wclk_u64 value) {
     wclk_u64 old = 0;
     asm volatile(WCLK_IF_(1, "atom.global.add.u64 %0, [%2], %3;")

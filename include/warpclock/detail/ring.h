@@ -149,8 +149,8 @@ typedef struct wclk_record {
  *   cursor, high half   kernel | thread (10 bits) | the slot within the SM (6)
  *   added to the key    the block | 1 in WCLK_CLAIM_BITS, which so count the claims. An exit may clear the top bit
  *
- * Any other lane leaves the address of its wclk_parked_ring plus WCLK_NO_RING. A lean owner leaves the lanes that
- * entered above WCLK_NO_LEAN_RING, and its slot. */
+ * Any other lane leaves the address of its wclk_parked_ring plus WCLK_NO_RING. A lean owner leaves WCLK_NO_LEAN_RING,
+ * and its slot. */
 typedef struct wclk_ring_position {
     wclk_u64 cursor;
     wclk_u32 key;
@@ -179,13 +179,18 @@ typedef struct wclk_parked_ring {
  * entry, so that the host sees warps that are still running. */
 typedef struct wclk_slot {
     wclk_record warp; /* its WARP record to be. Word 1 is the clock's low half after `ns`, with WCLK_ENTRY_FLAGS */
-    wclk_u64 cycles;
+    wclk_u64 cycles;  /* below a byte that counts the lanes that have left apart */
     wclk_u64 ns;
     wclk_parked_ring parked;
-    wclk_u32 noted_entry;  /* lean: word 1 of `warp`, when some of its lanes last left */
-    wclk_u32 lanes_inside; /* and those that stayed */
+    wclk_u32 partial_entry; /* word 1 of `warp`, for the last warp that entered with fewer than 32 lanes */
+    wclk_u32 partial_lanes; /* and those */
     wclk_u32 unused[2];
 } wclk_slot;
+
+/* In the high half of a slot's `cycles`. */
+#define WCLK_LEFT_SHIFT 24
+#define WCLK_LEFT_BITS 7
+#define WCLK_HAS_MISSED 0x80000000 /* lean: the warp has been counted among those that missed spans */
 
 /* A free chunk, as the position of its header. Its taker leaves 0 for the cursor. */
 typedef wclk_ring_position wclk_queue_cell;
@@ -219,7 +224,7 @@ typedef struct wclk_pool_counters {
 #define WCLK_OFFSET_OF_word 8
 #define WCLK_OFFSET_OF_cycles 16
 #define WCLK_OFFSET_OF_parked 32
-#define WCLK_OFFSET_OF_noted_entry 48
+#define WCLK_OFFSET_OF_partial_entry 48
 #define WCLK_OFFSET_OF_ringless_warps 16
 #define WCLK_OFFSET_OF_lean_warps 24
 #define WCLK_OFFSET_OF_lean_missed 32

@@ -8,7 +8,7 @@ enum {
     MOST_LOOKED_BACK = 1024,
     STRAY_INSTRUCTIONS = 12, /* moves, addresses and a loop's counter, which cannot be told from the markers' own */
     /* WCLK_KERNEL says who has come and claims a ring. No record leads to these, so they have kinds of their own. */
-    ENTRY_STORES = 2,
+    ENTRY_STORES = 4,
     ENTRY_ATOMICS = 2,
     ENTRY_INSTRUCTIONS = 20
 };

@@ -110,7 +110,7 @@ static void weigh(const wclk_report *report, const marker_sums *sums, wclk_kerne
         row->marker_share = fmin(1, row->markers.cycles / row->markers.warp_cycles);
     const uint64_t most_spans = (picks_warps ? &sums->tally : &row->markers)->most_spans;
     row->fits_lean = !kernel->is_lean && !kernel->is_rewritten && !kernel->lost_spans && !sums->is_split &&
-                     !sums->has_partial && (double)most_spans <= lean_spans(catalog);
+                     !kernel->exceeds_lean && !sums->has_partial && (double)most_spans <= lean_spans(catalog);
 }
 
 wclk_status wclk_report_weigh_markers(wclk_report *report) {

@@ -1,6 +1,15 @@
-# Spans and values that only some of a group's lanes hold, under every switch.
+# Warps whose lanes hold different spans, leave apart or enter again, under every switch.
 warpclock_gpu_suite(lanes WORKLOADS default.cu flight.cu histogram.cu lean.cu CHECKS lanes_check.c)
 
 warpclock_gpu_test(lanes some_lanes TIMEOUT 30 CASES default_keeps_them flight_keeps_them nothing_is_lost)
 warpclock_gpu_test(lanes some_lanes_bins TIMEOUT 30 CASES histogram_counts_them nothing_is_lost)
 warpclock_gpu_test(lanes some_lanes_lean TIMEOUT 30 CASES lean_keeps_its_first_lanes_and_counts_the_rest)
+
+foreach(build default lean flight)
+    warpclock_gpu_test(lanes ${build}_lane_hangs MODES record SERIAL SCRIPT hang.sh RECORD --timeout 3s CASES a_${build}_lane_hangs)
+endforeach()
+
+# The host API knows neither a kernel's code nor that it is in no graph.
+foreach(build default histogram)
+    warpclock_gpu_test(lanes ${build}_entries MODES record SERIAL CASES ${build}_entries_are_no_calls nothing_is_lost)
+endforeach()

@@ -5,3 +5,11 @@ struct ring;
 WORKLOAD(default_keeps_them) {
     some_lanes<ring><<<BLOCKS, THREADS>>>();
 }
+
+WORKLOAD(a_default_lane_hangs) {
+    a_lane_stays<ring><<<4, 48>>>();
+}
+
+WORKLOAD(default_entries_are_no_calls) {
+    enter_often_in_three_calls<ring>();
+}

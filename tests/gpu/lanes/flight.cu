@@ -7,3 +7,7 @@ struct flight;
 WORKLOAD(flight_keeps_them) {
     some_lanes<flight><<<BLOCKS, THREADS>>>();
 }
+
+WORKLOAD(a_flight_lane_hangs) {
+    a_lane_stays<flight><<<4, 48>>>();
+}

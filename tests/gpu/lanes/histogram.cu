@@ -7,3 +7,7 @@ struct binned;
 WORKLOAD(histogram_counts_them) {
     some_lanes<binned><<<BLOCKS, THREADS>>>();
 }
+
+WORKLOAD(histogram_entries_are_no_calls) {
+    enter_often_in_three_calls<binned>();
+}

@@ -3,6 +3,7 @@
 #define GPU_LANES_KERNEL_CUH
 
 #include "device/threads.cuh"
+#include "harness/timers.cuh"
 
 /* The barrier never opens if a marker waits for lanes that do not come. */
 template <typename Tag>
@@ -33,6 +34,39 @@ __global__ void some_lanes() {
     WCLK_END(upper);
     __syncthreads();
     WCLK_MARK("together");
+}
+
+/* Every warp's lane 5 outlasts the others, and one hangs. A block's second warp has fewer than 32 lanes. */
+template <typename Tag>
+__global__ void a_lane_stays() {
+    WCLK_KERNEL();
+    { WCLK_SCOPE("together"); }
+    if (lane_id() != 5)
+        return;
+    const unsigned long long until_ns = now_ns() + (blockIdx.x == 2 && warp_in_block() == 1 ? 6000000000 : 100000);
+    while (now_ns() < until_ns)
+        __nanosleep(1000);
+}
+
+/* Each warp enters `passes` times, by one of two WCLK_KERNELs on one line. */
+#define TIMED_BLOCK(name)                                                                                              \
+    {                                                                                                                  \
+        WCLK_KERNEL();                                                                                                 \
+        WCLK_SCOPE(name);                                                                                              \
+    }
+template <typename Tag>
+__global__ void enters_often(unsigned passes) {
+    for (unsigned i = 0; i < passes; i++) {
+        // clang-format off
+        if (warp_in_block() == 0) TIMED_BLOCK("first warp") else TIMED_BLOCK("other warps")
+        // clang-format on
+    }
+}
+
+template <typename Tag>
+void enter_often_in_three_calls() {
+    for (int call = 0; call < 3; call++)
+        enters_often<Tag><<<BLOCKS, THREADS>>>(5);
 }
 
 #endif

@@ -40,3 +40,17 @@ CHECK(lean_keeps_its_first_lanes_and_counts_the_rest) {
     expect_spans("some_lanes<lean>", false);
     EXPECT_EQ(WARPS, totals().dropped);
 }
+
+static void expect_three_calls(const char *kernel) {
+    EXPECT_EQ(3, totals().launches);
+    EXPECT_EQ(UINT64_C(3) * 5 * WARPS, span_count(kernel, NULL));
+    EXPECT_EQ(0, warning("ambiguous_calls") != NULL);
+}
+
+CHECK(default_entries_are_no_calls) {
+    expect_three_calls("enters_often<ring>");
+}
+
+CHECK(histogram_entries_are_no_calls) {
+    expect_three_calls("enters_often<binned>");
+}

@@ -72,6 +72,10 @@ inline wclk_u32 find_key(bool wanted, wclk_u64 words, wclk_u32 count, wclk_u32 f
     return ~0U;
 }
 
+inline wclk_u64 exchange(bool wanted, wclk_u64 address, wclk_u64 value) {
+    return wanted ? __atomic_exchange_n((wclk_u64 *)address, value, __ATOMIC_RELAXED) : 0;
+}
+
 inline wclk_u64 fetch_add(bool wanted, wclk_u64 address, wclk_u64 value) {
     return wanted ? __atomic_fetch_add((wclk_u64 *)address, value, __ATOMIC_RELAXED) : 0;
 }

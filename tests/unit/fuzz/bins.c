@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         apply(one);
     }
     drain *host = drain_new(device);
-    wclk_status status = drain_bins(host, &(wclk_bins_image){&head, rows});
+    wclk_status status = drain_bins(host, &(wclk_bins_image){.head = &head, .rows = rows});
     if (status != WCLK_OK && status != WCLK_ERR_FORMAT)
         abort();
     drain_free(host);
