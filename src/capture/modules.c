@@ -181,6 +181,12 @@ static wclk_status describe_all(const wclk_modules *modules, wclk_module *module
     for (char *rest = copy + sizeof(uintptr_t); status == WCLK_OK && rest < copy + list->count;)
         status = describe_next(modules, module, &rest);
     free(copy);
+    /* Nothing could join the counts of a histogram kernel's branches afterwards, so they count under one number. */
+    (void)pthread_mutex_lock(modules->sites_lock);
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (module->kernels.items[i].use == WCLK_SITE_HISTOGRAM_KERNEL)
+            module->kernels.items[i].number = wclk_sites_first_number(modules->sites, module->kernels.items[i].number);
+    (void)pthread_mutex_unlock(modules->sites_lock);
     return status;
 }
 

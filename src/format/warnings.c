@@ -143,7 +143,8 @@ static void describe_broken_promises(FILE *out, const wclk_recording *recording)
     if (recording->losses.broken_promises == 0 && recording->losses.lean_missed == 0)
         return;
     print_kernels(out, recording, WCLK_LOST_TO_BROKEN_PROMISE);
-    (void)fputs("warps built with -DWCLK_LEAN could not keep all spans", out);
+    (void)fprintf(out, "warps built with -DWCLK_LEAN %s all spans",
+                  recording->dropped != 0 ? "could not keep" : "may not have kept");
     if (recording->losses.lean_missed != 0) {
         (void)fputs(", and at least ", out);
         print_count(out, recording->losses.lean_missed);

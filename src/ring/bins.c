@@ -3,67 +3,29 @@
 #include "core/order.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static bool is_lifetime(uint64_t key) {
     return (uint16_t)key == WCLK_KIND_WARP;
 }
 
-/* What block 0's warps counted at all of one kernel's WCLK_KERNELs. */
-typedef struct entry_counts {
-    uint32_t number; /* the kernel's first */
-    uint64_t entries[32];
-    uint64_t repeats[32];
-    uint64_t calls; /* that have not been given out yet */
-    bool is_ambiguous;
-} entry_counts;
-
-typedef WCLK_ARRAY(entry_counts) entry_list;
-
-static entry_counts *counts_of(const entry_list *list, uint32_t number) {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].number == number)
-            return &list->items[i];
-    return NULL;
+static uint64_t grids_in(const wclk_bin_row *lifetimes) {
+    uint64_t grids = 0;
+    for (size_t i = 0; i < WCLK_BIN_TOTALS; i++)
+        grids += lifetimes->totals[i].grids;
+    return wclk_max(grids, 1);
 }
 
-/* Warps that enter at all count launches. One that comes again with the same grid id is in a loop, unless a graph may
- * have been replayed. A __global__ function that is known to be in a graph is taken to have no such loop. */
-static void count_calls(const wclk_sites *sites, const wclk_replay_hints *hints, entry_counts *counts) {
-    uint64_t entries = 1;
-    uint64_t grids = 1;
-    for (size_t warp = 0; warp < WCLK_COUNT(counts->entries); warp++) {
-        entries = wclk_max(entries, counts->entries[warp]);
-        grids = wclk_max(grids, counts->entries[warp] - wclk_min(counts->repeats[warp], counts->entries[warp]));
-    }
-    const bool is_known = hints->is_in_graph && wclk_sites_has_number(sites, counts->number);
-    counts->calls = is_known && !hints->is_in_graph[counts->number] ? grids : entries;
-    counts->is_ambiguous =
-        counts->calls > grids && (!is_known || wclk_sites_numbered(sites, counts->number)->is_in_device_function);
-}
-
-/* Rows without any lifetime's among them still show that something ran. */
-static wclk_status count_launches(const wclk_sites *sites, const wclk_bins_image *image, entry_list *list,
-                                  uint64_t *launches) {
-    const wclk_bin_row *row = image->rows;
-    for (const wclk_u64 *key = image->head->keys, *end = key + WCLK_BIN_MOST_ROWS; key < end; row += *key++ != 0) {
-        if (!is_lifetime(*key))
-            continue;
-        const uint32_t number = wclk_sites_first_number(sites, (uint32_t)(*key >> 16));
-        if (!counts_of(list, number))
-            WCLK_TRY(WCLK_PUSH(*list, (entry_counts){.number = number}));
-        entry_counts *counts = counts_of(list, number);
-        for (size_t warp = 0; warp < WCLK_COUNT(counts->entries); warp++) {
-            counts->entries[warp] += row->totals[warp].entries;
-            counts->repeats[warp] += row->totals[warp].repeats;
-        }
-    }
-    *launches = list->count == 0 && row > image->rows;
-    for (size_t i = 0; i < list->count; i++) {
-        count_calls(sites, &image->replays, &list->items[i]);
-        *launches += list->items[i].calls;
-    }
-    return WCLK_OK;
+/* A graph's replays have one grid id. Where there may be any, each time that a thread of block 0 led an entry is taken
+ * for a launch. */
+static uint64_t launches_in(const wclk_bins_image *image, uint64_t kernel_number, const wclk_bin_row *lifetimes) {
+    const atomic_bool *is_in_graph = image->replays.is_in_graph;
+    uint64_t most = grids_in(lifetimes);
+    if (is_in_graph && !is_in_graph[kernel_number % WCLK_KERNEL_NUMBERS])
+        return most;
+    for (size_t i = 0; i < WCLK_BIN_TOTALS; i++)
+        for (size_t thread = 0; thread < WCLK_BIN_THREADS; thread++)
+            most = wclk_max(most, lifetimes->totals[i].entries[thread]);
+    return most;
 }
 
 static wclk_status damaged(void) {
@@ -119,18 +81,19 @@ static wclk_status convert(const wclk_histogram *cycles, uint64_t cycle_fs, wclk
 }
 
 /* A kernel's warps time their own lives in both units, which gives the rate for all its sections. */
-static wclk_status take_lifetimes(wclk_decoder *decoder, const wclk_bin_row *row, wclk_kernel_sites *kernel,
-                                  entry_counts *counts, wclk_section_summary *lifetimes,
+static wclk_status take_lifetimes(wclk_decoder *decoder, const wclk_bins_image *image, const wclk_bin_row *row,
+                                  wclk_kernel_sites *kernel, wclk_section_summary *lifetimes,
                                   const wclk_bins_output *output) {
     double ns = 0;
     for (const wclk_bin_totals *totals = row->totals; totals < row->totals + WCLK_BIN_TOTALS; totals++) {
         ns += (double)totals->sum_ns;
         lifetimes->partial += totals->partial;
     }
-    const wclk_kernel_summary calls = {.calls = counts->calls, .warps = lifetimes->count};
-    counts->calls = 0;
-    decoder->sites.catalog->kernels.items[kernel->kernel].ambiguous_calls |=
-        counts->is_ambiguous ? WCLK_ASSUMED_REPLAY : 0;
+    const wclk_kernel_summary calls = {.calls = launches_in(image, kernel->number, row), .warps = lifetimes->count};
+    /* A __global__ function that is known to be in a graph is taken to have no loop around its WCLK_KERNEL. */
+    if (calls.calls > grids_in(row) &&
+        (!image->replays.is_in_graph || wclk_sites_numbered(&decoder->sites, kernel->number)->is_in_device_function))
+        decoder->sites.catalog->kernels.items[kernel->kernel].ambiguous_calls |= WCLK_ASSUMED_REPLAY;
     /* Warps that run side by side share globaltimer's rounding, so only one life a launch counts towards a baseline. */
     if (lifetimes->cycles.sum > 0 &&
         ns / (double)calls.warps * sqrt((double)calls.calls) >= (double)timers_baseline_ns(&decoder->timers))
@@ -149,14 +112,15 @@ static wclk_status take_marker(wclk_decoder *decoder, wclk_kernel_sites *kernel,
     return output->kernel(output->context, decoder->device, kernel->kernel, &(wclk_kernel_summary){.calls = 1});
 }
 
-static wclk_status take_summary(wclk_decoder *decoder, const entry_list *list, uint64_t key, const wclk_bin_row *row,
-                                wclk_section_summary *summary, const wclk_bins_output *output) {
+static wclk_status take_summary(wclk_decoder *decoder, const wclk_bins_image *image, uint64_t key,
+                                const wclk_bin_row *row, wclk_section_summary *summary,
+                                const wclk_bins_output *output) {
     wclk_kernel_sites *kernel = NULL;
     WCLK_TRY(wclk_sites_kernel(&decoder->sites, (uint32_t)(key >> 16), &kernel));
     WCLK_TRY(read_cycles(row, &summary->cycles));
     summary->count = summary->cycles.count;
     if (is_lifetime(key))
-        WCLK_TRY(take_lifetimes(decoder, row, kernel, counts_of(list, kernel->number), summary, output));
+        WCLK_TRY(take_lifetimes(decoder, image, row, kernel, summary, output));
     else
         WCLK_TRY(take_marker(decoder, kernel, (uint16_t)key, output));
     if (summary->count == 0)
@@ -166,19 +130,31 @@ static wclk_status take_summary(wclk_decoder *decoder, const entry_list *list, u
     return output->section(output->context, decoder->device, section, summary);
 }
 
-static wclk_status take_rows(wclk_decoder *decoder, const wclk_bins_image *image, const entry_list *list,
-                             bool lifetimes, const wclk_bins_output *output) {
+static wclk_status take_rows(wclk_decoder *decoder, const wclk_bins_image *image, bool lifetimes,
+                             const wclk_bins_output *output) {
     const wclk_bin_row *row = image->rows;
     for (const wclk_u64 *key = image->head->keys, *end = key + WCLK_BIN_MOST_ROWS; key < end; key++) {
         if (*key != 0 && is_lifetime(*key) == lifetimes) {
             wclk_section_summary summary = {0};
-            wclk_status status = take_summary(decoder, list, *key, row, &summary, output);
+            wclk_status status = take_summary(decoder, image, *key, row, &summary, output);
             wclk_section_summary_free(&summary);
             WCLK_TRY(status);
         }
         row += *key != 0;
     }
     return WCLK_OK;
+}
+
+/* Rows without any lifetime's among them still show that something ran. */
+static uint64_t count_launches(const wclk_bins_image *image) {
+    uint64_t launches = 0;
+    size_t used = 0;
+    for (size_t i = 0; i < WCLK_BIN_MOST_ROWS; i++) {
+        launches +=
+            is_lifetime(image->head->keys[i]) ? launches_in(image, image->head->keys[i] >> 16, &image->rows[used]) : 0;
+        used += image->head->keys[i] != 0;
+    }
+    return launches == 0 && used > 0 ? 1 : launches;
 }
 
 /* Nothing says whose spans were lost, so every kernel of this kind is flagged. */
@@ -196,26 +172,17 @@ static void account_for_losses(wclk_decoder *decoder, const wclk_bins_head *head
             catalog->kernels.items[decoder->sites.kernels.items[i]->kernel].lost_spans |= causes;
 }
 
-static wclk_status take_tables(wclk_decoder *decoder, const wclk_bins_image *image, entry_list *list,
-                               const wclk_bins_output *output) {
+wclk_status wclk_decode_bins(wclk_decoder *decoder, const wclk_bins_image *image, const wclk_bins_output *output) {
     wclk_launch_count *count = output->launches;
     uint64_t first = count->seen > count->first_wanted ? count->seen : count->first_wanted;
-    uint64_t launches = 0;
-    WCLK_TRY(count_launches(&decoder->sites, image, list, &launches));
+    uint64_t launches = count_launches(image);
     count->seen += launches;
     if (first >= count->seen || !wclk_launch_is_wanted(count, first))
         return WCLK_OK;
     count->kept += launches;
-    WCLK_TRY(take_rows(decoder, image, list, true, output));
-    WCLK_TRY(take_rows(decoder, image, list, false, output));
+    WCLK_TRY(take_rows(decoder, image, true, output));
+    WCLK_TRY(take_rows(decoder, image, false, output));
     account_for_losses(decoder, image->head);
     wclk_decoder_account_for_clock(decoder);
     return WCLK_OK;
-}
-
-wclk_status wclk_decode_bins(wclk_decoder *decoder, const wclk_bins_image *image, const wclk_bins_output *output) {
-    entry_list list = {0};
-    const wclk_status status = take_tables(decoder, image, &list, output);
-    free(list.items);
-    return status;
 }

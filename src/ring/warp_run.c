@@ -50,11 +50,10 @@ static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_
                                 uint64_t entry_cycles, uint32_t owner_lane) {
     for (size_t i = s->open_count; i-- > 0;) {
         wclk_warp_run *warp = open_warp(s, i);
+        const bool may_be_joined =
+            owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->has_owners_exit && !warp->is_over;
         if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
-            (entry_cycles == 0
-                 ? !warp->has_owners_exit
-                 : entry_cycles <= warp->end_cycles || (owner_lane & ~warp->owner_lanes && warp->owner_lanes &&
-                                                        !warp->has_owners_exit && !warp->is_over)))
+            (entry_cycles == 0 ? !warp->has_owners_exit : entry_cycles <= warp->end_cycles || may_be_joined))
             return warp;
     }
     return NULL;
@@ -268,6 +267,15 @@ static wclk_status note_late_exit(const slot_scan *s, const wclk_lane_run *run, 
     return WCLK_PUSH(s->sm->late_exits, (wclk_late_exit){kernel, id.grid, pieces, run->after.pair_ns});
 }
 
+static bool is_open(const slot_scan *s, wclk_warp_id id, uint64_t entry_cycles) {
+    for (size_t i = 0; i < s->open_count; i++) {
+        const wclk_warp_run *warp = open_warp(s, i);
+        if (!warp->is_over && is_same_warp(warp->id, id) && warp->start_cycles == entry_cycles)
+            return true;
+    }
+    return false;
+}
+
 static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
     wclk_warp_run *warp = NULL;
@@ -279,8 +287,9 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     const uint64_t entry_cycles = wrapped                                        ? wrapped->start_cycles
                                   : was_held && is_given_up && ring->knows_entry ? ring->holder_start_cycles
                                                                                  : run->entry_cycles;
-    /* A warp that has moved may have been ended when its slot was taken. */
-    if (!(run->after.is_moved && was_held && ring->is_abandoned))
+    /* A warp that has moved may have been ended when its slot was taken. So may a lean one that is closed again. */
+    const bool is_closed_again = s->arena->kind == WCLK_LEAN_ARENA && ring->read.entry_cycles == run->entry_cycles;
+    if (is_closed_again ? is_open(s, id, entry_cycles) : !(run->after.is_moved && was_held && ring->is_abandoned))
         WCLK_TRY(warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit_of(run->closing) : 0, &warp));
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
@@ -296,7 +305,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     warp->may_lack_exit &= !(run->closing->word[3] & WCLK_WARP_WHOLE);
     warp->may_lack_exit |= has_lost_wraps;
     warp->shape = run->shape ? run->shape : warp->shape;
-    /* Nobody times the lanes of a lean warp that outlast its owner. */
+    /* Of the lanes that outlast a lean warp's owner, only the last closes its ring again. */
     warp->has_exit &= !warp->is_lean || (run->closing->word[3] & WCLK_WARP_WHOLE);
     /* An older pair's 48 bits of globaltimer may have come round. The slot has shown all 64. */
     if (run->entry_pair && !is_given_up && run->last_cycles - run->entry_cycles < WCLK_LONGEST_SPAN_CYCLES / 4)
@@ -304,6 +313,11 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     if (run->closing->word[3] & WCLK_WARP_WHOLE)
         end_warp(s, warp);
     return WCLK_OK;
+}
+
+static bool is_parked(const slot_scan *s, const wclk_ring *ring) {
+    return wclk_arena_parked(s->arena, ring)->cursor - wclk_chunk_address(ring->pool, ring->last_chunk) <
+           ring->pool->chunk_bytes;
 }
 
 static bool is_room_short(const wclk_pool *pool) {
@@ -330,6 +344,9 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         /* Without its exit, nothing says that it has not moved. */
         if (!is_last_look(s))
             return WCLK_DONE;
+        /* Nobody holds such a ring, so this is what was in its memory before. */
+        if (s->scan->is_still && (ring->is_displaced || is_parked(s, ring)))
+            return WCLK_OK;
         s->sm->losses.broken_promises += ++s->slot->unclosed_runs > s->slot->unclosed_warps;
         return consume(s, run, NULL);
     }
@@ -420,7 +437,6 @@ static void review_rings(const slot_scan *s) {
         const wclk_pool *pool = ring->pool;
         const wclk_ring_progress *read = &ring->read;
         const wclk_parked_ring *parked = wclk_arena_parked(s->arena, ring);
-        const bool is_parked = parked->cursor - wclk_chunk_address(pool, ring->last_chunk) < pool->chunk_bytes;
         const uint32_t known_end = wclk_arena_known_end(s->arena, ring, ring->last_chunk, parked->last);
         const bool is_behind = read->chunk != ring->last_chunk || read->index < known_end;
         const bool has_moved_on = read->chunk != ring->reviewed_chunk || read->index != ring->reviewed_index;
@@ -436,8 +452,8 @@ static void review_rings(const slot_scan *s) {
         const bool is_left = (ring->is_displaced && known_end == 0) ||
                              (ring->is_abandoned && is_room_short(pool) && !read->is_moved && read->index > 1);
         const bool is_read = !is_behind && !ring->has_unread;
-        ring->is_dead |= !is_parked && is_read && (s->scan->is_still || (is_left && !has_moved_on));
-        s->slot->is_active |= !ring->is_dead && !(is_read && is_parked);
+        ring->is_dead |= !is_parked(s, ring) && is_read && (s->scan->is_still || (is_left && !has_moved_on));
+        s->slot->is_active |= !ring->is_dead && !(is_read && is_parked(s, ring));
         s->sm->is_behind |= !ring->is_dead && !is_read;
     }
 }
@@ -493,7 +509,7 @@ static void review_warp(const slot_scan *s, wclk_warp_run *warp) {
     warp->may_wrap |= has_run_for_half_a_wrap(s, warp);
     warp->is_cut_short = s->scan->is_final && !s->scan->is_still && !warp->has_no_lane_inside;
     warp->has_exit &= !warp->is_cut_short;
-    if (is_last_look(s) || (warp->is_lean && warp->has_no_lane_inside))
+    if (is_last_look(s))
         end_warp(s, warp);
     s->slot->is_active |= !warp->is_over;
 }

@@ -41,11 +41,11 @@ typedef struct wclk_warp_run {
     bool has_exit : 1; /* nothing is known to have come after an exit */
     bool has_owners_exit : 1;
     bool has_no_lane_inside : 1; /* as far as its slot shows, though no exit was of all */
-    bool may_lack_exit : 1;     /* of lanes that found no ring */
-    bool may_lack_spans : 1;    /* a ring of its had a gap, or it had none for a while */
-    bool is_new : 1;            /* it was given its launch in this pass */
-    bool is_marked : 1;         /* and was not yet among the warps that that had seen */
-    bool has_several_lanes : 1; /* so its segments are in no order */
+    bool may_lack_exit : 1;      /* of lanes that found no ring */
+    bool may_lack_spans : 1;     /* a ring of its had a gap, or it had none for a while */
+    bool is_new : 1;             /* it was given its launch in this pass */
+    bool is_marked : 1;          /* and was not yet among the warps that that had seen */
+    bool has_several_lanes : 1;  /* so its segments are in no order */
     bool is_moved : 1;
     bool may_wrap : 1; /* it was seen running for half the range of the clock's low 32 bits */
     bool has_lost : 1;

@@ -314,7 +314,7 @@ class Fixture(CliTest):
         sample = "kernels named ring* or bins; launches after the first 5; at most 100 launches; warps 0,4-7 of each "
         sample += "block; a sample of 1 in 16"
         text = self.cli("report", FIXTURE).stdout
-        for phrase in (sample, "kernel (in the sample)", "spans missing from 5 warps", "20 only in histo"):
+        for phrase in (sample, "kernel (in the sample)", "may be missing from 5 warps", "20 only in histo"):
             self.assertIn(phrase, text)
         for options in ([], ["--outliers", "1", "-k", "ring*"]):
             row = next(csv.DictReader(io.StringIO(self.cli("report", "-f", "csv", FIXTURE, *options).stdout)))

@@ -27,7 +27,8 @@ static void reset(uint64_t launches) {
         .keys = {[5] = tables_key(gpu_site_offset(GPU_SPAN) + WCLK_KIND_SPAN), [900] = tables_key(WCLK_KIND_WARP)}};
     tables_count(&rows[LIFETIMES], 1, 1000000, 4 * launches);
     rows[LIFETIMES].totals[1].sum_ns = 4 * launches * 1000 * CYCLE_PS;
-    rows[LIFETIMES].totals[0].entries = rows[LIFETIMES].totals[3].entries = launches;
+    rows[LIFETIMES].totals[0].entries[0] = rows[LIFETIMES].totals[3].entries[1] = launches;
+    rows[LIFETIMES].totals[7].grids = launches;
 }
 
 static wclk_status decode(void) {
@@ -80,7 +81,8 @@ START_TEST(entries_with_one_grid_id_are_one_call_unless_a_graph_may_have_made_th
     static atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
     for (int known = 0; known < CASES; known++) {
         reset(15);
-        rows[LIFETIMES].totals[0].repeats = rows[LIFETIMES].totals[3].repeats = 12;
+        rows[LIFETIMES].totals[7].grids = 1;
+        rows[LIFETIMES].totals[8].grids = 2;
         is_in_graph[tables_key(WCLK_KIND_WARP) >> 16] = known == ITS_GRAPH;
         hints.is_in_graph = known == UNKNOWN_GRAPHS ? NULL : is_in_graph;
         EXPECT_OK(decode());

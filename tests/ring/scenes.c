@@ -176,7 +176,7 @@ START_TEST(a_launch_is_cut_short_exactly_if_a_lane_is_still_inside)
         found = audit_spans(device, all);
         expect_exact_count();
         EXPECT_THAT(wclk_decoder_has_running_warps(&host->decoder) == hangs);
-        EXPECT_THAT(found.partial_lifetimes == (hangs || is_lean) && losses->broken_promises == (hangs && is_lean));
+        EXPECT_THAT(found.partial_lifetimes == hangs && losses->broken_promises == (hangs && is_lean));
     }
 }
 END_TEST
@@ -745,13 +745,12 @@ START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
 END_TEST
 
 /* One warp of five has its lanes leave in two or three groups. Those that never enter are not waited for. */
-START_TEST(a_lean_launch_has_an_end_unless_lanes_outlast_an_owner)
+START_TEST(a_lean_lifetime_ends_with_its_last_lane)
 {
     static const uint32_t ways[][3] = {{0xffff0000, 0xffff}, {0xff00, 0xffff0000, 0xff}, {0xff},     {0xf0, 0xf},
                                        {1, 0xfffffffe},      {0xff00, 0xff, 0xffff0000}, {0xf, 0xf0}};
     for (uint32_t way = 0; way < 2 * WCLK_COUNT(ways); way++) {
         const uint32_t *groups = ways[way / 2];
-        const bool is_owner_last = way / 2 < 4;
         trial_new_gpu(0);
         trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
         for (uint32_t block = 0; block < 5; block++) {
@@ -760,14 +759,17 @@ START_TEST(a_lean_launch_has_an_end_unless_lanes_outlast_an_owner)
             const uint32_t lanes = is_split ? groups[0] | groups[1] | groups[2] : GPU_ALL_LANES;
             gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN, .block = block}, lanes);
             run_span(&warp, lanes, 50);
-            for (size_t i = 0; i < (is_split ? 3 : 1); i++)
-                if (groups[i])
-                    gpu_leave(&warp, is_split ? groups[i] : lanes);
+            for (size_t i = 0; i < (is_split ? 3 : 1) && groups[i]; i++) {
+                gpu_wait(device, 100000);
+                gpu_leave(&warp, is_split ? groups[i] : lanes);
+                if (way % 4 > 1)
+                    drain_pass(host, DRAIN_RUNNING);
+            }
         }
         trial_finish();
         expect_exact_count();
-        EXPECT_THAT(all->launches.count == 1 && found.partial_lifetimes == (is_owner_last ? 0 : 1 + way % 2));
-        EXPECT_THAT((all->launches.items->end_ns != WCLK_UNKNOWN_64) == is_owner_last);
+        EXPECT_THAT(all->launches.count == 1 && found.lifetimes == 5 && found.partial_lifetimes == 0);
+        EXPECT_THAT(all->launches.items->end_ns != WCLK_UNKNOWN_64);
     }
 }
 END_TEST
@@ -987,7 +989,7 @@ WCLK_TESTS(
     a_launch_keeps_its_time_when_lanes_enter_apart, a_preempted_warps_lane_does_not_pass_for_its_successors,
     a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
     another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
-    a_lean_launch_has_an_end_unless_lanes_outlast_an_owner, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
+    a_lean_lifetime_ends_with_its_last_lane, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
     a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
     the_window_hides_the_losses_outside_it, sparse_replays_are_told_apart, only_the_kernel_that_lost_spans_is_flagged,
     a_whole_launch_is_not_flagged_for_a_loss_beside_it, several_threads_decode_the_same,

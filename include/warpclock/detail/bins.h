@@ -12,6 +12,7 @@ enum {
     /* Atomics on one cache line take turns, so SMs count apart. */
     WCLK_BIN_SHARDS = 32,
     WCLK_BIN_TOTALS = 256,
+    WCLK_BIN_THREADS = 1024 / WCLK_BIN_TOTALS,
     WCLK_BIN_MOST_ROWS = 4096
 };
 
@@ -22,10 +23,11 @@ typedef struct wclk_bin_totals {
     /* In a lifetime's row: */
     wclk_u64 sum_ns;
     wclk_u64 partial; /* warps whose lanes did not leave together */
-    wclk_u64 entries; /* into block 0, by its warp of this index */
-    wclk_u64 repeats; /* those with the grid id of the one before: in a loop, or a graph's replay */
-    wclk_u64 grid;    /* the last one's, plus one */
-    wclk_u64 unused[8];
+    /* Of block 0, so not by SM: */
+    wclk_u64 entries[WCLK_BIN_THREADS]; /* by the thread that led them, WCLK_BIN_THREADS to an index */
+    wclk_u64 last_grid;                 /* the last grid id with this index as its remainder, plus one */
+    wclk_u64 grids;                     /* how often that changed */
+    wclk_u64 unused[5];
 } wclk_bin_totals;
 
 /* One section of one kernel. */

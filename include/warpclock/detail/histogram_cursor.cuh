@@ -22,7 +22,7 @@ class histogram_cursor {
         const identity me = identify();
         const bool counts = (read_bank(kernel + WCLK_OFFSET_OF_word) & WCLK_KERNEL_OFF) == 0 && me.block == 0;
         const wclk_u32 row = find_row(counts, WCLK_KIND_WARP);
-        count_entry(leads(row != no_row), rows()[row].totals[me.thread / 32]);
+        count_entry(leads(row != no_row), rows()[row], me.thread);
         entry_cycles_ = read_cycles();
         entry_ns_ = read_ns();
     }
@@ -75,10 +75,11 @@ class histogram_cursor {
                         __umulhi(key * 0x9e3779b1U, wclk_control.bin_rows), key);
     }
 
-    static WCLK_INLINE_ void count_entry(bool wanted, const wclk_bin_totals &warp) {
-        const wclk_u64 grid = grid_id() + 1ULL;
-        add(wanted, at(warp.entries), 1);
-        add(exchange(wanted, at(warp.grid), grid) == grid, at(warp.repeats), 1);
+    static WCLK_INLINE_ void count_entry(bool wanted, const wclk_bin_row &row, wclk_u32 thread) {
+        const wclk_u32 grid = grid_id();
+        const wclk_bin_totals &of_grid = row.totals[grid % WCLK_BIN_TOTALS];
+        add(wanted, at(row.totals[thread / WCLK_BIN_THREADS].entries[thread % WCLK_BIN_THREADS]), 1);
+        add(exchange(wanted, at(of_grid.last_grid), grid + 1ULL) != grid + 1ULL && wanted, at(of_grid.grids), 1);
     }
 
     WCLK_INLINE_ void count(bool wanted, wclk_u32 row, wclk_u64 cycles) const {

@@ -207,9 +207,10 @@
  * The exchange makes the ring this lane's alone even if the slot is a wrong guess, as it is after pre-emption. Nothing
  * here waits for memory: the first to need the cursor is the first span's end. But the kernel's first loads queue behind
  * each access. So the atomics go first, and the second lane stores the clock pair in the same instruction as the
- * owner's record. If any lane is missing the owner does, and notes which came, behind a wait that keeps ptxas from predicating
- * that, which would slow those loads too. The special registers are slow, so they are all read before the first branch, where their waits
- * overlap and the kernel shares them.
+ * owner's record. If any lane is missing the owner does, and notes which came, behind a wait that keeps ptxas from
+ * predicating that, which would slow those loads too. The special registers are slow, so they are all read before the first
+ * branch, where their waits overlap and the kernel shares them. The pair's top byte is cleared, to count lanes in, by way of
+ * the second read's high half, which so is used.
  *
  * The other lanes have no ring yet, and keep for the exit what it would otherwise have to load: globaltimer in their
  * cursors' high halves, and in one word, which `remember` takes from t, the slot and the pair's lag in cycles. */
@@ -300,9 +301,9 @@
 
 /* On the usual path all 32 lanes leave together, from the slot that they entered, after a short life, in the ring's epoch.
  * The first `is_ready`, and no other has led, so the others still have what they `remembered`. Then one record says all,
- * if `has_room` gives q too. If not, the owner takes what the second lane knows to CLOSE; if the lanes differ, they count
- * themselves out in the slot, and all go on to what follows this. The record is worked out again, because a load from the
- * slot or a shuffle costs more. */
+ * if `has_room` gives q too. If not, the owner takes what the second lane knows to CLOSE; if the lanes differ, all go on
+ * to what follows this, with `at` on the slot. The record is worked out again, because a load from the slot or a shuffle
+ * costs more. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
     "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks; .reg .b32 kernel, ticks, lag, life, quiet;" \
     WCLK_USE_POOL_(name) ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";" \
@@ -320,8 +321,7 @@
     "RARE: vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
     "shfl.sync.idx.b32 lag, lag, 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
     "@owner bra CLOSE; bra DONE;" \
-    "APART: mov.b32 lag, -1; mov.b32 ticks, 0;" WCLK_FIND_OWNERS_ \
-    "red.global.add.u32 " WCLK_LEFT_ ", 1 << " WCLK_N_(WCLK_LEFT_SHIFT) ";"
+    "APART: mov.b32 lag, -1; mov.b32 ticks, 0;" WCLK_FIND_OWNERS_
 
 /* `is_long`: it has lived for an epoch. `recalls`: the second lane has given the entry's lag, and that and its life are
  * short. This comes first because a warp may have only 24 registers. */
@@ -385,6 +385,7 @@
 #define WCLK_PTX_EXIT(await_barrier, keep) \
     WCLK_BEGIN_EXIT_(pool, await_barrier, keep, WCLK_COUNT_, WCLK_UNCLAIMED, wclk_key, owner, \
                      WCLK_MASK_(room_mask) WCLK_IS_NEW_ "not.pred p, is_new;" WCLK_HAS_ROOM_(q, p)) \
+    "red.global.add.u32 " WCLK_LEFT_ ", 1 << " WCLK_N_(WCLK_LEFT_SHIFT) ";" \
     WCLK_READ_(u32, t, ntid.x) WCLK_READ_(u32, u, ntid.y) "mul.lo.u32 t, t, u;" \
     WCLK_READ_(u32, u, ntid.z) "mul.lo.u32 t, t, u; and.b32 v, thread, -32; sub.u32 t, t, v; min.u32 t, t, 32;" \
     "popc.b32 u, lanes; setp.ne.u32 p, t, u;" WCLK_NOT_WHOLE_IF_P_ \
@@ -401,18 +402,26 @@
                       WCLK_FIND_OWNERS_ "@owner bra FOUND;" WCLK_FIND_LANES_ \
                       "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
-/* p: this is the owner, and lanes are still inside. t: the slot's entry. */
-#define WCLK_FIND_STAYERS_ \
-    "ld.volatile.global.u32 t, [at+4]; ld.volatile.global.v2.u32 {w0, u}, [at+" WCLK_AT_(partial_entry) "];" \
-    "ld.volatile.global.u32 v, " WCLK_LEFT_ "; bfe.u32 v, v, " WCLK_N_(WCLK_LEFT_SHIFT) ", " WCLK_N_(WCLK_LEFT_BITS) ";" \
-    "setp.eq.u32 p, w0, t; selp.b32 u, u, -1, p; popc.b32 u, u; setp.ne.and.u32 p, v, u, owner;"
+/* Counts these lanes out, if the slot still shows their entry. `is_late`: this one is the last, and the owner has gone
+ * before. No lane may sleep to let others have their turn, for it would then miss the kernel's next reconvergence. */
+#define WCLK_COUNT_OUT_ \
+    ".reg .pred is_late; ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at];" \
+    "ld.volatile.global.v2.u32 {t, u}, [at+" WCLK_AT_(partial_entry) "]; setp.eq.u32 p, t, w1; selp.b32 u, u, -1, p;" \
+    "lop3.b32 t, lanes, u, 0, 0x30; lop3.b32 t, t, w0, block, 0xf6; lop3.b32 w2, w2, launch, 0xffff0000, 0x28;" \
+    "lop3.b32 w3, w3, who, ~(31 << " WCLK_N_(WCLK_WARP_THREAD_SHIFT) "), 0x28; lop3.b32 t, t, w2, w3, 0xfe;" \
+    "setp.ne.and.u32 p, w1, wclk_entry, owner; setp.ne.or.u32 p, t, 0, p; vote.sync.any.pred q, p, lanes;" \
+    "mov.b32 v, -1; @!q atom.global.add.u32 v, " WCLK_LEFT_ ", 1 << " WCLK_N_(WCLK_LEFT_SHIFT) ";" \
+    "bfe.u32 v, v, " WCLK_N_(WCLK_LEFT_SHIFT) ", " WCLK_N_(WCLK_LEFT_BITS) "; add.u32 v, v, 1;" \
+    "popc.b32 u, u; setp.eq.u32 is_late, v, u; vote.sync.any.pred p, is_late, lanes;" \
+    "setp.ne.and.u32 p, lanes, -1, !p;" WCLK_NOT_WHOLE_IF_P_ \
+    "vote.sync.any.pred p, owner, lanes; and.pred is_late, is_late, !p;"
 
-/* Whether the owner's exit ends the warp's life. Lanes that failed a bounds check may not have had their turn yet, so its
- * group yields to them once. */
-#define WCLK_LOOK_FOR_STAYERS_ \
-    WCLK_FIND_STAYERS_ "vote.sync.any.pred q, p, lanes; @!q bra.uni LOOKED;" \
-    "nanosleep.u32 32;" WCLK_FIND_STAYERS_ WCLK_READ_(u32, now, clock) \
-    "LOOKED: setp.ne.or.u32 p, t, wclk_entry, p; setp.ne.and.u32 p, lanes, -1, p;" WCLK_NOT_WHOLE_IF_P_
+/* A late lane takes the ring that the owner has parked, and closes it again in the owner's name. */
+#define WCLK_STAND_IN_ \
+    "@!is_late bra DONE; ld.volatile.global.u64 wclk_cursor, [at+" WCLK_AT_(parked) "];" WCLK_LACKS_RING_(q) "@q bra DONE;" \
+    "atom.global.exch.b64 wclk_cursor, [at+" WCLK_AT_(parked) "], " WCLK_N_(WCLK_NO_LEAN_RING) ";" \
+    "atom.global.exch.b32 wclk_key, [at+" WCLK_AT_(parked) "+8], slot;" \
+    "ld.volatile.global.v4.u32 {w0, wclk_entry, launch, who}, [at];" WCLK_LACKS_RING_(q) "@q bra DONE; mov.pred owner, 1;"
 
 /* Brings a cursor that has run on without storing back to where it stopped, and counts the difference. For an owner
  * that is at the reserve of the chunk that was parked, or where it was parked if that is further on. If the slot is no
@@ -439,7 +448,7 @@
     "add.u32 u, v, 1; shr.u32 u, u, 1; or.b32 t, t, low; and.b32 t, t, u; setp.eq.u32 " #to ", t, 0;"
 #define WCLK_PTX_LEAN_EXIT(await_barrier, keep) \
     WCLK_BEGIN_EXIT_(lean_pool, await_barrier, keep, , WCLK_NO_LEAN_RING, wclk_entry, wclk_stores, WCLK_HAS_HALF_(q)) \
-    WCLK_LOOK_FOR_STAYERS_ WCLK_COUNT_MISSED_ "@!owner bra DONE;" \
+    WCLK_COUNT_OUT_ WCLK_COUNT_MISSED_ "@owner bra CLOSE;" WCLK_STAND_IN_ \
     WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_new, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
     "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , WCLK_FIND_OWNERS_)

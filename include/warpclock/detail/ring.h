@@ -125,7 +125,7 @@ typedef struct wclk_record {
 #define WCLK_PAIR_SM_SHIFT 6
 #define WCLK_LAG_MASK 31
 
-#define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring. Lean: none left later */
+#define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring. Lean: the last did */
 #define WCLK_WARP_THREAD_SHIFT 3
 #define WCLK_SHAPE_Y_SHIFT 12
 

@@ -94,7 +94,7 @@ static void print_totals(FILE *out, const wclk_recording *recording, bool colour
     if (recording->set_aside)
         wclk_print_styled(out, colour, WCLK_ALERT, " · %s set aside", wclk_figure_count(recording->set_aside).text);
     if (recording->losses.broken_promises)
-        wclk_print_styled(out, colour, WCLK_ALERT, " · spans missing from %s",
+        wclk_print_styled(out, colour, WCLK_ALERT, " · spans may be missing from %s",
                           wclk_figure_quantity(recording->losses.broken_promises, "warp").text);
     (void)fputc('\n', out);
     if (recording->binned)

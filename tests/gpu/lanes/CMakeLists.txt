@@ -4,6 +4,10 @@ warpclock_gpu_suite(lanes WORKLOADS default.cu flight.cu histogram.cu lean.cu CH
 warpclock_gpu_test(lanes some_lanes TIMEOUT 30 CASES default_keeps_them flight_keeps_them nothing_is_lost)
 warpclock_gpu_test(lanes some_lanes_bins TIMEOUT 30 CASES histogram_counts_them nothing_is_lost)
 warpclock_gpu_test(lanes some_lanes_lean TIMEOUT 30 CASES lean_keeps_its_first_lanes_and_counts_the_rest)
+foreach(build default lean)
+    warpclock_gpu_test(lanes ${build}_lanes_meet_again MODES record SERIAL SCRIPT ../modes/timed.sh
+                       CASES ${build}_lanes_meet_again nothing_is_lost)
+endforeach()
 
 foreach(build default lean flight)
     warpclock_gpu_test(lanes ${build}_lane_hangs MODES record SERIAL SCRIPT hang.sh RECORD --timeout 3s CASES a_${build}_lane_hangs)

@@ -13,3 +13,7 @@ WORKLOAD(a_default_lane_hangs) {
 WORKLOAD(default_entries_are_no_calls) {
     enter_often_in_three_calls<ring>();
 }
+
+WORKLOAD(default_lanes_meet_again) {
+    calls_in_a_loop<ring><<<BLOCKS, THREADS>>>(new_counters(size_t{BLOCKS} * THREADS), 8);
+}

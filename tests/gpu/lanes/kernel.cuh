@@ -48,7 +48,24 @@ __global__ void a_lane_stays() {
         __nanosleep(1000);
 }
 
-/* Each warp enters `passes` times, by one of two WCLK_KERNELs on one line. */
+template <typename Tag>
+__device__ __forceinline__ void skips_lanes(unsigned *counters) {
+    WCLK_KERNEL();
+    if (lane_id() >= 4)
+        return;
+    WCLK_SCOPE("four lanes");
+    counters[thread_in_grid()]++;
+}
+
+/* A warp that an exit had split would run the later passes in several groups. */
+template <typename Tag>
+__global__ void calls_in_a_loop(unsigned *counters, unsigned passes) {
+#pragma unroll 1
+    for (unsigned i = 0; i < passes; i++)
+        skips_lanes<Tag>(counters);
+}
+
+/* Each lane enters `passes` times, by one of two WCLK_KERNELs on one line. */
 #define TIMED_BLOCK(name)                                                                                              \
     {                                                                                                                  \
         WCLK_KERNEL();                                                                                                 \
@@ -58,7 +75,7 @@ template <typename Tag>
 __global__ void enters_often(unsigned passes) {
     for (unsigned i = 0; i < passes; i++) {
         // clang-format off
-        if (warp_in_block() == 0) TIMED_BLOCK("first warp") else TIMED_BLOCK("other warps")
+        if (threadIdx.x < 16) TIMED_BLOCK("first lanes") else TIMED_BLOCK("the others")
         // clang-format on
     }
 }

@@ -43,7 +43,7 @@ CHECK(lean_keeps_its_first_lanes_and_counts_the_rest) {
 
 static void expect_three_calls(const char *kernel) {
     EXPECT_EQ(3, totals().launches);
-    EXPECT_EQ(UINT64_C(3) * 5 * WARPS, span_count(kernel, NULL));
+    EXPECT_EQ(UINT64_C(3) * 5 * (WARPS + BLOCKS), span_count(kernel, NULL));
     EXPECT_EQ(0, warning("ambiguous_calls") != NULL);
 }
 
@@ -53,4 +53,17 @@ CHECK(default_entries_are_no_calls) {
 
 CHECK(histogram_entries_are_no_calls) {
     expect_three_calls("enters_often<binned>");
+}
+
+static void expect_eight_passes(const char *kernel) {
+    EXPECT_COUNT(UINT64_C(8) * WARPS, kernel, "four lanes");
+    EXPECT_EQ(UINT64_C(8) * WARPS, lifetimes(kernel).info.count);
+}
+
+CHECK(default_lanes_meet_again) {
+    expect_eight_passes("skips_lanes<ring>");
+}
+
+CHECK(lean_lanes_meet_again) {
+    expect_eight_passes("skips_lanes<lean>");
 }

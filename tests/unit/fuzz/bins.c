@@ -22,7 +22,7 @@ static void apply(change one) {
         row->totals->sum_ns = one.value;
         break;
     case CHANGE_ENTRIES:
-        row->totals[one.sm % 32].entries = one.value;
+        row->totals[one.sm % 32].entries[0] = one.value;
         break;
     default:
         memcpy((char *)row + one.times % (sizeof *row / 8) * 8, &one.value, sizeof one.value);
