@@ -35,7 +35,7 @@ wclk_status wclk_losses_read(wclk_loss_account *account, wclk_arena *const arena
             account->is_pressed |= pool->tail - pool->head < pool->capacity - pool->capacity / 8;
             const bool has_lost = wclk_pool_has_lost_since(counts, &pool->accounted);
             pool->losing_passes = has_lost ? 2 : pool->losing_passes - (pool->losing_passes > 0);
-            if (counts->ringless_warps != pool->accounted.ringless_warps || (has_lost && kind == WCLK_LEAN_ARENA))
+            if (counts->ringless_warps != pool->accounted.ringless_warps)
                 account->turns_warps_away[kind] = 2;
             pool->accounted = *counts;
             if (kind == WCLK_LEAN_ARENA)

@@ -208,6 +208,7 @@ START_TEST(a_lean_warp_whose_lanes_miss_spans_one_by_one_is_one_warp)
     trial_finish();
     expect_exact_count();
     EXPECT_THAT(found.lost == 62 && losses->broken_promises == 2 && found.partial_lifetimes == 0);
+    EXPECT_THAT(all->launches.items->end_ns != WCLK_UNKNOWN_64); /* though most of its warps never entered */
 }
 END_TEST
 
