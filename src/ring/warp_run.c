@@ -44,14 +44,16 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     }
 }
 
-/* Lanes may enter apart, but those that come after an owner's exit begin another run. `entry_cycles` is 0 if it is not
- * known. */
+/* Lanes may enter apart, but a lane that enters again begins another run. So does a later call of a device function.
+ * `entry_cycles` is 0 if it is not known. */
 static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_kernel_sites *kernel,
                                 uint64_t entry_cycles, uint32_t owner_lane) {
     for (size_t i = s->open_count; i-- > 0;) {
         wclk_warp_run *warp = open_warp(s, i);
         const bool may_be_joined =
-            owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->has_owners_exit && !warp->is_over;
+            owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->is_over &&
+            !(warp->has_owners_exit &&
+              (warp->is_lean || wclk_sites_numbered(s->scan->sites, kernel->number)->is_in_device_function));
         if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
             (entry_cycles == 0 ? !warp->has_owners_exit : entry_cycles <= warp->end_cycles || may_be_joined))
             return warp;
@@ -302,6 +304,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     if (!warp)
         return WCLK_OK;
     warp->has_owners_exit |= ring->row == 0;
+    warp->owners_left |= ring->row == 0 ? lane_bit_of(run->closing) : 0;
     warp->may_lack_exit &= !(run->closing->word[3] & WCLK_WARP_WHOLE);
     warp->may_lack_exit |= has_lost_wraps;
     warp->shape = run->shape ? run->shape : warp->shape;
@@ -498,7 +501,10 @@ static bool have_all_left(const slot_scan *s, const wclk_warp_run *warp) {
     const wclk_slot *seen = &s->slot->seen;
     const int entered = seen->partial_entry == seen->warp.word[1] ? __builtin_popcount(seen->partial_lanes) : 32;
     const int left = (int)(seen->cycles >> (32 + WCLK_LEFT_SHIFT)) % (1 << WCLK_LEFT_BITS);
-    return warp->has_owners_exit && warp->start_cycles == s->finder.slot_entry_cycles && left == entered;
+    const bool is_shown = warp->start_cycles <= s->finder.slot_entry_cycles &&
+                          s->finder.slot_entry_cycles <= warp->end_cycles &&
+                          is_same_hardware_warp(warp->id, warp_id_of(&seen->warp));
+    return warp->has_owners_exit && warp->owners_left == warp->owner_lanes && is_shown && left == entered;
 }
 
 /* A lane may hang after the others' exit, and write nothing. */

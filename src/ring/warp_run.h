@@ -34,6 +34,7 @@ typedef struct wclk_warp_run {
     uint32_t first_segment;
     uint32_t last_segment;
     uint32_t owner_lanes; /* that have entered */
+    uint32_t owners_left; /* those of them that have run an exit */
     uint32_t records;     /* in all passes */
     uint8_t slot;         /* within the SM */
     bool is_lean : 1;

@@ -181,16 +181,38 @@ START_TEST(a_launch_is_cut_short_exactly_if_a_lane_is_still_inside)
 }
 END_TEST
 
-START_TEST(lanes_that_enter_after_others_have_left_have_a_lifetime_of_their_own)
+START_TEST(lanes_that_enter_in_turns_are_one_life_except_in_a_device_function)
 {
-    trial_begin(ROOMY_BYTES, 0);
-    for (uint32_t i = 0; i < 5; i++) {
-        gpu_enter(&warp, device, (gpu_identity){.block = 1}, 0x21084210U >> i);
-        run_span(&warp, 0x21084210U >> i, 100);
-        gpu_leave(&warp, 0x21084210U >> i);
+    for (uint32_t is_function = 0; is_function < 2; is_function++) {
+        trial_begin(ROOMY_BYTES, 0);
+        host->decoder.sites.described.items[host->decoder.sites.numbered.items[GPU_PLAIN].site].is_in_device_function =
+            is_function;
+        for (uint32_t i = 0; i < 5; i++) {
+            gpu_enter(&warp, device, (gpu_identity){.block = 1}, 0x21084210U >> i);
+            run_span(&warp, 0x21084210U >> i, 100);
+            gpu_leave(&warp, 0x21084210U >> i);
+        }
+        drain_pass(host, DRAIN_FINAL);
+        found = audit_spans(device, all);
+        EXPECT_THAT(found.kept == 5 && found.lifetimes == (is_function ? 5 : 1) && found.partial_lifetimes == 0);
     }
-    trial_finish();
-    EXPECT_THAT(found.kept == 5 && found.lifetimes == 5 && found.partial_lifetimes == 0 && found.false_lifetimes == 0);
+}
+END_TEST
+
+/* The first half's exit counts as many lanes out as the second half brought. */
+START_TEST(a_half_that_hangs_is_not_hidden_by_the_other_halfs_exit)
+{
+    static gpu_warp second;
+    for (uint32_t passes = 0; passes < 4; passes += 3) {
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, 0x0000ffff);
+        gpu_enter(&second, device, (gpu_identity){.block = 1}, 0xffff0000);
+        for (uint32_t i = 0; i < passes; i++)
+            drain_pass(host, DRAIN_RUNNING);
+        gpu_leave(&warp, 0x0000ffff);
+        drain_pass(host, DRAIN_FINAL);
+        EXPECT_THAT(wclk_decoder_has_running_warps(&host->decoder));
+    }
 }
 END_TEST
 
@@ -972,10 +994,10 @@ WCLK_TESTS(
     a_ring_keeps_its_newest_wherever_a_pass_finds_its_marker, the_suggested_arena_is_large_enough,
     a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
     a_hung_lean_warp_is_reported_with_the_spans_that_it_stored, a_launch_is_cut_short_exactly_if_a_lane_is_still_inside,
-    lanes_that_enter_after_others_have_left_have_a_lifetime_of_their_own,
-    a_kernel_exceeds_lean_if_that_would_lose_a_span, a_lean_warp_whose_lanes_miss_spans_one_by_one_is_one_warp,
-    a_span_from_before_its_warp_is_set_aside, a_span_past_the_limit_is_set_aside,
-    a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
+    lanes_that_enter_in_turns_are_one_life_except_in_a_device_function,
+    a_half_that_hangs_is_not_hidden_by_the_other_halfs_exit, a_kernel_exceeds_lean_if_that_would_lose_a_span,
+    a_lean_warp_whose_lanes_miss_spans_one_by_one_is_one_warp, a_span_from_before_its_warp_is_set_aside,
+    a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,
     spans_after_a_move_that_left_no_pair_are_counted_as_moved,
     a_moved_warp_that_seems_short_begins_on_its_own_sms_counter, a_span_across_a_move_that_no_clock_shows_is_set_aside,
     a_span_across_such_a_move_does_not_come_out_after_a_ptx_exit, a_launch_has_no_end_if_even_its_warps_claim_is_gone,
