@@ -117,10 +117,12 @@ static wclk_status take_pair(walk *w, const wclk_record *pair) {
 }
 
 /* What follows a pair may not have been stored yet. It was timed just before the pair, unless its warp was kept waiting
- * between the two, and then it has to wait until it is known to be there. */
+ * between the two. Then it has to wait until it is known to be there, or a later warp has come to the slot, which would
+ * otherwise overtake it. */
 static bool fits_its_pair(const walk *w, uint64_t cycles) {
-    return w->finder->is_still ||
-           (w->at.cycles - cycles < WCLK_EPOCH_CYCLES && (cycles >= w->before_pair.cycles || w->at.is_moved));
+    const bool has_successor = !w->at.is_moved && w->at.cycles < w->finder->slot_entry_cycles;
+    const bool is_near = has_successor ? cycles <= w->at.cycles : w->at.cycles - cycles < WCLK_EPOCH_CYCLES;
+    return w->finder->is_still || (is_near && (cycles >= w->before_pair.cycles || w->at.is_moved));
 }
 
 static bool has_epochs_bits(const walk *w, uint64_t cycles) {

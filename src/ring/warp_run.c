@@ -337,6 +337,14 @@ static wclk_status take_nameless(slot_scan *s, const wclk_lane_run *run) {
     return WCLK_OK;
 }
 
+/* Leaves the slot's warps that entered after this time to the next pass, since they would end the one before them. */
+static wclk_status hold_back(slot_scan *s, uint64_t cycles) {
+    s->limit_cycles = wclk_min(s->limit_cycles, cycles);
+    s->has_newcomer &= s->finder.slot_entry_cycles <= cycles;
+    s->slot->is_active = true;
+    return WCLK_DONE;
+}
+
 /* A run without its WARP record. Gives WCLK_DONE if its warp is not known yet. */
 static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
@@ -366,7 +374,7 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
     } else if (successor && has_record) {
         /* Its WARP record may lie further on, and show it to be of a warp before the one that kept the ring. */
         if (run->may_go_on && !is_last_look(s))
-            return WCLK_DONE;
+            return hold_back(s, run->first_end_cycles);
         if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
             return WCLK_DONE;
         wclk_warp_id id;

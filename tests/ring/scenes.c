@@ -216,6 +216,77 @@ START_TEST(a_half_that_hangs_is_not_hidden_by_the_other_halfs_exit)
 }
 END_TEST
 
+/* Runs that many instructions of the lanes' exit, and the rest much later. False if it had fewer. */
+static bool leave_slowly(uint32_t lanes, size_t instructions, uint64_t cycles) {
+    warp.pauses = true;
+    gpu_leave(&warp, lanes);
+    const bool has_paused = !gpu_continue(&warp, instructions);
+    drain_pass(host, DRAIN_RUNNING);
+    gpu_wait(device, cycles);
+    (void)gpu_continue(&warp, SIZE_MAX);
+    warp.pauses = false;
+    return has_paused;
+}
+
+START_TEST(a_short_warp_that_is_suspended_in_its_exit_has_one_lifetime)
+{
+    bool has_paused = true;
+    for (size_t instructions = 0; has_paused; instructions++) {
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){0}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 50);
+        drain_pass(host, DRAIN_RUNNING);
+        has_paused = leave_slowly(GPU_ALL_LANES, instructions, 3 << 24);
+        trial_finish();
+        EXPECT_THAT(found.kept == 1 && found.lifetimes == 1 && found.partial_lifetimes == 0);
+    }
+}
+END_TEST
+
+/* After the PTX exit another ring is parked in the slot, so nothing says how far the first is complete. */
+START_TEST(a_slow_exit_is_not_overtaken_by_the_slots_later_warps)
+{
+    bool has_paused = true;
+    for (size_t instructions = 0; has_paused; instructions++) {
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+        run_span(&warp, 0xfffffffe, 50);
+        gpu_leave(&warp, 0xfffffffe);
+        has_paused = leave_slowly(1, instructions, 3UL * EPOCH_CYCLES);
+        gpu_enter(&warp, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 50);
+        run_warp((gpu_identity){.block = 3}, 1, 50);
+        run_warp((gpu_identity){.block = 4}, 1, 50);
+        drain_pass(host, DRAIN_RUNNING);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(found.lifetimes == 4 && found.partial_lifetimes == 1);
+    }
+}
+END_TEST
+
+/* Its ring is read over several passes, in which the slot already shows the next warp. */
+START_TEST(a_warp_whose_owner_alone_left_by_a_ptx_exit_has_one_lifetime)
+{
+    for (uint32_t spans = 1; spans < 200; spans += 9) {
+        trial_begin(ROOMY_BYTES, 0);
+        run_warp((gpu_identity){0}, 1, 50);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+        for (uint32_t i = 0; i < spans; i++)
+            run_span(&warp, GPU_ALL_LANES, 50);
+        gpu_leave(&warp, 0xfffffffe);
+        gpu_enter(&warp, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 50);
+        drain_pass(host, DRAIN_RUNNING);
+        drain_pass(host, DRAIN_RUNNING);
+        gpu_leave(&warp, GPU_ALL_LANES);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(found.lost == 0 && found.lifetimes == 3);
+    }
+}
+END_TEST
+
 START_TEST(a_lean_warp_whose_lanes_miss_spans_one_by_one_is_one_warp)
 {
     trial_new_gpu(0);
@@ -995,6 +1066,8 @@ WCLK_TESTS(
     a_persistent_kernel_goes_through_a_small_arena_and_loses_nothing, the_last_spans_of_a_hung_warp_come_out,
     a_hung_lean_warp_is_reported_with_the_spans_that_it_stored, a_launch_is_cut_short_exactly_if_a_lane_is_still_inside,
     lanes_that_enter_in_turns_are_one_life_except_in_a_device_function,
+    a_short_warp_that_is_suspended_in_its_exit_has_one_lifetime, a_slow_exit_is_not_overtaken_by_the_slots_later_warps,
+    a_warp_whose_owner_alone_left_by_a_ptx_exit_has_one_lifetime,
     a_half_that_hangs_is_not_hidden_by_the_other_halfs_exit, a_kernel_exceeds_lean_if_that_would_lose_a_span,
     a_lean_warp_whose_lanes_miss_spans_one_by_one_is_one_warp, a_span_from_before_its_warp_is_set_aside,
     a_span_past_the_limit_is_set_aside, a_valued_span_that_is_kept_from_its_pair_does_not_read_long,

@@ -357,9 +357,11 @@
     "RECALLED:"
 
 /* Writes a pair, the entry's pair, the launch's shape in block 0, and the WARP record. A short warp needs no entry's pair,
- * unless its lanes are apart: then only the slot can show that it has not moved. */
+ * unless its lanes are apart, when only the slot can show that it has not moved, or it was kept from this pair for so long
+ * that the exit's 24 bits could place it elsewhere. */
 #define WCLK_FINISH_EXIT_(name, keep, count, find_parking) \
-    ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "or.pred p, is_long, is_apart; @!p bra SHAPE;" \
+    ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "or.pred p, is_long, is_apart;" \
+    "sub.u32 t, w0, wclk_entry; setp.ge.or.u32 p, t, 1 << 23, p; @!p bra SHAPE;" \
     WCLK_RECALL_ENTRY_(name) "setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
