@@ -149,6 +149,12 @@ static inline const wclk_parked_ring *wclk_arena_parked(const wclk_arena *arena,
     return ring->row == 0 ? &arena->slots[ring->slot].seen.parked : &arena->rows[ring->row][ring->slot];
 }
 
+/* In its last chunk. */
+static inline bool wclk_arena_is_parked(const wclk_arena *arena, const wclk_ring *ring) {
+    return wclk_arena_parked(arena, ring)->cursor - wclk_chunk_address(ring->pool, ring->last_chunk) <
+           ring->pool->chunk_bytes;
+}
+
 /* The records in that chunk, with the header, that its ring is known to have written under `tag`; 0 if none are. */
 uint32_t wclk_arena_known_end(const wclk_arena *arena, const wclk_ring *ring, uint32_t chunk, uint32_t tag);
 

@@ -18,9 +18,8 @@ static uint64_t grids_in(const wclk_bin_row *lifetimes) {
 /* A graph's replays have one grid id. Where there may be any, each time that a thread of block 0 led an entry is taken
  * for a launch. */
 static uint64_t launches_in(const wclk_bins_image *image, uint64_t kernel_number, const wclk_bin_row *lifetimes) {
-    const atomic_bool *is_in_graph = image->replays.is_in_graph;
     uint64_t most = grids_in(lifetimes);
-    if (is_in_graph && !is_in_graph[kernel_number % WCLK_KERNEL_NUMBERS])
+    if (!wclk_hints_allow_graph(&image->replays, kernel_number % WCLK_KERNEL_NUMBERS))
         return most;
     for (size_t i = 0; i < WCLK_BIN_TOTALS; i++)
         for (size_t thread = 0; thread < WCLK_BIN_THREADS; thread++)

@@ -195,10 +195,6 @@ static wclk_status read_tables(wclk_arena *const arenas[WCLK_ARENA_KINDS], wclk_
     return has_new_row ? WCLK_DONE : WCLK_OK;
 }
 
-static bool is_parked_in(const wclk_arena *arena, const wclk_ring *ring, uint32_t chunk) {
-    return wclk_arena_parked(arena, ring)->cursor - wclk_chunk_address(ring->pool, chunk) < ring->pool->chunk_bytes;
-}
-
 /* How far to copy the chunk that a ring is still writing to. A lean warp's records are of no use before it has left,
  * which its slot shows unless another ring has taken this one's place. */
 static uint32_t open_end(const wclk_arena *arena, const wclk_ring *ring, uint32_t from, bool is_thorough) {
@@ -206,7 +202,7 @@ static uint32_t open_end(const wclk_arena *arena, const wclk_ring *ring, uint32_
     const wclk_parked_ring *parked = wclk_arena_parked(arena, ring);
     const uint32_t known = wclk_arena_known_end(arena, ring, ring->last_chunk, parked->last);
     const bool is_alone = !arena->slots[ring->slot].rings->next;
-    if (is_parked_in(arena, ring, ring->last_chunk) || (arena->kind == WCLK_LEAN_ARENA && !is_thorough && is_alone))
+    if (wclk_arena_is_parked(arena, ring) || (arena->kind == WCLK_LEAN_ARENA && !is_thorough && is_alone))
         return known;
     if (is_thorough || (arena->slots[ring->slot].has_new_entry && known <= from && !ring->is_abandoned))
         return all;

@@ -32,7 +32,7 @@ static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wc
 
 /* Whether the warp handed its ring straight to one that entered after this time, so that no other came between. */
 static bool was_last_until(const slot_scan *s, const wclk_warp_run *warp, uint64_t cycles) {
-    for (size_t i = 0; i < s->scanner->runs.count && warp->has_owners_exit; i++) {
+    for (size_t i = 0; i < s->scanner->runs.count && wclk_has_owners_exit(warp); i++) {
         const wclk_lane_run *next = &s->scanner->runs.items[i];
         const wclk_ring_progress *before = &next->ring->read;
         if (next->ring->row == 0 && next->closing && next->gap_to_cycles == 0 && next->entry_cycles > cycles &&
@@ -69,7 +69,7 @@ wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) 
         const bool was_there = first_cycles <= warp->end_cycles || is_shown(s, warp, first_cycles) ||
                                was_last_until(s, warp, first_cycles);
         if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
-            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && warp->has_owners_exit) ||
+            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && wclk_has_owners_exit(warp)) ||
             owns_another(s, warp, ring) || came_too_late(s, warp, ring))
             continue;
         if (latest && is_same_hardware_warp(latest->id, warp->id))

@@ -108,7 +108,7 @@ typedef struct parting {
 } parting;
 
 static uint64_t least_gap_ns(const parting *p, const wclk_open_launch *open) {
-    return wclk_hints_allow_graph(p->hints, open->kernel) ? WCLK_REPLAY_GAP_NS : WCLK_WRAP_GAP_NS;
+    return wclk_hints_allow_graph(p->hints, open->kernel->number) ? WCLK_REPLAY_GAP_NS : WCLK_WRAP_GAP_NS;
 }
 
 /* Replays never overlap, so one can begin only where no warp is running. Gives the next such place after `first`. */
@@ -247,7 +247,7 @@ static wclk_status number_by_start(wclk_launches *launches, size_t first_new, wc
 
 static void count_running(wclk_warp_run *warp) {
     warp->is_over = warp->launch->is_replayed && warp->has_exit;
-    warp->has_exit &= !warp->is_over || (warp->has_owners_exit && !warp->may_lack_exit);
+    warp->has_exit &= !warp->is_over || (wclk_has_owners_exit(warp) && !warp->may_lack_exit);
     warp->launch->running_warps += !warp->is_over;
 }
 
@@ -356,7 +356,8 @@ static uint64_t patience_ns(const wclk_launches *launches, const wclk_sites *sit
     if (site->is_rewritten || (is_followed && !may_loop) || !wclk_hints_exclude_wrap(hints, open->calls_before) ||
         !wclk_hints_exclude_replay(hints, open->kernel, launch->start_ns - hints->error_ns, UINT64_MAX))
         return RETURN_NS;
-    return may_loop && !is_followed && !wclk_hints_allow_graph(hints, open->kernel) ? INT64_MAX : PATIENT_RETURN_NS;
+    return may_loop && !is_followed && !wclk_hints_allow_graph(hints, open->kernel->number) ? INT64_MAX
+                                                                                            : PATIENT_RETURN_NS;
 }
 
 void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const wclk_replay_hints *hints,

@@ -61,7 +61,7 @@ bool wclk_hints_part(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t 
 
 bool wclk_hints_exclude_replay(const wclk_replay_hints *hints, const wclk_kernel_sites *kernel, uint64_t from_ns,
                                uint64_t to_ns) {
-    return !wclk_hints_allow_graph(hints, kernel) ||
+    return !wclk_hints_allow_graph(hints, kernel->number) ||
            (hints->has_all_boundaries && !has_boundary_in(hints, from_ns, to_ns, true));
 }
 

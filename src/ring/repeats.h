@@ -32,8 +32,8 @@ typedef struct wclk_replay_hints {
 /* Whether no launch can run across these times, because a boundary that is not shared is sure to lie between them. */
 bool wclk_hints_part(const wclk_replay_hints *hints, uint64_t from_ns, uint64_t to_ns);
 
-static inline bool wclk_hints_allow_graph(const wclk_replay_hints *hints, const wclk_kernel_sites *kernel) {
-    return !hints->is_in_graph || hints->is_in_graph[kernel->number];
+static inline bool wclk_hints_allow_graph(const wclk_replay_hints *hints, uint32_t kernel_number) {
+    return !hints->is_in_graph || hints->is_in_graph[kernel_number];
 }
 
 /* Whether the host knows that the kernel was not replayed between these times. */

@@ -27,13 +27,13 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     if (warp->is_over)
         return;
     warp->is_over = true;
-    warp->has_exit &= warp->has_owners_exit && !warp->may_lack_exit;
-    if (!warp->has_owners_exit)
+    warp->has_exit &= wclk_has_owners_exit(warp) && !warp->may_lack_exit;
+    if (!wclk_has_owners_exit(warp))
         wclk_note_absent_warp(s->slot, warp->id, warp->start_cycles);
     /* It may have found another's claim in the slot, and taken that with it. */
-    if (!warp->has_owners_exit && !warp->is_cut_short && warp->records == 0)
+    if (!wclk_has_owners_exit(warp) && !warp->is_cut_short && warp->records == 0)
         note_unseen_warp(s->sm, warp->start_cycles);
-    if (warp->is_lean && (!warp->has_owners_exit || warp->is_cut_short))
+    if (warp->is_lean && (!wclk_has_owners_exit(warp) || warp->is_cut_short))
         s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
     for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
         if (ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, warp->id) &&
@@ -52,10 +52,10 @@ static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_
         wclk_warp_run *warp = open_warp(s, i);
         const bool may_be_joined =
             owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->is_over &&
-            !(warp->has_owners_exit &&
+            !(wclk_has_owners_exit(warp) &&
               (warp->is_lean || wclk_sites_numbered(s->scan->sites, kernel->number)->is_in_device_function));
         if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
-            (entry_cycles == 0 ? !warp->has_owners_exit : entry_cycles <= warp->end_cycles || may_be_joined))
+            (entry_cycles == 0 ? !wclk_has_owners_exit(warp) : entry_cycles <= warp->end_cycles || may_be_joined))
             return warp;
     }
     return NULL;
@@ -303,7 +303,6 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
         find_displaced(s, ring);
     if (!warp)
         return WCLK_OK;
-    warp->has_owners_exit |= ring->row == 0;
     warp->owners_left |= ring->row == 0 ? lane_bit_of(run->closing) : 0;
     warp->may_lack_exit &= !(run->closing->word[3] & WCLK_WARP_WHOLE);
     warp->may_lack_exit |= has_lost_wraps;
@@ -316,11 +315,6 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     if (run->closing->word[3] & WCLK_WARP_WHOLE)
         end_warp(s, warp);
     return WCLK_OK;
-}
-
-static bool is_parked(const slot_scan *s, const wclk_ring *ring) {
-    return wclk_arena_parked(s->arena, ring)->cursor - wclk_chunk_address(ring->pool, ring->last_chunk) <
-           ring->pool->chunk_bytes;
 }
 
 static bool is_room_short(const wclk_pool *pool) {
@@ -356,7 +350,7 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         if (!is_last_look(s))
             return WCLK_DONE;
         /* Nobody holds such a ring, so this is what was in its memory before. */
-        if (s->scan->is_still && (ring->is_displaced || is_parked(s, ring)))
+        if (s->scan->is_still && (ring->is_displaced || wclk_arena_is_parked(s->arena, ring)))
             return WCLK_OK;
         s->sm->losses.broken_promises += ++s->slot->unclosed_runs > s->slot->unclosed_warps;
         return consume(s, run, NULL);
@@ -448,6 +442,7 @@ static void review_rings(const slot_scan *s) {
         const wclk_pool *pool = ring->pool;
         const wclk_ring_progress *read = &ring->read;
         const wclk_parked_ring *parked = wclk_arena_parked(s->arena, ring);
+        const bool is_parked = wclk_arena_is_parked(s->arena, ring);
         const uint32_t known_end = wclk_arena_known_end(s->arena, ring, ring->last_chunk, parked->last);
         const bool is_behind = read->chunk != ring->last_chunk || read->index < known_end;
         const bool has_moved_on = read->chunk != ring->reviewed_chunk || read->index != ring->reviewed_index;
@@ -463,8 +458,8 @@ static void review_rings(const slot_scan *s) {
         const bool is_left = (ring->is_displaced && known_end == 0) ||
                              (ring->is_abandoned && is_room_short(pool) && !read->is_moved && read->index > 1);
         const bool is_read = !is_behind && !ring->has_unread;
-        ring->is_dead |= !is_parked(s, ring) && is_read && (s->scan->is_still || (is_left && !has_moved_on));
-        s->slot->is_active |= !ring->is_dead && !(is_read && is_parked(s, ring));
+        ring->is_dead |= !is_parked && is_read && (s->scan->is_still || (is_left && !has_moved_on));
+        s->slot->is_active |= !ring->is_dead && !(is_read && is_parked);
         s->sm->is_behind |= !ring->is_dead && !is_read;
     }
 }
@@ -512,7 +507,7 @@ static bool have_all_left(const slot_scan *s, const wclk_warp_run *warp) {
     const bool is_shown = warp->start_cycles <= s->finder.slot_entry_cycles &&
                           s->finder.slot_entry_cycles <= warp->end_cycles &&
                           is_same_hardware_warp(warp->id, warp_id_of(&seen->warp));
-    return warp->has_owners_exit && warp->owners_left == warp->owner_lanes && is_shown && left == entered;
+    return wclk_has_owners_exit(warp) && warp->owners_left == warp->owner_lanes && is_shown && left == entered;
 }
 
 /* A lane may hang after the others' exit, and write nothing. */

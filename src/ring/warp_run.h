@@ -39,8 +39,7 @@ typedef struct wclk_warp_run {
     uint8_t slot;         /* within the SM */
     bool is_lean : 1;
     bool has_entry : 1;
-    bool has_exit : 1; /* nothing is known to have come after an exit */
-    bool has_owners_exit : 1;
+    bool has_exit : 1;           /* nothing is known to have come after an exit */
     bool has_no_lane_inside : 1; /* as far as its slot shows, though no exit was of all */
     bool may_lack_exit : 1;      /* of lanes that found no ring */
     bool may_lack_spans : 1;     /* a ring of its had a gap, or it had none for a while */
@@ -53,6 +52,10 @@ typedef struct wclk_warp_run {
     bool is_cut_short : 1; /* it was running at the final pass */
     bool is_over : 1;      /* no more of it will come */
 } wclk_warp_run;
+
+static inline bool wclk_has_owners_exit(const wclk_warp_run *warp) {
+    return warp->owners_left != 0;
+}
 
 /* Zeroed, it has seen nothing. */
 typedef struct wclk_sm {

@@ -185,8 +185,7 @@ START_TEST(lanes_that_enter_in_turns_are_one_life_except_in_a_device_function)
 {
     for (uint32_t is_function = 0; is_function < 2; is_function++) {
         trial_begin(ROOMY_BYTES, 0);
-        host->decoder.sites.described.items[host->decoder.sites.numbered.items[GPU_PLAIN].site].is_in_device_function =
-            is_function;
+        wclk_sites_numbered(&host->decoder.sites, GPU_PLAIN + 1)->is_in_device_function = is_function;
         for (uint32_t i = 0; i < 5; i++) {
             gpu_enter(&warp, device, (gpu_identity){.block = 1}, 0x21084210U >> i);
             run_span(&warp, 0x21084210U >> i, 100);
