@@ -70,14 +70,7 @@ typedef struct wclk_ring {
     bool is_dead;      /* nothing will write to it */
 } wclk_ring;
 
-enum { WCLK_ABSENT_WARPS = 4 };
-
-/* A warp whose slot another took before it had left. A PTX exit and pre-emption look alike, until its exit comes. */
-typedef struct wclk_absent_warp {
-    wclk_warp_id id;
-    uint32_t pieces; /* of it that ended so; 0 if this is unused */
-    uint64_t start_cycles;
-} wclk_absent_warp;
+enum { WCLK_ABSENT_WARPS = 4 }; /* that a slot waits for. A launch has no time if one of its own is given up */
 
 typedef struct wclk_slot_state {
     wclk_ring *rings; /* the newest first */
@@ -93,9 +86,8 @@ typedef struct wclk_slot_state {
     /* Two ways in which a lean warp that left by a PTX exit shows. Either may miss one. */
     uint32_t unclosed_warps;
     uint32_t unclosed_runs;
-    /* The latest first. A launch has no time if one of its own is forgotten. */
-    wclk_absent_warp absent[WCLK_ABSENT_WARPS];
-    wclk_warp_id last_returned;
+    /* The absent warps, and one that has come back. The latest first. */
+    wclk_warp_id claimants[WCLK_ABSENT_WARPS + 1];
     uint64_t stray_lanes_until_ns; /* it may have lanes with open runs here */
 } wclk_slot_state;
 

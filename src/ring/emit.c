@@ -43,7 +43,7 @@ static wclk_status send(emission *e, wclk_timed_span *spans, size_t count, bool 
         e->track.role = e->warp->role;
         wclk_batch batch = {e->track, is_last && part == count, spans, part, NULL, 0};
         WCLK_TRY(wclk_sm_clock_measure(&e->sm->clock, &batch, spans, &e->hint, &e->emitter->chosen_pairs));
-        if (!e->warp->is_over)
+        if (wclk_outlasts_pass(e->warp))
             WCLK_TRY(remember(e->warp, &batch, spans));
         WCLK_TRY(e->sink->batch(e->sink->context, &batch));
     }
@@ -261,7 +261,7 @@ static wclk_status emit_warp(emission *e) {
     e->track.warp = warp->id.warp;
     e->track.slot = warp->slot;
     WCLK_TRY(take_segments(e));
-    if (!warp->is_over)
+    if (wclk_outlasts_pass(warp))
         return flush(e, false);
     e->sm->losses.moved_warps += warp->is_moved;
     const bool is_whole = warp->has_entry && warp->has_exit && !warp->is_moved;
@@ -276,6 +276,7 @@ wclk_status wclk_emit_sm(wclk_emitter *emitter, wclk_sm *sm, uint32_t device, ui
     emitter->spans.count = 0;
     for (size_t i = 0; i < sm->warps.count; i++) {
         e.warp = &sm->warps.items[i];
+        e.warp->is_absent &= !e.warp->launch->is_over;
         if (e.warp->launch->is_wanted)
             WCLK_TRY(emit_warp(&e));
         sm->has_set_aside |= e.warp->has_lost;

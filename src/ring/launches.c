@@ -53,8 +53,9 @@ static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
         launch->start_ns = warp->start_ns;
     launch->end_ns = warp->end_ns > launch->end_ns ? warp->end_ns : launch->end_ns;
     open->is_active |= !warp->launch || warp->first_segment != WCLK_NO_SEGMENT || warp->is_over;
-    const bool is_partial = warp->is_over && !(warp->has_entry && warp->has_exit);
+    const bool is_partial = wclk_lacks_an_end(warp);
     open->tally.partial_warps += is_partial;
+    open->tally.partial_warps -= warp->was_partial;
     open->tally.may_lack_spans |= warp->may_lack_spans || is_partial;
     open->tally.has_moved_warps |= warp->is_moved;
     open->tally.has_unfinished_warps |= !warp->has_exit && (!warp->is_over || warp->is_cut_short);
@@ -163,7 +164,7 @@ static wclk_status part_replays(parting *p, wclk_open_launch *open) {
             open->is_replayed = true;
             WCLK_TRY(begin_launch(p->launches, list->items[next], &open));
         }
-        /* Only a second entry in one slot shows a loop: a warp that has moved may come in two pieces. */
+        /* Only a second entry in one slot shows a loop: a warp that was given up may come again. */
         bool has_looped = false;
         for (; next < end; next++) {
             WCLK_TRY(mark_seen(open, place_in_grid(list->items[next])));
@@ -245,25 +246,25 @@ static wclk_status number_by_start(wclk_launches *launches, size_t first_new, wc
     return WCLK_OK;
 }
 
+/* A replay shows that a warp has left. But if its owner ran no exit, that one's ring may be yet to be read. */
 static void count_running(wclk_warp_run *warp) {
-    warp->is_over = warp->launch->is_replayed && warp->has_exit;
-    warp->has_exit &= !warp->is_over || (wclk_has_owners_exit(warp) && !warp->may_lack_exit);
+    warp->is_over = warp->launch->is_replayed && warp->has_exit && wclk_has_owners_exit(warp);
+    warp->has_exit &= !warp->is_over || !warp->may_lack_exit;
     warp->launch->running_warps += !warp->is_over;
 }
 
-static bool had_begun(const wclk_open_launch *open, const wclk_late_exit *exit) {
+static bool had_begun(const wclk_open_launch *open, const wclk_moved_exit *exit) {
     return open->grid == exit->grid && open->kernel == exit->kernel && open->tally.launch.start_ns <= exit->ns;
 }
 
 /* Its launch is the last to have begun, since replays never overlap. They are in the order of their starts. */
-static void take_late_exit(const wclk_launches *launches, const wclk_late_exit *exit) {
+static void take_moved_exit(const wclk_launches *launches, const wclk_moved_exit *exit) {
     size_t end = launches->open.count;
     while (end > 0 && !had_begun(launches->open.items[end - 1], exit))
         end--;
     if (end == 0)
         return;
     wclk_open_launch *open = launches->open.items[end - 1];
-    open->resumed_warps += exit->pieces;
     if (exit->ns > open->tally.launch.end_ns)
         open->tally.launch.end_ns = exit->ns;
 }
@@ -283,7 +284,8 @@ static wclk_status gather(wclk_launches *launches, wclk_sm *sms, uint32_t sm_cou
                           warp_list *running) {
     for (wclk_sm *sm = sms; sm < sms + sm_count; sm++)
         for (size_t i = 0; i < sm->warps.count && sm->warps.items[i].launch; i++)
-            stretch(sm->warps.items[i].launch, &sm->warps.items[i]);
+            if (!sm->warps.items[i].is_still_away)
+                stretch(sm->warps.items[i].launch, &sm->warps.items[i]);
     for (wclk_sm *sm = sms; sm < sms + sm_count; sm++) {
         for (size_t i = 0; i < sm->warps.count; i++) {
             wclk_warp_run *warp = &sm->warps.items[i];
@@ -322,8 +324,8 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sit
     launches->launch_calls = hints->launch_calls;
     WCLK_TRY(number_by_start(launches, first_new, count));
     for (const wclk_sm *sm = sms; sm < sms + sm_count; sm++)
-        for (size_t i = 0; i < sm->late_exits.count; i++)
-            take_late_exit(launches, &sm->late_exits.items[i]);
+        for (size_t i = 0; i < sm->moved_exits.count; i++)
+            take_moved_exit(launches, &sm->moved_exits.items[i]);
     take_unseen_warps(launches, sms, sm_count);
     for (size_t i = first_new; i < launches->open.count; i++) {
         const wclk_open_launch *open = launches->open.items[i];
@@ -381,7 +383,7 @@ void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const
 bool wclk_launch_has_known_end(const wclk_open_launch *open) {
     if ((open->has_met_loss || open->has_unseen_warp) && !wclk_launch_has_all_warps(open))
         return false;
-    return open->tally.partial_warps <= (open->has_met_loss ? 0 : open->resumed_warps);
+    return open->tally.partial_warps == 0;
 }
 
 static wclk_status send(const wclk_open_launch *open, uint32_t device, wclk_launch_stage stage, const wclk_sink *sink) {

@@ -37,8 +37,7 @@ typedef struct wclk_open_launch {
     wclk_warp_run *arrivals;   /* of this pass, if they may hold a replay */
     WCLK_ARRAY(uint64_t) seen; /* a bit for each warp of the first blocks */
     uint64_t running_warps;
-    uint64_t resumed_warps; /* the partial ones whose exit came later, from elsewhere */
-    uint64_t calls_before;  /* the hints' `launch_calls`, in the pass before its first */
+    uint64_t calls_before; /* the hints' `launch_calls`, in the pass before its first */
     uint16_t grid;
     bool is_wanted;
     bool is_active;       /* in this pass */

@@ -1,4 +1,4 @@
-/* One slot, while a pass joins its runs into warps. Private to warp_run.c and holders.c. */
+/* One slot, while a pass joins its runs into warps. Private to warp_run.c and its helpers. */
 #ifndef WCLK_RING_SLOT_SCAN_H
 #define WCLK_RING_SLOT_SCAN_H
 
@@ -18,10 +18,16 @@ typedef struct slot_scan {
     bool has_newcomer;     /* the slot shows a running warp that has not been taken in */
     size_t open[WCLK_MOST_OPEN_WARPS];
     size_t open_count;
+    size_t absent[WCLK_ABSENT_WARPS + 1];
+    size_t absent_count;
 } slot_scan;
 
 static inline wclk_warp_run *open_warp(const slot_scan *s, size_t i) {
     return &s->sm->warps.items[s->open[i]];
+}
+
+static inline wclk_warp_run *absent_warp(const slot_scan *s, size_t i) {
+    return &s->sm->warps.items[s->absent[i]];
 }
 
 #endif

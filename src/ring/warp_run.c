@@ -1,6 +1,7 @@
 #include "ring/warp_run.h"
 
 #include "core/order.h"
+#include "ring/absent_warps.h"
 #include "ring/holders.h"
 #include "ring/survey.h"
 
@@ -29,7 +30,7 @@ static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
     warp->is_over = true;
     warp->has_exit &= wclk_has_owners_exit(warp) && !warp->may_lack_exit;
     if (!wclk_has_owners_exit(warp))
-        wclk_note_absent_warp(s->slot, warp->id, warp->start_cycles);
+        wclk_note_claimant(s->slot, warp->id);
     /* It may have found another's claim in the slot, and taken that with it. */
     if (!wclk_has_owners_exit(warp) && !warp->is_cut_short && warp->records == 0)
         note_unseen_warp(s->sm, warp->start_cycles);
@@ -62,22 +63,37 @@ static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_
 }
 
 /* A warp that comes to a slot ends those before it, unless it is one of them inside another WCLK_KERNEL. */
-static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *kernel, uint64_t start_cycles,
-                            wclk_warp_run **added) {
+static void take_slot(slot_scan *s, const wclk_warp_run *comer) {
+    const uint64_t start_cycles = comer->start_cycles;
     size_t kept = 0;
     for (size_t i = 0; i < s->open_count; i++) {
         wclk_warp_run *warp = open_warp(s, i);
-        const bool may_go_on =
-            warp->start_cycles > start_cycles || (warp->kernel != kernel && is_same_hardware_warp(warp->id, id));
+        const bool may_go_on = warp->start_cycles > start_cycles ||
+                               (warp->kernel != comer->kernel && is_same_hardware_warp(warp->id, comer->id));
         /* One that ran on elsewhere may still have lanes there. */
         warp->may_lack_exit |= !may_go_on && !warp->is_over && warp->end_cycles > start_cycles && !is_last_look(s);
-        if (may_go_on && !warp->is_over && s->open_count - i + kept < WCLK_MOST_OPEN_WARPS)
+        if (may_go_on && !warp->is_over && s->open_count - i + kept < WCLK_MOST_OPEN_WARPS) {
             s->open[kept++] = s->open[i];
-        else
-            end_warp(s, warp);
+            continue;
+        }
+        if (warp->is_over)
+            continue;
+        end_warp(s, warp);
+        warp->displaced_cycles = start_cycles;
+        wclk_await_warp(s, warp);
     }
-    s->open[kept] = s->sm->warps.count;
+    s->open[kept] = (size_t)(comer - s->sm->warps.items);
     s->open_count = kept + 1;
+}
+
+static bool take_back(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, uint64_t start_cycles) {
+    const wclk_warp_run *warp = wclk_take_back_warp(s, id, entry_cycles, start_cycles);
+    if (warp)
+        take_slot(s, warp);
+    return warp != NULL;
+}
+
+static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *kernel, uint64_t start_cycles) {
     WCLK_TRY(WCLK_PUSH(s->sm->warps, (wclk_warp_run){.kernel = kernel,
                                                      .start_cycles = start_cycles,
                                                      .end_cycles = start_cycles,
@@ -88,7 +104,7 @@ static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *ke
                                                      .may_lack_exit = are_lanes_short(s),
                                                      .may_lack_spans = are_lanes_short(s),
                                                      .is_lean = s->arena->kind == WCLK_LEAN_ARENA}));
-    *added = open_warp(s, kept);
+    take_slot(s, &s->sm->warps.items[s->sm->warps.count - 1]);
     s->slot->latest_warp = id;
     if (start_cycles > s->slot->latest_entry_cycles)
         s->slot->latest_entry_cycles = start_cycles;
@@ -103,8 +119,11 @@ static wclk_status warp_for(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles
     WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
     if (!kernel)
         return WCLK_OK;
-    if (!(*warp = find_warp(s, id, kernel, entry_cycles, owner_lane)))
-        WCLK_TRY(add_warp(s, id, kernel, entry_cycles ? entry_cycles : start_cycles, warp));
+    if (!(*warp = find_warp(s, id, kernel, entry_cycles, owner_lane))) {
+        if (!take_back(s, id, entry_cycles, start_cycles))
+            WCLK_TRY(add_warp(s, id, kernel, entry_cycles ? entry_cycles : start_cycles));
+        *warp = open_warp(s, s->open_count - 1);
+    }
     if (entry_cycles != 0 && (!(*warp)->has_entry || entry_cycles < (*warp)->start_cycles)) {
         (*warp)->start_cycles = entry_cycles;
         (*warp)->id.block = id.block;
@@ -191,7 +210,7 @@ static void note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_war
     if (is_own && claim->id.kernel != 0)
         first->kernel->ring_use.exceeds_lean = true;
     if (s->arena->kind == WCLK_LEAN_ARENA ? ring->born_cycles != 0
-                                          : claim->id.kernel != 0 && !is_own && !wclk_has_been_absent(s->slot, claim))
+                                          : claim->id.kernel != 0 && !is_own && !wclk_knows_claimant(s->slot, claim))
         note_unseen_warp(s->sm, first ? first->start_cycles : ring->born_cycles);
 }
 
@@ -257,16 +276,17 @@ static const wclk_warp_run *find_wrapped(const slot_scan *s, const wclk_lane_run
 }
 
 /* Such an exit has written a pair. */
-static wclk_status note_late_exit(const slot_scan *s, const wclk_lane_run *run, uint64_t entry_cycles) {
+static wclk_status note_late_exit(const slot_scan *s, const wclk_lane_run *run) {
     const wclk_warp_id id = warp_id_of(run->closing);
-    const uint32_t pieces = run->ring->row == 0 ? wclk_take_absent_warp(s->slot, id, entry_cycles) : 0;
+    if (run->ring->row == 0)
+        wclk_note_claimant(s->slot, id);
     if (run->ring->row == 0 && !(run->closing->word[3] & WCLK_WARP_WHOLE))
         s->slot->stray_lanes_until_ns = s->scan->time->near_ns + STRAY_LANES_NS;
-    if (pieces == 0 && !run->after.is_moved)
+    if (!run->after.is_moved)
         return WCLK_OK;
     wclk_kernel_sites *kernel = NULL;
     WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
-    return WCLK_PUSH(s->sm->late_exits, (wclk_late_exit){kernel, id.grid, pieces, run->after.pair_ns});
+    return WCLK_PUSH(s->sm->moved_exits, (wclk_moved_exit){kernel, id.grid, run->after.pair_ns});
 }
 
 static bool is_open(const slot_scan *s, wclk_warp_id id, uint64_t entry_cycles) {
@@ -289,16 +309,17 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     const uint64_t entry_cycles = wrapped                                        ? wrapped->start_cycles
                                   : was_held && is_given_up && ring->knows_entry ? ring->holder_start_cycles
                                                                                  : run->entry_cycles;
-    /* A warp that has moved may have been ended when its slot was taken. So may a lean one that is closed again. */
+    /* A warp that has moved may have been given up. A lean one that is closed again may have been ended. */
+    const bool was_displaced = run->after.is_moved && was_held && ring->is_abandoned;
     const bool is_closed_again = s->arena->kind == WCLK_LEAN_ARENA && ring->read.entry_cycles == run->entry_cycles;
-    if (is_closed_again ? is_open(s, id, entry_cycles) : !(run->after.is_moved && was_held && ring->is_abandoned))
+    if (is_closed_again ? is_open(s, id, entry_cycles) : !was_displaced || take_back(s, id, entry_cycles, 0))
         WCLK_TRY(warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit_of(run->closing) : 0, &warp));
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
     ring->is_nameless = false;
     ring->is_dead = is_given_up;
     if (is_given_up || run->after.is_moved)
-        WCLK_TRY(note_late_exit(s, run, entry_cycles));
+        WCLK_TRY(note_late_exit(s, run));
     if (!is_given_up)
         find_displaced(s, ring);
     if (!warp)
@@ -524,13 +545,17 @@ static void review_warp(const slot_scan *s, wclk_warp_run *warp) {
 }
 
 static wclk_status scan_slot(slot_scan *s, size_t carried) {
-    for (size_t i = 0; i < carried && s->open_count < WCLK_MOST_OPEN_WARPS; i++) {
-        const wclk_warp_run *warp = &s->sm->warps.items[i];
-        if (warp->slot == s->number && warp->is_lean == (s->arena->kind == WCLK_LEAN_ARENA))
+    for (size_t i = 0; i < carried; i++) {
+        wclk_warp_run *warp = &s->sm->warps.items[i];
+        if (warp->slot != s->number || warp->is_lean != (s->arena->kind == WCLK_LEAN_ARENA))
+            continue;
+        if (warp->is_absent)
+            wclk_await_warp(s, warp);
+        else if (s->open_count < WCLK_MOST_OPEN_WARPS)
             s->open[s->open_count++] = i;
+        if (are_lanes_short(s))
+            warp->may_lack_exit = warp->may_lack_spans = true;
     }
-    for (size_t i = 0; i < s->open_count && are_lanes_short(s); i++)
-        open_warp(s, i)->may_lack_exit = open_warp(s, i)->may_lack_spans = true;
     if (s->slot->has_new_entry)
         s->slot->entry_seen_ns = s->scan->time->near_ns;
     WCLK_TRY(read_slot(s));
@@ -538,6 +563,9 @@ static wclk_status scan_slot(slot_scan *s, size_t carried) {
     for (size_t i = 0; i < s->open_count; i++)
         review_warp(s, open_warp(s, i));
     review_rings(s);
+    for (size_t i = 0; i < s->absent_count; i++)
+        absent_warp(s, i)->is_absent = !is_last_look(s);
+    s->slot->is_active |= s->absent_count > 0;
     s->slot->has_changed = s->slot->has_new_entry = false;
     wclk_arena_release_read(s->slot); /* its segments lie in the copies */
     return WCLK_OK;
@@ -578,18 +606,20 @@ void wclk_sm_carry_over(wclk_sm *sm) {
     size_t kept = 0;
     for (size_t i = 0; i < sm->warps.count; i++) {
         wclk_warp_run *warp = &sm->warps.items[i];
-        if (warp->is_over) {
+        if (!wclk_outlasts_pass(warp)) {
             free(warp->recent);
             continue;
         }
+        warp->is_still_away = warp->is_absent;
+        warp->was_partial = wclk_lacks_an_end(warp);
         warp->first_segment = WCLK_NO_SEGMENT;
         warp->shape = NULL;
         warp->has_several_lanes = false;
         sm->warps.items[kept++] = *warp;
     }
-    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, sm->late_exits, .records = 0};
+    *sm = (wclk_sm){sm->clock, sm->warps, sm->segments, sm->moved_exits, .records = 0};
     sm->warps.count = kept;
-    sm->segments.count = sm->late_exits.count = 0;
+    sm->segments.count = sm->moved_exits.count = 0;
 }
 
 void wclk_sm_free(wclk_sm *sm) {
@@ -599,7 +629,7 @@ void wclk_sm_free(wclk_sm *sm) {
     wclk_sm_clock_free(&sm->clock);
     free(sm->warps.items);
     free(sm->segments.items);
-    free(sm->late_exits.items);
+    free(sm->moved_exits.items);
 }
 
 void wclk_sm_scanner_free(wclk_sm_scanner *scanner) {

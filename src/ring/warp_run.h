@@ -3,7 +3,6 @@
 #define WCLK_RING_WARP_RUN_H
 
 #include "ring/lane_run.h"
-#include "ring/late_exits.h"
 #include "ring/sm_clock.h"
 
 #include <pthread.h>
@@ -25,7 +24,8 @@ typedef struct wclk_warp_run {
     };
     const wclk_record *shape;
     uint64_t start_cycles;
-    uint64_t end_cycles; /* so far */
+    uint64_t end_cycles;       /* so far */
+    uint64_t displaced_cycles; /* when another took its slot, if it is absent */
     uint64_t start_ns;
     uint64_t end_ns;
     uint64_t previous_entry_ns; /* its last one in this slot, with no other warp there since; or 0 */
@@ -49,13 +49,31 @@ typedef struct wclk_warp_run {
     bool is_moved : 1;
     bool may_wrap : 1; /* it was seen running for half the range of the clock's low 32 bits */
     bool has_lost : 1;
-    bool is_cut_short : 1; /* it was running at the final pass */
-    bool is_over : 1;      /* no more of it will come */
+    bool is_cut_short : 1;  /* it was running at the final pass */
+    bool is_over : 1;       /* no more of it is expected */
+    bool is_absent : 1;     /* but more may come: see absent_warps.h */
+    bool is_still_away : 1; /* since an earlier pass */
+    bool was_partial : 1;   /* as its launch counted it then */
 } wclk_warp_run;
+
+static inline bool wclk_lacks_an_end(const wclk_warp_run *warp) {
+    return warp->is_over && !(warp->has_entry && warp->has_exit);
+}
+
+static inline bool wclk_outlasts_pass(const wclk_warp_run *warp) {
+    return !warp->is_over || warp->is_absent;
+}
 
 static inline bool wclk_has_owners_exit(const wclk_warp_run *warp) {
     return warp->owners_left != 0;
 }
+
+/* Of a warp that has moved to another SM. Its launch needs that for its end. */
+typedef struct wclk_moved_exit {
+    const wclk_kernel_sites *kernel;
+    uint16_t grid;
+    uint64_t ns; /* by globaltimer, which all SMs share */
+} wclk_moved_exit;
 
 /* Zeroed, it has seen nothing. */
 typedef struct wclk_sm {
@@ -63,7 +81,7 @@ typedef struct wclk_sm {
     WCLK_ARRAY(wclk_warp_run) warps; /* those that outlasted the last pass, and then this one's */
     wclk_lane_segments segments;
     /* Of this pass: */
-    wclk_late_exits late_exits;
+    WCLK_ARRAY(wclk_moved_exit) moved_exits;
     uint64_t unseen_before_cycles; /* a warp of any launch may have come and gone unseen before this; or 0 */
     bool is_behind;                /* records that are known to be there have not been read */
     bool has_set_aside;
@@ -97,7 +115,7 @@ typedef struct wclk_sm_scanner {
 /* Fills the SM's warps and brings its clock up to date. Adds to the catalog what their records name. */
 wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_sm *sm, uint32_t number);
 
-/* Keeps only the warps that are not over, for the next pass. */
+/* Keeps only the warps that outlast the pass. */
 void wclk_sm_carry_over(wclk_sm *sm);
 
 void wclk_sm_free(wclk_sm *sm);

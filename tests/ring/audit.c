@@ -136,7 +136,10 @@ static void audit_lifetime(auditor *a, const decoded_span *one) {
         note(a, &a->found.false_lifetimes, "a false lifetime", one);
         return;
     }
-    a->lives[life - a->device->lives.items].has_lifetime = true;
+    life_notes *notes = &a->lives[life - a->device->lives.items];
+    if (notes->has_lifetime)
+        note(a, &a->found.second_lifetimes, "a second lifetime", one);
+    notes->has_lifetime = true;
     if (one > a->all->spans.items && decoded_section(a->all, one - 1)->kind == WCLK_SECTION_OVERHEAD &&
         is_same_warp(a, &one[-1].track, &life->who))
         a->found.disordered += start_of(a, one - 1) + one[-1].span.cycles > end;

@@ -19,6 +19,7 @@ typedef struct audit {
     uint64_t partial_lifetimes;
     uint64_t
         false_lifetimes; /* of no warp; or whole, and not from its entry to its exit; or partial, and outside those */
+    uint64_t second_lifetimes; /* of a warp that had one */
     uint64_t outlasting_warps; /* their launch has a time, which ends before they may have */
 
     double summed_end_ns;  /* over all that were kept: */

@@ -181,6 +181,8 @@ bool program_step(program *running) {
     gpu *device = running->device;
     if (program_has_ended(running) || (program_is_between_launches(running) && device->hold))
         return false;
+    if (gpu_happens(device, running->plan.stall_one_in))
+        gpu_wait(device, gpu_below(device, 3 << WCLK_EPOCH_SHIFT));
     resident *one = NULL;
     do
         one = &running->residents[gpu_below(device, MOST_RESIDENTS)];

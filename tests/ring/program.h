@@ -18,6 +18,7 @@ typedef struct program_plan {
     uint32_t ptx_exit_one_in;   /* some or all leave and run no destructor */
     uint32_t nest_one_in;       /* it calls a function with a WCLK_KERNEL of its own */
     uint32_t sleep_one_in;      /* all wait for up to 2^26 cycles */
+    uint32_t stall_one_in;      /* all are held where they are, also inside a marker, for up to three epochs */
     uint32_t move_one_in;
     uint32_t backwards_one_in;
 } program_plan;

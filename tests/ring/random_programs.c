@@ -104,6 +104,25 @@ START_TEST(a_ptx_exit_leaves_a_partial_lifetime)
 }
 END_TEST
 
+/* Passes come so often that a warp's successor is read before all of its own records have been. */
+START_TEST(a_warp_whose_slot_is_taken_has_one_lifetime)
+{
+    static const program_plan ways[] = {{.ptx_exit_one_in = 20, .stall_one_in = 100, .replays = true},
+                                        {.move_one_in = 100},
+                                        {.move_one_in = 100, .divergence_one_in = 8, .early_exit_one_in = 5}};
+    FOR_EACH_SEED(seed) {
+        const program_plan plan = shaped(ways[seed / 3 % WCLK_COUNT(ways)], seed);
+        trial_begin(ROOMY_BYTES, seed);
+        trial_run(&plan, (drain_pace){5 + seed % 7 * 30, false});
+        expect_only_truth();
+        EXPECT_THAT(all->launches.count == plan.launches &&
+                    (plan.ptx_exit_one_in || found.lifetimes == device->lives.count));
+        for (size_t i = 0; i < all->launches.count; i++)
+            EXPECT_THAT(all->launches.items[i].warps <= plan.warps);
+    }
+}
+END_TEST
+
 START_TEST(nested_kernels_keep_their_own_spans)
 {
     FOR_EACH_SEED(seed) {
@@ -226,20 +245,30 @@ START_TEST(a_move_is_counted_exactly_when_rings_are_overwritten)
 END_TEST
 
 /* But for what may put a span under the wrong warp: lanes that part inside an inner WCLK_KERNEL. */
+static const program_plan wild = {.replays = true,
+                                  .divergence_one_in = 6,
+                                  .early_exit_one_in = 40,
+                                  .ptx_exit_one_in = 80,
+                                  .sleep_one_in = 1000,
+                                  .backwards_one_in = 50};
+
 START_TEST(everything_at_once_is_counted_exactly)
 {
-    static const program_plan wild = {.replays = true,
-                                      .divergence_one_in = 6,
-                                      .early_exit_one_in = 40,
-                                      .ptx_exit_one_in = 80,
-                                      .sleep_one_in = 1000,
-                                      .backwards_one_in = 50};
     FOR_EACH_SEED(seed) {
         (void)run_roomy(wild, seed);
         expect_exact_count();
         run_tiny(wild, seed);
         expect_exact_count();
     }
+}
+END_TEST
+
+/* In this one a replay is seen while the ring of an owner that left by a PTX exit is still to be read. */
+START_TEST(a_replay_does_not_take_an_earlier_warps_spans)
+{
+    (void)run_roomy(wild, 346);
+    expect_exact_count();
+    EXPECT_THAT(found.misgrouped == 0);
 }
 END_TEST
 
@@ -326,12 +355,13 @@ END_TEST
 
 WCLK_TESTS(whole_warps_keep_everything, replays_are_launches_of_their_own, warps_that_sleep_keep_everything,
            divergent_lanes_merge_into_each_warps_order, a_lifetime_ends_with_its_last_lane,
-           a_ptx_exit_leaves_a_partial_lifetime, nested_kernels_keep_their_own_spans,
-           a_ring_that_stalled_is_read_to_its_end, spans_after_a_move_or_backwards_are_set_aside,
-           replays_whose_warps_move_draw_no_warning, moves_that_markers_do_not_notice_are_counted_exactly,
-           an_overflow_is_counted_exactly, many_laps_between_passes_are_counted_exactly,
-           an_overflow_of_divergent_warps_is_counted_exactly, a_move_is_counted_exactly_when_rings_are_overwritten,
-           everything_at_once_is_counted_exactly, an_earlier_recorders_records_stay_dead,
+           a_ptx_exit_leaves_a_partial_lifetime, a_warp_whose_slot_is_taken_has_one_lifetime,
+           nested_kernels_keep_their_own_spans, a_ring_that_stalled_is_read_to_its_end,
+           spans_after_a_move_or_backwards_are_set_aside, replays_whose_warps_move_draw_no_warning,
+           moves_that_markers_do_not_notice_are_counted_exactly, an_overflow_is_counted_exactly,
+           many_laps_between_passes_are_counted_exactly, an_overflow_of_divergent_warps_is_counted_exactly,
+           a_move_is_counted_exactly_when_rings_are_overwritten, everything_at_once_is_counted_exactly,
+           a_replay_does_not_take_an_earlier_warps_spans, an_earlier_recorders_records_stay_dead,
            launches_that_are_held_lose_nothing, lean_warps_that_fit_keep_everything,
            lean_warps_count_what_they_cannot_keep, a_lean_overflow_is_counted_exactly,
            a_lean_warp_that_loses_its_slot_is_reported)

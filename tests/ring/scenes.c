@@ -769,9 +769,9 @@ START_TEST(a_preempted_warps_lane_does_not_pass_for_its_successors)
 }
 END_TEST
 
+/* Only a move to another SM leaves its lifetime partial. */
 START_TEST(a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another)
 {
-    uint64_t partial_lifetimes = 0;
     for (uint32_t way = 0; way < 4; way++) {
         trial_begin(ROOMY_BYTES, 0);
         static gpu_warp moved;
@@ -787,9 +787,8 @@ START_TEST(a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another
         trial_finish();
         expect_only_truth();
         EXPECT_THAT(all->launches.count == 1 && all->launches.items->end_ns <= gpu_ns(device) + device->tick_ns);
-        partial_lifetimes += found.partial_lifetimes;
+        EXPECT_THAT(all->launches.items->warps == 2 && found.lifetimes == 2 && found.partial_lifetimes == way % 2);
     }
-    EXPECT_THAT(partial_lifetimes > 0);
 }
 END_TEST
 

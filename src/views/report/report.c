@@ -125,8 +125,7 @@ static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const
     return wclk_catalog_add_diagnostic(
         &report->warnings, "unended_calls",
         "%.200s has calls with no known end, so it has no shares of warp time. A warp was still running, lost its last "
-        "record, was pre-empted, left by a PTX exit, or under -DWCLK_LEAN had lanes that outlasted its first. --launch "
-        "can choose any other calls.",
+        "record, was pre-empted, or left by a PTX exit. --launch can choose any other calls.",
         report->recording->catalog.kernels.items[kernel].name);
 }
 
