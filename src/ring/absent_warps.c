@@ -32,6 +32,8 @@ wclk_warp_run *wclk_take_back_warp(slot_scan *s, wclk_warp_id id, uint64_t entry
             (entry_cycles != 0 ? entry_cycles <= warp->end_cycles
                                : !wclk_has_owners_exit(warp) && start_cycles < warp->displaced_cycles)) {
             warp->is_over = warp->is_still_away = false;
+            if (warp->recent)
+                warp->recent->count = 0; /* those of the pass that ended it are not among them */
             return stop_waiting(s, i);
         }
     }

@@ -43,7 +43,7 @@ static wclk_status send(emission *e, wclk_timed_span *spans, size_t count, bool 
         e->track.role = e->warp->role;
         wclk_batch batch = {e->track, is_last && part == count, spans, part, NULL, 0};
         WCLK_TRY(wclk_sm_clock_measure(&e->sm->clock, &batch, spans, &e->hint, &e->emitter->chosen_pairs));
-        if (wclk_outlasts_pass(e->warp))
+        if (!e->warp->is_over)
             WCLK_TRY(remember(e->warp, &batch, spans));
         WCLK_TRY(e->sink->batch(e->sink->context, &batch));
     }

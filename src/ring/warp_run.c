@@ -544,15 +544,13 @@ static void review_warp(const slot_scan *s, wclk_warp_run *warp) {
     s->slot->is_active |= !warp->is_over;
 }
 
-static wclk_status scan_slot(slot_scan *s, size_t carried) {
-    for (size_t i = 0; i < carried; i++) {
-        wclk_warp_run *warp = &s->sm->warps.items[i];
-        if (warp->slot != s->number || warp->is_lean != (s->arena->kind == WCLK_LEAN_ARENA))
-            continue;
+static wclk_status scan_slot(slot_scan *s, uint32_t first_carried) {
+    for (uint32_t next = first_carried; next != 0; next = s->sm->warps.items[next - 1].next_carried) {
+        wclk_warp_run *warp = &s->sm->warps.items[next - 1];
         if (warp->is_absent)
             wclk_await_warp(s, warp);
         else if (s->open_count < WCLK_MOST_OPEN_WARPS)
-            s->open[s->open_count++] = i;
+            s->open[s->open_count++] = next - 1;
         if (are_lanes_short(s))
             warp->may_lack_exit = warp->may_lack_spans = true;
     }
@@ -587,14 +585,20 @@ static wclk_status place_warps(const wclk_scan *scan, wclk_sm_scanner *scanner, 
 }
 
 wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_sm *sm, uint32_t number) {
-    const size_t carried = sm->warps.count;
+    uint32_t carried[WCLK_ARENA_KINDS][WCLK_SLOTS_AN_SM] = {0};
+    for (uint32_t next = (uint32_t)sm->warps.count; next != 0; next--) {
+        wclk_warp_run *warp = &sm->warps.items[next - 1];
+        uint32_t *first = &carried[warp->is_lean ? WCLK_LEAN_ARENA : WCLK_DEFAULT_ARENA][warp->slot];
+        warp->next_carried = *first;
+        *first = next;
+    }
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
         for (uint32_t i = 0; scan->arenas[kind] && i < WCLK_SLOTS_AN_SM; i++) {
             wclk_slot_state *slot = &scan->arenas[kind]->slots[number * WCLK_SLOTS_AN_SM + i];
             if (!slot->is_active && !slot->has_changed)
                 continue;
             slot_scan s = {scan, scanner, sm, scan->arenas[kind], slot, (uint8_t)i, .open_count = 0};
-            WCLK_TRY(scan_slot(&s, carried));
+            WCLK_TRY(scan_slot(&s, carried[kind][i]));
         }
     }
     if (sm->warps.count > 0)

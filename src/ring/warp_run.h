@@ -33,10 +33,11 @@ typedef struct wclk_warp_run {
     uint32_t role;
     uint32_t first_segment;
     uint32_t last_segment;
-    uint32_t owner_lanes; /* that have entered */
-    uint32_t owners_left; /* those of them that have run an exit */
-    uint32_t records;     /* in all passes */
-    uint8_t slot;         /* within the SM */
+    uint32_t next_carried; /* of its slot, plus one */
+    uint32_t owner_lanes;  /* that have entered */
+    uint32_t owners_left;  /* those of them that have run an exit */
+    uint32_t records;      /* in all passes */
+    uint8_t slot;          /* within the SM */
     bool is_lean : 1;
     bool has_entry : 1;
     bool has_exit : 1;           /* nothing is known to have come after an exit */
