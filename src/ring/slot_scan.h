@@ -2,6 +2,7 @@
 #ifndef WCLK_RING_SLOT_SCAN_H
 #define WCLK_RING_SLOT_SCAN_H
 
+#include "core/order.h"
 #include "ring/warp_run.h"
 
 enum { WCLK_MOST_OPEN_WARPS = 8 }; /* only nested WCLK_KERNELs make more than one */
@@ -28,6 +29,14 @@ static inline wclk_warp_run *open_warp(const slot_scan *s, size_t i) {
 
 static inline wclk_warp_run *absent_warp(const slot_scan *s, size_t i) {
     return &s->sm->warps.items[s->absent[i]];
+}
+
+static inline bool is_last_look(const slot_scan *s) {
+    return s->scan->is_still || s->scan->is_final;
+}
+
+static inline void note_unseen_warp(wclk_sm *sm, uint64_t before_cycles) {
+    sm->unseen_before_cycles = wclk_max(sm->unseen_before_cycles, before_cycles);
 }
 
 #endif

@@ -3,135 +3,13 @@
 #include "core/order.h"
 #include "ring/absent_warps.h"
 #include "ring/holders.h"
+#include "ring/slot_warps.h"
 #include "ring/survey.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { STRAY_LANES_NS = 1000000000 }; /* how long a pre-empted warp's lanes are expected to outlast its owner */
-
-static bool is_last_look(const slot_scan *s) {
-    return s->scan->is_still || s->scan->is_final;
-}
-
-static bool are_lanes_short(const slot_scan *s) {
-    const wclk_pool *lanes = &s->arena->pools[WCLK_LANE_POOL];
-    return s->arena->kind == WCLK_DEFAULT_ARENA && (lanes->ran_dry || lanes->losing_passes > 0);
-}
-
-static void note_unseen_warp(wclk_sm *sm, uint64_t before_cycles) {
-    sm->unseen_before_cycles = wclk_max(sm->unseen_before_cycles, before_cycles);
-}
-
-/* A ring whose holder has gone without closing it was left by a PTX exit, or taken to another slot. */
-static void end_warp(const slot_scan *s, wclk_warp_run *warp) {
-    if (warp->is_over)
-        return;
-    warp->is_over = true;
-    warp->has_exit &= wclk_has_owners_exit(warp) && !warp->may_lack_exit;
-    if (!wclk_has_owners_exit(warp))
-        wclk_note_claimant(s->slot, warp->id);
-    /* It may have found another's claim in the slot, and taken that with it. */
-    if (!wclk_has_owners_exit(warp) && !warp->is_cut_short && warp->records == 0)
-        note_unseen_warp(s->sm, warp->start_cycles);
-    if (warp->is_lean && (!wclk_has_owners_exit(warp) || warp->is_cut_short))
-        s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
-    for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
-        if (ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, warp->id) &&
-            ring->holder_start_cycles == warp->start_cycles) {
-            ring->is_abandoned = true;
-            warp->has_exit = false;
-        }
-    }
-}
-
-/* Lanes may enter apart, but a lane that enters again begins another run. So does a later call of a device function.
- * `entry_cycles` is 0 if it is not known. */
-static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_kernel_sites *kernel,
-                                uint64_t entry_cycles, uint32_t owner_lane) {
-    for (size_t i = s->open_count; i-- > 0;) {
-        wclk_warp_run *warp = open_warp(s, i);
-        const bool may_be_joined =
-            owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->is_over &&
-            !(wclk_has_owners_exit(warp) &&
-              (warp->is_lean || wclk_sites_numbered(s->scan->sites, kernel->number)->is_in_device_function));
-        if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
-            (entry_cycles == 0 ? !wclk_has_owners_exit(warp) : entry_cycles <= warp->end_cycles || may_be_joined))
-            return warp;
-    }
-    return NULL;
-}
-
-/* A warp that comes to a slot ends those before it, unless it is one of them inside another WCLK_KERNEL. */
-static void take_slot(slot_scan *s, const wclk_warp_run *comer) {
-    const uint64_t start_cycles = comer->start_cycles;
-    size_t kept = 0;
-    for (size_t i = 0; i < s->open_count; i++) {
-        wclk_warp_run *warp = open_warp(s, i);
-        const bool may_go_on = warp->start_cycles > start_cycles ||
-                               (warp->kernel != comer->kernel && is_same_hardware_warp(warp->id, comer->id));
-        /* One that ran on elsewhere may still have lanes there. */
-        warp->may_lack_exit |= !may_go_on && !warp->is_over && warp->end_cycles > start_cycles && !is_last_look(s);
-        if (may_go_on && !warp->is_over && s->open_count - i + kept < WCLK_MOST_OPEN_WARPS) {
-            s->open[kept++] = s->open[i];
-            continue;
-        }
-        if (warp->is_over)
-            continue;
-        end_warp(s, warp);
-        warp->displaced_cycles = start_cycles;
-        wclk_await_warp(s, warp);
-    }
-    s->open[kept] = (size_t)(comer - s->sm->warps.items);
-    s->open_count = kept + 1;
-}
-
-static bool take_back(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, uint64_t start_cycles) {
-    const wclk_warp_run *warp = wclk_take_back_warp(s, id, entry_cycles, start_cycles);
-    if (warp)
-        take_slot(s, warp);
-    return warp != NULL;
-}
-
-static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *kernel, uint64_t start_cycles) {
-    WCLK_TRY(WCLK_PUSH(s->sm->warps, (wclk_warp_run){.kernel = kernel,
-                                                     .start_cycles = start_cycles,
-                                                     .end_cycles = start_cycles,
-                                                     .id = id,
-                                                     .role = WCLK_UNKNOWN_32,
-                                                     .first_segment = WCLK_NO_SEGMENT,
-                                                     .slot = s->number,
-                                                     .may_lack_exit = are_lanes_short(s),
-                                                     .may_lack_spans = are_lanes_short(s),
-                                                     .is_lean = s->arena->kind == WCLK_LEAN_ARENA}));
-    take_slot(s, &s->sm->warps.items[s->sm->warps.count - 1]);
-    s->slot->latest_warp = id;
-    if (start_cycles > s->slot->latest_entry_cycles)
-        s->slot->latest_entry_cycles = start_cycles;
-    return WCLK_OK;
-}
-
-/* Leaves *warp NULL if the number is no kernel's. `start_cycles` stands in for an entry that is not known. */
-static wclk_status warp_for(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, uint64_t start_cycles,
-                            uint32_t owner_lane, wclk_warp_run **warp) {
-    wclk_kernel_sites *kernel = NULL;
-    *warp = NULL;
-    WCLK_TRY(wclk_survey_kernel(s->scan, id.kernel, &kernel));
-    if (!kernel)
-        return WCLK_OK;
-    if (!(*warp = find_warp(s, id, kernel, entry_cycles, owner_lane))) {
-        if (!take_back(s, id, entry_cycles, start_cycles))
-            WCLK_TRY(add_warp(s, id, kernel, entry_cycles ? entry_cycles : start_cycles));
-        *warp = open_warp(s, s->open_count - 1);
-    }
-    if (entry_cycles != 0 && (!(*warp)->has_entry || entry_cycles < (*warp)->start_cycles)) {
-        (*warp)->start_cycles = entry_cycles;
-        (*warp)->id.block = id.block;
-        (*warp)->has_entry = true;
-    }
-    (*warp)->owner_lanes |= owner_lane;
-    return WCLK_OK;
-}
 
 static wclk_status take_in_newcomer(slot_scan *s) {
     wclk_warp_run *warp = NULL;
@@ -140,7 +18,7 @@ static wclk_status take_in_newcomer(slot_scan *s) {
     if (s->finder.slot_entry_cycles <= s->slot->latest_entry_cycles)
         return WCLK_OK;
     s->slot->latest_entry_cycles = s->finder.slot_entry_cycles;
-    return warp_for(s, warp_id_of(record), s->finder.slot_entry_cycles, 0, lane_bit_of(record), &warp);
+    return wclk_warp_for(s, warp_id_of(record), s->finder.slot_entry_cycles, 0, lane_bit_of(record), &warp);
 }
 
 static void drop_segments(const slot_scan *s, const wclk_lane_run *run) {
@@ -289,15 +167,6 @@ static wclk_status note_late_exit(const slot_scan *s, const wclk_lane_run *run) 
     return WCLK_PUSH(s->sm->moved_exits, (wclk_moved_exit){kernel, id.grid, run->after.pair_ns});
 }
 
-static bool is_open(const slot_scan *s, wclk_warp_id id, uint64_t entry_cycles) {
-    for (size_t i = 0; i < s->open_count; i++) {
-        const wclk_warp_run *warp = open_warp(s, i);
-        if (!warp->is_over && is_same_warp(warp->id, id) && warp->start_cycles == entry_cycles)
-            return true;
-    }
-    return false;
-}
-
 static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
     wclk_warp_run *warp = NULL;
@@ -312,8 +181,9 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     /* A warp that has moved may have been given up. A lean one that is closed again may have been ended. */
     const bool was_displaced = run->after.is_moved && was_held && ring->is_abandoned;
     const bool is_closed_again = s->arena->kind == WCLK_LEAN_ARENA && ring->read.entry_cycles == run->entry_cycles;
-    if (is_closed_again ? is_open(s, id, entry_cycles) : !was_displaced || take_back(s, id, entry_cycles, 0))
-        WCLK_TRY(warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit_of(run->closing) : 0, &warp));
+    if (is_closed_again ? wclk_is_warp_open(s, id, entry_cycles)
+                        : !was_displaced || wclk_reopen_warp(s, id, entry_cycles, 0))
+        WCLK_TRY(wclk_warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit_of(run->closing) : 0, &warp));
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
     ring->is_nameless = false;
@@ -334,7 +204,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     if (run->entry_pair && !is_given_up && run->last_cycles - run->entry_cycles < WCLK_LONGEST_SPAN_CYCLES / 4)
         WCLK_TRY(wclk_survey_pair(s->scan, run->entry_pair, &s->scanner->readings));
     if (run->closing->word[3] & WCLK_WARP_WHOLE)
-        end_warp(s, warp);
+        wclk_end_warp(s, warp);
     return WCLK_OK;
 }
 
@@ -382,8 +252,8 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
             ring->is_abandoned = true;
             return WCLK_OK;
         }
-        WCLK_TRY(warp_for(s, ring->holder, ring->knows_entry ? ring->holder_start_cycles : 0, ring->holder_start_cycles,
-                          0, &warp));
+        WCLK_TRY(wclk_warp_for(s, ring->holder, ring->knows_entry ? ring->holder_start_cycles : 0,
+                               ring->holder_start_cycles, 0, &warp));
     } else if (ring->is_nameless) {
         return take_nameless(s, run);
     } else if (successor && has_record) {
@@ -395,7 +265,7 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         wclk_warp_id id;
         if (!wclk_name_holder(s, run, &successor->predecessor, &id))
             return take_nameless(s, run);
-        WCLK_TRY(warp_for(s, id, 0, run->first_start_cycles, 0, &warp));
+        WCLK_TRY(wclk_warp_for(s, id, 0, run->first_start_cycles, 0, &warp));
     } else if (has_record && !is_last_look(s) && wclk_may_be_absent_warps(s, run)) {
         return WCLK_DONE;
     } else if (!has_record || !(warp = wclk_find_resident(s, run))) {
@@ -513,57 +383,14 @@ static wclk_status read_slot(slot_scan *s) {
     return is_new ? wclk_readings_add(&s->scanner->readings, cycles, seen->ns, lag_cycles) : WCLK_OK;
 }
 
-static bool has_run_for_half_a_wrap(const slot_scan *s, const wclk_warp_run *warp) {
-    const wclk_slot *seen = &s->slot->seen;
-    const double running_ns = (double)s->scan->time->near_ns - (double)s->slot->entry_seen_ns;
-    return (seen->parked.cursor & WCLK_NO_RING) && is_same_hardware_warp(warp->id, warp_id_of(&seen->warp)) &&
-           running_ns * 1e6 / (double)s->scan->timers.cycle_fs > INT32_MAX;
-}
-
-/* Lanes that leave apart are counted only while the slot shows their warp. */
-static bool have_all_left(const slot_scan *s, const wclk_warp_run *warp) {
-    const wclk_slot *seen = &s->slot->seen;
-    const int entered = seen->partial_entry == seen->warp.word[1] ? __builtin_popcount(seen->partial_lanes) : 32;
-    const int left = (int)(seen->cycles >> (32 + WCLK_LEFT_SHIFT)) % (1 << WCLK_LEFT_BITS);
-    const bool is_shown = warp->start_cycles <= s->finder.slot_entry_cycles &&
-                          s->finder.slot_entry_cycles <= warp->end_cycles &&
-                          is_same_hardware_warp(warp->id, warp_id_of(&seen->warp));
-    return wclk_has_owners_exit(warp) && warp->owners_left == warp->owner_lanes && is_shown && left == entered;
-}
-
-/* A lane may hang after the others' exit, and write nothing. */
-static void review_warp(const slot_scan *s, wclk_warp_run *warp) {
-    if (warp->is_over)
-        return;
-    warp->has_no_lane_inside = have_all_left(s, warp);
-    warp->may_wrap |= has_run_for_half_a_wrap(s, warp);
-    warp->is_cut_short = s->scan->is_final && !s->scan->is_still && !warp->has_no_lane_inside;
-    warp->has_exit &= !warp->is_cut_short;
-    if (is_last_look(s))
-        end_warp(s, warp);
-    s->slot->is_active |= !warp->is_over;
-}
-
 static wclk_status scan_slot(slot_scan *s, uint32_t first_carried) {
-    for (uint32_t next = first_carried; next != 0; next = s->sm->warps.items[next - 1].next_carried) {
-        wclk_warp_run *warp = &s->sm->warps.items[next - 1];
-        if (warp->is_absent)
-            wclk_await_warp(s, warp);
-        else if (s->open_count < WCLK_MOST_OPEN_WARPS)
-            s->open[s->open_count++] = next - 1;
-        if (are_lanes_short(s))
-            warp->may_lack_exit = warp->may_lack_spans = true;
-    }
+    wclk_list_carried_warps(s, first_carried);
     if (s->slot->has_new_entry)
         s->slot->entry_seen_ns = s->scan->time->near_ns;
     WCLK_TRY(read_slot(s));
     WCLK_TRY(take_runs(s));
-    for (size_t i = 0; i < s->open_count; i++)
-        review_warp(s, open_warp(s, i));
+    wclk_review_warps(s);
     review_rings(s);
-    for (size_t i = 0; i < s->absent_count; i++)
-        absent_warp(s, i)->is_absent = !is_last_look(s);
-    s->slot->is_active |= s->absent_count > 0;
     s->slot->has_changed = s->slot->has_new_entry = false;
     wclk_arena_release_read(s->slot); /* its segments lie in the copies */
     return WCLK_OK;
