@@ -135,6 +135,7 @@ typedef struct wclk_kernel {
     uint64_t unrecorded_calls; /* in which its original ran, to be timed */
     uint32_t ambiguous_calls;  /* each wclk_assumption that its count of calls rests on */
     bool exceeds_lean;         /* it had a span of a kind that -DWCLK_LEAN does not keep */
+    bool leaves_apart;         /* a warp's lanes reached its end in several groups */
 } wclk_kernel;
 
 typedef struct wclk_section {

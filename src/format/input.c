@@ -16,6 +16,7 @@ static wclk_status add_kernel(wclk_catalog *catalog, wclk_kernel *row, uint32_t 
     kernel->ambiguous_calls |= row->ambiguous_calls;
     kernel->is_lean |= row->is_lean;
     kernel->exceeds_lean |= row->exceeds_lean;
+    kernel->leaves_apart |= row->leaves_apart;
     kernel->is_rewritten |= row->is_rewritten;
     kernel->is_debug |= row->is_debug;
     kernel->has_slow_markers |= row->has_slow_markers;

@@ -75,6 +75,7 @@ static const wclk_field kernel_fields[] = {
     WCLK_FIELD(wclk_kernel, unrecorded_calls),
     WCLK_FIELD(wclk_kernel, ambiguous_calls),
     WCLK_FIELD(wclk_kernel, exceeds_lean),
+    WCLK_FIELD(wclk_kernel, leaves_apart),
 };
 
 static const wclk_field section_fields[] = {

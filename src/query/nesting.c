@@ -281,9 +281,14 @@ static void charge(warp_state *warp, uint64_t outside_halves, uint64_t inside_ha
         warp->open.items[warp->open.count - 1].self_cost_halves += outside_halves;
 }
 
-/* After one group of a split warp's lanes, the others may still be at work. */
+static const wclk_kernel *kernel_of(const wclk_nesting *nesting, const interval *span) {
+    return &nesting->catalog->kernels.items[nesting->catalog->sections.items[span->section].kernel];
+}
+
+/* After one group of a split warp's lanes, the others may still be at work. A lost span looks like a gap. */
 static void begin_gap(const wclk_nesting *nesting, warp_state *warp, const interval *span) {
-    warp->is_in_bare_gap = nesting->gaps && nesting->gaps[span->section] == WCLK_GAP_IS_BARE && !span->is_split;
+    warp->is_in_bare_gap = nesting->gaps && nesting->gaps[span->section] == WCLK_GAP_IS_BARE && !span->is_split &&
+                           !kernel_of(nesting, span)->lost_spans;
     warp->gap_start = warp->now;
     warp->gap_cost_halves = 0;
 }
@@ -316,6 +321,8 @@ static wclk_status begin_span(wclk_nesting *nesting, warp_state *warp, const mar
 static void end_span(const wclk_nesting *nesting, warp_state *warp, const marker_costs *costs, const interval *span,
                      wclk_nested *nested) {
     const bool has_markers = kind_of(nesting, span) == WCLK_SECTION_SPAN;
+    /* The lanes that left last may not be those of the last span. */
+    warp->is_in_bare_gap = warp->is_in_bare_gap && (has_markers || !kernel_of(nesting, span)->leaves_apart);
     end_gap(warp);
     size_t after = warp->open.count;
     while (after > 0 && warp->open.items[after - 1].order != span->order)

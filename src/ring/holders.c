@@ -79,11 +79,14 @@ wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) 
     return latest;
 }
 
-bool wclk_may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run) {
+bool wclk_may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run, const wclk_warp_run *resident) {
     if (run->ring->row == 0)
         return run->gap_to_cycles != 0 && s->slot->has_new_entry;
     if (s->scan->time->near_ns < s->slot->stray_lanes_until_ns)
         return true;
+    /* The resident has gone with lanes that ran no exit. No WARP record will come, and later none would have it. */
+    if (!resident->has_last_exit && s->finder.slot_entry_cycles > run->first_end_cycles)
+        return false;
     size_t owners_rings = 0;
     for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
         if (ring->row != 0 || ring->is_dead)

@@ -16,7 +16,8 @@ bool wclk_name_holder(const slot_scan *s, const wclk_lane_run *run, const wclk_c
 wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run);
 
 /* A warp that was taken to another slot keeps its owner's ring, and its other lanes still claim rings here. If that
- * ring has lost its last WARP record, only the ring that the slot's next warp begins will show it. */
-bool wclk_may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run);
+ * ring has lost its last WARP record, only the ring that the slot's next warp begins will show it. `resident` is the
+ * warp that the run would otherwise go to. */
+bool wclk_may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run, const wclk_warp_run *resident);
 
 #endif

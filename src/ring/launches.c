@@ -246,9 +246,9 @@ static wclk_status number_by_start(wclk_launches *launches, size_t first_new, wc
     return WCLK_OK;
 }
 
-/* A replay shows that a warp has left. But if its owner ran no exit, that one's ring may be yet to be read. */
+/* A replay shows that a warp has left. But the rings of lanes that ran no exit may be yet to be read. */
 static void count_running(wclk_warp_run *warp) {
-    warp->is_over = warp->launch->is_replayed && warp->has_exit && wclk_has_owners_exit(warp);
+    warp->is_over = warp->launch->is_replayed && warp->has_exit && wclk_has_all_exits(warp);
     warp->has_exit &= !warp->is_over || !warp->may_lack_exit;
     warp->launch->running_warps += !warp->is_over;
 }

@@ -78,7 +78,9 @@ void wclk_losses_mark_launches(wclk_loss_account *account, const wclk_loss_scene
     account->overwritten = was_overwritten ? account->gaps : (wclk_gap_times){0};
     for (size_t i = 0; i < scene->launches->open.count; i++) {
         wclk_open_launch *open = scene->launches->open.items[i];
-        scene->sites->catalog->kernels.items[open->kernel->kernel].exceeds_lean |= open->kernel->ring_use.exceeds_lean;
+        wclk_kernel *kernel = &scene->sites->catalog->kernels.items[open->kernel->kernel];
+        kernel->exceeds_lean |= open->kernel->ring_use.exceeds_lean;
+        kernel->leaves_apart |= open->kernel->ring_use.leaves_apart;
         if (open->kernel->use == WCLK_SITE_LEAN_KERNEL) {
             open->has_met_loss |= account->turns_warps_away[WCLK_LEAN_ARENA] > 0;
             continue;

@@ -31,7 +31,8 @@ typedef struct wclk_ring_use {
     _Atomic uint64_t launches;     /* that are over, and are in the next two */
     _Atomic uint32_t most_records; /* of one warp */
     atomic_bool is_irregular;      /* a warp was split, moved or very long-lived, or spans were lost */
-    atomic_bool exceeds_lean;      /* as the catalog has it */
+    atomic_bool exceeds_lean;      /* as the catalog has these two */
+    atomic_bool leaves_apart;
 } wclk_ring_use;
 
 /* One function of one module that has a WCLK_KERNEL, and what its markers have been found to be. */

@@ -13,7 +13,7 @@ void wclk_end_warp(const slot_scan *s, wclk_warp_run *warp) {
     if (warp->is_over)
         return;
     warp->is_over = true;
-    warp->has_exit &= wclk_has_owners_exit(warp) && !warp->may_lack_exit;
+    warp->has_exit &= wclk_has_all_exits(warp) && !warp->may_lack_exit;
     if (!wclk_has_owners_exit(warp))
         wclk_note_claimant(s->slot, warp->id);
     /* It may have found another's claim in the slot, and taken that with it. */
@@ -65,7 +65,8 @@ static void take_slot(slot_scan *s, const wclk_warp_run *comer) {
         }
         wclk_end_warp(s, warp);
         warp->displaced_cycles = start_cycles;
-        wclk_await_warp(s, warp);
+        if (!warp->has_exit || warp->has_blind_exit)
+            wclk_await_warp(s, warp);
     }
     s->open[kept] = (size_t)(comer - s->sm->warps.items);
     s->open_count = kept + 1;

@@ -23,8 +23,10 @@ static wclk_status take_in_newcomer(slot_scan *s) {
 
 static void drop_segments(const slot_scan *s, const wclk_lane_run *run) {
     const bool has_met_gap = run->gap_to_cycles != 0 || !run->after.has_found_key;
-    const bool is_unclosed =
-        !run->closing && (s->arena->kind == WCLK_LEAN_ARENA || (run->ring->row == 0 && !has_met_gap));
+    /* Another lane's run is nameless too if its owner's records were overwritten. */
+    const bool has_met_loss =
+        run->ring->row == 0 ? has_met_gap : run->gap_to_cycles != 0 || s->arena->pools[WCLK_OWNER_POOL].overflows != 0;
+    const bool is_unclosed = !run->closing && (s->arena->kind == WCLK_LEAN_ARENA || !has_met_loss);
     uint64_t *dropped = is_unclosed ? &s->sm->losses.unclosed : &s->sm->losses.overwritten;
     for (uint32_t i = run->first_segment; i != WCLK_NO_SEGMENT; i = s->sm->segments.items[i].next) {
         const wclk_lane_segment *segment = &s->sm->segments.items[i];
@@ -195,15 +197,21 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     if (!warp)
         return WCLK_OK;
     warp->owners_left |= ring->row == 0 ? lane_bit_of(run->closing) : 0;
-    warp->may_lack_exit &= !(run->closing->word[3] & WCLK_WARP_WHOLE);
+    const bool is_whole = run->closing->word[3] & WCLK_WARP_WHOLE;
+    const bool is_last = is_whole || (run->entry_pair && (run->entry_pair->word[3] & WCLK_PAIR_LAST));
+    warp->has_last_exit |= is_last;
+    warp->has_blind_exit |= is_given_up;
+    if (!is_last && !warp->kernel->ring_use.leaves_apart)
+        warp->kernel->ring_use.leaves_apart = true;
+    warp->may_lack_exit &= !is_whole;
     warp->may_lack_exit |= has_lost_wraps;
     warp->shape = run->shape ? run->shape : warp->shape;
     /* Of the lanes that outlast a lean warp's owner, only the last closes its ring again. */
-    warp->has_exit &= !warp->is_lean || (run->closing->word[3] & WCLK_WARP_WHOLE);
+    warp->has_exit &= !warp->is_lean || is_whole;
     /* An older pair's 48 bits of globaltimer may have come round. The slot has shown all 64. */
     if (run->entry_pair && !is_given_up && run->last_cycles - run->entry_cycles < WCLK_LONGEST_SPAN_CYCLES / 4)
         WCLK_TRY(wclk_survey_pair(s->scan, run->entry_pair, &s->scanner->readings));
-    if (run->closing->word[3] & WCLK_WARP_WHOLE)
+    if (is_whole)
         wclk_end_warp(s, warp);
     return WCLK_OK;
 }
@@ -266,10 +274,10 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         if (!wclk_name_holder(s, run, &successor->predecessor, &id))
             return take_nameless(s, run);
         WCLK_TRY(wclk_warp_for(s, id, 0, run->first_start_cycles, 0, &warp));
-    } else if (has_record && !is_last_look(s) && wclk_may_be_absent_warps(s, run)) {
-        return WCLK_DONE;
     } else if (!has_record || !(warp = wclk_find_resident(s, run))) {
         return is_last_look(s) || !has_record ? consume(s, run, NULL) : WCLK_DONE;
+    } else if (!is_last_look(s) && wclk_may_be_absent_warps(s, run, warp)) {
+        return WCLK_DONE;
     }
     WCLK_TRY(consume(s, run, warp));
     if (warp) {

@@ -42,6 +42,8 @@ typedef struct wclk_warp_run {
     bool has_entry : 1;
     bool has_exit : 1;           /* nothing is known to have come after an exit */
     bool has_no_lane_inside : 1; /* as far as its slot shows, though no exit was of all */
+    bool has_last_exit : 1;      /* which found that no lane was left */
+    bool has_blind_exit : 1;     /* which could not tell, since another had taken the slot */
     bool may_lack_exit : 1;      /* of lanes that found no ring */
     bool may_lack_spans : 1;     /* a ring of its had a gap, or it had none for a while */
     bool is_new : 1;             /* it was given its launch in this pass */
@@ -57,16 +59,21 @@ typedef struct wclk_warp_run {
     bool was_partial : 1;   /* as its launch counted it then */
 } wclk_warp_run;
 
+static inline bool wclk_has_owners_exit(const wclk_warp_run *warp) {
+    return warp->owners_left != 0;
+}
+
+/* Lanes that leave by a PTX exit write nothing, and may have run for any time after the others. */
+static inline bool wclk_has_all_exits(const wclk_warp_run *warp) {
+    return wclk_has_owners_exit(warp) && (warp->has_last_exit || warp->has_blind_exit);
+}
+
 static inline bool wclk_lacks_an_end(const wclk_warp_run *warp) {
     return warp->is_over && !(warp->has_entry && warp->has_exit);
 }
 
 static inline bool wclk_outlasts_pass(const wclk_warp_run *warp) {
     return !warp->is_over || warp->is_absent;
-}
-
-static inline bool wclk_has_owners_exit(const wclk_warp_run *warp) {
-    return warp->owners_left != 0;
 }
 
 /* Of a warp that has moved to another SM. Its launch needs that for its end. */

@@ -84,12 +84,12 @@ START_TEST(nesting_is_exact_however_warps_are_cut_into_batches)
 END_TEST
 
 /* A lifetime of 1,000 cycles with three spans. Before each, and after the last, is a gap; the second holds a pause. */
-static uint64_t outer_cost_cycles(wclk_gap entry, wclk_gap after_span, uint32_t flags) {
+static uint64_t outer_cost_cycles(wclk_gap entry, wclk_gap after_span, uint32_t flags, wclk_kernel kernel) {
     enum { SPAN, PAUSE, LIFETIME };
     wclk_section sections[] = {
         {.kind = WCLK_SECTION_SPAN}, {.kind = WCLK_SECTION_OVERHEAD}, {.kind = WCLK_SECTION_LIFETIME}};
     wclk_device device = {.floor_cycles = FLOOR, .span_cost_cycles = SPAN_COST};
-    const wclk_catalog catalog = {.sections = {sections, 3, 3}, .devices = {&device, 1, 1}};
+    const wclk_catalog catalog = {.kernels = {&kernel, 1, 1}, .sections = {sections, 3, 3}, .devices = {&device, 1, 1}};
     const wclk_timed_span spans[] = {{.start_cycles = 100, .cycles = 100, .section = SPAN, .flags = flags},
                                      {.start_cycles = 220, .cycles = 50, .section = PAUSE},
                                      {.start_cycles = 400, .cycles = 100, .section = SPAN, .flags = flags},
@@ -110,12 +110,17 @@ static uint64_t outer_cost_cycles(wclk_gap entry, wclk_gap after_span, uint32_t 
 
 START_TEST(a_bare_gap_is_all_the_markers_cost_and_any_other_an_idle_sms)
 {
+    const wclk_kernel plain = {0};
     const uint64_t idle_cycles = 3 * SPAN_COST + 50;
-    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_IS_BARE, 0) == 700);
-    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_IS_BARE, 0) == 600 + SPAN_COST / 2);
-    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_UNKNOWN, 0) == 100 + idle_cycles - SPAN_COST / 2);
-    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_HAS_WORK, 0) == idle_cycles);
-    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_IS_BARE, WCLK_SPAN_SPLIT) == idle_cycles);
+    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_IS_BARE, 0, plain) == 700);
+    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_IS_BARE, 0, plain) == 600 + SPAN_COST / 2);
+    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_UNKNOWN, 0, plain) == 100 + idle_cycles - SPAN_COST / 2);
+    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_HAS_WORK, 0, plain) == idle_cycles);
+    EXPECT(outer_cost_cycles(WCLK_GAP_HAS_WORK, WCLK_GAP_IS_BARE, WCLK_SPAN_SPLIT, plain) == idle_cycles);
+    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_IS_BARE, 0, (wclk_kernel){.leaves_apart = true}) ==
+           340 + SPAN_COST / 2);
+    EXPECT(outer_cost_cycles(WCLK_GAP_IS_BARE, WCLK_GAP_IS_BARE, 0, (wclk_kernel){.lost_spans = WCLK_LOST_UNCLOSED}) ==
+           idle_cycles);
 }
 END_TEST
 

@@ -136,6 +136,7 @@ static void audit_lifetime(auditor *a, const decoded_span *one) {
         note(a, &a->found.false_lifetimes, "a false lifetime", one);
         return;
     }
+    a->found.whole_with_ptx_exit += !is_partial && life->lanes != 0;
     life_notes *notes = &a->lives[life - a->device->lives.items];
     if (notes->has_lifetime)
         note(a, &a->found.second_lifetimes, "a second lifetime", one);

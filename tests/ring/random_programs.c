@@ -98,7 +98,7 @@ START_TEST(a_ptx_exit_leaves_a_partial_lifetime)
         const program_plan plan = run_roomy((program_plan){.divergence_one_in = 8, .ptx_exit_one_in = 30}, seed);
         expect_exact_count();
         /* What lanes wrote after their owner had gone is dropped, if they ran no exit to name their warp. */
-        EXPECT_THAT(found.lost < found.emitted / 4 && found.partial_lifetimes > 0);
+        EXPECT_THAT(found.lost < found.emitted / 4 && found.partial_lifetimes > 0 && found.whole_with_ptx_exit == 0);
         EXPECT_THAT(found.misgrouped == 0 && all->launches.count == plan.launches);
     }
 }

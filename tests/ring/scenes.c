@@ -792,6 +792,32 @@ START_TEST(a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another
 }
 END_TEST
 
+/* An earlier warp has left its ring behind in the slot, as one that was pre-empted would. Lane 16 leads the second
+ * span. */
+START_TEST(lanes_that_outlast_the_owner_and_leave_by_a_ptx_exit_keep_their_spans_and_give_no_time)
+{
+    for (uint32_t has_span = 0; has_span < 2; has_span++) {
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_INNER, .launch = 1, .grid_id = 1}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 50);
+        for (uint32_t block = 0; block < 12; block++) {
+            gpu_enter(&warp, device, (gpu_identity){.block = block}, GPU_ALL_LANES);
+            run_span(&warp, GPU_ALL_LANES, 50);
+            gpu_leave(&warp, 0xffff);
+            if (has_span)
+                run_span(&warp, 0xffff0000, 5000);
+            gpu_wait(device, 5000);
+        }
+        drain_pass(host, DRAIN_RUNNING);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(found.lost == 0 && found.partial_lifetimes == 13 && all->launches.count == 2);
+        EXPECT_THAT(all->launches.items[1].end_ns == WCLK_UNKNOWN_64 &&
+                    all->catalog.kernels.items[all->launches.items[1].kernel].leaves_apart);
+    }
+}
+END_TEST
+
 /* The other warp is pre-empted, or has a WCLK_KERNEL inside its own. Either way it finds its slot taken. */
 START_TEST(another_warps_late_exit_does_not_stand_in_for_a_ptx_exit)
 {
@@ -1073,6 +1099,7 @@ WCLK_TESTS(
     a_moved_warp_that_seems_short_begins_on_its_own_sms_counter, a_span_across_a_move_that_no_clock_shows_is_set_aside,
     a_span_across_such_a_move_does_not_come_out_after_a_ptx_exit, a_launch_has_no_end_if_even_its_warps_claim_is_gone,
     spans_before_a_ptx_exit_do_not_pass_for_those_of_a_later_warp_with_none,
+    lanes_that_outlast_the_owner_and_leave_by_a_ptx_exit_keep_their_spans_and_give_no_time,
     a_warp_that_leaves_by_a_ptx_exit_keeps_its_block_in_a_large_grid, lanes_that_enter_in_many_groups_keep_their_spans,
     a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
     a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,

@@ -347,13 +347,16 @@
 /* From the exit's pair in x and y, makes w0 to w3 the slot's pair and t the entry in its WARP record. A load would
  * wait behind the kernel's last stores, and keep the next block waiting. So they are worked out from what the other lanes
  * remembered, unless the warp has lived for 4 ms, since those few bits could have come round. `home` is the low half of a
- * clock reading from just before the entry's globaltimer. */
+ * clock reading from just before the entry's globaltimer. Lanes that leave apart load, and so learn which `is_last`. */
 #define WCLK_RECALL_ENTRY_(name) \
     "sub.u32 v, w0, home; cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
     WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, recalls;" \
-    "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry; @p bra RECALLED;" \
+    "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry;" \
+    ".reg .pred is_last; mov.pred is_last, 0; @p bra RECALLED;" \
     WCLK_FIND_ENTRY_(name) \
     "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "]; ld.volatile.global.u32 t, [at+4];" \
+    "ld.volatile.global.v2.u32 {u, v}, [at+" WCLK_AT_(partial_entry) "]; setp.eq.u32 p, u, t; selp.b32 v, v, -1, p;" \
+    "popc.b32 v, v; bfe.u32 u, w1, " WCLK_N_(WCLK_LEFT_SHIFT) ", " WCLK_N_(WCLK_LEFT_BITS) "; setp.ge.u32 is_last, u, v;" \
     "RECALLED:"
 
 /* Writes a pair, the entry's pair, the launch's shape in block 0, and the WARP record. A short warp needs no entry's pair,
@@ -365,7 +368,8 @@
     WCLK_RECALL_ENTRY_(name) "setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
-    "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) ", " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
+    "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) " + " WCLK_N_(WCLK_PAIR_LAST) ", " WCLK_N_(WCLK_PAIR_ENTRY) ", is_last;" \
+    "selp.b32 t, t, " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
     "add.u32 t, t, " WCLK_N_(WCLK_KIND_PAIR) "; mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) \
     "SHAPE: setp.ne.u32 p, block, 0; @p bra WARP;" \
     WCLK_READ_(u32, w0, nctaid.x) WCLK_READ_(u32, t, nctaid.y) WCLK_READ_(u32, u, nctaid.z) \

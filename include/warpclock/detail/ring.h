@@ -122,6 +122,7 @@ typedef struct wclk_record {
 #define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry: only word 0 is known, and its ring is not parked */
 #define WCLK_PAIR_MASK 24
 #define WCLK_PAIR_LONG 32 /* added: the VALUED span that follows lasted 2^24 cycles or more */
+#define WCLK_PAIR_LAST 32 /* added to ENTRY, by lanes that leave apart: the slot has counted all that entered out */
 #define WCLK_PAIR_SM_SHIFT 6
 #define WCLK_LAG_MASK 31
 

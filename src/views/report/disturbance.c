@@ -83,7 +83,7 @@ static void add_sections(const wclk_report *report, marker_sums *sums) {
 static void tally_from_summaries(const wclk_kernel *kernel, const marker_sums *sums, wclk_kernel_row *row) {
     const double outer_cycles = sums->tally.warp_cycles - sums->section_cycles;
     row->markers = sums->tally;
-    if (sums->needs_scan || sums->is_split || kernel->lost_spans || outer_cycles < 0)
+    if (sums->needs_scan || sums->is_split || kernel->leaves_apart || kernel->lost_spans || outer_cycles < 0)
         return;
     row->markers.outer_cycles = outer_cycles;
     row->markers.cycles = outer_cycles + sums->floor_cycles;

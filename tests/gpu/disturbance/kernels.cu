@@ -96,6 +96,21 @@ __global__ void all_in_sections(float *x) {
     x[blockIdx.x * 512 + threadIdx.x] = tile[511 - threadIdx.x];
 }
 
+// The first lane has the last span, and the others work on for far longer.
+template <bool by_ptx_exit>
+__global__ void outlasted(float *x) {
+    WCLK_KERNEL();
+    if (threadIdx.x != 0) {
+        for (const long long start = clock64(); clock64() - start < 1000000;) {
+        }
+        if (by_ptx_exit)
+            asm volatile("exit;");
+        return;
+    }
+    WCLK_SCOPE("store");
+    x[0] = 1;
+}
+
 __global__ void without_blocks() {
     WCLK_KERNEL();
 }
@@ -165,6 +180,8 @@ int main(int count, char **) {
         run("chase<false>", chase<false>, 1, 32, x, CALLS);
         run("chase<true>", chase<true>, 1, 32, x, CALLS);
         run("all_in_sections", all_in_sections, 4096, 512, x, 1);
+        outlasted<false><<<1, 32>>>(x);
+        outlasted<true><<<1, 32>>>(x);
         too_wide<<<1, 1024>>>(x);
         without_blocks<<<0, THREADS>>>();
     }
