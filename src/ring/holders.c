@@ -85,7 +85,8 @@ bool wclk_may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run, cons
     if (s->scan->time->near_ns < s->slot->stray_lanes_until_ns)
         return true;
     /* The resident has gone with lanes that ran no exit. No WARP record will come, and later none would have it. */
-    if (!resident->has_last_exit && s->finder.slot_entry_cycles > run->first_end_cycles)
+    if (wclk_has_owners_exit(resident) && !wclk_has_all_exits(resident) &&
+        s->finder.slot_entry_cycles > run->first_end_cycles)
         return false;
     size_t owners_rings = 0;
     for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {

@@ -59,6 +59,7 @@ static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
     open->tally.may_lack_spans |= warp->may_lack_spans || is_partial;
     open->tally.has_moved_warps |= warp->is_moved;
     open->tally.has_unfinished_warps |= !warp->has_exit && (!warp->is_over || warp->is_cut_short);
+    open->tally.has_new_absence |= warp->is_absent;
     if (warp->shape)
         read_shape(warp->shape, launch);
 }
@@ -311,7 +312,8 @@ wclk_status wclk_launches_take_in(wclk_launches *launches, const wclk_sites *sit
     for (size_t i = 0; i < first_new; i++) {
         wclk_open_launch *open = launches->open.items[i];
         open->running_warps = 0;
-        open->is_active = open->has_arrivals = open->may_repeat = open->tally.has_unfinished_warps = false;
+        open->is_active = open->has_arrivals = open->may_repeat = false;
+        open->tally.has_unfinished_warps = open->tally.has_new_absence = false;
     }
     warp_list running = {0};
     wclk_status status = gather(launches, sms, sm_count, hints, &running);
@@ -370,8 +372,8 @@ void wclk_launches_judge(wclk_launches *launches, const wclk_sites *sites, const
         const bool is_old = launches->open.count - i > MOST_OPEN_LAUNCHES;
         const bool is_complete = wclk_launch_has_all_warps(open) &&
                                  (is_old || now_ns > tally->launch.end_ns + patience_ns(launches, sites, hints, open));
-        open->is_over =
-            open->running_warps == 0 && (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
+        open->is_over = open->running_warps == 0 && !tally->has_new_absence &&
+                        (is_still || open->is_replayed || is_complete || (is_old && !open->is_active));
         if (open->is_over && !open->is_replayed)
             wclk_repeats_note_expiry(
                 &launches->repeats, open->kernel,

@@ -27,6 +27,7 @@ typedef struct wclk_launch_tally {
     bool may_lack_spans;
     bool has_moved_warps;
     bool has_unfinished_warps; /* in this pass: they are running, or have left by a PTX exit */
+    bool has_new_absence;      /* in this pass, so the next may bring the rest of that warp's records */
 } wclk_launch_tally;
 
 typedef struct wclk_open_launch {
