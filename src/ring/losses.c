@@ -136,7 +136,9 @@ static void flag_losers(wclk_loss_account *account, const wclk_loss_scene *scene
             flag(scene, open->tally.launch.kernel, WCLK_LOST_TO_FULL_ARENA);
         /* An unclosed warp's spans may lie past the last that was seen of its launch. */
         const bool is_lean = open->kernel->use == WCLK_SITE_LEAN_KERNEL;
-        if (lost->unclosed != 0 && (was_there || open->tally.may_lack_spans || open->has_unseen_warp))
+        const bool have_all_left =
+            wclk_launch_has_all_warps(open) && open->running_warps + open->tally.partial_warps == 0;
+        if (lost->unclosed != 0 && !have_all_left && (was_there || open->tally.may_lack_spans || open->has_unseen_warp))
             flag(scene, open->tally.launch.kernel, WCLK_LOST_UNCLOSED);
         if (has_unclosed && is_lean && (was_there || open->tally.may_lack_spans))
             flag(scene, open->tally.launch.kernel, WCLK_LOST_TO_BROKEN_PROMISE);

@@ -21,6 +21,8 @@ void wclk_end_warp(const slot_scan *s, wclk_warp_run *warp) {
         note_unseen_warp(s->sm, warp->start_cycles);
     if (warp->is_lean && (!wclk_has_owners_exit(warp) || warp->is_cut_short))
         s->sm->losses.broken_promises += ++s->slot->unclosed_warps > s->slot->unclosed_runs;
+    else if (warp->is_lean && !wclk_has_all_exits(warp))
+        s->sm->losses.broken_promises++; /* the lanes that ran no exit have not said what they missed */
     for (wclk_ring *ring = s->slot->rings; ring; ring = ring->next) {
         if (ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, warp->id) &&
             ring->holder_start_cycles == warp->start_cycles) {

@@ -862,6 +862,39 @@ START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
 }
 END_TEST
 
+START_TEST(a_lean_warp_whose_other_lanes_leave_by_a_ptx_exit_may_have_missed_spans)
+{
+    trial_new_gpu(0);
+    trial_attach(WCLK_LEAN_ARENA, ROOMY_BYTES);
+    gpu_enter(&warp, device, (gpu_identity){.kernel = GPU_LEAN}, GPU_ALL_LANES);
+    gpu_leave(&warp, 0xffff);
+    run_span(&warp, 0xffff0000, 50);
+    trial_finish();
+    EXPECT_THAT(found.kept == 0 && losses->broken_promises == 1 && all->catalog.kernels.items->lost_spans);
+}
+END_TEST
+
+/* Two PTX exits in a row lose the first one's span. The next kernel's warp has to begin a ring. */
+START_TEST(a_kernel_whose_warps_all_left_is_not_blamed_for_anothers_ptx_exits)
+{
+    trial_begin(ROOMY_BYTES, 0);
+    device->grid_size = (ptx_dim3){1, 1, 1};
+    device->block_size = (ptx_dim3){32, 1, 1};
+    gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+    run_span(&warp, GPU_ALL_LANES, 50);
+    gpu_enter(&warp, device, (gpu_identity){.block = 2}, GPU_ALL_LANES);
+    run_warp((gpu_identity){.block = 3}, 1, 50);
+    gpu_enter(&warp, device, (gpu_identity){.block = 4}, GPU_ALL_LANES);
+    run_span(&warp, GPU_ALL_LANES, 50);
+    run_warp((gpu_identity){.kernel = GPU_INNER, .launch = 1, .grid_id = 1}, 1, 50);
+    trial_finish();
+    const wclk_kernel *kernels = all->catalog.kernels.items;
+    EXPECT_THAT(losses->unclosed == 1 && all->launches.count == 2);
+    EXPECT_THAT(kernels[all->launches.items[0].kernel].lost_spans &&
+                !kernels[all->launches.items[1].kernel].lost_spans);
+}
+END_TEST
+
 /* One warp of five has its lanes leave in two or three groups. Those that never enter are not waited for. */
 START_TEST(a_lean_lifetime_ends_with_its_last_lane)
 {
@@ -1100,6 +1133,8 @@ WCLK_TESTS(
     a_span_across_such_a_move_does_not_come_out_after_a_ptx_exit, a_launch_has_no_end_if_even_its_warps_claim_is_gone,
     spans_before_a_ptx_exit_do_not_pass_for_those_of_a_later_warp_with_none,
     lanes_that_outlast_the_owner_and_leave_by_a_ptx_exit_keep_their_spans_and_give_no_time,
+    a_lean_warp_whose_other_lanes_leave_by_a_ptx_exit_may_have_missed_spans,
+    a_kernel_whose_warps_all_left_is_not_blamed_for_anothers_ptx_exits,
     a_warp_that_leaves_by_a_ptx_exit_keeps_its_block_in_a_large_grid, lanes_that_enter_in_many_groups_keep_their_spans,
     a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
     a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,
