@@ -98,6 +98,7 @@ CHECK(the_first_launch_finds_its_data_in_l2) {
     printf("     a load takes %.0f cycles unrecorded, %.0f in the first recorded launch and %.0f in the next\n", alone,
            noted("first load"), later);
     EXPECT_IN(100, INFINITY, alone);
-    EXPECT_IN(0.85 * alone, 1.15 * alone, noted("first load"));
+    /* On an H100 a marked kernel's first launch reads up to 18% more. DRAM is over twice as far as L2. */
+    EXPECT_IN(0.85 * alone, 1.2 * alone, noted("first load"));
     EXPECT_IN(0.85 * alone, 1.15 * alone, later);
 }
