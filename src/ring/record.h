@@ -89,6 +89,11 @@ static inline uint32_t pair_sm(const wclk_record *r) {
     return (r->word[3] & 0xffff) >> WCLK_PAIR_SM_SHIFT;
 }
 
+/* For an entry pair. */
+static inline int pair_lane_balance(const wclk_record *r) {
+    return (int16_t)r->word[3] >> WCLK_PAIR_SM_SHIFT;
+}
+
 /* A marker's or a role's record, less the SM that it should have been written on. A lean one's counts as 0. */
 static inline wclk_record record_less_sm(const wclk_record *r, uint32_t sm) {
     wclk_record plain = *r;

@@ -67,7 +67,7 @@ static void take_slot(slot_scan *s, const wclk_warp_run *comer) {
         }
         wclk_end_warp(s, warp);
         warp->displaced_cycles = start_cycles;
-        if (!warp->has_exit || warp->has_blind_exit)
+        if (!warp->has_exit || warp->has_lost_slot)
             wclk_await_warp(s, warp);
     }
     s->open[kept] = (size_t)(comer - s->sm->warps.items);
@@ -139,7 +139,8 @@ static bool has_run_for_half_a_wrap(const slot_scan *s, const wclk_warp_run *war
 /* Lanes that leave apart are counted only while the slot shows their warp. */
 static bool have_all_left(const slot_scan *s, const wclk_warp_run *warp) {
     const wclk_slot *seen = &s->slot->seen;
-    const int entered = seen->partial_entry == seen->warp.word[1] ? __builtin_popcount(seen->partial_lanes) : 32;
+    const int entered =
+        seen->partial_entry == (seen->warp.word[1] | WCLK_ENTRY_FLAGS) ? __builtin_popcount(seen->partial_lanes) : 32;
     const int left = (int)(seen->cycles >> (32 + WCLK_LEFT_SHIFT)) % (1 << WCLK_LEFT_BITS);
     const bool is_shown = warp->start_cycles <= s->finder.slot_entry_cycles &&
                           s->finder.slot_entry_cycles <= warp->end_cycles &&

@@ -198,10 +198,10 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
         return WCLK_OK;
     warp->owners_left |= ring->row == 0 ? lane_bit_of(run->closing) : 0;
     const bool is_whole = run->closing->word[3] & WCLK_WARP_WHOLE;
-    const bool is_last = is_whole || (run->entry_pair && (run->entry_pair->word[3] & WCLK_PAIR_LAST));
-    warp->has_last_exit |= is_last;
-    warp->has_blind_exit |= is_given_up;
-    if (!is_last && !warp->kernel->ring_use.leaves_apart)
+    const int balance = is_whole ? 0 : warp->is_lean ? -1 : run->entry_pair ? pair_lane_balance(run->entry_pair) : 0;
+    warp->has_lost_slot |= is_given_up;
+    warp->lane_balance = (int16_t)(!warp->is_lean ? warp->lane_balance + balance : warp->has_lost_slot ? 0 : balance);
+    if (balance != 0 && !warp->kernel->ring_use.leaves_apart)
         warp->kernel->ring_use.leaves_apart = true;
     warp->may_lack_exit &= !is_whole;
     warp->may_lack_exit |= has_lost_wraps;
@@ -368,7 +368,7 @@ static wclk_status read_slot(slot_scan *s) {
     const wclk_slot *seen = &s->slot->seen;
     const wclk_pass_time *time = s->scan->time;
     const uint64_t cycles = seen->cycles & WCLK_CYCLES_MASK;
-    const uint64_t lag_cycles = (uint32_t)(seen->warp.word[1] - (uint32_t)cycles);
+    const uint64_t lag_cycles = (uint32_t)((seen->warp.word[1] | WCLK_ENTRY_FLAGS) - (uint32_t)cycles);
     const bool is_torn = lag_cycles > INT32_MAX || seen->ns > time->near_ns + WCLK_FUTURE_SLACK_NS;
     const uint64_t entry_cycles = (cycles + (is_torn ? 0 : lag_cycles)) & ~(uint64_t)WCLK_ENTRY_FLAGS;
     const uint64_t late_ns = seen->ns > time->watermark_ns ? seen->ns - time->watermark_ns : 0;

@@ -37,13 +37,13 @@ typedef struct wclk_warp_run {
     uint32_t owner_lanes;  /* that have entered */
     uint32_t owners_left;  /* those of them that have run an exit */
     uint32_t records;      /* in all passes */
+    int16_t lane_balance;  /* as ring.h has it. Lean: -1 from its owner's exit to its last lane's */
     uint8_t slot;          /* within the SM */
     bool is_lean : 1;
     bool has_entry : 1;
     bool has_exit : 1;           /* nothing is known to have come after an exit */
     bool has_no_lane_inside : 1; /* as far as its slot shows, though no exit was of all */
-    bool has_last_exit : 1;      /* which found that no lane was left */
-    bool has_blind_exit : 1;     /* which could not tell, since another had taken the slot */
+    bool has_lost_slot : 1;      /* as one of its exits found */
     bool may_lack_exit : 1;      /* of lanes that found no ring */
     bool may_lack_spans : 1;     /* a ring of its had a gap, or it had none for a while */
     bool is_new : 1;             /* it was given its launch in this pass */
@@ -65,7 +65,7 @@ static inline bool wclk_has_owners_exit(const wclk_warp_run *warp) {
 
 /* Lanes that leave by a PTX exit write nothing, and may have run for any time after the others. */
 static inline bool wclk_has_all_exits(const wclk_warp_run *warp) {
-    return wclk_has_owners_exit(warp) && (warp->has_last_exit || warp->has_blind_exit);
+    return wclk_has_owners_exit(warp) && warp->lane_balance >= 0;
 }
 
 static inline bool wclk_lacks_an_end(const wclk_warp_run *warp) {

@@ -818,6 +818,31 @@ START_TEST(lanes_that_outlast_the_owner_and_leave_by_a_ptx_exit_keep_their_spans
 }
 END_TEST
 
+/* A WCLK_KERNEL inside it, or pre-emption, takes its slot before the first half of its lanes returns. */
+START_TEST(lanes_are_counted_out_of_a_warp_that_has_lost_its_slot)
+{
+    for (uint32_t way = 0; way < 8; way++) {
+        const bool others_return = way % 2;
+        const bool is_nested = way / 2 % 2;
+        const uint32_t lanes = way / 4 ? 0x0ffffff0 : GPU_ALL_LANES;
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, lanes);
+        run_span(&warp, lanes, 50);
+        if (!is_nested && lanes == GPU_ALL_LANES)
+            gpu_move(&warp, 0, 1);
+        run_warp(is_nested ? (gpu_identity){.kernel = GPU_INNER, .block = 1} : (gpu_identity){.block = 2}, 1, 50);
+        gpu_leave(&warp, lanes & 0xffff);
+        gpu_wait(device, 1000000);
+        if (others_return)
+            gpu_leave(&warp, lanes & 0xffff0000);
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(found.lifetimes == 2 && found.partial_lifetimes == !others_return);
+        EXPECT_THAT((all->launches.items->end_ns != WCLK_UNKNOWN_64) == others_return);
+    }
+}
+END_TEST
+
 /* The other warp is pre-empted, or has a WCLK_KERNEL inside its own. Either way it finds its slot taken. */
 START_TEST(another_warps_late_exit_does_not_stand_in_for_a_ptx_exit)
 {
@@ -1135,6 +1160,7 @@ WCLK_TESTS(
     lanes_that_outlast_the_owner_and_leave_by_a_ptx_exit_keep_their_spans_and_give_no_time,
     a_lean_warp_whose_other_lanes_leave_by_a_ptx_exit_may_have_missed_spans,
     a_kernel_whose_warps_all_left_is_not_blamed_for_anothers_ptx_exits,
+    lanes_are_counted_out_of_a_warp_that_has_lost_its_slot,
     a_warp_that_leaves_by_a_ptx_exit_keeps_its_block_in_a_large_grid, lanes_that_enter_in_many_groups_keep_their_spans,
     a_moved_warp_that_seems_short_leaves_the_ring_of_its_new_slot_alone,
     a_moved_warps_lanes_stay_its_own_when_the_next_in_its_slot_moves_too,

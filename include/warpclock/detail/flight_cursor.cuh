@@ -15,7 +15,7 @@ class flight_cursor : public ring_cursor<false> {
 
     WCLK_INLINE_ explicit flight_cursor(wclk_u32 kernel) : ring_cursor(kernel) {
         const identity me = identify();
-        is_on_ = (ring_.entry & WCLK_ENTRY_ON) != 0 && wclk_control.flight_table != 0;
+        is_on_ = (ring_.entry & WCLK_ENTRY_FLAGS) != 0 && wclk_control.flight_table != 0;
         entry_ = wclk_control.flight_table +
                  (sm() * 64 + hardware_slot()) % WCLK_FLIGHT_SLOTS * (wclk_u64)sizeof(wclk_flight_entry);
         owner_ =

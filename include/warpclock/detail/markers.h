@@ -77,7 +77,7 @@
     ".reg .pred p, q, on, owner; .reg .b32 t, u, v, w0, w1, w2, w3, low, high, now, lanes, pool, slot; .reg .b64 at, x, y;"
 
 #define WCLK_FLAGS_ \
-    "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; setp.ne.u32 on, t, 0;" \
+    "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) "; setp.ne.u32 on, t, 0;" \
     "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 owner, t, 0;"
 
 #define WCLK_USE_POOL_(name) "add.u32 pool, wclk_bank, " WCLK_AT_(name) ";"
@@ -215,7 +215,7 @@
  * The other lanes have no ring yet, and keep for the exit what it would otherwise have to load: globaltimer in their
  * cursors' high halves, and in one word, which `remember` takes from t, the slot and the pair's lag in cycles. */
 
-#define WCLK_ENTER_(name, await_barrier, group, no_ring, others, remember, held, key_operation) \
+#define WCLK_ENTER_(name, await_barrier, group, no_ring, others, remember, held, key_operation, if_partial) \
     "{" WCLK_TEMPORARIES_ ".reg .b64 cycles, ns; .reg .b32 before;" WCLK_USE_POOL_(name) WCLK_FIND_THREAD_ \
     "activemask.b32 lanes;" WCLK_READ_(u32, before, lanemask_lt) "and.b32 before, before, lanes;" \
     WCLK_FIND_SLOT_ WCLK_FIND_ROW_(64, "mad.lo.u32 t, before, " WCLK_AT_(cycles) ", t;") \
@@ -231,7 +231,7 @@
     "setp.eq.u32 p, lanes, -1; @p bra PAIRED;" \
     await_barrier "st.global.v4.u32 [at+" WCLK_AT_(cycles) "], {w0, w1, w2, w3};" \
     "st.global.u32 [at+" WCLK_AT_(partial_entry) "], wclk_entry; st.global.u32 [at+" WCLK_AT_(partial_entry) "+4], lanes;" \
-    "PAIRED: mov.b32 w0, block; mov.b32 w1, wclk_entry; mov.b32 w2, launch; mov.b32 w3, who;" \
+    if_partial "PAIRED: mov.b32 w0, block; mov.b32 w1, wclk_entry; mov.b32 w2, launch; mov.b32 w3, who;" \
     "CLAIMED: setp.le.u32 p, before, 1; @p st.global.v4.u32 [at], {w0, w1, w2, w3};" \
     "DONE: }"
 
@@ -244,12 +244,12 @@
                 "mad.lo.u32 t, grid, 65536, " WCLK_N_(WCLK_HELD) "; shl.b32 v, sm, 8; add.u32 u, sm, sm;" \
                 "lop3.b32 t, t, u, v, 0xfe; mad.lo.u32 u, thread, 64, slot_in_sm; prmt.b32 u, u, kernel, 0x7610;" \
                 "mov.b64 wclk_cursor, {t, u}; mad.lo.u32 wclk_key, block, 1 << " WCLK_N_(WCLK_CLAIM_BITS) ", 1;", \
-                "add.u32")
+                "add.u32", "and.b32 wclk_entry, wclk_entry, ~" WCLK_N_(WCLK_ENTRY_ON) ";")
 
 /* Only the owner has a ring, and the other lanes' keys hold the lanes before them. */
 #define WCLK_PTX_LEAN_ENTER(await_barrier, group) \
     WCLK_ENTER_(lean_pool, await_barrier, group, WCLK_NO_LEAN_RING, WCLK_READ_(u32, wclk_key, lanemask_lt), \
-                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot; mov.b64 wclk_cursor, {low, 0};", "exch.b32") \
+                WCLK_SET_ENTRY_(t), "mov.b32 wclk_key, slot; mov.b64 wclk_cursor, {low, 0};", "exch.b32", ) \
     "{ .reg .b32 t; and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_OWNER) "; setp.ne.u32 wclk_stores, t, 0; }"
 
 /* Sets wclk_entry to WCLK_ENTRY_ON or 0, for markers that keep no ring. */
@@ -305,7 +305,7 @@
  * to what follows this, with `at` on the slot. The record is worked out again, because a load from the slot or a shuffle
  * costs more. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks; .reg .b32 kernel, ticks, lag, life, quiet;" \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks, asks; .reg .b32 kernel, ticks, lag, life, quiet, balance;" \
     WCLK_USE_POOL_(name) ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";" \
     WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
     "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_SLOT_ WCLK_FIND_THREAD_ WCLK_IDENTIFY_ WCLK_SPLIT_ \
@@ -318,7 +318,8 @@
     "setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni RARE;" \
     "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" \
     WCLK_STEP_("") WCLK_STORE_(keep, "@owner", ) count WCLK_FIND_OWNERS_ WCLK_PARK_(keep, "@owner") "bra.uni DONE;" \
-    "RARE: vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
+    "RARE: mov.b32 balance, 0; mov.pred asks, 0;" \
+    "vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
     "shfl.sync.idx.b32 lag, lag, 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
     "@owner bra CLOSE; bra DONE;" \
     "APART: mov.b32 lag, -1; mov.b32 ticks, 0;" WCLK_FIND_OWNERS_
@@ -344,32 +345,32 @@
 /* The slot's row of the owners' table, whichever pool the lane is using. */
 #define WCLK_FIND_ENTRY_(name) "{ .reg .b32 pool;" WCLK_USE_POOL_(name) WCLK_FIND_OWNERS_ "}"
 
+/* t: the entry that the slot shows, with the flags that WCLK_CLOSE_ has given this lane's. */
+#define WCLK_LOAD_ENTRY_ "ld.volatile.global.u32 t, [at+4]; or.b32 t, t, " WCLK_N_(WCLK_ENTRY_FLAGS) ";"
+
 /* From the exit's pair in x and y, makes w0 to w3 the slot's pair and t the entry in its WARP record. A load would
  * wait behind the kernel's last stores, and keep the next block waiting. So they are worked out from what the other lanes
  * remembered, unless the warp has lived for 4 ms, since those few bits could have come round. `home` is the low half of a
- * clock reading from just before the entry's globaltimer. Lanes that leave apart load, and so learn which `is_last`. */
-#define WCLK_RECALL_ENTRY_(name) \
+ * clock reading from just before the entry's globaltimer. Lanes that leave apart always load. */
+#define WCLK_RECALL_ENTRY_(name, also_load) \
     "sub.u32 v, w0, home; cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
     WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, recalls;" \
-    "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry;" \
-    ".reg .pred is_last; mov.pred is_last, 0; @p bra RECALLED;" \
+    "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry; @p bra RECALLED;" \
     WCLK_FIND_ENTRY_(name) \
-    "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "]; ld.volatile.global.u32 t, [at+4];" \
-    "ld.volatile.global.v2.u32 {u, v}, [at+" WCLK_AT_(partial_entry) "]; setp.eq.u32 p, u, t; selp.b32 v, v, -1, p;" \
-    "popc.b32 v, v; bfe.u32 u, w1, " WCLK_N_(WCLK_LEFT_SHIFT) ", " WCLK_N_(WCLK_LEFT_BITS) "; setp.ge.u32 is_last, u, v;" \
-    "RECALLED:"
+    "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "];" WCLK_LOAD_ENTRY_ \
+    also_load "RECALLED:"
 
 /* Writes a pair, the entry's pair, the launch's shape in block 0, and the WARP record. A short warp needs no entry's pair,
  * unless its lanes are apart, when only the slot can show that it has not moved, or it was kept from this pair for so long
  * that the exit's 24 bits could place it elsewhere. */
-#define WCLK_FINISH_EXIT_(name, keep, count, find_parking) \
+#define WCLK_FINISH_EXIT_(name, keep, count, also_load, find_parking) \
     ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "or.pred p, is_long, is_apart;" \
     "sub.u32 t, w0, wclk_entry; setp.ge.or.u32 p, t, 1 << 23, p; @!p bra SHAPE;" \
-    WCLK_RECALL_ENTRY_(name) "setp.eq.u32 parks, t, wclk_entry;" \
+    WCLK_RECALL_ENTRY_(name, also_load) "setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
-    "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) " + " WCLK_N_(WCLK_PAIR_LAST) ", " WCLK_N_(WCLK_PAIR_ENTRY) ", is_last;" \
-    "selp.b32 t, t, " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
+    "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) ", " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
+    "mad.lo.u32 t, balance, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", t; and.b32 t, t, 0xffff;" \
     "add.u32 t, t, " WCLK_N_(WCLK_KIND_PAIR) "; mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) \
     "SHAPE: setp.ne.u32 p, block, 0; @p bra WARP;" \
     WCLK_READ_(u32, w0, nctaid.x) WCLK_READ_(u32, t, nctaid.y) WCLK_READ_(u32, u, nctaid.z) \
@@ -379,10 +380,20 @@
     "WARP: mov.b32 w0, block; mov.b32 w1, now; or.b32 w2, launch, " WCLK_N_(WCLK_ENTRY_FLAGS) ";" \
     "mov.b32 w3, who;" WCLK_APPEND_(keep, count) "bra PARK;" \
     "RINGLESS: ld.const.u64 x, " WCLK_POOL_(counters) ";" WCLK_FIND_ENTRY_(name) \
-    "ld.volatile.global.u32 t, [at+4]; setp.eq.and.u32 parks, t, wclk_entry, owner;" \
+    WCLK_LOAD_ENTRY_ "setp.eq.and.u32 parks, t, wclk_entry, owner;" \
     "red.global.add.u64 [x+" WCLK_AT_(ringless_warps) "], 1;" \
     "PARK: and.b32 wclk_key, wclk_key, ~" WCLK_N_(WCLK_NEW_CHUNK) ";" \
     find_parking WCLK_PARK_(keep, "@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
+
+/* Sets the `balance` of lanes that ring.h describes. v: the lanes that close a ring. An owner that came with fewer than 32
+ * `asks` the slot how many. */
+#define WCLK_BALANCE_ \
+    WCLK_READ_(u32, t, lanemask_lt) "and.b32 t, t, v; setp.eq.u32 p, t, 0; popc.b32 t, lanes; selp.b32 balance, t, 0, p;" \
+    "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) "; setp.eq.u32 asks, t, " WCLK_N_(WCLK_ENTRY_OWNER) ";" \
+    "setp.eq.u32 p, t, " WCLK_N_(WCLK_ENTRY_FLAGS) "; @p sub.u32 balance, balance, 32;"
+#define WCLK_ASK_ \
+    "ld.volatile.global.v2.u32 {u, v}, [at+" WCLK_AT_(partial_entry) "]; setp.eq.u32 p, u, wclk_entry; popc.b32 v, v;" \
+    "selp.b32 v, v, -" WCLK_N_(WCLK_UNKNOWN_LANES) ", p; @asks sub.u32 balance, balance, v;"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
  * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
@@ -398,13 +409,13 @@
     WCLK_LACKS_RING_(q) "or.pred q, !q, owner; vote.sync.ballot.b32 v, q, lanes;" \
     "popc.b32 t, v; setp.ne.u32 p, t, 1;" WCLK_NOT_WHOLE_IF_P_ \
     WCLK_FOLLOWS_ "setp.ne.or.u32 p, v, 0, p; and.pred p, p, !q; @p bra DONE;" \
-    WCLK_CLOSE_ WCLK_USE_OWN_POOL_ \
+    WCLK_BALANCE_ WCLK_CLOSE_ WCLK_USE_OWN_POOL_ \
     WCLK_CLAIM_ WCLK_MASK_(chunk_mask) "shr.u32 u, v, 2; xor.b32 u, u, v; and.b32 v, v, -64;" \
     "and.pred p, is_long, owner; selp.b32 v, u, v, p;" \
     WCLK_IS_NEW_ WCLK_ROOM_ "setp.eq.or.u32 is_new, t, 0, is_new;" \
     WCLK_MAKE_ROOM_(WCLK_MASK_(chunk_mask) "and.b32 v, v, -64;" WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;", \
                     0, RINGLESS) \
-    WCLK_FINISH_EXIT_(pool, keep, WCLK_COUNT_, \
+    WCLK_FINISH_EXIT_(pool, keep, WCLK_COUNT_, WCLK_ASK_, \
                       WCLK_FIND_OWNERS_ "@owner bra FOUND;" WCLK_FIND_LANES_ \
                       "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
@@ -457,7 +468,7 @@
     WCLK_COUNT_OUT_ WCLK_COUNT_MISSED_ "@owner bra CLOSE;" WCLK_STAND_IN_ \
     WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_new, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
-    "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , WCLK_FIND_OWNERS_)
+    "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , , WCLK_FIND_OWNERS_)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

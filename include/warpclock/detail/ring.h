@@ -122,9 +122,13 @@ typedef struct wclk_record {
 #define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry: only word 0 is known, and its ring is not parked */
 #define WCLK_PAIR_MASK 24
 #define WCLK_PAIR_LONG 32 /* added: the VALUED span that follows lasted 2^24 cycles or more */
-#define WCLK_PAIR_LAST 32 /* added to ENTRY, by lanes that leave apart: the slot has counted all that entered out */
 #define WCLK_PAIR_SM_SHIFT 6
 #define WCLK_LAG_MASK 31
+
+/* In place of an SM, a default warp's entry pair has a signed balance of lanes: those that left with its writer, if
+ * that is the first of them to close a ring, less those that entered, if it is their owner. An owner that no longer
+ * knows how many entered adds this instead. So a warp whose balances sum to less than 0 has lanes that ran no exit. */
+#define WCLK_UNKNOWN_LANES 256
 
 #define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring. Lean: the last did */
 #define WCLK_WARP_THREAD_SHIFT 3
@@ -166,8 +170,8 @@ typedef struct wclk_ring_position {
 #define WCLK_NO_LEAN_RING 0xffffff01
 
 /* The low bits of a lane's entry time. */
-#define WCLK_ENTRY_ON 1    /* its warp is recorded */
-#define WCLK_ENTRY_OWNER 2 /* and it was the first of the lanes that entered together */
+#define WCLK_ENTRY_ON 1    /* its warp is recorded. A default owner drops this if fewer than 32 lanes entered */
+#define WCLK_ENTRY_OWNER 2 /* it was the first of the lanes that entered together */
 #define WCLK_ENTRY_FLAGS 3
 
 typedef struct wclk_parked_ring {
@@ -179,11 +183,12 @@ typedef struct wclk_parked_ring {
 /* One for each hardware slot, numbered 64 * SM + the slot within it. Each warp writes the first three at its
  * entry, so that the host sees warps that are still running. */
 typedef struct wclk_slot {
-    wclk_record warp; /* its WARP record to be. Word 1 is the clock's low half after `ns`, with WCLK_ENTRY_FLAGS */
+    wclk_record warp; /* its WARP record to be. Word 1 is the clock's low half after `ns`, with its owner's flags */
     wclk_u64 cycles;  /* below a byte that counts the lanes that have left apart */
     wclk_u64 ns;
     wclk_parked_ring parked;
-    wclk_u32 partial_entry; /* word 1 of `warp`, for the last warp that entered with fewer than 32 lanes */
+    wclk_u32
+        partial_entry; /* word 1 of `warp` with both flags, for the last warp that entered with fewer than 32 lanes */
     wclk_u32 partial_lanes; /* and those */
     wclk_u32 unused[2];
 } wclk_slot;

@@ -72,14 +72,14 @@ class Disturbance(unittest.TestCase):
         self.assertAlmostEqual(kernel["uncovered_marker_share"], kernel["uncovered_share"], delta=0.005)
 
     def test_lanes_that_work_on_after_the_last_span_are_not_the_markers(self):
-        kernel = kernels(self.report)["outlasted<false>"]
+        kernel = kernels(self.report)["outlasted<false, false>"]
         self.assertGreater(kernel["warp_cycles"], 1_000_000)
         self.assertLess(kernel["marker_share"], 0.01)
 
     def test_a_call_has_no_time_if_its_last_lanes_leave_by_a_ptx_exit(self):
-        self.assertEqual(
-            [kernels(self.report)[f"outlasted<{way}>"]["timed_calls"] for way in ("false", "true")], [1, 0]
-        )
+        for is_nested in "false", "true":
+            found = [kernels(self.report)[f"outlasted<{way}, {is_nested}>"] for way in ("false", "true")]
+            self.assertEqual([kernel["timed_calls"] for kernel in found], [1, 0])
 
     def test_the_host_api_knows_registers_and_local_memory(self):
         figures, report = record([PREFIX + "api"])

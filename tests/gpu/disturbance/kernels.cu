@@ -96,10 +96,16 @@ __global__ void all_in_sections(float *x) {
     x[blockIdx.x * 512 + threadIdx.x] = tile[511 - threadIdx.x];
 }
 
+__device__ __forceinline__ void takes_the_slot() {
+    WCLK_KERNEL();
+}
+
 // The first lane has the last span, and the others work on for far longer.
-template <bool by_ptx_exit>
+template <bool by_ptx_exit, bool is_nested>
 __global__ void outlasted(float *x) {
     WCLK_KERNEL();
+    if (is_nested)
+        takes_the_slot();
     if (threadIdx.x != 0) {
         for (const long long start = clock64(); clock64() - start < 1000000;) {
         }
@@ -180,8 +186,10 @@ int main(int count, char **) {
         run("chase<false>", chase<false>, 1, 32, x, CALLS);
         run("chase<true>", chase<true>, 1, 32, x, CALLS);
         run("all_in_sections", all_in_sections, 4096, 512, x, 1);
-        outlasted<false><<<1, 32>>>(x);
-        outlasted<true><<<1, 32>>>(x);
+        outlasted<false, false><<<1, 32>>>(x);
+        outlasted<true, false><<<1, 32>>>(x);
+        outlasted<false, true><<<1, 32>>>(x);
+        outlasted<true, true><<<1, 32>>>(x);
         too_wide<<<1, 1024>>>(x);
         without_blocks<<<0, THREADS>>>();
     }
