@@ -264,7 +264,7 @@ static wclk_status emit_warp(emission *e) {
     if (wclk_outlasts_pass(warp))
         return flush(e, false);
     e->sm->losses.moved_warps += warp->is_moved;
-    const bool is_whole = warp->has_entry && warp->has_exit && !warp->is_moved;
+    const bool is_whole = !wclk_lacks_an_end(warp) && !warp->is_moved;
     WCLK_TRY(WCLK_PUSH(e->emitter->spans, (wclk_timed_span){warp->start_cycles, warp->end_cycles - warp->start_cycles,
                                                             .section = warp->kernel->lifetime,
                                                             .flags = is_whole ? 0 : WCLK_SPAN_PARTIAL}));

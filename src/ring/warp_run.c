@@ -22,10 +22,10 @@ static wclk_status take_in_newcomer(slot_scan *s) {
 }
 
 static void drop_segments(const slot_scan *s, const wclk_lane_run *run) {
-    const bool has_met_gap = run->gap_to_cycles != 0 || !run->after.has_found_key;
     /* Another lane's run is nameless too if its owner's records were overwritten. */
     const bool has_met_loss =
-        run->ring->row == 0 ? has_met_gap : run->gap_to_cycles != 0 || s->arena->pools[WCLK_OWNER_POOL].overflows != 0;
+        run->gap_to_cycles != 0 ||
+        (run->ring->row == 0 ? !run->after.has_found_key : s->arena->pools[WCLK_OWNER_POOL].overflows != 0);
     const bool is_unclosed = !run->closing && (s->arena->kind == WCLK_LEAN_ARENA || !has_met_loss);
     uint64_t *dropped = is_unclosed ? &s->sm->losses.unclosed : &s->sm->losses.overwritten;
     for (uint32_t i = run->first_segment; i != WCLK_NO_SEGMENT; i = s->sm->segments.items[i].next) {
