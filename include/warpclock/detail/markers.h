@@ -305,7 +305,7 @@
  * to what follows this, with `at` on the slot. The record is worked out again, because a load from the slot or a shuffle
  * costs more. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks, asks; .reg .b32 kernel, ticks, lag, life, quiet, balance;" \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks, asks; .reg .b32 kernel, ticks, lag, life, quiet;" \
     WCLK_USE_POOL_(name) ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";" \
     WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
     "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_SLOT_ WCLK_FIND_THREAD_ WCLK_IDENTIFY_ WCLK_SPLIT_ \
@@ -318,8 +318,7 @@
     "setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni RARE;" \
     "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" \
     WCLK_STEP_("") WCLK_STORE_(keep, "@owner", ) count WCLK_FIND_OWNERS_ WCLK_PARK_(keep, "@owner") "bra.uni DONE;" \
-    "RARE: mov.b32 balance, 0; mov.pred asks, 0;" \
-    "vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
+    "RARE: mov.pred asks, 0; vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
     "shfl.sync.idx.b32 lag, lag, 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
     "@owner bra CLOSE; bra DONE;" \
     "APART: mov.b32 lag, -1; mov.b32 ticks, 0;" WCLK_FIND_OWNERS_
@@ -370,7 +369,7 @@
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
     "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) ", " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
-    "mad.lo.u32 t, balance, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", t; and.b32 t, t, 0xffff;" \
+    "mad.lo.u32 t, ticks, 1 << " WCLK_N_(WCLK_PAIR_SM_SHIFT) ", t; and.b32 t, t, 0xffff;" \
     "add.u32 t, t, " WCLK_N_(WCLK_KIND_PAIR) "; mad.lo.u32 w3, w3, 65536, t;" WCLK_APPEND_(keep, count) \
     "SHAPE: setp.ne.u32 p, block, 0; @p bra WARP;" \
     WCLK_READ_(u32, w0, nctaid.x) WCLK_READ_(u32, t, nctaid.y) WCLK_READ_(u32, u, nctaid.z) \
@@ -385,15 +384,16 @@
     "PARK: and.b32 wclk_key, wclk_key, ~" WCLK_N_(WCLK_NEW_CHUNK) ";" \
     find_parking WCLK_PARK_(keep, "@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
-/* Sets the `balance` of lanes that ring.h describes. v: the lanes that close a ring. An owner that came with fewer than 32
- * `asks` the slot how many. */
+/* Keeps the balance of lanes that ring.h describes in `ticks`, which is idle once lanes are apart: another register would
+ * spill in a warp that has 24. v: the lanes that close a ring. An owner that came with fewer than 32 `asks` the slot how
+ * many. */
 #define WCLK_BALANCE_ \
-    WCLK_READ_(u32, t, lanemask_lt) "and.b32 t, t, v; setp.eq.u32 p, t, 0; popc.b32 t, lanes; selp.b32 balance, t, 0, p;" \
+    WCLK_READ_(u32, t, lanemask_lt) "and.b32 t, t, v; setp.eq.u32 p, t, 0; popc.b32 t, lanes; selp.b32 ticks, t, 0, p;" \
     "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) "; setp.eq.u32 asks, t, " WCLK_N_(WCLK_ENTRY_OWNER) ";" \
-    "setp.eq.u32 p, t, " WCLK_N_(WCLK_ENTRY_FLAGS) "; @p sub.u32 balance, balance, 32;"
+    "setp.eq.u32 p, t, " WCLK_N_(WCLK_ENTRY_FLAGS) "; @p sub.u32 ticks, ticks, 32;"
 #define WCLK_ASK_ \
     "ld.volatile.global.v2.u32 {u, v}, [at+" WCLK_AT_(partial_entry) "]; setp.eq.u32 p, u, wclk_entry; popc.b32 v, v;" \
-    "selp.b32 v, v, -" WCLK_N_(WCLK_UNKNOWN_LANES) ", p; @asks sub.u32 balance, balance, v;"
+    "selp.b32 v, v, -" WCLK_N_(WCLK_UNKNOWN_LANES) ", p; @asks sub.u32 ticks, ticks, v;"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
  * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The

@@ -127,7 +127,8 @@ typedef struct wclk_record {
 
 /* In place of an SM, a default warp's entry pair has a signed balance of lanes: those that left with its writer, if
  * that is the first of them to close a ring, less those that entered, if it is their owner. An owner that no longer
- * knows how many entered adds this instead. So a warp whose balances sum to less than 0 has lanes that ran no exit. */
+ * knows how many entered adds this instead. So a warp whose balances sum to less than 0 has lanes that ran no exit.
+ * Before a WARP record with WCLK_WARP_WHOLE, those bits mean nothing. */
 #define WCLK_UNKNOWN_LANES 256
 
 #define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring. Lean: the last did */
