@@ -1,6 +1,7 @@
 #include "agent/context_state.h"
 
 #include "agent/baseline.h"
+#include "agent/binned_launches.h"
 #include "agent/code.h"
 #include "agent/diagnostics.h"
 #include "agent/identity.h"
@@ -135,8 +136,11 @@ static void describe_unmarked(CUfunction function, wclk_block_size block) {
 }
 
 static wclk_marking attach_entered(agent_context *context, CUfunction function, wclk_block_size block) {
+    const agent_launchable launchable = {context, function};
     CUmodule module = NULL;
     wclk_marking marking = WCLK_UNMARKED;
+    wclk_kernel_numbers binned = {0};
+    agent_binned_forget(launchable);
     agent_code_await_load();
     if (wclk_cu.cuFuncGetModule(&module, function) != CUDA_SUCCESS &&
         (wclk_cu.cuKernelGetFunction(&function, (CUkernel)function) != CUDA_SUCCESS ||
@@ -149,7 +153,10 @@ static wclk_marking attach_entered(agent_context *context, CUfunction function, 
         return marking;
     const wclk_module_origin origin = agent_origin_of(module, agent_code_of(context->recorder, module));
     const wclk_status status =
-        wclk_context_attach_function(context->recorder, module, &origin, function, block, &marking);
+        wclk_context_attach_function(context->recorder, module, &origin, function, block, &marking, &binned);
+    if (agent_binned_add_kernels(launchable, &binned) != WCLK_OK)
+        context->recorder->drain.passes.replays.has_unknown_graphs = true;
+    free(binned.items);
     if (status != WCLK_OK && status != WCLK_ERR_FAULT) {
         agent_report(status == WCLK_ERR_MEMORY ? WCLK_DIAGNOSTIC_FAILURE : WCLK_DIAGNOSTIC_CAUSE);
         wclk_session_note_failure(context->recorder->session, "not_attached", "Some kernels were not recorded");

@@ -1,5 +1,7 @@
 #include "agent/graphs.h"
 
+#include "agent/binned_launches.h"
+
 static const agent_graph_marks unknown = {WCLK_MAYBE_MARKED, 0, NULL, true, 0};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -18,6 +20,7 @@ wclk_marking agent_graph_attach_node(const CUDA_KERNEL_NODE_PARAMS *node, CUcont
 
 typedef struct walk {
     CUcontext current;
+    agent_launchable executable;
     agent_graph_marks marks;
     bool is_partly_unknown;
 } walk;
@@ -38,8 +41,10 @@ static void add_kernel(walk *w, CUgraphNode node) {
     const wclk_marking marking = agent_graph_attach_node(&parameters, w->current, &context);
     if (marking == WCLK_UNMARKED)
         return;
+    CUfunction function = parameters.func ? parameters.func : (CUfunction)parameters.kern;
     if (marking >= WCLK_MAYBE_MARKED)
-        note_in_graph(context, parameters.func ? parameters.func : (CUfunction)parameters.kern);
+        note_in_graph(context, function);
+    w->is_partly_unknown |= agent_binned_add_node(w->executable, (agent_launchable){context, function}) != WCLK_OK;
     w->marks.only_context = w->marks.marking == WCLK_UNMARKED || w->marks.only_context == context ? context : NULL;
     w->marks.marking = marking > w->marks.marking ? marking : w->marks.marking;
     w->marks.marked_kernels += marking == WCLK_MARKED;
@@ -83,7 +88,8 @@ static void remember(CUgraphExec executable, agent_graph_marks marks) {
 void agent_graph_walk(CUgraphExec executable, CUgraph graph, CUcontext current) {
     static _Atomic uint64_t serials;
     const uint64_t serial = agent_graph_marks_of(executable).serial;
-    walk w = {.current = current, .marks.serial = serial != 0 ? serial : ++serials};
+    walk w = {.current = current, .executable.handle = executable, .marks.serial = serial != 0 ? serial : ++serials};
+    agent_binned_forget(w.executable);
     add_graph(&w, graph);
     remember(executable, w.is_partly_unknown ? unknown : w.marks);
 }

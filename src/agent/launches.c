@@ -1,5 +1,6 @@
 #include "agent/launches.h"
 
+#include "agent/binned_launches.h"
 #include "agent/diagnostics.h"
 #include "agent/graphs.h"
 #include "agent/idle.h"
@@ -16,6 +17,7 @@ enum {
 /* The launch call that this thread is in. */
 static _Thread_local struct {
     agent_stream stream;
+    agent_launchable launched;
     wclk_context *recorders[MOST_CONTEXTS];
     size_t recorder_count;
     agent_context *replaying; /* where its end is to be marked */
@@ -180,6 +182,7 @@ void agent_launch_kernel(agent_stream stream, CUfunction function, wclk_block_si
     if ((marking == WCLK_UNMARKED && !agent_kernel_times_are_on()) || agent_stream_is_capturing(stream))
         return;
     call.is_timed = true;
+    call.launched = (agent_launchable){context, function};
     if (marking != WCLK_UNMARKED && admit(context, agent_stream_key(stream), marking >= WCLK_MAYBE_MARKED, overlaps))
         call.marked_kernels = marking == WCLK_MARKED;
 }
@@ -191,6 +194,7 @@ void agent_launch_graph(agent_stream stream, CUgraphExec graph) {
     if (!own || marks.marking == WCLK_UNMARKED || agent_stream_is_capturing(stream))
         return;
     call.graph = marks.serial;
+    call.launched = (agent_launchable){.handle = graph};
     const uint32_t kernels = marks.marked_kernels > 0 ? marks.marked_kernels : marks.marking >= WCLK_MAYBE_MARKED;
     for (agent_context *context = agent_first_context(); context; context = context->next) {
         wclk_context *recorder = context->recorder;
@@ -233,6 +237,8 @@ void agent_launch_returned(bool has_succeeded) {
         agent_process_count_launches(call.marked_kernels);
     if (has_succeeded && call.is_timed)
         agent_kernel_times_launched();
+    if (has_succeeded && call.recorder_count > 0)
+        agent_binned_count(call.launched);
     for (size_t i = 0; i < call.recorder_count; i++)
         call.recorders[i]->drain.passes.launches.returned++;
     call.recorder_count = call.marked_kernels = 0;

@@ -170,30 +170,44 @@ void wclk_context_place_kernels(wclk_context *context, uint32_t number, CUmodule
     (void)pthread_mutex_unlock(&context->lock);
 }
 
+static wclk_status list_once(wclk_kernel_numbers *numbers, uint32_t number) {
+    for (size_t i = 0; i < numbers->count; i++)
+        if (numbers->items[i] == number)
+            return WCLK_OK;
+    return WCLK_PUSH(*numbers, number);
+}
+
 /* Once for each WCLK_KERNEL that its machine code has from a device function, and then as it is. */
-static wclk_status add_function(wclk_context *context, wclk_function function) {
+static wclk_status add_function(wclk_context *context, wclk_function function, wclk_kernel_numbers *binned) {
     if (function.module == 0)
         return WCLK_OK;
     const wclk_module *module = &context->modules.read.items[function.module - 1];
-    for (size_t i = 0; i < module->kernels.count && module->origin.cubin; i++) {
+    for (size_t i = 0; i < module->kernels.count; i++) {
         const wclk_kernel_switch *kernel = &module->kernels.items[i];
         wclk_function holder = function;
         holder.number = kernel->number;
-        if (kernel->number != function.number &&
-            module->origin.holds(module->origin.cubin, function.symbol, (uint16_t)(kernel->site - module->control)))
+        const bool is_own = kernel->number == function.number;
+        const bool is_called =
+            !is_own && module->origin.cubin &&
+            module->origin.holds(module->origin.cubin, function.symbol, (uint16_t)(kernel->site - module->control));
+        if (is_called)
             WCLK_TRY(add_functions(context, &holder, 1));
+        if ((is_own || is_called) && kernel->use == WCLK_SITE_HISTOGRAM_KERNEL)
+            WCLK_TRY(list_once(binned, kernel->number));
     }
     return add_functions(context, &function, 1);
 }
 
 wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, const wclk_module_origin *origin,
-                                         CUfunction function, wclk_block_size block, wclk_marking *marking) {
+                                         CUfunction function, wclk_block_size block, wclk_marking *marking,
+                                         wclk_kernel_numbers *binned) {
     uint32_t number = 0;
     (void)pthread_mutex_lock(&context->lock);
     const wclk_status status = attach_locked(context, wclk_module_control_of(module), origin, &number);
     *marking = WCLK_UNMARKED;
-    if (number != 0)
-        (void)add_function(context, describe(context, number, module, function, block, marking));
+    if (number != 0 &&
+        add_function(context, describe(context, number, module, function, block, marking), binned) != WCLK_OK)
+        context->drain.passes.replays.has_unknown_graphs = true;
     if (*marking >= WCLK_MAYBE_MARKED)
         wclk_modules_place_kernels(&context->modules, number, module);
     return unlock_with(context, status);

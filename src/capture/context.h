@@ -46,9 +46,13 @@ typedef enum wclk_marking {
     WCLK_MARKED
 } wclk_marking;
 
-/* Attaches the function's module, and notes its registers. */
+typedef WCLK_ARRAY(uint32_t) wclk_kernel_numbers;
+
+/* Attaches the function's module, and notes its registers. Adds to `binned`, which the caller frees, each kernel built
+ * with WCLK_HISTOGRAM that it is known to hold. */
 wclk_status wclk_context_attach_function(wclk_context *context, CUmodule module, const wclk_module_origin *origin,
-                                         CUfunction function, wclk_block_size block, wclk_marking *marking);
+                                         CUfunction function, wclk_block_size block, wclk_marking *marking,
+                                         wclk_kernel_numbers *binned);
 
 /* Of an attached function. Only its kernels can be replayed: a warp of another that comes again has entered again. */
 void wclk_context_note_in_graph(wclk_context *context, CUfunction function);

@@ -14,7 +14,8 @@ typedef struct wclk_replays {
     atomic_bool has_unknown_graphs;
     atomic_bool lacks_ends; /* a kernel may have been replayed with no end marked before it */
     atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
-    _Atomic uint64_t launch_calls; /* as in the hints */
+    _Atomic uint64_t launch_calls;                         /* as in the hints */
+    _Atomic uint64_t binned_launches[WCLK_KERNEL_NUMBERS]; /* as in a wclk_bins_image */
     CUevent events[WCLK_REPLAY_EVENTS];
     _Atomic uint64_t recorded;
     _Atomic uint64_t read;

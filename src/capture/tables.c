@@ -34,8 +34,11 @@ wclk_status wclk_tables_take(wclk_pass_state *passes, CUdeviceptr tables) {
     wclk_status status = copy_and_clear(&passes->copier, tables, &image);
     wclk_copier_note_call(&passes->copier, false);
     image.replays = wclk_replays_known(&passes->replays);
+    image.launches = passes->replays.binned_launches;
     if (status == WCLK_OK)
         status = wclk_session_add_bins(passes->session, &passes->decoder, &image);
+    for (size_t i = 0; i < WCLK_KERNEL_NUMBERS; i++)
+        atomic_store_explicit(&passes->replays.binned_launches[i], 0, memory_order_relaxed);
     free(image.head);
     free(image.rows);
     return status;

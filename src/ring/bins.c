@@ -15,16 +15,22 @@ static uint64_t grids_in(const wclk_bin_row *lifetimes) {
     return wclk_max(grids, 1);
 }
 
-/* A graph's replays have one grid id. Where there may be any, each time that a thread of block 0 led an entry is taken
- * for a launch. */
-static uint64_t launches_in(const wclk_bins_image *image, uint64_t kernel_number, const wclk_bin_row *lifetimes) {
-    uint64_t most = grids_in(lifetimes);
-    if (!wclk_hints_allow_graph(&image->replays, kernel_number % WCLK_KERNEL_NUMBERS))
-        return most;
+static uint64_t most_entries_of_a_thread(const wclk_bin_row *lifetimes) {
+    uint64_t most = 0;
     for (size_t i = 0; i < WCLK_BIN_TOTALS; i++)
         for (size_t thread = 0; thread < WCLK_BIN_THREADS; thread++)
             most = wclk_max(most, lifetimes->totals[i].entries[thread]);
     return most;
+}
+
+/* A graph's replays have one grid id. Where there may be any, each time that a thread of block 0 led an entry is taken
+ * for a launch, up to as many as the host saw. */
+static uint64_t launches_in(const wclk_bins_image *image, uint64_t kernel_number, const wclk_bin_row *lifetimes) {
+    const uint32_t number = kernel_number % WCLK_KERNEL_NUMBERS;
+    const uint64_t most = !image->replays.is_in_graph          ? UINT64_MAX
+                          : image->replays.is_in_graph[number] ? image->launches[number]
+                                                               : 0;
+    return wclk_max(grids_in(lifetimes), wclk_min(most_entries_of_a_thread(lifetimes), most));
 }
 
 static wclk_status damaged(void) {
@@ -89,9 +95,7 @@ static wclk_status take_lifetimes(wclk_decoder *decoder, const wclk_bins_image *
         lifetimes->partial += totals->partial;
     }
     const wclk_kernel_summary calls = {.calls = launches_in(image, kernel->number, row), .warps = lifetimes->count};
-    /* A __global__ function that is known to be in a graph is taken to have no loop around its WCLK_KERNEL. */
-    if (calls.calls > grids_in(row) &&
-        (!image->replays.is_in_graph || wclk_sites_numbered(&decoder->sites, kernel->number)->is_in_device_function))
+    if (calls.calls > grids_in(row) && !image->replays.is_in_graph)
         decoder->sites.catalog->kernels.items[kernel->kernel].ambiguous_calls |= WCLK_ASSUMED_REPLAY;
     /* Warps that run side by side share globaltimer's rounding, so only one life a launch counts towards a baseline. */
     if (lifetimes->cycles.sum > 0 &&

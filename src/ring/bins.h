@@ -12,6 +12,8 @@ typedef struct wclk_bins_image {
     wclk_bins_head *head;
     wclk_bin_row *rows; /* one for each key that is not 0, in their order */
     wclk_replay_hints replays;
+    /* By kernel number: the launches, since the last copy, of the functions that hold it. Only with `is_in_graph`. */
+    const _Atomic uint64_t *launches;
 } wclk_bins_image;
 
 typedef struct wclk_bins_output {

@@ -10,6 +10,7 @@ enum { SPANS = 0, LIFETIMES = 1, CYCLE_PS = 800 };
 static wclk_bins_head head;
 static wclk_bin_row rows[2];
 static wclk_replay_hints hints;
+static _Atomic uint64_t launches_seen[WCLK_KERNEL_NUMBERS];
 static gpu *device;
 static drain *host;
 static const decoded *all;
@@ -32,7 +33,7 @@ static void reset(uint64_t launches) {
 }
 
 static wclk_status decode(void) {
-    return drain_bins(host, &(wclk_bins_image){&head, rows, hints});
+    return drain_bins(host, &(wclk_bins_image){&head, rows, hints, launches_seen});
 }
 
 START_TEST(bins_equal_a_histogram_of_the_same_spans)
@@ -74,22 +75,27 @@ START_TEST(counts_pass_32_bits)
 }
 END_TEST
 
-/* Three launches, in each of which a warp enters five times. */
+/* A warp enters fifteen times, under three grid ids. */
 START_TEST(entries_with_one_grid_id_are_one_call_unless_a_graph_may_have_made_them)
 {
-    enum { NO_GRAPH, ITS_GRAPH, UNKNOWN_GRAPHS, CASES };
+    static const struct {
+        enum { NO_GRAPH, ITS_GRAPH, UNKNOWN_GRAPHS } known;
+        uint64_t seen, calls;
+    } cases[] = {
+        {NO_GRAPH, 4, 3}, {ITS_GRAPH, 5, 5}, {ITS_GRAPH, 15, 15}, {ITS_GRAPH, 20, 15}, {UNKNOWN_GRAPHS, 5, 15}};
     static atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
-    for (int known = 0; known < CASES; known++) {
+    for (size_t i = 0; i < WCLK_COUNT(cases); i++) {
         reset(15);
         rows[LIFETIMES].totals[7].grids = 1;
         rows[LIFETIMES].totals[8].grids = 2;
-        is_in_graph[tables_key(WCLK_KIND_WARP) >> 16] = known == ITS_GRAPH;
-        hints.is_in_graph = known == UNKNOWN_GRAPHS ? NULL : is_in_graph;
+        is_in_graph[tables_key(WCLK_KIND_WARP) >> 16] = cases[i].known == ITS_GRAPH;
+        launches_seen[tables_key(WCLK_KIND_WARP) >> 16] = cases[i].seen;
+        hints.is_in_graph = cases[i].known == UNKNOWN_GRAPHS ? NULL : is_in_graph;
         EXPECT_OK(decode());
-        ck_assert_uint_eq(all->binned_kernels.calls, known == NO_GRAPH ? 3 : 15);
+        ck_assert_uint_eq(all->binned_kernels.calls, cases[i].calls);
         ck_assert_uint_eq(host->window.seen, all->binned_kernels.calls);
         ck_assert_uint_eq(all->catalog.kernels.items->ambiguous_calls,
-                          known == UNKNOWN_GRAPHS ? WCLK_ASSUMED_REPLAY : 0);
+                          cases[i].known == UNKNOWN_GRAPHS ? WCLK_ASSUMED_REPLAY : 0);
     }
 }
 END_TEST

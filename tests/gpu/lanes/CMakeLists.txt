@@ -16,4 +16,5 @@ endforeach()
 # The host API knows neither a kernel's code nor that it is in no graph.
 foreach(build default histogram)
     warpclock_gpu_test(lanes ${build}_entries MODES record SERIAL CASES ${build}_entries_are_no_calls nothing_is_lost)
+    warpclock_gpu_test(lanes ${build}_entries_in_graph MODES record SERIAL CASES ${build}_entries_are_no_replays nothing_is_lost)
 endforeach()

@@ -14,6 +14,10 @@ WORKLOAD(default_entries_are_no_calls) {
     enter_often_in_three_calls<ring>();
 }
 
+WORKLOAD(default_entries_are_no_replays) {
+    enter_often_in_seven_calls<ring>();
+}
+
 WORKLOAD(default_lanes_meet_again) {
     calls_in_a_loop<ring><<<BLOCKS, THREADS>>>(new_counters(size_t{BLOCKS} * THREADS), 8);
 }

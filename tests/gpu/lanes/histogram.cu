@@ -11,3 +11,7 @@ WORKLOAD(histogram_counts_them) {
 WORKLOAD(histogram_entries_are_no_calls) {
     enter_often_in_three_calls<binned>();
 }
+
+WORKLOAD(histogram_entries_are_no_replays) {
+    enter_often_in_seven_calls<binned>();
+}

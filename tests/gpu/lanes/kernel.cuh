@@ -86,4 +86,24 @@ void enter_often_in_three_calls() {
         enters_often<Tag><<<BLOCKS, THREADS>>>(5);
 }
 
+/* One launch, and then three replays of a graph that has two. */
+template <typename Tag>
+void enter_often_in_seven_calls() {
+    cudaStream_t stream = nullptr;
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t instance = nullptr;
+    CUDA_OK(cudaStreamCreate(&stream));
+    enters_often<Tag><<<BLOCKS, THREADS, 0, stream>>>(5);
+    CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int node = 0; node < 2; node++)
+        enters_often<Tag><<<BLOCKS, THREADS, 0, stream>>>(5);
+    CUDA_OK(cudaStreamEndCapture(stream, &graph));
+    CUDA_OK(cudaGraphInstantiate(&instance, graph, 0));
+    for (int replay = 0; replay < 3; replay++)
+        CUDA_OK(cudaGraphLaunch(instance, stream));
+    CUDA_OK(cudaStreamSynchronize(stream));
+    CUDA_OK(cudaGraphExecDestroy(instance));
+    CUDA_OK(cudaGraphDestroy(graph));
+}
+
 #endif

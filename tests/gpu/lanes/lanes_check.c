@@ -41,18 +41,26 @@ CHECK(lean_keeps_its_first_lanes_and_counts_the_rest) {
     EXPECT_EQ(WARPS, totals().dropped);
 }
 
-static void expect_three_calls(const char *kernel) {
-    EXPECT_EQ(3, totals().launches);
-    EXPECT_EQ(UINT64_C(3) * 5 * (WARPS + BLOCKS), span_count(kernel, NULL));
+static void expect_calls(const char *kernel, uint64_t calls) {
+    EXPECT_EQ(calls, totals().launches);
+    EXPECT_EQ(calls * 5 * (WARPS + BLOCKS), span_count(kernel, NULL));
     EXPECT_EQ(0, warning("ambiguous_calls") != NULL);
 }
 
 CHECK(default_entries_are_no_calls) {
-    expect_three_calls("enters_often<ring>");
+    expect_calls("enters_often<ring>", 3);
+}
+
+CHECK(default_entries_are_no_replays) {
+    expect_calls("enters_often<ring>", 7);
 }
 
 CHECK(histogram_entries_are_no_calls) {
-    expect_three_calls("enters_often<binned>");
+    expect_calls("enters_often<binned>", 3);
+}
+
+CHECK(histogram_entries_are_no_replays) {
+    expect_calls("enters_often<binned>", 7);
 }
 
 static void expect_eight_passes(const char *kernel) {
