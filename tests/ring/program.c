@@ -86,7 +86,8 @@ static void start_warp(program *running, resident *one) {
                               .warp = running->started % BLOCK_WARPS};
     running->started++;
     one->place = take_place(running, GPU_SMS);
-    call(running, one, who, GPU_ALL_LANES, plan->most_steps);
+    const bool is_ragged = gpu_happens(running->device, plan->bounds_one_in);
+    call(running, one, who, is_ragged ? some_of(running->device, GPU_ALL_LANES) : GPU_ALL_LANES, plan->most_steps);
 }
 
 static void move(program *running, resident *one) {

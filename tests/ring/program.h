@@ -13,6 +13,7 @@ typedef struct program_plan {
     uint32_t most_steps; /* of a warp; nearly all are spans and marks */
     bool is_lean;
     bool replays;               /* every second launch has the same grid id */
+    uint32_t bounds_one_in;     /* of warps: only some of the lanes enter */
     uint32_t divergence_one_in; /* only some of the lanes pass the marker */
     uint32_t early_exit_one_in; /* some lanes return */
     uint32_t ptx_exit_one_in;   /* some or all leave and run no destructor */

@@ -821,16 +821,23 @@ END_TEST
 /* A WCLK_KERNEL inside it, or pre-emption, takes its slot before the first half of its lanes returns. */
 START_TEST(lanes_are_counted_out_of_a_warp_that_has_lost_its_slot)
 {
-    for (uint32_t way = 0; way < 8; way++) {
+    static const uint32_t groups[] = {GPU_ALL_LANES, 0x7fffffff, 0x0ffffff0, 0x00018000};
+    static gpu_warp taker;
+    for (uint32_t way = 0; way < 12 * WCLK_COUNT(groups); way++) {
         const bool others_return = way % 2;
-        const bool is_nested = way / 2 % 2;
-        const uint32_t lanes = way / 4 ? 0x0ffffff0 : GPU_ALL_LANES;
-        trial_begin(ROOMY_BYTES, 0);
+        const uint32_t takers_lanes = way / 2 % 2 ? 0xff : GPU_ALL_LANES;
+        const enum { NESTED, DISPLACED, MOVED } cause = way / 4 % 3;
+        const uint32_t lanes = groups[way / 12];
+        trial_begin(ROOMY_BYTES, way);
         gpu_enter(&warp, device, (gpu_identity){.block = 1}, lanes);
         run_span(&warp, lanes, 50);
-        if (!is_nested && lanes == GPU_ALL_LANES)
+        if (cause == MOVED)
             gpu_move(&warp, 0, 1);
-        run_warp(is_nested ? (gpu_identity){.kernel = GPU_INNER, .block = 1} : (gpu_identity){.block = 2}, 1, 50);
+        gpu_enter(&taker, device,
+                  cause == NESTED ? (gpu_identity){.kernel = GPU_INNER, .block = 1} : (gpu_identity){.block = 2},
+                  takers_lanes);
+        run_span(&taker, takers_lanes, 50);
+        gpu_leave(&taker, takers_lanes);
         gpu_leave(&warp, lanes & 0xffff);
         gpu_wait(device, 1000000);
         if (others_return)

@@ -239,8 +239,16 @@
 #define WCLK_SET_ENTRY_(from) \
     "lop3.b32 wclk_entry, " #from ", " WCLK_N_(WCLK_ENTRY_FLAGS) ", " WCLK_N_(WCLK_ENTRY_ON) ", 0xba;"
 
+/* No register has room for the number of lanes that entered, and the slot may be taken before the exit. So fewer than 32
+ * put their entry off, by under 128 cycles, to a time that spells it. */
+#define WCLK_SPELL_LANES_ \
+    "setp.eq.u32 p, lanes, -1; @p bra.uni SPELT;" \
+    "popc.b32 t, lanes; shl.b32 t, t, " WCLK_N_(WCLK_ENTRY_LANES_SHIFT) "; sub.u32 t, t, now; and.b32 t, t, 127; add.u32 now, now, t;" \
+    "WAIT:" WCLK_READ_(u32, t, clock) "sub.u32 t, now, t; setp.lt.u32 p, t, 128; @p bra.uni WAIT;" \
+    "SPELT:"
+
 #define WCLK_PTX_ENTER(await_barrier, group) \
-    WCLK_ENTER_(pool, await_barrier, group, WCLK_UNCLAIMED, , "mov.b32 wclk_key, t;" WCLK_SET_ENTRY_(now), \
+    WCLK_ENTER_(pool, await_barrier, group, WCLK_UNCLAIMED, , "mov.b32 wclk_key, t;" WCLK_SPELL_LANES_ WCLK_SET_ENTRY_(now), \
                 "mad.lo.u32 t, grid, 65536, " WCLK_N_(WCLK_HELD) "; shl.b32 v, sm, 8; add.u32 u, sm, sm;" \
                 "lop3.b32 t, t, u, v, 0xfe; mad.lo.u32 u, thread, 64, slot_in_sm; prmt.b32 u, u, kernel, 0x7610;" \
                 "mov.b64 wclk_cursor, {t, u}; mad.lo.u32 wclk_key, block, 1 << " WCLK_N_(WCLK_CLAIM_BITS) ", 1;", \
@@ -305,7 +313,7 @@
  * to what follows this, with `at` on the slot. The record is worked out again, because a load from the slot or a shuffle
  * costs more. */
 #define WCLK_BEGIN_EXIT_(name, await_barrier, keep, count, no_ring, remembered, is_ready, has_room) \
-    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks, asks; .reg .b32 kernel, ticks, lag, life, quiet;" \
+    "{" WCLK_TEMPORARIES_ ".reg .pred is_long, is_new, recalls, parks; .reg .b32 kernel, ticks, lag, life, quiet;" \
     WCLK_USE_POOL_(name) ".reg .b64 policy; ld.const.u64 policy, " WCLK_POOL_(policy) ";" \
     WCLK_FLAGS_ "@!on bra.uni DONE;" await_barrier WCLK_READ_(u32, now, clock) \
     "ld.const.u32 kernel, [wclk_kernel+" WCLK_AT_(word) "];" WCLK_FIND_SLOT_ WCLK_FIND_THREAD_ WCLK_IDENTIFY_ WCLK_SPLIT_ \
@@ -318,7 +326,7 @@
     "setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni RARE;" \
     "mov.b32 w0, block; mov.b32 w1, now; mov.b32 w2, launch; mov.b32 w3, who;" \
     WCLK_STEP_("") WCLK_STORE_(keep, "@owner", ) count WCLK_FIND_OWNERS_ WCLK_PARK_(keep, "@owner") "bra.uni DONE;" \
-    "RARE: mov.pred asks, 0; vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
+    "RARE: vote.sync.any.pred q, " #is_ready ", lanes; setp.eq.and.u32 p, quiet, ~1, q; @!p bra.uni APART;" \
     "shfl.sync.idx.b32 lag, lag, 1, 31, lanes; shfl.sync.idx.b32 ticks, high, 1, 31, lanes;" \
     "@owner bra CLOSE; bra DONE;" \
     "APART: mov.b32 lag, -1; mov.b32 ticks, 0;" WCLK_FIND_OWNERS_
@@ -351,21 +359,21 @@
  * wait behind the kernel's last stores, and keep the next block waiting. So they are worked out from what the other lanes
  * remembered, unless the warp has lived for 4 ms, since those few bits could have come round. `home` is the low half of a
  * clock reading from just before the entry's globaltimer. Lanes that leave apart always load. */
-#define WCLK_RECALL_ENTRY_(name, also_load) \
+#define WCLK_RECALL_ENTRY_(name) \
     "sub.u32 v, w0, home; cvt.u64.u32 cycles, v; sub.u64 x, x, cycles; mov.b64 {w0, w1}, x;" \
     WCLK_TICKS_(v, y) "sub.u32 v, v, ticks; setp.lt.and.u32 p, v, 1 << 17, recalls;" \
     "mad.wide.u32 x, v, 32, 0; sub.u64 y, y, x; mov.b64 {w2, w3}, y; mov.b32 t, wclk_entry; @p bra RECALLED;" \
     WCLK_FIND_ENTRY_(name) \
     "ld.volatile.global.v4.u32 {w0, w1, w2, w3}, [at+" WCLK_AT_(cycles) "];" WCLK_LOAD_ENTRY_ \
-    also_load "RECALLED:"
+    "RECALLED:"
 
 /* Writes a pair, the entry's pair, the launch's shape in block 0, and the WARP record. A short warp needs no entry's pair,
  * unless its lanes are apart, when only the slot can show that it has not moved, or it was kept from this pair for so long
  * that the exit's 24 bits could place it elsewhere. */
-#define WCLK_FINISH_EXIT_(name, keep, count, also_load, find_parking) \
+#define WCLK_FINISH_EXIT_(name, keep, count, find_parking) \
     ".reg .b64 cycles;" WCLK_PAIR_(keep, count, ) "or.pred p, is_long, is_apart;" \
     "sub.u32 t, w0, wclk_entry; setp.ge.or.u32 p, t, 1 << 23, p; @!p bra SHAPE;" \
-    WCLK_RECALL_ENTRY_(name, also_load) "setp.eq.u32 parks, t, wclk_entry;" \
+    WCLK_RECALL_ENTRY_(name) "setp.eq.u32 parks, t, wclk_entry;" \
     "sub.u32 t, t, w0; bfind.u32 t, t; lop3.b32 w2, w2, t, " WCLK_N_(WCLK_LAG_MASK) ", 0xd8;" \
     "selp.b32 w0, w0, wclk_entry, parks;" \
     "selp.b32 t, " WCLK_N_(WCLK_PAIR_ENTRY) ", " WCLK_N_(WCLK_PAIR_LOST_ENTRY) ", parks;" \
@@ -385,15 +393,11 @@
     find_parking WCLK_PARK_(keep, "@parks") WCLK_HOLD_IF_LOW_ "DONE: }"
 
 /* Keeps the balance of lanes that ring.h describes in `ticks`, which is idle once lanes are apart: another register would
- * spill in a warp that has 24. v: the lanes that close a ring. An owner that came with fewer than 32 `asks` the slot how
- * many. */
+ * spill in a warp that has 24. v: the lanes that close a ring. */
 #define WCLK_BALANCE_ \
     WCLK_READ_(u32, t, lanemask_lt) "and.b32 t, t, v; setp.eq.u32 p, t, 0; popc.b32 t, lanes; selp.b32 ticks, t, 0, p;" \
-    "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_FLAGS) "; setp.eq.u32 asks, t, " WCLK_N_(WCLK_ENTRY_OWNER) ";" \
-    "setp.eq.u32 p, t, " WCLK_N_(WCLK_ENTRY_FLAGS) "; @p sub.u32 ticks, ticks, 32;"
-#define WCLK_ASK_ \
-    "ld.volatile.global.v2.u32 {u, v}, [at+" WCLK_AT_(partial_entry) "]; setp.eq.u32 p, u, wclk_entry; popc.b32 v, v;" \
-    "selp.b32 v, v, -" WCLK_N_(WCLK_UNKNOWN_LANES) ", p; @asks sub.u32 ticks, ticks, v;"
+    "and.b32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_ON) "; setp.ne.u32 p, t, 0;" \
+    "bfe.u32 t, wclk_entry, " WCLK_N_(WCLK_ENTRY_LANES_SHIFT) ", 5; selp.b32 t, 32, t, p; @owner sub.u32 ticks, ticks, t;"
 
 /* Each lane that has a ring closes it. In a group with none the first lane does, so the latest ends the warp's life. A
  * long warp leaves the next a quarter of a chunk, since a pause for a chunk in mid-kernel stalls all that wait for it. The
@@ -415,7 +419,7 @@
     WCLK_IS_NEW_ WCLK_ROOM_ "setp.eq.or.u32 is_new, t, 0, is_new;" \
     WCLK_MAKE_ROOM_(WCLK_MASK_(chunk_mask) "and.b32 v, v, -64;" WCLK_ROOM_ "setp.ne.and.u32 p, t, 0, !q; @p bra ROOMY;", \
                     0, RINGLESS) \
-    WCLK_FINISH_EXIT_(pool, keep, WCLK_COUNT_, WCLK_ASK_, \
+    WCLK_FINISH_EXIT_(pool, keep, WCLK_COUNT_, \
                       WCLK_FIND_OWNERS_ "@owner bra FOUND;" WCLK_FIND_LANES_ \
                       "sub.u64 at, at, " WCLK_AT_(parked) "+" WCLK_N_(WCLK_NO_RING) "; FOUND:")
 
@@ -468,7 +472,7 @@
     WCLK_COUNT_OUT_ WCLK_COUNT_MISSED_ "@owner bra CLOSE;" WCLK_STAND_IN_ \
     WCLK_CLOSE_ WCLK_HAS_HALF_(q) "not.pred is_new, q; @q bra ROOMY;" WCLK_TAKE_CHUNK_ \
     WCLK_MASK_(pair_mask) WCLK_ROOM_ "setp.eq.u32 p, t, 0;" WCLK_LACKS_RING_(q) "or.pred p, p, q; @p bra RINGLESS;" \
-    "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , , WCLK_FIND_OWNERS_)
+    "ROOMY:" WCLK_FINISH_EXIT_(lean_pool, keep, , WCLK_FIND_OWNERS_)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -117,6 +117,9 @@ typedef struct wclk_record {
 
 #define WCLK_VALUE_MIXED 0x80000000 /* in word 1 of a VALUED record, above the tag: its lanes' values differed */
 
+/* In place of an SM, a default warp's entry pair has a signed balance of lanes: those that left with its writer, if
+ * that is the first of them to close a ring, less those that entered, if it is their owner. So a warp whose balances
+ * sum to less than 0 has lanes that ran no exit. Before a WARP record with WCLK_WARP_WHOLE, those bits mean nothing. */
 #define WCLK_PAIR_NOW 0
 #define WCLK_PAIR_ENTRY 8       /* written at the exit of a warp that lived for an epoch, or whose lanes left apart */
 #define WCLK_PAIR_LOST_ENTRY 16 /* its slot had another's entry: only word 0 is known, and its ring is not parked */
@@ -124,12 +127,6 @@ typedef struct wclk_record {
 #define WCLK_PAIR_LONG 32 /* added: the VALUED span that follows lasted 2^24 cycles or more */
 #define WCLK_PAIR_SM_SHIFT 6
 #define WCLK_LAG_MASK 31
-
-/* In place of an SM, a default warp's entry pair has a signed balance of lanes: those that left with its writer, if
- * that is the first of them to close a ring, less those that entered, if it is their owner. An owner that no longer
- * knows how many entered adds this instead. So a warp whose balances sum to less than 0 has lanes that ran no exit.
- * Before a WARP record with WCLK_WARP_WHOLE, those bits mean nothing. */
-#define WCLK_UNKNOWN_LANES 256
 
 #define WCLK_WARP_WHOLE 0x2000 /* all the warp's lanes left here, and no other has a ring. Lean: the last did */
 #define WCLK_WARP_THREAD_SHIFT 3
@@ -174,6 +171,7 @@ typedef struct wclk_ring_position {
 #define WCLK_ENTRY_ON 1    /* its warp is recorded. A default owner drops this if fewer than 32 lanes entered */
 #define WCLK_ENTRY_OWNER 2 /* it was the first of the lanes that entered together */
 #define WCLK_ENTRY_FLAGS 3
+#define WCLK_ENTRY_LANES_SHIFT 2 /* to 5 bits with their number, if fewer than 32 of a default warp's entered */
 
 typedef struct wclk_parked_ring {
     wclk_u64 cursor; /* a lane claims the ring by exchanging this and the key */
