@@ -62,8 +62,10 @@ typedef struct wclk_ring {
     uint64_t holder_start_cycles;
     bool knows_entry;       /* which that start then is */
     wclk_claim predecessor; /* which its first owner found in the slot, in place of a ring */
+    wclk_warp_id founder;   /* that owner, once it has been read, if it is known */
     bool has_been_read;
     bool is_nameless;  /* only its next WARP record can say whose its records are */
+    bool is_contested; /* nor whether they are of a WCLK_KERNEL or of one inside it */
     bool has_unread;   /* a run waits for the next pass */
     bool is_displaced; /* another ring was parked over it */
     bool is_abandoned; /* a later warp has found its holder gone */

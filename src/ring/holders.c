@@ -1,13 +1,23 @@
 #include "ring/holders.h"
 
-const wclk_ring *wclk_find_successor(const slot_scan *s, const wclk_lane_run *run) {
+/* A warp may begin its ring long after it found a claim, as around another WCLK_KERNEL. So one that began it before the
+ * run's first record has found that run's claim only if it is inside that run's WCLK_KERNEL. */
+static bool may_have_found(const slot_scan *s, const wclk_lane_run *run, const wclk_ring *other) {
     const wclk_ring *ring = run->ring;
-    uint64_t since_cycles = ring->read.exit_cycles > ring->born_cycles ? ring->read.exit_cycles : ring->born_cycles;
-    since_cycles = run->gap_to_cycles > since_cycles ? run->gap_to_cycles : since_cycles;
+    const uint64_t closed_cycles = wclk_max(ring->read.exit_cycles, run->gap_to_cycles);
+    wclk_warp_id id;
+    if (other == ring || other->predecessor.id.kernel == 0 || other->born_cycles <= closed_cycles)
+        return false;
+    if (other->born_cycles > run->first_end_cycles || !other->has_been_read)
+        return other->born_cycles > ring->born_cycles;
+    return wclk_name_holder(s, run, &other->predecessor, &id) && is_same_hardware_warp(id, other->founder) &&
+           (other->born_cycles > ring->born_cycles || is_same_hardware_warp(id, s->slot->latest_warp));
+}
+
+const wclk_ring *wclk_find_successor(const slot_scan *s, const wclk_lane_run *run) {
     const wclk_ring *first = NULL;
-    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
-        if (other->predecessor.id.kernel != 0 && other->born_cycles > since_cycles &&
-            (!first || other->born_cycles < first->born_cycles))
+    for (const wclk_ring *other = s->slot->rings; other && run->ring->row == 0; other = other->next)
+        if (may_have_found(s, run, other) && (!first || other->born_cycles < first->born_cycles))
             first = other;
     return first;
 }
@@ -56,8 +66,32 @@ static bool came_too_late(const slot_scan *s, const wclk_warp_run *warp, const w
            ring->born_cycles < warp->start_cycles && (parked->key - parked->last) % 16 != 1;
 }
 
-wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) {
+/* Whether some of its lanes may have been inside at this time. */
+static bool may_have_lanes_at(const wclk_warp_run *warp, uint64_t cycles) {
+    const bool has_left = wclk_has_all_exits(warp) && warp->owners_left == warp->owner_lanes;
+    const uint64_t until_cycles = has_left ? warp->end_cycles : warp->is_absent ? warp->displaced_cycles : UINT64_MAX;
+    return warp->start_cycles <= cycles && cycles <= until_cycles;
+}
+
+static bool may_have_written(const slot_scan *s, const wclk_warp_run *warp, const wclk_lane_run *run) {
     const wclk_ring *ring = run->ring;
+    return may_have_lanes_at(warp, run->first_end_cycles) && !(ring->row == 0 && wclk_has_owners_exit(warp)) &&
+           !owns_another(s, warp, ring);
+}
+
+/* Only its WARP record will tell a run in an inner WCLK_KERNEL from one in the outer. */
+static bool may_be_in_another(const slot_scan *s, const wclk_warp_run *warp, const wclk_lane_run *run) {
+    for (size_t i = 0; i < s->open_count + s->absent_count; i++) {
+        const wclk_warp_run *other = i < s->open_count ? open_warp(s, i) : absent_warp(s, i - s->open_count);
+        if (other->kernel != warp->kernel && is_same_hardware_warp(other->id, warp->id) &&
+            may_have_written(s, other, run))
+            return true;
+    }
+    return false;
+}
+
+wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) {
+    wclk_ring *ring = run->ring;
     const uint64_t first_cycles = run->first_end_cycles;
     if (first_cycles >= s->finder.slot_entry_cycles &&
         (s->slot->latest_entry_cycles < s->finder.slot_entry_cycles || !s->slot->is_steady))
@@ -68,15 +102,13 @@ wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) 
         /* Or else a warp that left no name may have come after it. */
         const bool was_there = first_cycles <= warp->end_cycles || is_shown(s, warp, first_cycles) ||
                                was_last_until(s, warp, first_cycles);
-        if (warp->is_over || !was_there || warp->start_cycles > first_cycles ||
-            warp->start_cycles < ring->read.exit_cycles || (ring->row == 0 && wclk_has_owners_exit(warp)) ||
-            owns_another(s, warp, ring) || came_too_late(s, warp, ring))
+        if (warp->is_over || !was_there || !may_have_written(s, warp, run) ||
+            warp->start_cycles < ring->read.exit_cycles || came_too_late(s, warp, ring))
             continue;
-        if (latest && is_same_hardware_warp(latest->id, warp->id))
-            return NULL; /* only its WARP record will tell the inner WCLK_KERNEL from the outer */
         latest = !latest || warp->start_cycles > latest->start_cycles ? warp : latest;
     }
-    return latest;
+    ring->is_contested |= latest && may_be_in_another(s, latest, run);
+    return ring->is_contested ? NULL : latest;
 }
 
 bool wclk_may_be_absent_warps(const slot_scan *s, const wclk_lane_run *run, const wclk_warp_run *resident) {

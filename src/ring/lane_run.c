@@ -246,6 +246,19 @@ static uint32_t parked_key(const wclk_ring_progress *at) {
     return (uint32_t)(at->epoch_cycles & WCLK_EPOCH_MASK) + ((at->index - at->spans) << WCLK_TAG_BITS) + at->tag;
 }
 
+/* A copy may miss the records between an exit's pair and its WARP record, and bring stale ones in their place. */
+static bool fits_records_before(const walk *w, const wclk_record *closing) {
+    const wclk_record *pair = w->run->entry_pair;
+    if ((w->run->shape != NULL) != (closing->word[0] == 0))
+        return false;
+    if (!pair)
+        return true;
+    const uint64_t lag_cycles = (uint16_t)(closing->word[2] - pair->word[0]);
+    if (record_is_pair(pair, WCLK_PAIR_LOST_ENTRY))
+        return lag_cycles == 0;
+    return lag_cycles >> (pair->word[2] & WCLK_LAG_MASK) <= 1 && (record_a(pair) <= w->at.cycles || w->at.is_moved);
+}
+
 static bool take_closing(walk *w, const wclk_record *closing) {
     const wclk_warp_id id = warp_id_of(closing);
     const uint64_t exit_cycles = exit_of(w, closing);
@@ -260,7 +273,8 @@ static bool take_closing(walk *w, const wclk_record *closing) {
         return false;
     wclk_lane_run *run = w->run;
     const bool is_given_up = run->entry_pair && record_is_pair(run->entry_pair, WCLK_PAIR_LOST_ENTRY);
-    if (!is_known(w) && w->follows_pair && !is_given_up && !fits_its_pair(w, exit_cycles))
+    if (!is_known(w) && w->follows_pair &&
+        (!fits_records_before(w, closing) || (!is_given_up && !fits_its_pair(w, exit_cycles))))
         return false;
     const uint64_t entry_cycles = entry_of(w, closing, exit_cycles);
     /* A warp comes after the ring's last one has left, so this is a stale record after a fresh pair. */

@@ -47,7 +47,7 @@ wclk_status wclk_pool_open(wclk_pool *pool, wclk_staging *staging, uint64_t addr
     for (uint32_t i = 0; i < cells; i++)
         pool->cells[i] = WCLK_NO_CHUNK;
     for (uint32_t i = 0; i < chunk_count; i++) {
-        wclk_pool_release(pool, i, 0);
+        wclk_pool_release(pool, i, 2 * i); /* so that two rings seldom park the same key */
         pool->chunks[i].is_free = i >= reserved;
     }
     pool->free_count = pool->capacity;

@@ -80,13 +80,20 @@ static void note_ring_use(const wclk_warp_run *warp, const wclk_lane_run *run) {
         use->is_irregular = true;
 }
 
+static bool is_in_device_function(const slot_scan *s, uint32_t number) {
+    return wclk_sites_has_number(s->scan->sites, number) &&
+           wclk_sites_numbered(s->scan->sites, number)->is_in_device_function;
+}
+
 /* A warp that left by a PTX exit before its first span wrote nothing but its claim, which the next one's ring keeps.
  * But that may be its own, of an inner WCLK_KERNEL or of lanes that entered apart. A lean claim has no name. */
 static void note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_warp_run *first) {
     const wclk_claim *claim = &ring->predecessor;
     const bool is_own = first && is_same_warp_of_a_block(first->id, claim->id) &&
-                        (first->id.kernel != claim->id.kernel || first->owner_lanes != claim->lane_bit);
+                        (first->id.kernel != claim->id.kernel || first->owner_lanes & ~claim->lane_bit) &&
+                        (is_in_device_function(s, first->id.kernel) || !is_in_device_function(s, claim->id.kernel));
     ring->has_been_read = true;
+    ring->founder = first ? first->id : (wclk_warp_id){0};
     if (is_own && claim->id.kernel != 0)
         first->kernel->ring_use.exceeds_lean = true;
     if (s->arena->kind == WCLK_LEAN_ARENA ? ring->born_cycles != 0
@@ -188,7 +195,7 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
         WCLK_TRY(wclk_warp_for(s, id, entry_cycles, 0, ring->row == 0 ? lane_bit_of(run->closing) : 0, &warp));
     WCLK_TRY(consume(s, run, warp));
     ring->holder.kernel = 0;
-    ring->is_nameless = false;
+    ring->is_nameless = ring->is_contested = false;
     ring->is_dead = is_given_up;
     if (is_given_up || run->after.is_moved)
         WCLK_TRY(note_late_exit(s, run));
@@ -266,7 +273,8 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         return take_nameless(s, run);
     } else if (successor && has_record) {
         /* Its WARP record may lie further on, and show it to be of a warp before the one that kept the ring. */
-        if (run->may_go_on && !is_last_look(s))
+        const bool is_unsure = !successor->has_been_read && successor->born_cycles < run->first_end_cycles;
+        if ((run->may_go_on || is_unsure) && !is_last_look(s))
             return hold_back(s, run->first_end_cycles);
         if (run->first_end_cycles > s->limit_cycles && run->first_end_cycles > s->slot->latest_entry_cycles)
             return WCLK_DONE;

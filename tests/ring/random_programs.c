@@ -147,6 +147,18 @@ START_TEST(nested_kernels_keep_their_own_spans)
 }
 END_TEST
 
+/* Their lanes write no WARP record, and an outer one may begin its ring long after it found a claim. */
+START_TEST(nested_kernels_keep_their_own_spans_through_ptx_exits)
+{
+    FOR_EACH_SEED(seed) {
+        (void)run_roomy(
+            (program_plan){.divergence_one_in = 4, .early_exit_one_in = 10, .ptx_exit_one_in = 20, .nest_one_in = 5},
+            seed);
+        expect_exact_count();
+    }
+}
+END_TEST
+
 /* In this one an inner ring waits a pass, is parked over, and has more read than a look ahead covers. */
 START_TEST(a_ring_that_stalled_is_read_to_its_end)
 {
@@ -371,11 +383,12 @@ WCLK_TESTS(whole_warps_keep_everything, replays_are_launches_of_their_own, warps
            divergent_lanes_merge_into_each_warps_order, a_lifetime_ends_with_its_last_lane,
            a_ptx_exit_leaves_a_partial_lifetime, lanes_are_counted_out_however_few_entered,
            a_warp_whose_slot_is_taken_has_one_lifetime, nested_kernels_keep_their_own_spans,
-           a_ring_that_stalled_is_read_to_its_end, spans_after_a_move_or_backwards_are_set_aside,
-           replays_whose_warps_move_draw_no_warning, moves_that_markers_do_not_notice_are_counted_exactly,
-           an_overflow_is_counted_exactly, many_laps_between_passes_are_counted_exactly,
-           an_overflow_of_divergent_warps_is_counted_exactly, a_move_is_counted_exactly_when_rings_are_overwritten,
-           everything_at_once_is_counted_exactly, a_replay_does_not_take_an_earlier_warps_spans,
-           an_earlier_recorders_records_stay_dead, launches_that_are_held_lose_nothing,
-           lean_warps_that_fit_keep_everything, lean_warps_count_what_they_cannot_keep,
-           a_lean_overflow_is_counted_exactly, a_lean_warp_that_loses_its_slot_is_reported)
+           nested_kernels_keep_their_own_spans_through_ptx_exits, a_ring_that_stalled_is_read_to_its_end,
+           spans_after_a_move_or_backwards_are_set_aside, replays_whose_warps_move_draw_no_warning,
+           moves_that_markers_do_not_notice_are_counted_exactly, an_overflow_is_counted_exactly,
+           many_laps_between_passes_are_counted_exactly, an_overflow_of_divergent_warps_is_counted_exactly,
+           a_move_is_counted_exactly_when_rings_are_overwritten, everything_at_once_is_counted_exactly,
+           a_replay_does_not_take_an_earlier_warps_spans, an_earlier_recorders_records_stay_dead,
+           launches_that_are_held_lose_nothing, lean_warps_that_fit_keep_everything,
+           lean_warps_count_what_they_cannot_keep, a_lean_overflow_is_counted_exactly,
+           a_lean_warp_that_loses_its_slot_is_reported)

@@ -873,6 +873,50 @@ START_TEST(another_warps_late_exit_does_not_stand_in_for_a_ptx_exit)
 }
 END_TEST
 
+/* The claim that the third warp's ring keeps has no block, and so could be taken for its own. */
+START_TEST(a_ptx_exit_in_an_inner_kernel_leaves_its_launch_no_time)
+{
+    static gpu_warp inner;
+    trial_begin(ROOMY_BYTES, 0);
+    wclk_sites_numbered(&host->decoder.sites, GPU_INNER + 1)->is_in_device_function = true;
+    run_warp((gpu_identity){.kernel = GPU_INNER, .slot = 1}, 1, 50);
+    gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+    gpu_enter(&inner, device, (gpu_identity){.kernel = GPU_INNER, .block = 1}, GPU_ALL_LANES);
+    gpu_wait(device, 1000000);
+    run_warp((gpu_identity){.block = 2}, 1, 50);
+    trial_finish();
+    EXPECT_THAT(all->launches.count == 2 && all->launches.items->end_ns == WCLK_UNKNOWN_64);
+}
+END_TEST
+
+/* A copy has an exit's pair and its WARP record, and between them what an earlier run had left there. */
+START_TEST(a_stale_entry_pair_is_not_believed)
+{
+    for (uint32_t kind = WCLK_PAIR_ENTRY; kind <= WCLK_PAIR_LOST_ENTRY; kind += WCLK_PAIR_ENTRY) {
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+        run_span(&warp, GPU_ALL_LANES, 3UL * WCLK_EPOCH_CYCLES);
+        wclk_record *span = gpu_locate(device, warp.lanes.registers[PTX_R_CURSOR][0], 4 * sizeof *span);
+        wclk_record *entry_pair = span + 2;
+        span[3] = (wclk_record){0};
+        warp.pauses = true;
+        gpu_leave(&warp, GPU_ALL_LANES);
+        while (record_kind(&span[3]) != WCLK_KIND_WARP)
+            REQUIRE(!gpu_continue(&warp, 1));
+        const wclk_record written = *entry_pair;
+        entry_pair->word[0] -= 1000000;
+        entry_pair->word[3] += kind - WCLK_PAIR_ENTRY;
+        drain_pass(host, DRAIN_RUNNING);
+        *entry_pair = written;
+        (void)gpu_continue(&warp, SIZE_MAX);
+        warp.pauses = false;
+        trial_finish();
+        expect_all_kept(1);
+        EXPECT_THAT(found.lifetimes == 1 && found.partial_lifetimes == 0);
+    }
+}
+END_TEST
+
 /* The next warp in its slot has no room, and counts its own. */
 START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
 {
@@ -1177,6 +1221,7 @@ WCLK_TESTS(
     a_launch_has_no_end_if_a_warp_left_by_a_ptx_exit, a_launch_has_no_end_if_a_warp_with_no_span_left_by_a_ptx_exit,
     a_launch_keeps_its_time_when_lanes_enter_apart, a_preempted_warps_lane_does_not_pass_for_its_successors,
     a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
+    a_ptx_exit_in_an_inner_kernel_leaves_its_launch_no_time, a_stale_entry_pair_is_not_believed,
     another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
     a_lean_lifetime_ends_with_its_last_lane, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
     a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
