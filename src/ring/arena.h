@@ -82,6 +82,7 @@ typedef struct wclk_slot_state {
     bool is_entering;       /* its warp came while the slots were copied, so the rest of `seen` may be the last one's */
     bool is_steady;         /* no warp came or left while the chunks were copied */
     bool is_active;         /* there may be something to read, even if it has not changed */
+    uint64_t idle_ns;       /* the near_ns of the last pass that found nothing running or unread in it */
     uint64_t entry_seen_ns; /* the near_ns of the pass that first saw its warp */
     uint64_t latest_entry_cycles; /* of the warps that have been taken in */
     wclk_warp_id latest_warp;

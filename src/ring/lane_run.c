@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_STALLS = 2, LONGEST_COPY_CYCLES = 1 << 28 };
+enum { MOST_STALLS = 2, LONGEST_COPY_CYCLES = 1 << 28, LONG_IDLE_NS = 300000000 };
 
 typedef struct walk {
     const wclk_run_finder *finder;
@@ -231,12 +231,14 @@ static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exi
 }
 
 /* An exit compares 31 bits of the clock, so it may take an epoch for one that is some wraps older, and write no pair.
- * Where the GPU has been still since the ring's last one, the slot shows how many. */
+ * Where the GPU has been still since the ring's last one, or the slot idle long after it, the slot shows how many. */
 static uint64_t exit_of(const walk *w, const wclk_record *closing) {
     if (w->follows_pair)
         return time_until(w->at.cycles, closing->word[1], 24);
     const uint64_t cycles = time_near(w->at.cycles, closing->word[1], 24);
-    if (w->run->first_end_cycles != UINT64_MAX || w->at.is_moved || w->at.pair_ns > w->finder->time->still_ns)
+    const bool was_idle = w->at.pair_ns <= w->finder->time->still_ns ||
+                          w->at.pair_ns + LONG_IDLE_NS < w->finder->arena->slots[w->run->ring->slot].idle_ns;
+    if (w->run->first_end_cycles != UINT64_MAX || w->at.is_moved || !was_idle)
         return cycles;
     return wclk_max(cycles, time_until(w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES, cycles, 31));
 }

@@ -438,10 +438,12 @@ wclk_status wclk_scan_sm(const wclk_scan *scan, wclk_sm_scanner *scanner, wclk_s
     for (size_t kind = 0; kind < WCLK_ARENA_KINDS; kind++) {
         for (uint32_t i = 0; scan->arenas[kind] && i < WCLK_SLOTS_AN_SM; i++) {
             wclk_slot_state *slot = &scan->arenas[kind]->slots[number * WCLK_SLOTS_AN_SM + i];
-            if (!slot->is_active && !slot->has_changed)
-                continue;
-            slot_scan s = {scan, scanner, sm, scan->arenas[kind], slot, (uint8_t)i, .open_count = 0};
-            WCLK_TRY(scan_slot(&s, carried[kind][i]));
+            if (slot->is_active || slot->has_changed) {
+                slot_scan s = {scan, scanner, sm, scan->arenas[kind], slot, (uint8_t)i, .open_count = 0};
+                WCLK_TRY(scan_slot(&s, carried[kind][i]));
+            }
+            if (!slot->is_active)
+                slot->idle_ns = scan->time->near_ns;
         }
     }
     if (sm->warps.count > 0)

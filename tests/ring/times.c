@@ -72,13 +72,18 @@ END_TEST
 
 START_TEST(a_warp_with_no_span_may_come_whole_wraps_after_the_last)
 {
-    for (uint64_t wraps = 1; wraps < 4; wraps++) {
+    for (uint64_t way = 0; way < 6; way++) {
+        const uint64_t wraps = 1 + way % 3;
+        const bool is_busy = way / 3;
         trial_begin(SMALL_BYTES, wraps);
         gpu_wait(device, EPOCH_CYCLES - (device->first_cycles[0] + device->now.cycles) % EPOCH_CYCLES);
         for (uint32_t block = 0; block < 4; block++)
             run_warp((gpu_identity){.block = block}, 0, 0);
-        drain_pass(host, DRAIN_STILL);
-        gpu_wait(device, wraps << 31);
+        for (int quarter = 0; quarter < 4; quarter++) {
+            if (is_busy || quarter == 0)
+                drain_pass(host, is_busy ? DRAIN_RUNNING : DRAIN_STILL);
+            gpu_wait(device, wraps << 29);
+        }
         for (uint32_t block = 1; block < 4; block++)
             run_warp((gpu_identity){.launch = 1, .grid_id = 1, .block = block}, block / 3, 100);
         trial_finish();
