@@ -60,10 +60,23 @@ static bool is_shown(const slot_scan *s, const wclk_warp_run *warp, uint64_t cyc
 }
 
 /* Only the first claim after a ring is parked gets it. `last` has kept the low 4 bits of the key that was parked. */
-static bool came_too_late(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
+static bool is_shown_without_ring(const slot_scan *s, const wclk_warp_run *warp) {
     const wclk_parked_ring *parked = &s->slot->seen.parked;
-    return ring->row == 0 && warp->start_cycles == s->finder.slot_entry_cycles &&
-           ring->born_cycles < warp->start_cycles && (parked->key - parked->last) % 16 != 1;
+    return warp->start_cycles == s->finder.slot_entry_cycles && (parked->key - parked->last) % 16 != 1;
+}
+
+static bool came_too_late(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
+    return ring->row == 0 && ring->born_cycles < warp->start_cycles && is_shown_without_ring(s, warp);
+}
+
+/* A WCLK_KERNEL around it may have left no sign but its claim. */
+static bool may_be_inner(const slot_scan *s, const wclk_warp_run *warp) {
+    for (const wclk_ring *ring = s->slot->rings; ring; ring = ring->next)
+        if (is_same_warp(ring->founder, warp->id) && is_same_warp_of_a_block(ring->predecessor.id, warp->id) &&
+            ring->predecessor.id.kernel != 0 && ring->predecessor.id.kernel != warp->id.kernel)
+            return true;
+    return (s->slot->seen.parked.cursor & WCLK_NO_RING) && is_shown_without_ring(s, warp) &&
+           wclk_sites_numbered(s->scan->sites, warp->kernel->number)->is_in_device_function;
 }
 
 /* Whether some of its lanes may have been inside at this time. */
@@ -87,7 +100,7 @@ static bool may_be_in_another(const slot_scan *s, const wclk_warp_run *warp, con
             may_have_written(s, other, run))
             return true;
     }
-    return false;
+    return run->ring->row != 0 && may_be_inner(s, warp);
 }
 
 wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) {

@@ -10,7 +10,7 @@ enum {
     /* WCLK_KERNEL says who has come and claims a ring. No record leads to these, so they have kinds of their own. */
     ENTRY_STORES = 4,
     ENTRY_ATOMICS = 2,
-    ENTRY_INSTRUCTIONS = 20
+    ENTRY_INSTRUCTIONS = 21
 };
 
 typedef struct gap {
@@ -34,10 +34,23 @@ static bool is_markers_read(const wclk_flow *flow, uint32_t from, uint32_t read)
     return false;
 }
 
-static gap gap_after(wclk_flow *flow, uint32_t from) {
+/* Fewer than 32 lanes take a detour before their claim, to wait for the clock. Gives its start, or WCLK_NOWHERE. */
+static uint32_t entrys_detour(const wclk_flow *flow, uint32_t from) {
+    uint32_t start = WCLK_NOWHERE;
+    for (uint32_t at = from + 1; at < flow->count && !is_claim(&flow->code[at]); at++) {
+        if (wclk_op_reads_clock(&flow->code[at]))
+            return start;
+        start = wclk_op_is(&flow->code[at], "BRA") ? at + 1 : start;
+    }
+    return WCLK_NOWHERE;
+}
+
+static gap gap_after(wclk_flow *flow, uint32_t from, uint32_t detour) {
     gap found = {0};
     uint32_t at = 0;
     for (wclk_walk_start(flow, from, WCLK_FORWARD); found.count < MOST_IN_GAP && wclk_walk_next(flow, &at);) {
+        if (at == detour)
+            continue;
         if (wclk_op_reads_clock(&flow->code[at])) {
             found.is_open |= !is_markers_read(flow, from, at) || found.read_count == MOST_READS;
             if (!found.is_open)
@@ -152,7 +165,7 @@ static wclk_gap entry_gap(wclk_analysis *analysis) {
         if (!has_read_globaltimer || !wclk_op_reads_clock(it))
             continue;
         has_read_globaltimer = false;
-        const gap found = gap_after(flow, at);
+        const gap found = gap_after(flow, at, entrys_detour(flow, at));
         if (found.atomics >= ENTRY_ATOMICS)
             note(&result, found.atomics == ENTRY_ATOMICS && is_bare(analysis, &found, true));
     }
@@ -179,7 +192,7 @@ void wclk_find_gaps(wclk_analysis *analysis, uint32_t kernel, wclk_gap *gaps) {
         knows_all_markers &= analysis->markers.items[i].head != WCLK_NOWHERE;
     for (size_t i = 0; i < analysis->copies.count; i++) {
         const wclk_section_copy *copy = &analysis->copies.items[i];
-        const gap found = gap_after(&analysis->flow, copy->marker->end);
+        const gap found = gap_after(&analysis->flow, copy->marker->end, WCLK_NOWHERE);
         copy->code->holds_markers |= may_hold_markers(&analysis->flow, &copy->body);
         note(&gaps[copy->code->section], knows_all_markers && is_bare(analysis, &found, false));
     }
