@@ -31,11 +31,18 @@ bool wclk_name_holder(const slot_scan *s, const wclk_lane_run *run, const wclk_c
     return run->after.has_found_key && added % (1 << WCLK_CLAIM_BITS) == 1;
 }
 
+/* When the warp entered to write this run. The slot may show later lanes of it than its first. */
+static uint64_t turn_of(const slot_scan *s, const wclk_warp_run *warp, const wclk_lane_run *run) {
+    const uint64_t cycles = s->finder.slot_entry_cycles;
+    const bool is_later = warp->start_cycles < cycles && cycles <= wclk_min(warp->end_cycles, run->first_end_cycles);
+    return is_later && is_same_warp(warp->id, warp_id_of(&s->slot->seen.warp)) ? cycles : warp->start_cycles;
+}
+
 /* A warp that was taken to another slot goes on writing to its ring here, beside those that came after it. */
-static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
-    for (const wclk_ring *other = s->slot->rings; other && ring->row == 0; other = other->next)
-        if (other != ring && other->row == 0 && !other->is_dead && is_same_warp(other->holder, warp->id) &&
-            other->holder_start_cycles == warp->start_cycles)
+static bool owns_another(const slot_scan *s, const wclk_warp_run *warp, const wclk_lane_run *run) {
+    for (const wclk_ring *other = s->slot->rings; other && run->ring->row == 0; other = other->next)
+        if (other != run->ring && other->row == 0 && !other->is_dead && is_same_warp(other->holder, warp->id) &&
+            other->holder_start_cycles == turn_of(s, warp, run))
             return true;
     return false;
 }
@@ -60,13 +67,14 @@ static bool is_shown(const slot_scan *s, const wclk_warp_run *warp, uint64_t cyc
 }
 
 /* Only the first claim after a ring is parked gets it. `last` has kept the low 4 bits of the key that was parked. */
-static bool is_shown_without_ring(const slot_scan *s, const wclk_warp_run *warp) {
+static bool is_shown_without_ring(const slot_scan *s, uint64_t entry_cycles) {
     const wclk_parked_ring *parked = &s->slot->seen.parked;
-    return warp->start_cycles == s->finder.slot_entry_cycles && (parked->key - parked->last) % 16 != 1;
+    return entry_cycles == s->finder.slot_entry_cycles && (parked->key - parked->last) % 16 != 1;
 }
 
-static bool came_too_late(const slot_scan *s, const wclk_warp_run *warp, const wclk_ring *ring) {
-    return ring->row == 0 && ring->born_cycles < warp->start_cycles && is_shown_without_ring(s, warp);
+static bool may_have_claimed(const slot_scan *s, uint64_t entry_cycles, const wclk_ring *ring) {
+    return entry_cycles >= ring->read.exit_cycles &&
+           !(ring->row == 0 && ring->born_cycles < entry_cycles && is_shown_without_ring(s, entry_cycles));
 }
 
 /* A WCLK_KERNEL around it may have left no sign but its claim. */
@@ -75,21 +83,22 @@ static bool may_be_inner(const slot_scan *s, const wclk_warp_run *warp) {
         if (is_same_warp(ring->founder, warp->id) && is_same_warp_of_a_block(ring->predecessor.id, warp->id) &&
             ring->predecessor.id.kernel != 0 && ring->predecessor.id.kernel != warp->id.kernel)
             return true;
-    return (s->slot->seen.parked.cursor & WCLK_NO_RING) && is_shown_without_ring(s, warp) &&
+    return (s->slot->seen.parked.cursor & WCLK_NO_RING) && is_shown_without_ring(s, warp->start_cycles) &&
            wclk_sites_numbered(s->scan->sites, warp->kernel->number)->is_in_device_function;
 }
 
 /* Whether some of its lanes may have been inside at this time. */
 static bool may_have_lanes_at(const wclk_warp_run *warp, uint64_t cycles) {
-    const bool has_left = wclk_has_all_exits(warp) && warp->owners_left == warp->owner_lanes;
-    const uint64_t until_cycles = has_left ? warp->end_cycles : warp->is_absent ? warp->displaced_cycles : UINT64_MAX;
+    const uint64_t until_cycles = wclk_has_all_exits(warp) ? warp->end_cycles
+                                  : warp->is_absent        ? warp->displaced_cycles
+                                                           : UINT64_MAX;
     return warp->start_cycles <= cycles && cycles <= until_cycles;
 }
 
 static bool may_have_written(const slot_scan *s, const wclk_warp_run *warp, const wclk_lane_run *run) {
     const wclk_ring *ring = run->ring;
     return may_have_lanes_at(warp, run->first_end_cycles) && !(ring->row == 0 && wclk_has_owners_exit(warp)) &&
-           !owns_another(s, warp, ring);
+           !owns_another(s, warp, run);
 }
 
 /* Only its WARP record will tell a run in an inner WCLK_KERNEL from one in the outer. */
@@ -116,7 +125,7 @@ wclk_warp_run *wclk_find_resident(const slot_scan *s, const wclk_lane_run *run) 
         const bool was_there = first_cycles <= warp->end_cycles || is_shown(s, warp, first_cycles) ||
                                was_last_until(s, warp, first_cycles);
         if (warp->is_over || !was_there || !may_have_written(s, warp, run) ||
-            warp->start_cycles < ring->read.exit_cycles || came_too_late(s, warp, ring))
+            !may_have_claimed(s, turn_of(s, warp, run), ring))
             continue;
         latest = !latest || warp->start_cycles > latest->start_cycles ? warp : latest;
     }

@@ -221,9 +221,10 @@ static uint64_t entry_of(const walk *w, const wclk_record *closing, uint64_t exi
         return compared;
     if (pair && record_is_pair(pair, WCLK_PAIR_ENTRY))
         return time_from(record_a(pair) & ~(uint64_t)WCLK_ENTRY_FLAGS, low, 16);
-    uint64_t latest =
-        w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES; /* it may have come since the slots were copied */
-    if (!w->at.is_moved && exit_cycles < latest)
+    /* It may have come since the slots were copied, and to an idle slot any time after the entry that that showed. */
+    uint64_t latest = w->finder->slot_entry_cycles + LONGEST_COPY_CYCLES;
+    const bool is_steady = w->finder->arena->slots[w->run->ring->slot].is_steady;
+    if (!w->at.is_moved && (exit_cycles < latest || !is_steady))
         latest = exit_cycles;
     if (w->run->first_start_cycles < latest && !(w->is_lean && w->at.is_moved))
         latest = w->run->first_start_cycles;

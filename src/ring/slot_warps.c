@@ -40,10 +40,10 @@ static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_
         wclk_warp_run *warp = open_warp(s, i);
         const bool may_be_joined =
             owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->is_over &&
-            !(wclk_has_owners_exit(warp) &&
+            !(warp->owners_left != 0 &&
               (warp->is_lean || wclk_sites_numbered(s->scan->sites, kernel->number)->is_in_device_function));
         if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
-            (entry_cycles == 0 ? !wclk_has_owners_exit(warp) : entry_cycles <= warp->end_cycles || may_be_joined))
+            (may_be_joined || (entry_cycles == 0 ? !wclk_has_owners_exit(warp) : entry_cycles <= warp->end_cycles)))
             return warp;
     }
     return NULL;
@@ -116,6 +116,10 @@ wclk_status wclk_warp_for(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, 
         (*warp)->id.block = id.block;
         (*warp)->has_entry = true;
     }
+    if (entry_cycles > (*warp)->end_cycles) {
+        (*warp)->end_cycles = entry_cycles;
+        (*warp)->has_exit = false;
+    }
     (*warp)->owner_lanes |= owner_lane;
     return WCLK_OK;
 }
@@ -145,7 +149,7 @@ static bool have_all_left(const slot_scan *s, const wclk_warp_run *warp) {
     const bool is_shown = warp->start_cycles <= s->finder.slot_entry_cycles &&
                           s->finder.slot_entry_cycles <= warp->end_cycles &&
                           is_same_hardware_warp(warp->id, warp_id_of(&seen->warp));
-    return wclk_has_owners_exit(warp) && warp->owners_left == warp->owner_lanes && is_shown && left == entered;
+    return wclk_has_owners_exit(warp) && is_shown && left == entered;
 }
 
 /* A lane may hang after the others' exit, and write nothing. */

@@ -281,7 +281,7 @@ static wclk_status take_open(slot_scan *s, const wclk_lane_run *run) {
         wclk_warp_id id;
         if (!wclk_name_holder(s, run, &successor->predecessor, &id))
             return take_nameless(s, run);
-        WCLK_TRY(wclk_warp_for(s, id, 0, run->first_start_cycles, 0, &warp));
+        WCLK_TRY(wclk_warp_for(s, id, 0, run->first_start_cycles, successor->predecessor.lane_bit, &warp));
     } else if (!has_record || !(warp = wclk_find_resident(s, run))) {
         return is_last_look(s) || !has_record ? consume(s, run, NULL) : WCLK_DONE;
     } else if (!is_last_look(s) && wclk_may_be_absent_warps(s, run, warp)) {

@@ -59,8 +59,9 @@ typedef struct wclk_warp_run {
     bool was_partial : 1;   /* as its launch counted it then */
 } wclk_warp_run;
 
+/* Of each, where lanes entered apart. */
 static inline bool wclk_has_owners_exit(const wclk_warp_run *warp) {
-    return warp->owners_left != 0;
+    return warp->owners_left != 0 && warp->owners_left == warp->owner_lanes;
 }
 
 /* Lanes that leave by a PTX exit write nothing, and may have run for any time after the others. */

@@ -154,10 +154,15 @@ void gpu_enter(gpu_warp *warp, gpu *device, gpu_identity who, uint32_t lanes) {
                                     who.sm,
                                     who.slot,
                                     who.grid_id};
+    gpu_enter_in_turn(warp, lanes);
+}
+
+void gpu_enter_in_turn(gpu_warp *warp, uint32_t lanes) {
+    gpu_life_of(warp)->lanes |= lanes;
     scramble(warp, PTX_R_CURSOR, PTX_R_TEMPORARIES);
     ptx_set(&warp->lanes, PTX_R_STORES, false, lanes);
     ptx_set(&warp->lanes, PTX_R_BANK, offsetof(gpu_bank, control), lanes);
-    ptx_set(&warp->lanes, PTX_R_KERNEL, kernel_address(who.kernel), lanes);
+    ptx_set(&warp->lanes, PTX_R_KERNEL, kernel_address(gpu_life_of(warp)->who.kernel), lanes);
     start(warp, PTX_ENTER, lanes);
 }
 

@@ -151,6 +151,7 @@ typedef struct gpu_start {
 } gpu_start;
 
 void gpu_enter(gpu_warp *warp, gpu *device, gpu_identity who, uint32_t lanes);
+void gpu_enter_in_turn(gpu_warp *warp, uint32_t lanes); /* after its other lanes have left, as part of their life */
 gpu_start gpu_begin(gpu_warp *warp);
 void gpu_end(gpu_warp *warp, uint32_t lanes, gpu_site site, gpu_start start, bool has_value);
 void gpu_mark(gpu_warp *warp, uint32_t lanes, bool has_value);

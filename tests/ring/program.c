@@ -24,6 +24,7 @@ typedef struct resident {
     frame frames[2];
     size_t depth; /* 0 if there is no warp */
     uint32_t place;
+    uint32_t waiting_lanes; /* for their turn */
 } resident;
 
 struct program {
@@ -65,16 +66,20 @@ static uint32_t some_of(gpu *device, uint32_t lanes) {
     return some ? some : lanes;
 }
 
-static void call(program *running, resident *one, gpu_identity who, uint32_t lanes, uint32_t most_steps) {
+static gpu_warp *push_frame(program *running, resident *one, uint32_t lanes, uint32_t most_steps) {
     frame *called = &one->frames[one->depth++];
-    who.sm = one->place / GPU_SLOTS;
-    who.slot = one->place % GPU_SLOTS;
     called->warp.pauses = true;
     called->lanes = lanes;
     called->owner = __builtin_ctz(lanes);
     called->steps_left = (uint32_t)gpu_below(running->device, most_steps + 1);
     called->has_begun = false;
-    gpu_enter(&called->warp, running->device, who, lanes);
+    return &called->warp;
+}
+
+static void call(program *running, resident *one, gpu_identity who, uint32_t lanes, uint32_t most_steps) {
+    who.sm = one->place / GPU_SLOTS;
+    who.slot = one->place % GPU_SLOTS;
+    gpu_enter(push_frame(running, one, lanes, most_steps), running->device, who, lanes);
 }
 
 static void start_warp(program *running, resident *one) {
@@ -87,7 +92,9 @@ static void start_warp(program *running, resident *one) {
     running->started++;
     one->place = take_place(running, GPU_SMS);
     const bool is_ragged = gpu_happens(running->device, plan->bounds_one_in);
-    call(running, one, who, is_ragged ? some_of(running->device, GPU_ALL_LANES) : GPU_ALL_LANES, plan->most_steps);
+    const uint32_t lanes = is_ragged ? some_of(running->device, GPU_ALL_LANES) : GPU_ALL_LANES;
+    one->waiting_lanes = plan->has_turns ? ~lanes : 0;
+    call(running, one, who, lanes, plan->most_steps);
 }
 
 static void move(program *running, resident *one) {
@@ -170,6 +177,12 @@ static void sleep_long(program *running) {
 static void finish_frame(program *running, resident *one) {
     if (--one->depth > 0)
         return;
+    if (one->waiting_lanes) {
+        const uint32_t lanes = some_of(running->device, one->waiting_lanes);
+        one->waiting_lanes &= ~lanes;
+        gpu_enter_in_turn(push_frame(running, one, lanes, running->plan.most_steps / 4), lanes);
+        return;
+    }
     running->is_taken[one->place] = false;
     if (++running->finished < running->plan.warps)
         return;

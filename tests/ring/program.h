@@ -14,6 +14,7 @@ typedef struct program_plan {
     bool is_lean;
     bool replays;               /* every second launch has the same grid id */
     uint32_t bounds_one_in;     /* of warps: only some of the lanes enter */
+    bool has_turns;             /* and the others do when those have left */
     uint32_t divergence_one_in; /* only some of the lanes pass the marker */
     uint32_t early_exit_one_in; /* some lanes return */
     uint32_t ptx_exit_one_in;   /* some or all leave and run no destructor */

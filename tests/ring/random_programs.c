@@ -118,6 +118,23 @@ START_TEST(lanes_are_counted_out_however_few_entered)
 }
 END_TEST
 
+START_TEST(lanes_that_enter_in_turns_are_one_life_whenever_passes_come)
+{
+    FOR_EACH_SEED(seed) {
+        const bool nests = seed / 3 % 2;
+        const program_plan plan = run_roomy((program_plan){.bounds_one_in = 1,
+                                                           .has_turns = true,
+                                                           .divergence_one_in = nests ? 0 : 4,
+                                                           .nest_one_in = nests ? 10 : 0},
+                                            seed);
+        expect_only_truth();
+        EXPECT_THAT(found.kept == found.emitted && found.lifetimes == device->lives.count &&
+                    found.partial_lifetimes == 0);
+        EXPECT_THAT(nests || all->launches.count == plan.launches);
+    }
+}
+END_TEST
+
 /* Passes come so often that a warp's successor is read before all of its own records have been. */
 START_TEST(a_warp_whose_slot_is_taken_has_one_lifetime)
 {
@@ -382,13 +399,13 @@ END_TEST
 WCLK_TESTS(whole_warps_keep_everything, replays_are_launches_of_their_own, warps_that_sleep_keep_everything,
            divergent_lanes_merge_into_each_warps_order, a_lifetime_ends_with_its_last_lane,
            a_ptx_exit_leaves_a_partial_lifetime, lanes_are_counted_out_however_few_entered,
-           a_warp_whose_slot_is_taken_has_one_lifetime, nested_kernels_keep_their_own_spans,
-           nested_kernels_keep_their_own_spans_through_ptx_exits, a_ring_that_stalled_is_read_to_its_end,
-           spans_after_a_move_or_backwards_are_set_aside, replays_whose_warps_move_draw_no_warning,
-           moves_that_markers_do_not_notice_are_counted_exactly, an_overflow_is_counted_exactly,
-           many_laps_between_passes_are_counted_exactly, an_overflow_of_divergent_warps_is_counted_exactly,
-           a_move_is_counted_exactly_when_rings_are_overwritten, everything_at_once_is_counted_exactly,
-           a_replay_does_not_take_an_earlier_warps_spans, an_earlier_recorders_records_stay_dead,
-           launches_that_are_held_lose_nothing, lean_warps_that_fit_keep_everything,
-           lean_warps_count_what_they_cannot_keep, a_lean_overflow_is_counted_exactly,
-           a_lean_warp_that_loses_its_slot_is_reported)
+           lanes_that_enter_in_turns_are_one_life_whenever_passes_come, a_warp_whose_slot_is_taken_has_one_lifetime,
+           nested_kernels_keep_their_own_spans, nested_kernels_keep_their_own_spans_through_ptx_exits,
+           a_ring_that_stalled_is_read_to_its_end, spans_after_a_move_or_backwards_are_set_aside,
+           replays_whose_warps_move_draw_no_warning, moves_that_markers_do_not_notice_are_counted_exactly,
+           an_overflow_is_counted_exactly, many_laps_between_passes_are_counted_exactly,
+           an_overflow_of_divergent_warps_is_counted_exactly, a_move_is_counted_exactly_when_rings_are_overwritten,
+           everything_at_once_is_counted_exactly, a_replay_does_not_take_an_earlier_warps_spans,
+           an_earlier_recorders_records_stay_dead, launches_that_are_held_lose_nothing,
+           lean_warps_that_fit_keep_everything, lean_warps_count_what_they_cannot_keep,
+           a_lean_overflow_is_counted_exactly, a_lean_warp_that_loses_its_slot_is_reported)

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     drain *host = drain_new(device);
     drain_add_arena(host, kind, 1 << 18);
     program *running =
-        program_new(device, &(program_plan){100, 9, 12, is_lean, true, 4, 6, 20, 20, 20, 100, 0, 100, 20});
+        program_new(device, &(program_plan){100, 9, 12, is_lean, true, 4, false, 6, 20, 20, 20, 100, 0, 100, 20});
     bool is_sound = true;
     for (size_t i = 0; is_sound && i < MOST_STORES && 1 + (i + 1) * sizeof(stray_store) <= size; i++) {
         stray_store stray;
