@@ -94,8 +94,7 @@ static wclk_status add_warp(slot_scan *s, wclk_warp_id id, wclk_kernel_sites *ke
                                                      .is_lean = s->arena->kind == WCLK_LEAN_ARENA}));
     take_slot(s, &s->sm->warps.items[s->sm->warps.count - 1]);
     s->slot->latest_warp = id;
-    if (start_cycles > s->slot->latest_entry_cycles)
-        s->slot->latest_entry_cycles = start_cycles;
+    s->slot->latest_entry_cycles = wclk_max(s->slot->latest_entry_cycles, start_cycles);
     return WCLK_OK;
 }
 
@@ -121,6 +120,7 @@ wclk_status wclk_warp_for(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, 
         (*warp)->has_exit = false;
     }
     (*warp)->owner_lanes |= owner_lane;
+    s->slot->latest_entry_cycles = wclk_max(s->slot->latest_entry_cycles, entry_cycles);
     return WCLK_OK;
 }
 

@@ -7,6 +7,10 @@
 enum { SECTOR_BYTES = 32, MOST_STRIDE = 3, MOST_PAUSES = 6 };
 
 static void let_warps_run(drain *self) {
+    if (self->interruption && self->pauses_before-- == 0) {
+        self->interruption();
+        self->interruption = NULL;
+    }
     for (uint64_t left = self->beside ? gpu_below(self->device, self->most_steps_a_copy + 1) : 0; left > 0; left--)
         (void)program_step(self->beside);
 }

@@ -23,6 +23,8 @@ typedef struct drain {
     size_t threads;
     program *beside; /* what goes on during copies; may be NULL */
     uint32_t most_steps_a_copy;
+    void (*interruption)(void); /* what happens once, after this many pauses in copies; may be NULL */
+    uint32_t pauses_before;
     uint64_t passes;
 } drain;
 

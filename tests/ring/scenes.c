@@ -917,6 +917,57 @@ START_TEST(a_stale_entry_pair_is_not_believed)
 }
 END_TEST
 
+static void run_nested_warp(void) {
+    gpu_enter(&warp, device, (gpu_identity){.launch = 1, .grid_id = 1, .block = 1}, 0xffff);
+    run_span(&warp, 0xffff, 2UL * WCLK_EPOCH_CYCLES);
+    run_warp((gpu_identity){.kernel = GPU_INNER, .launch = 1, .grid_id = 1, .block = 1}, 1, 50);
+    gpu_leave(&warp, 0xffff);
+}
+
+/* Its exit has only 32 bits of its entry, and the copy of the slot shows one from long before. */
+START_TEST(an_outer_kernel_may_come_to_an_idle_slot_during_a_copy)
+{
+    for (uint32_t pauses = 0;; pauses++) {
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, GPU_ALL_LANES);
+        drain_pass(host, DRAIN_STILL);
+        gpu_wait(device, 1 << 30);
+        host->interruption = run_nested_warp;
+        host->pauses_before = pauses;
+        drain_pass(host, DRAIN_RUNNING);
+        if (host->interruption)
+            break;
+        trial_finish();
+        expect_exact_count();
+        EXPECT_THAT(found.lifetimes == 3 && found.partial_lifetimes == 1);
+    }
+}
+END_TEST
+
+/* For a moment the slot has the next warp's claim, and still the last entry of the one before. */
+START_TEST(lanes_that_entered_in_turns_do_not_come_again)
+{
+    for (size_t instructions = 0;; instructions++) {
+        trial_begin(ROOMY_BYTES, 0);
+        gpu_enter(&warp, device, (gpu_identity){.block = 1}, 0x0000ffff);
+        gpu_leave(&warp, 0x0000ffff);
+        gpu_enter_in_turn(&warp, 0xffff0000);
+        gpu_leave(&warp, 0xffff0000);
+        drain_pass(host, DRAIN_STILL);
+        warp.pauses = true;
+        gpu_enter(&warp, device, (gpu_identity){.launch = 1, .grid_id = 1, .block = 1}, GPU_ALL_LANES);
+        warp.pauses = false;
+        if (gpu_continue(&warp, instructions))
+            break;
+        drain_pass(host, DRAIN_RUNNING);
+        (void)gpu_continue(&warp, SIZE_MAX);
+        gpu_leave(&warp, GPU_ALL_LANES);
+        trial_finish();
+        expect_all_kept(2);
+    }
+}
+END_TEST
+
 /* The next warp in its slot has no room, and counts its own. */
 START_TEST(a_lean_warps_ptx_exit_is_not_blamed_on_the_arena)
 {
@@ -1222,6 +1273,7 @@ WCLK_TESTS(
     a_launch_keeps_its_time_when_lanes_enter_apart, a_preempted_warps_lane_does_not_pass_for_its_successors,
     a_launch_keeps_its_time_when_preemption_gives_a_warps_slot_to_another,
     a_ptx_exit_in_an_inner_kernel_leaves_its_launch_no_time, a_stale_entry_pair_is_not_believed,
+    an_outer_kernel_may_come_to_an_idle_slot_during_a_copy, lanes_that_entered_in_turns_do_not_come_again,
     another_warps_late_exit_does_not_stand_in_for_a_ptx_exit, a_lean_warps_ptx_exit_is_not_blamed_on_the_arena,
     a_lean_lifetime_ends_with_its_last_lane, lanes_that_outlast_the_owner_may_leave_by_a_ptx_exit,
     a_final_pass_between_two_warps_cuts_their_launch_short, only_launches_in_the_window_come_out,
