@@ -53,6 +53,14 @@ wclk_status agent_binned_add_node(agent_launchable graph, agent_launchable funct
     return status;
 }
 
+size_t agent_binned_kernels(agent_launchable what) {
+    (void)pthread_mutex_lock(&lock);
+    const binned_kernels *kernels = find(what);
+    const size_t count = kernels ? kernels->count : 0;
+    (void)pthread_mutex_unlock(&lock);
+    return count;
+}
+
 void agent_binned_count(agent_launchable launched) {
     (void)pthread_mutex_lock(&lock);
     const binned_kernels *kernels = find(launched);

@@ -18,6 +18,9 @@ void agent_binned_forget(agent_launchable what);
 wclk_status agent_binned_add_kernels(agent_launchable function, const wclk_kernel_numbers *kernels);
 wclk_status agent_binned_add_node(agent_launchable graph, agent_launchable function);
 
+/* How many of them a launch runs. */
+size_t agent_binned_kernels(agent_launchable what);
+
 /* Before the launch can be taken to be over. */
 void agent_binned_count(agent_launchable launched);
 

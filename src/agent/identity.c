@@ -82,15 +82,17 @@ static wclk_status identify(const wclk_cubin *cubin, wclk_site *site, char **nam
     return status;
 }
 
-static bool holds(const wclk_cubin *cubin, const char *symbol, uint32_t offset) {
+static wclk_holding holds(const wclk_cubin *cubin, const char *symbol, uint32_t offset) {
     const wclk_kernel_code *code = NULL;
-    bool is_held = false;
+    wclk_holding holding = WCLK_MAY_HOLD;
     (void)pthread_mutex_lock(&lock);
-    if (find_code(cubin, offset, &code) == WCLK_OK && code && !code->is_anywhere)
+    if (find_code(cubin, offset, &code) == WCLK_OK && code && !code->is_anywhere) {
+        holding = code->callees_hash == WCLK_HASH_START ? WCLK_LACKS : WCLK_MAY_HOLD;
         for (size_t i = 0; i < code->kernels.count; i++)
-            is_held |= strcmp(code->kernels.items[i]->name, symbol) == 0;
+            holding = strcmp(code->kernels.items[i]->name, symbol) == 0 ? WCLK_HOLDS : holding;
+    }
     (void)pthread_mutex_unlock(&lock);
-    return is_held;
+    return holding;
 }
 
 /* The driver is asked only for want of a cubin, since compute-sanitizer reports a missing symbol as an error. */

@@ -7,6 +7,7 @@
 #include "agent/kernel_times.h"
 #include "agent/process.h"
 #include "capture/host_clock.h"
+#include "core/order.h"
 
 enum {
     MOST_CONTEXTS = 32, /* that one graph runs in */
@@ -40,10 +41,13 @@ bool agent_stream_is_capturing(agent_stream stream) {
            capture != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-/* Histogram tables cannot be taken apart, so they are read at each edge of --skip and --launches. */
-static void read_tables_at_edge(agent_context *context, wclk_context *recorder) {
+/* Histogram tables cannot be taken apart, so they are read at each edge of --skip and --launches, and before a graph
+ * that may run across one. `kernels` lacks those of device functions, so some are counted twice, which only brings a
+ * reading forward. */
+static void read_tables_at_edge(agent_context *context, wclk_context *recorder, uint32_t kernels) {
     wclk_session *session = recorder->session;
-    if (context->launches_to_edge == 0) {
+    const uint64_t most_kernels = kernels + agent_binned_kernels(call.launched);
+    if (context->launches_to_edge < most_kernels) {
         if (recorder->drain.passes.launches.begun > 0 &&
             agent_await_idle(context, wclk_host_ns() + EDGE_PATIENCE_S * UINT64_C(1000000000)))
             (void)wclk_context_drain(recorder);
@@ -53,10 +57,11 @@ static void read_tables_at_edge(agent_context *context, wclk_context *recorder) 
         if (context->launches_to_edge == 0)
             (void)wclk_context_end_markers(recorder);
     }
-    context->launches_to_edge -= context->launches_to_edge > 0;
+    context->launches_to_edge -= wclk_min(context->launches_to_edge, most_kernels);
 }
 
-static void make_ready(agent_context *context, wclk_context *recorder, bool may_have_markers) {
+static void make_ready(agent_context *context, wclk_context *recorder, uint32_t kernels) {
+    const bool may_have_markers = kernels > 0;
     const wclk_capture_filter *choice = &recorder->session->settings.choice;
     const bool has_edges = may_have_markers && recorder->buffers.has_tables &&
                            (choice->skipped_launches != 0 || choice->most_launches != 0);
@@ -73,7 +78,7 @@ static void make_ready(agent_context *context, wclk_context *recorder, bool may_
         if (status != WCLK_OK)
             agent_process_fail(status, "The program took the arena's memory, and its later launches are missing");
     } else {
-        read_tables_at_edge(context, recorder);
+        read_tables_at_edge(context, recorder, kernels);
     }
     wclk_driver_leave(&guard);
 }
@@ -132,7 +137,7 @@ static bool admit(agent_context *context, uintptr_t stream, uint32_t kernels, bo
     if (kernels > 0 && recorder->drain.end == WCLK_DONE)
         note_late_launch(recorder);
     (void)pthread_mutex_lock(&context->lock);
-    make_ready(context, recorder, kernels > 0);
+    make_ready(context, recorder, kernels);
     const bool has_edge = is_at_edge(&recorder->session->settings.choice, kernels);
     const bool is_gated = kernels > 0 && (has_edge || needs_gate(context, passes, overlaps));
     const bool is_idle = wclk_launch_tracker_is_idle(&passes->launches);

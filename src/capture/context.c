@@ -182,19 +182,24 @@ static wclk_status add_function(wclk_context *context, wclk_function function, w
     if (function.module == 0)
         return WCLK_OK;
     const wclk_module *module = &context->modules.read.items[function.module - 1];
+    bool holds_none = true;
     for (size_t i = 0; i < module->kernels.count; i++) {
         const wclk_kernel_switch *kernel = &module->kernels.items[i];
         wclk_function holder = function;
         holder.number = kernel->number;
         const bool is_own = kernel->number == function.number;
-        const bool is_called =
-            !is_own && module->origin.cubin &&
-            module->origin.holds(module->origin.cubin, function.symbol, (uint16_t)(kernel->site - module->control));
-        if (is_called)
+        const wclk_holding holding = is_own ? WCLK_HOLDS
+                                     : !module->origin.cubin
+                                         ? WCLK_MAY_HOLD
+                                         : module->origin.holds(module->origin.cubin, function.symbol,
+                                                                (uint16_t)(kernel->site - module->control));
+        holds_none &= holding == WCLK_LACKS;
+        if (holding == WCLK_HOLDS && !is_own)
             WCLK_TRY(add_functions(context, &holder, 1));
-        if ((is_own || is_called) && kernel->use == WCLK_SITE_HISTOGRAM_KERNEL)
+        if (holding == WCLK_HOLDS && kernel->use == WCLK_SITE_HISTOGRAM_KERNEL)
             WCLK_TRY(list_once(binned, kernel->number));
     }
+    function.holds_none = holds_none;
     return add_functions(context, &function, 1);
 }
 
@@ -221,10 +226,11 @@ void wclk_context_note_in_graph(wclk_context *context, CUfunction function) {
     (void)pthread_mutex_lock(&session->lock);
     for (size_t i = 0; i < session->functions.launched.count && *symbol; i++) {
         const wclk_function *known = &session->functions.launched.items[i];
-        if (known->device == context->device && known->number != 0 && strcmp(known->symbol, symbol) == 0) {
+        if (known->device != context->device || strcmp(known->symbol, symbol) != 0)
+            continue;
+        if (known->number != 0)
             replays->is_in_graph[wclk_sites_first_number(context->modules.sites, known->number)] = true;
-            is_placed = true;
-        }
+        is_placed |= known->number != 0 || known->holds_none;
     }
     (void)pthread_mutex_unlock(&session->lock);
     if (!is_placed)

@@ -20,6 +20,7 @@ typedef struct wclk_function {
     uint32_t device;
     uint32_t module;        /* 0 if it can reach no marker */
     uint32_t number;        /* of a WCLK_KERNEL that it is known to hold, or 0 */
+    bool holds_none;        /* for sure, though its module has some in device functions */
     bool is_taken;          /* by some kernel */
     wclk_baseline original; /* of a twin: its original's resources */
 } wclk_function;

@@ -20,6 +20,8 @@ typedef struct wclk_kernel_switch {
     bool is_wanted;
 } wclk_kernel_switch;
 
+typedef enum wclk_holding { WCLK_MAY_HOLD, WCLK_HOLDS, WCLK_LACKS } wclk_holding;
+
 /* What is known of a module besides its markers. A zeroed one is for a file of the program's, where C++ makes one name
  * mean one kernel. */
 typedef struct wclk_module_origin {
@@ -27,8 +29,8 @@ typedef struct wclk_module_origin {
     /* For one with a cubin: sets a WCLK_KERNEL's build if it can, and may give a better name, which the caller frees.
      */
     wclk_status (*identify)(const wclk_cubin *cubin, wclk_site *site, char **name);
-    /* Likewise: whether the function with this symbol is sure to have the WCLK_KERNEL at a wclk_site's `offset`. */
-    bool (*holds)(const wclk_cubin *cubin, const char *symbol, uint32_t offset);
+    /* Likewise: whether the function with this symbol has the WCLK_KERNEL at a wclk_site's `offset`. */
+    wclk_holding (*holds)(const wclk_cubin *cubin, const char *symbol, uint32_t offset);
     bool may_be_rebuilt; /* a kernel whose code is not known is taken to differ from its namesakes in other modules */
     bool is_rewritten;   /* it is a twin */
 } wclk_module_origin;

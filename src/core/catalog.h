@@ -98,11 +98,13 @@ static inline double wclk_slowdown(const wclk_baseline *baseline) {
     return baseline->ns ? (double)baseline->marked_ns / (double)baseline->ns : NAN;
 }
 
-/* What was assumed of warps that entered a WCLK_KERNEL again after a pause. Files hold these bits. */
+/* What was assumed in counting calls: of warps that entered a WCLK_KERNEL again after a pause, but for the last. Files
+ * hold these bits. */
 typedef enum wclk_assumption {
     WCLK_ASSUMED_LOOP = 1,
     WCLK_ASSUMED_REPLAY = 2,
-    WCLK_ASSUMED_LATE_REPLAY = 4 /* their launch had been closed */
+    WCLK_ASSUMED_LATE_REPLAY = 4, /* their launch had been closed */
+    WCLK_ASSUMED_ONE_CALL = 8     /* in a reading of histogram tables, since block 0 had counted none */
 } wclk_assumption;
 
 /* How a kernel may have lost spans. Files hold these bits. */

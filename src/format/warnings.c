@@ -284,15 +284,18 @@ static void print_assumptions(FILE *out, const wclk_catalog *catalog, wclk_kerne
         const char *text;
     } texts[] = {
         {WCLK_ASSUMED_LOOP,
-         "and nothing showed whether a loop or a graph's replay brought them. They were counted as one call, since it "
+         "warps entered WCLK_KERNEL again after a pause, and nothing showed whether a loop or a graph's replay brought "
+         "them. They were counted as one call, since it "
          "is in a device function. If a graph replays it, there are too few calls and they read long. To be sure, put "
          "it at the top of the __global__ function and pass a wclk_ctx."},
-        {WCLK_ASSUMED_REPLAY,
-         "and nothing showed whether a loop or a graph's replay brought them. They were counted as replays. If it is "
-         "in a loop, there are too many calls and they read short: put it before the loop."},
-        {WCLK_ASSUMED_LATE_REPLAY,
-         "so long that their call had been closed. They were counted as another, as for a graph's replay. If it is in "
-         "a loop, there are too many calls and they read short: put it before the loop."}};
+        {WCLK_ASSUMED_REPLAY, "warps entered WCLK_KERNEL again after a pause, and nothing showed whether a loop or a "
+                              "graph's replay brought them. They were counted as replays. If it is "
+                              "in a loop, there are too many calls and they read short: put it before the loop."},
+        {WCLK_ASSUMED_LATE_REPLAY, "warps entered WCLK_KERNEL again after a pause, so long that their call had been "
+                                   "closed. They were counted as another, as for a graph's replay. If it is in "
+                                   "a loop, there are too many calls and they read short: put it before the loop."},
+        {WCLK_ASSUMED_ONE_CALL, "block 0 never entered WCLK_KERNEL, and under -DWCLK_HISTOGRAM it is what counts "
+                                "calls, so there may be too few. Put WCLK_KERNEL where it does."}};
     const char *space = "";
     for (size_t i = 0; i < WCLK_COUNT(texts); i++) {
         const wclk_kernel_choice choice = {is_assuming, &(assuming_kernels){texts[i].assumed, among}};
@@ -300,7 +303,7 @@ static void print_assumptions(FILE *out, const wclk_catalog *catalog, wclk_kerne
             continue;
         (void)fputs(space, out);
         print_chosen(out, catalog, choice);
-        (void)fprintf(out, "warps entered WCLK_KERNEL again after a pause, %s", texts[i].text);
+        (void)fputs(texts[i].text, out);
         space = " ";
     }
 }

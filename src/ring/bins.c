@@ -23,14 +23,30 @@ static uint64_t most_entries_of_a_thread(const wclk_bin_row *lifetimes) {
     return most;
 }
 
-/* A graph's replays have one grid id. Where there may be any, each time that a thread of block 0 led an entry is taken
- * for a launch, up to as many as the host saw. */
-static uint64_t launches_in(const wclk_bins_image *image, uint64_t kernel_number, const wclk_bin_row *lifetimes) {
-    const uint32_t number = kernel_number % WCLK_KERNEL_NUMBERS;
-    const uint64_t most = !image->replays.is_in_graph          ? UINT64_MAX
-                          : image->replays.is_in_graph[number] ? image->launches[number]
-                                                               : 0;
-    return wclk_max(grids_in(lifetimes), wclk_min(most_entries_of_a_thread(lifetimes), most));
+static uint64_t lifetimes_in(const wclk_bin_row *lifetimes) {
+    uint64_t count = 0;
+    for (size_t shard = 0; shard < WCLK_BIN_SHARDS; shard++)
+        for (size_t bucket = 0; bucket < WCLK_BIN_BUCKETS; bucket++)
+            count += lifetimes->counts[shard][bucket];
+    return count;
+}
+
+/* The host counts none for a device function whose callers it does not know. */
+static bool has_seen_launches(const wclk_bins_image *image, uint32_t number) {
+    return image->replays.is_in_graph && image->launches[number] > 0;
+}
+
+/* A graph's replays have one grid id. So unless the host has seen all launches, each time that a thread of block 0 led
+ * an entry is taken for one. If it has, they count, but for those that cannot have entered, or whose block 0 passed a
+ * device function by. */
+static uint64_t launches_in(const wclk_sites *sites, const wclk_bins_image *image, uint32_t number,
+                            const wclk_bin_row *lifetimes) {
+    const uint64_t entries = most_entries_of_a_thread(lifetimes);
+    if (!wclk_sites_has_number(sites, number) || !has_seen_launches(image, number))
+        return wclk_max(grids_in(lifetimes), entries);
+    const bool goes_by_block_0 = entries > 0 && wclk_sites_numbered(sites, number)->is_in_device_function;
+    const uint64_t most = goes_by_block_0 ? entries : wclk_max(entries, lifetimes_in(lifetimes));
+    return wclk_max(grids_in(lifetimes), wclk_min(most, image->launches[number]));
 }
 
 static wclk_status damaged(void) {
@@ -94,9 +110,13 @@ static wclk_status take_lifetimes(wclk_decoder *decoder, const wclk_bins_image *
         ns += (double)totals->sum_ns;
         lifetimes->partial += totals->partial;
     }
-    const wclk_kernel_summary calls = {.calls = launches_in(image, kernel->number, row), .warps = lifetimes->count};
-    if (calls.calls > grids_in(row) && !image->replays.is_in_graph)
-        decoder->sites.catalog->kernels.items[kernel->kernel].ambiguous_calls |= WCLK_ASSUMED_REPLAY;
+    const wclk_kernel_summary calls = {.calls = launches_in(&decoder->sites, image, kernel->number, row),
+                                       .warps = lifetimes->count};
+    uint32_t *assumed = &decoder->sites.catalog->kernels.items[kernel->kernel].ambiguous_calls;
+    if (!has_seen_launches(image, kernel->number) && calls.calls > grids_in(row))
+        *assumed |= WCLK_ASSUMED_REPLAY;
+    if (!has_seen_launches(image, kernel->number) && most_entries_of_a_thread(row) == 0)
+        *assumed |= WCLK_ASSUMED_ONE_CALL;
     /* Warps that run side by side share globaltimer's rounding, so only one life a launch counts towards a baseline. */
     if (lifetimes->cycles.sum > 0 &&
         ns / (double)calls.warps * sqrt((double)calls.calls) >= (double)timers_baseline_ns(&decoder->timers))
@@ -149,12 +169,13 @@ static wclk_status take_rows(wclk_decoder *decoder, const wclk_bins_image *image
 }
 
 /* Rows without any lifetime's among them still show that something ran. */
-static uint64_t count_launches(const wclk_bins_image *image) {
+static uint64_t count_launches(const wclk_sites *sites, const wclk_bins_image *image) {
     uint64_t launches = 0;
     size_t used = 0;
     for (size_t i = 0; i < WCLK_BIN_MOST_ROWS; i++) {
-        launches +=
-            is_lifetime(image->head->keys[i]) ? launches_in(image, image->head->keys[i] >> 16, &image->rows[used]) : 0;
+        launches += is_lifetime(image->head->keys[i])
+                        ? launches_in(sites, image, (uint32_t)(image->head->keys[i] >> 16), &image->rows[used])
+                        : 0;
         used += image->head->keys[i] != 0;
     }
     return launches == 0 && used > 0 ? 1 : launches;
@@ -178,7 +199,7 @@ static void account_for_losses(wclk_decoder *decoder, const wclk_bins_head *head
 wclk_status wclk_decode_bins(wclk_decoder *decoder, const wclk_bins_image *image, const wclk_bins_output *output) {
     wclk_launch_count *count = output->launches;
     uint64_t first = count->seen > count->first_wanted ? count->seen : count->first_wanted;
-    uint64_t launches = count_launches(image);
+    uint64_t launches = count_launches(&decoder->sites, image);
     count->seen += launches;
     if (first >= count->seen || !wclk_launch_is_wanted(count, first))
         return WCLK_OK;

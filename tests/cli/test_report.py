@@ -130,6 +130,14 @@ class Statistics(CliTest):
         row = next(csv.DictReader(io.StringIO(self.cli("report", "-f", "csv", file).stdout)))
         self.assertEqual((row["run_dropped"], row["lost_spans"], row["p50_cycles"]), ("1234", "1", "500"))
 
+    def test_binned_lifetimes_that_often_end_with_the_first_lane_draw_a_warning(self):
+        for partial, codes in (1, []), (2, ["first_lanes"]):
+            script = "record 1 1\ndevice 0 20 10 6 0\nkernel 0 0 k\nsection 2 1\nlaunch 0 -1 -1 0 1 100\n" + "".join(
+                f"warp {n} 0 0 0\nspans 0 0 900 {-4 if n < partial else -1} 1 0\n" for n in range(100)
+            )
+            warnings = self.report(self.recording(script))["warnings"]
+            self.assertEqual([it["code"] for it in warnings if it["code"] == "first_lanes"], codes)
+
     def test_ambiguous_calls_are_one_warning_that_follows_the_filter(self):
         def script(assumed):
             return "device 0 20 10 6 0\n" + "".join(

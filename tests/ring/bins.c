@@ -75,27 +75,36 @@ START_TEST(counts_pass_32_bits)
 }
 END_TEST
 
-/* A warp enters fifteen times, under three grid ids. */
-START_TEST(entries_with_one_grid_id_are_one_call_unless_a_graph_may_have_made_them)
+/* Sixty lifetimes. Block 0 enters fifteen times under three grid ids, or never. */
+START_TEST(calls_are_the_launches_that_the_host_saw_or_else_block_0s_entries)
 {
     static const struct {
-        enum { NO_GRAPH, ITS_GRAPH, UNKNOWN_GRAPHS } known;
-        uint64_t seen, calls;
-    } cases[] = {
-        {NO_GRAPH, 4, 3}, {ITS_GRAPH, 5, 5}, {ITS_GRAPH, 15, 15}, {ITS_GRAPH, 20, 15}, {UNKNOWN_GRAPHS, 5, 15}};
+        uint64_t seen; /* 0 if the host cannot know */
+        uint64_t calls;
+        uint32_t assumed;
+        bool has_block_0, is_function;
+    } cases[] = {{5, 5, 0, true, false},
+                 {20, 20, 0, true, false},
+                 {70, 60, 0, true, false},
+                 {5, 5, 0, true, true},
+                 {20, 15, 0, true, true},
+                 {20, 20, 0, false, true},
+                 {0, 15, WCLK_ASSUMED_REPLAY, true, false},
+                 {0, 1, WCLK_ASSUMED_ONE_CALL, false, false}};
     static atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
+    const uint32_t number = (uint32_t)(tables_key(WCLK_KIND_WARP) >> 16);
     for (size_t i = 0; i < WCLK_COUNT(cases); i++) {
         reset(15);
-        rows[LIFETIMES].totals[7].grids = 1;
-        rows[LIFETIMES].totals[8].grids = 2;
-        is_in_graph[tables_key(WCLK_KIND_WARP) >> 16] = cases[i].known == ITS_GRAPH;
-        launches_seen[tables_key(WCLK_KIND_WARP) >> 16] = cases[i].seen;
-        hints.is_in_graph = cases[i].known == UNKNOWN_GRAPHS ? NULL : is_in_graph;
+        wclk_bin_totals *totals = rows[LIFETIMES].totals;
+        totals[7].grids = cases[i].has_block_0 ? 3 : 0;
+        totals[0].entries[0] = totals[3].entries[1] = cases[i].has_block_0 ? 15 : 0;
+        wclk_sites_numbered(&host->decoder.sites, number)->is_in_device_function = cases[i].is_function;
+        launches_seen[number] = cases[i].seen;
+        hints.is_in_graph = cases[i].seen ? is_in_graph : NULL;
         EXPECT_OK(decode());
         ck_assert_uint_eq(all->binned_kernels.calls, cases[i].calls);
         ck_assert_uint_eq(host->window.seen, all->binned_kernels.calls);
-        ck_assert_uint_eq(all->catalog.kernels.items->ambiguous_calls,
-                          cases[i].known == UNKNOWN_GRAPHS ? WCLK_ASSUMED_REPLAY : 0);
+        ck_assert_uint_eq(all->catalog.kernels.items->ambiguous_calls, cases[i].assumed);
     }
 }
 END_TEST
@@ -173,6 +182,6 @@ END_TEST
 
 WCLK_TESTS(bins_equal_a_histogram_of_the_same_spans, counts_pass_32_bits,
            a_drain_is_kept_if_any_of_its_launches_is_wanted,
-           entries_with_one_grid_id_are_one_call_unless_a_graph_may_have_made_them,
-           losses_are_counted_and_flag_the_kernel, spans_are_kept_when_no_lifetime_has_a_row,
-           empty_tables_are_no_launch, a_length_beyond_64_bits_of_picoseconds_is_refused, damaged_tables_are_refused)
+           calls_are_the_launches_that_the_host_saw_or_else_block_0s_entries, losses_are_counted_and_flag_the_kernel,
+           spans_are_kept_when_no_lifetime_has_a_row, empty_tables_are_no_launch,
+           a_length_beyond_64_bits_of_picoseconds_is_refused, damaged_tables_are_refused)

@@ -120,13 +120,22 @@ static bool has_unended_calls(const wclk_kernel_summary *launches) {
 /* Warps that still ran have spans and no lifetime, so a share of the others' lifetimes would read high. */
 static wclk_status take_lifetimes(wclk_report *report, lifetimes *kernels, const wclk_section_row *row) {
     uint32_t kernel = section_of(report, row->section)->kernel;
-    if (row->all.summary.count == 0 || !has_unended_calls(&report->kernels.items[kernel].launches))
-        return add_lifetimes(&kernels[kernel], row, &report->query->by);
-    return wclk_catalog_add_diagnostic(
-        &report->warnings, "unended_calls",
-        "%.200s has calls with no known end, so it has no shares of warp time. A warp was still running, lost its last "
-        "record, was pre-empted, or left by a PTX exit. --launch can choose any other calls.",
-        report->recording->catalog.kernels.items[kernel].name);
+    const wclk_kernel_summary *launches = &report->kernels.items[kernel].launches;
+    const wclk_section_summary *lives = &row->all.summary;
+    const char *name = report->recording->catalog.kernels.items[kernel].name;
+    if (lives->count != 0 && has_unended_calls(launches))
+        return wclk_catalog_add_diagnostic(
+            &report->warnings, "unended_calls",
+            "%.200s has calls with no known end, so it has no shares of warp time. A warp was still running, lost its "
+            "last record, was pre-empted, or left by a PTX exit. --launch can choose any other calls.",
+            name);
+    if (launches->binned_calls > launches->timed_calls && lives->partial > lives->count / 100)
+        WCLK_TRY(wclk_catalog_add_diagnostic(
+            &report->warnings, "first_lanes",
+            "In %.200s, a warp's lanes often leave apart, and under -DWCLK_HISTOGRAM its lifetime ends with its first "
+            "lane. If others go on, shares of warp time read high. A default build waits for the last.",
+            name));
+    return add_lifetimes(&kernels[kernel], row, &report->query->by);
 }
 
 static wclk_status work_out_shares(wclk_report *report) {

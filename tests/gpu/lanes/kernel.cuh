@@ -86,6 +86,17 @@ void enter_often_in_three_calls() {
         enters_often<Tag><<<BLOCKS, THREADS>>>(5);
 }
 
+/* It has no markers, in a module with a device function that has. */
+template <typename Tag>
+__global__ void rests() {}
+
+template <typename Tag>
+__global__ void spares_block_0() {
+    if (blockIdx.x == 0)
+        return;
+    WCLK_KERNEL();
+}
+
 /* One launch, and then three replays of a graph that has two. */
 template <typename Tag>
 void enter_often_in_seven_calls() {
@@ -97,6 +108,7 @@ void enter_often_in_seven_calls() {
     CUDA_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     for (int node = 0; node < 2; node++)
         enters_often<Tag><<<BLOCKS, THREADS, 0, stream>>>(5);
+    rests<Tag><<<1, 1, 0, stream>>>();
     CUDA_OK(cudaStreamEndCapture(stream, &graph));
     CUDA_OK(cudaGraphInstantiate(&instance, graph, 0));
     for (int replay = 0; replay < 3; replay++)

@@ -63,6 +63,11 @@ CHECK(histogram_entries_are_no_replays) {
     expect_calls("enters_often<binned>", 7);
 }
 
+CHECK(histogram_calls_need_no_block_0) {
+    EXPECT_EQ(3, totals().launches);
+    EXPECT_EQ(0, warning("ambiguous_calls") != NULL);
+}
+
 static void expect_eight_passes(const char *kernel) {
     EXPECT_COUNT(UINT64_C(8) * WARPS, kernel, "four lanes");
     EXPECT_EQ(UINT64_C(8) * WARPS, lifetimes(kernel).info.count);

@@ -21,6 +21,10 @@ WORKLOAD(bins_keep_only_launches_3_to_6) {
     run_series<binned>();
 }
 
+WORKLOAD(bins_keep_only_launches_14_to_19) {
+    run_series<binned>();
+}
+
 WORKLOAD(a_pause_hides_binned_launches) {
     run_with_pauses<binned>();
 }

@@ -22,6 +22,10 @@ CHECK(bins_keep_only_launches_3_to_6) {
     expect_series(4, 3, 6);
 }
 
+CHECK(bins_keep_only_launches_14_to_19) {
+    expect_series(6, 14, 19);
+}
+
 CHECK(a_pause_hides_binned_launches) {
     expect_series(6, 1, 9);
 }
