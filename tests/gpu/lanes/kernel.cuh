@@ -95,6 +95,7 @@ __global__ void spares_block_0() {
     if (blockIdx.x == 0)
         return;
     WCLK_KERNEL();
+    WCLK_MARK("entered");
 }
 
 /* One launch, and then three replays of a graph that has two. */
