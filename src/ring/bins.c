@@ -36,17 +36,26 @@ static bool has_seen_launches(const wclk_bins_image *image, uint32_t number) {
     return image->replays.is_in_graph && image->launches[number] > 0;
 }
 
-/* A graph's replays have one grid id. So unless the host has seen all launches, each time that a thread of block 0 led
- * an entry is taken for one. If it has, they count, but for those that cannot have entered, or whose block 0 passed a
- * device function by. */
-static uint64_t launches_in(const wclk_sites *sites, const wclk_bins_image *image, uint32_t number,
-                            const wclk_bin_row *lifetimes) {
+typedef struct call_count {
+    uint64_t calls;
+    uint32_t assumed; /* a wclk_assumption, or 0 */
+} call_count;
+
+/* A graph's replays have one grid id, and so look like a loop. The host's count settles that, except for a device
+ * function, which some launches may pass by while others loop. */
+static call_count count_calls(const wclk_sites *sites, const wclk_bins_image *image, uint32_t number,
+                              const wclk_bin_row *lifetimes) {
+    const uint64_t grids = grids_in(lifetimes);
     const uint64_t entries = most_entries_of_a_thread(lifetimes);
     if (!wclk_sites_has_number(sites, number) || !has_seen_launches(image, number))
-        return wclk_max(grids_in(lifetimes), entries);
-    const bool goes_by_block_0 = entries > 0 && wclk_sites_numbered(sites, number)->is_in_device_function;
-    const uint64_t most = goes_by_block_0 ? entries : wclk_max(entries, lifetimes_in(lifetimes));
-    return wclk_max(grids_in(lifetimes), wclk_min(most, image->launches[number]));
+        return (call_count){wclk_max(grids, entries), entries > grids ? WCLK_ASSUMED_REPLAY
+                                                      : entries == 0  ? WCLK_ASSUMED_ONE_CALL
+                                                                      : 0};
+    const uint64_t launches = wclk_max(grids, image->launches[number]);
+    if (entries == 0 || !wclk_sites_numbered(sites, number)->is_in_device_function)
+        return (call_count){wclk_min(launches, wclk_max(wclk_max(grids, entries), lifetimes_in(lifetimes))), 0};
+    const uint64_t calls = image->replays.is_in_graph[number] ? wclk_max(grids, wclk_min(entries, launches)) : grids;
+    return (call_count){calls, calls > grids && entries != launches ? WCLK_ASSUMED_REPLAY : 0};
 }
 
 static wclk_status damaged(void) {
@@ -110,13 +119,9 @@ static wclk_status take_lifetimes(wclk_decoder *decoder, const wclk_bins_image *
         ns += (double)totals->sum_ns;
         lifetimes->partial += totals->partial;
     }
-    const wclk_kernel_summary calls = {.calls = launches_in(&decoder->sites, image, kernel->number, row),
-                                       .warps = lifetimes->count};
-    uint32_t *assumed = &decoder->sites.catalog->kernels.items[kernel->kernel].ambiguous_calls;
-    if (!has_seen_launches(image, kernel->number) && calls.calls > grids_in(row))
-        *assumed |= WCLK_ASSUMED_REPLAY;
-    if (!has_seen_launches(image, kernel->number) && most_entries_of_a_thread(row) == 0)
-        *assumed |= WCLK_ASSUMED_ONE_CALL;
+    const call_count counted = count_calls(&decoder->sites, image, kernel->number, row);
+    const wclk_kernel_summary calls = {.calls = counted.calls, .warps = lifetimes->count};
+    decoder->sites.catalog->kernels.items[kernel->kernel].ambiguous_calls |= counted.assumed;
     /* Warps that run side by side share globaltimer's rounding, so only one life a launch counts towards a baseline. */
     if (lifetimes->cycles.sum > 0 &&
         ns / (double)calls.warps * sqrt((double)calls.calls) >= (double)timers_baseline_ns(&decoder->timers))
@@ -174,7 +179,7 @@ static uint64_t count_launches(const wclk_sites *sites, const wclk_bins_image *i
     size_t used = 0;
     for (size_t i = 0; i < WCLK_BIN_MOST_ROWS; i++) {
         launches += is_lifetime(image->head->keys[i])
-                        ? launches_in(sites, image, (uint32_t)(image->head->keys[i] >> 16), &image->rows[used])
+                        ? count_calls(sites, image, (uint32_t)(image->head->keys[i] >> 16), &image->rows[used]).calls
                         : 0;
         used += image->head->keys[i] != 0;
     }

@@ -82,15 +82,17 @@ START_TEST(calls_are_the_launches_that_the_host_saw_or_else_block_0s_entries)
         uint64_t seen; /* 0 if the host cannot know */
         uint64_t calls;
         uint32_t assumed;
-        bool has_block_0, is_function;
-    } cases[] = {{5, 5, 0, true, false},
-                 {20, 20, 0, true, false},
-                 {70, 60, 0, true, false},
-                 {5, 5, 0, true, true},
-                 {20, 15, 0, true, true},
-                 {20, 20, 0, false, true},
-                 {0, 15, WCLK_ASSUMED_REPLAY, true, false},
-                 {0, 1, WCLK_ASSUMED_ONE_CALL, false, false}};
+        bool has_block_0, is_function, is_replayed;
+    } cases[] = {{5, 5, 0, true, false, true},
+                 {20, 20, 0, true, false, false},
+                 {70, 60, 0, true, false, true},
+                 {5, 3, 0, true, true, false},
+                 {15, 15, 0, true, true, true},
+                 {5, 5, WCLK_ASSUMED_REPLAY, true, true, true},
+                 {20, 15, WCLK_ASSUMED_REPLAY, true, true, true},
+                 {20, 20, 0, false, true, false},
+                 {0, 15, WCLK_ASSUMED_REPLAY, true, false, false},
+                 {0, 1, WCLK_ASSUMED_ONE_CALL, false, false, false}};
     static atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
     const uint32_t number = (uint32_t)(tables_key(WCLK_KIND_WARP) >> 16);
     for (size_t i = 0; i < WCLK_COUNT(cases); i++) {
@@ -99,6 +101,7 @@ START_TEST(calls_are_the_launches_that_the_host_saw_or_else_block_0s_entries)
         totals[7].grids = cases[i].has_block_0 ? 3 : 0;
         totals[0].entries[0] = totals[3].entries[1] = cases[i].has_block_0 ? 15 : 0;
         wclk_sites_numbered(&host->decoder.sites, number)->is_in_device_function = cases[i].is_function;
+        is_in_graph[number] = cases[i].is_replayed;
         launches_seen[number] = cases[i].seen;
         hints.is_in_graph = cases[i].seen ? is_in_graph : NULL;
         EXPECT_OK(decode());
