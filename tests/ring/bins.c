@@ -98,7 +98,8 @@ START_TEST(calls_are_the_launches_that_the_host_saw_or_else_block_0s_entries)
     for (size_t i = 0; i < WCLK_COUNT(cases); i++) {
         reset(15);
         wclk_bin_totals *totals = rows[LIFETIMES].totals;
-        totals[7].grids = cases[i].has_block_0 ? 3 : 0;
+        totals[7].grids = cases[i].has_block_0 ? 1 : 0;
+        totals[8].grids = cases[i].has_block_0 ? 2 : 0;
         totals[0].entries[0] = totals[3].entries[1] = cases[i].has_block_0 ? 15 : 0;
         wclk_sites_numbered(&host->decoder.sites, number)->is_in_device_function = cases[i].is_function;
         is_in_graph[number] = cases[i].is_replayed;
