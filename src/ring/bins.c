@@ -52,7 +52,7 @@ static call_count count_calls(const wclk_sites *sites, const wclk_bins_image *im
                                                       : entries == 0  ? WCLK_ASSUMED_ONE_CALL
                                                                       : 0};
     const uint64_t launches = wclk_max(grids, image->launches[number]);
-    if (entries == 0 || !wclk_sites_numbered(sites, number)->is_in_device_function)
+    if (entries == 0 || !wclk_sites_is_in_device_function(sites, number))
         return (call_count){wclk_min(launches, wclk_max(wclk_max(grids, entries), lifetimes_in(lifetimes))), 0};
     const uint64_t calls = image->replays.is_in_graph[number] ? wclk_max(grids, wclk_min(entries, launches)) : grids;
     return (call_count){calls, calls > grids && entries != launches ? WCLK_ASSUMED_REPLAY : 0};

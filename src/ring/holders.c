@@ -84,7 +84,7 @@ static bool may_be_inner(const slot_scan *s, const wclk_warp_run *warp) {
             ring->predecessor.id.kernel != 0 && ring->predecessor.id.kernel != warp->id.kernel)
             return true;
     return (s->slot->seen.parked.cursor & WCLK_NO_RING) && is_shown_without_ring(s, warp->start_cycles) &&
-           wclk_sites_numbered(s->scan->sites, warp->kernel->number)->is_in_device_function;
+           wclk_sites_is_in_device_function(s->scan->sites, warp->kernel->number);
 }
 
 /* Whether some of its lanes may have been inside at this time. */

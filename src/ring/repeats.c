@@ -120,8 +120,8 @@ static void note_replay(kernel_history *history, const wclk_sites *sites, const 
     if (reading == SURE_REPLAY)
         return;
     history->assumed |= assumed;
-    const bool is_likely = reading == LIKELY_REPLAY ||
-                           (enters_once(history) && !wclk_sites_numbered(sites, kernel->number)->is_in_device_function);
+    const bool is_likely =
+        reading == LIKELY_REPLAY || (enters_once(history) && !wclk_sites_is_in_device_function(sites, kernel->number));
     if (history->has_looped || !is_likely)
         flag(sites, kernel, assumed);
 }

@@ -87,6 +87,11 @@ static inline wclk_site *wclk_sites_numbered(const wclk_sites *sites, uint32_t n
     return &sites->described.items[sites->numbered.items[number - 1].site];
 }
 
+/* False if that is not known, or there is no such number. */
+static inline bool wclk_sites_is_in_device_function(const wclk_sites *sites, uint32_t number) {
+    return wclk_sites_has_number(sites, number) && wclk_sites_numbered(sites, number)->is_in_device_function;
+}
+
 /* The word for the wclk_kernel_site of a kernel that is recorded whole. */
 static inline uint32_t wclk_kernel_word(uint32_t number) {
     return number << 16 | WCLK_WARP_WHOLE | WCLK_KIND_WARP;

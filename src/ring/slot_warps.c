@@ -41,7 +41,7 @@ static wclk_warp_run *find_warp(const slot_scan *s, wclk_warp_id id, const wclk_
         const bool may_be_joined =
             owner_lane & ~warp->owner_lanes && warp->owner_lanes && !warp->is_over &&
             !(warp->owners_left != 0 &&
-              (warp->is_lean || wclk_sites_numbered(s->scan->sites, kernel->number)->is_in_device_function));
+              (warp->is_lean || wclk_sites_is_in_device_function(s->scan->sites, kernel->number)));
         if (warp->kernel == kernel && is_same_hardware_warp(warp->id, id) &&
             (may_be_joined || (entry_cycles == 0 ? !wclk_has_owners_exit(warp) : entry_cycles <= warp->end_cycles)))
             return warp;

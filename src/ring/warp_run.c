@@ -80,18 +80,14 @@ static void note_ring_use(const wclk_warp_run *warp, const wclk_lane_run *run) {
         use->is_irregular = true;
 }
 
-static bool is_in_device_function(const slot_scan *s, uint32_t number) {
-    return wclk_sites_has_number(s->scan->sites, number) &&
-           wclk_sites_numbered(s->scan->sites, number)->is_in_device_function;
-}
-
 /* A warp that left by a PTX exit before its first span wrote nothing but its claim, which the next one's ring keeps.
  * But that may be its own, of an inner WCLK_KERNEL or of lanes that entered apart. A lean claim has no name. */
 static void note_predecessor(const slot_scan *s, wclk_ring *ring, const wclk_warp_run *first) {
     const wclk_claim *claim = &ring->predecessor;
     const bool is_own = first && is_same_warp_of_a_block(first->id, claim->id) &&
                         (first->id.kernel != claim->id.kernel || first->owner_lanes & ~claim->lane_bit) &&
-                        (is_in_device_function(s, first->id.kernel) || !is_in_device_function(s, claim->id.kernel));
+                        (wclk_sites_is_in_device_function(s->scan->sites, first->id.kernel) ||
+                         !wclk_sites_is_in_device_function(s->scan->sites, claim->id.kernel));
     ring->has_been_read = true;
     ring->founder = first ? first->id : (wclk_warp_id){0};
     if (is_own && claim->id.kernel != 0)
