@@ -124,6 +124,16 @@ wclk_status wclk_warp_for(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, 
     return WCLK_OK;
 }
 
+bool wclk_may_be_later_turn(const slot_scan *s, wclk_warp_id id, uint64_t entry_cycles) {
+    enum { BEFORE_ANY_CYCLES = 1 }; /* so that the latest of that name is found */
+    const wclk_sites *sites = s->scan->sites;
+    if (!is_same_hardware_warp(id, warp_id_of(&s->slot->seen.warp)) || !wclk_sites_has_number(sites, id.kernel) ||
+        wclk_sites_is_in_device_function(sites, id.kernel))
+        return false;
+    const wclk_warp_run *warp = find_warp(s, id, sites->numbered.items[id.kernel - 1].sites, BEFORE_ANY_CYCLES, 0);
+    return warp && !warp->is_over && entry_cycles > warp->end_cycles;
+}
+
 bool wclk_is_warp_open(const slot_scan *s, wclk_warp_id id, uint64_t entry_cycles) {
     for (size_t i = 0; i < s->open_count; i++) {
         const wclk_warp_run *warp = open_warp(s, i);

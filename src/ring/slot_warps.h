@@ -19,4 +19,8 @@ bool wclk_reopen_warp(slot_scan *s, wclk_warp_id id, uint64_t entry_cycles, uint
 bool wclk_is_warp_open(const slot_scan *s, wclk_warp_id id, uint64_t entry_cycles);
 void wclk_end_warp(const slot_scan *s, wclk_warp_run *warp);
 
+/* Whether lanes that entered then may be more of an open warp. Only their owner tells that from a loop's next pass, and
+ * it may yet come while the slot shows the warp. */
+bool wclk_may_be_later_turn(const slot_scan *s, wclk_warp_id id, uint64_t entry_cycles);
+
 #endif

@@ -176,6 +176,8 @@ static wclk_status take_closed(slot_scan *s, const wclk_lane_run *run) {
     wclk_ring *ring = run->ring;
     wclk_warp_run *warp = NULL;
     const wclk_warp_id id = warp_id_of(run->closing);
+    if (ring->row != 0 && !is_last_look(s) && wclk_may_be_later_turn(s, id, run->entry_cycles))
+        return WCLK_DONE;
     const bool is_given_up = run->entry_pair && record_is_pair(run->entry_pair, WCLK_PAIR_LOST_ENTRY);
     const bool was_held = ring->holder.kernel != 0 && is_same_hardware_warp(ring->holder, id) && !run->gap_to_cycles;
     const wclk_warp_run *wrapped = find_wrapped(s, run);

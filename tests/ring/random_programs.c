@@ -124,7 +124,8 @@ START_TEST(lanes_that_enter_in_turns_are_one_life_whenever_passes_come)
         const bool nests = seed / 3 % 2;
         const program_plan plan = run_roomy((program_plan){.bounds_one_in = 1,
                                                            .has_turns = true,
-                                                           .divergence_one_in = nests ? 0 : 4,
+                                                           .divergence_one_in = 4,
+                                                           .early_exit_one_in = 10,
                                                            .nest_one_in = nests ? 10 : 0},
                                             seed);
         expect_only_truth();
