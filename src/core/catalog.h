@@ -103,8 +103,8 @@ static inline double wclk_slowdown(const wclk_baseline *baseline) {
 typedef enum wclk_assumption {
     WCLK_ASSUMED_LOOP = 1,
     WCLK_ASSUMED_REPLAY = 2,
-    WCLK_ASSUMED_LATE_REPLAY = 4, /* their launch had been closed */
-    WCLK_ASSUMED_ONE_CALL = 8     /* in a reading of histogram tables, since block 0 had counted none */
+    WCLK_ASSUMED_LATE_REPLAY = 4,   /* their launch had been closed */
+    WCLK_ASSUMED_NO_OTHER_CALLS = 8 /* than histogram tables show, though block 0 missed some launches */
 } wclk_assumption;
 
 /* How a kernel may have lost spans. Files hold these bits. */

@@ -294,8 +294,9 @@ static void print_assumptions(FILE *out, const wclk_catalog *catalog, wclk_kerne
         {WCLK_ASSUMED_LATE_REPLAY, "warps entered WCLK_KERNEL again after a pause, so long that their call had been "
                                    "closed. They were counted as another, as for a graph's replay. If it is in "
                                    "a loop, there are too many calls and they read short: put it before the loop."},
-        {WCLK_ASSUMED_ONE_CALL, "block 0 never entered WCLK_KERNEL, and under -DWCLK_HISTOGRAM it is what counts "
-                                "calls, so there may be too few. Put WCLK_KERNEL where it does."}};
+        {WCLK_ASSUMED_NO_OTHER_CALLS,
+         "block 0 did not enter WCLK_KERNEL in every launch. Without it, -DWCLK_HISTOGRAM can miss a graph's replays "
+         "and launches that overlap, so there may be too few calls. Put WCLK_KERNEL where it always does."}};
     const char *space = "";
     for (size_t i = 0; i < WCLK_COUNT(texts); i++) {
         const wclk_kernel_choice choice = {is_assuming, &(assuming_kernels){texts[i].assumed, among}};

@@ -8,19 +8,27 @@ static bool is_lifetime(uint64_t key) {
     return (uint16_t)key == WCLK_KIND_WARP;
 }
 
-static uint64_t grids_in(const wclk_bin_row *lifetimes) {
-    uint64_t grids = 0;
-    for (size_t i = 0; i < WCLK_BIN_TOTALS; i++)
-        grids += lifetimes->totals[i].grids;
-    return wclk_max(grids, 1);
-}
+/* What a row of lifetimes shows of its kernel's launches. */
+typedef struct launch_traces {
+    uint64_t grids;   /* at least 1 */
+    uint64_t entries; /* the most of any thread of block 0 */
+    uint64_t repeats; /* those of them that came with no new grid id */
+    bool lacks_block_0;
+} launch_traces;
 
-static uint64_t most_entries_of_a_thread(const wclk_bin_row *lifetimes) {
-    uint64_t most = 0;
-    for (size_t i = 0; i < WCLK_BIN_TOTALS; i++)
+static launch_traces traces_in(const wclk_bin_row *lifetimes) {
+    launch_traces found = {0};
+    uint64_t grids_of_block_0 = 0;
+    for (const wclk_bin_totals *totals = lifetimes->totals; totals < lifetimes->totals + WCLK_BIN_TOTALS; totals++) {
+        grids_of_block_0 += totals->grids;
+        found.grids += wclk_max(totals->grids, totals->rises);
         for (size_t thread = 0; thread < WCLK_BIN_THREADS; thread++)
-            most = wclk_max(most, lifetimes->totals[i].entries[thread]);
-    return most;
+            found.entries = wclk_max(found.entries, totals->entries[thread]);
+    }
+    found.grids = wclk_max(found.grids, 1);
+    found.repeats = found.entries - wclk_min(found.entries, grids_of_block_0);
+    found.lacks_block_0 = found.grids > grids_of_block_0;
+    return found;
 }
 
 static uint64_t lifetimes_in(const wclk_bin_row *lifetimes) {
@@ -38,24 +46,30 @@ static bool has_seen_launches(const wclk_bins_image *image, uint32_t number) {
 
 typedef struct call_count {
     uint64_t calls;
-    uint32_t assumed; /* a wclk_assumption, or 0 */
+    uint32_t assumed; /* wclk_assumptions */
 } call_count;
+
+static call_count counted_as(uint64_t calls, bool may_be_too_many, bool may_be_too_few) {
+    return (call_count){calls, (may_be_too_many ? WCLK_ASSUMED_REPLAY : 0) |
+                                   (may_be_too_few ? WCLK_ASSUMED_NO_OTHER_CALLS : 0)};
+}
 
 /* A graph's replays have one grid id, and so look like a loop. The host's count settles that, except for a device
  * function, which some launches may pass by while others loop. */
 static call_count count_calls(const wclk_sites *sites, const wclk_bins_image *image, uint32_t number,
                               const wclk_bin_row *lifetimes) {
-    const uint64_t grids = grids_in(lifetimes);
-    const uint64_t entries = most_entries_of_a_thread(lifetimes);
+    const launch_traces found = traces_in(lifetimes);
+    const uint64_t with_replays = found.grids + found.repeats;
     if (!wclk_sites_has_number(sites, number) || !has_seen_launches(image, number))
-        return (call_count){wclk_max(grids, entries), entries > grids ? WCLK_ASSUMED_REPLAY
-                                                      : entries == 0  ? WCLK_ASSUMED_ONE_CALL
-                                                                      : 0};
-    const uint64_t launches = wclk_max(grids, image->launches[number]);
-    if (entries == 0 || !wclk_sites_is_in_device_function(sites, number))
-        return (call_count){wclk_min(launches, wclk_max(wclk_max(grids, entries), lifetimes_in(lifetimes))), 0};
-    const uint64_t calls = image->replays.is_in_graph[number] ? wclk_max(grids, wclk_min(entries, launches)) : grids;
-    return (call_count){calls, calls > grids && entries != launches ? WCLK_ASSUMED_REPLAY : 0};
+        return counted_as(with_replays, found.repeats > 0, found.lacks_block_0);
+    const uint64_t launches = wclk_max(found.grids, image->launches[number]);
+    const uint64_t most = wclk_min(launches, wclk_max(with_replays, lifetimes_in(lifetimes)));
+    if (!wclk_sites_is_in_device_function(sites, number))
+        return (call_count){most, 0};
+    if (!image->replays.is_in_graph[number])
+        return counted_as(found.grids, false, found.lacks_block_0 && found.grids < launches);
+    const uint64_t calls = found.lacks_block_0 ? most : wclk_min(launches, with_replays);
+    return counted_as(calls, calls > found.grids && found.entries != launches, calls < launches);
 }
 
 static wclk_status damaged(void) {

@@ -75,32 +75,41 @@ START_TEST(counts_pass_32_bits)
 }
 END_TEST
 
-/* Sixty lifetimes. Block 0 enters fifteen times under three grid ids, or never. */
-START_TEST(calls_are_the_launches_that_the_host_saw_or_else_block_0s_entries)
+/* Sixty lifetimes. The first three grid ids may have block 0's entries, and other blocks may show more ids. */
+START_TEST(calls_are_the_launches_that_the_host_saw_or_else_those_that_the_tables_show)
 {
+    enum { TOO_MANY = WCLK_ASSUMED_REPLAY, TOO_FEW = WCLK_ASSUMED_NO_OTHER_CALLS };
     static const struct {
         uint64_t seen; /* 0 if the host cannot know */
-        uint64_t calls;
+        uint64_t entries, other_grids, calls;
         uint32_t assumed;
-        bool has_block_0, is_function, is_replayed;
-    } cases[] = {{5, 5, 0, true, false, true},
-                 {20, 20, 0, true, false, false},
-                 {70, 60, 0, true, false, true},
-                 {5, 3, 0, true, true, false},
-                 {15, 15, 0, true, true, true},
-                 {5, 5, WCLK_ASSUMED_REPLAY, true, true, true},
-                 {20, 15, WCLK_ASSUMED_REPLAY, true, true, true},
-                 {20, 20, 0, false, true, false},
-                 {0, 15, WCLK_ASSUMED_REPLAY, true, false, false},
-                 {0, 1, WCLK_ASSUMED_ONE_CALL, false, false, false}};
+        bool is_function, is_replayed;
+    } cases[] = {{5, 15, 0, 5, 0, false, true},
+                 {20, 15, 0, 20, 0, false, false},
+                 {70, 15, 0, 60, 0, false, true},
+                 {5, 15, 0, 3, 0, true, false},
+                 {5, 15, 2, 5, 0, true, false},
+                 {9, 15, 2, 5, TOO_FEW, true, false},
+                 {20, 0, 20, 20, 0, true, false},
+                 {20, 0, 12, 12, TOO_FEW, true, false},
+                 {15, 15, 0, 15, 0, true, true},
+                 {5, 15, 0, 5, TOO_MANY, true, true},
+                 {20, 15, 0, 15, TOO_MANY | TOO_FEW, true, true},
+                 {20, 3, 0, 3, TOO_FEW, true, true},
+                 {20, 0, 1, 20, TOO_MANY, true, true},
+                 {0, 3, 0, 3, 0, false, false},
+                 {0, 15, 0, 15, TOO_MANY, false, false},
+                 {0, 3, 4, 7, TOO_FEW, false, false},
+                 {0, 0, 0, 1, TOO_FEW, false, false}};
     static atomic_bool is_in_graph[WCLK_KERNEL_NUMBERS];
     const uint32_t number = (uint32_t)(tables_key(WCLK_KIND_WARP) >> 16);
     for (size_t i = 0; i < WCLK_COUNT(cases); i++) {
         reset(15);
         wclk_bin_totals *totals = rows[LIFETIMES].totals;
-        totals[7].grids = cases[i].has_block_0 ? 1 : 0;
-        totals[8].grids = cases[i].has_block_0 ? 2 : 0;
-        totals[0].entries[0] = totals[3].entries[1] = cases[i].has_block_0 ? 15 : 0;
+        totals[7].grids = cases[i].entries ? 1 : 0;
+        totals[8].grids = cases[i].entries ? 2 : 0;
+        totals[8].rises = totals[8].grids + cases[i].other_grids;
+        totals[0].entries[0] = totals[3].entries[1] = cases[i].entries;
         wclk_sites_numbered(&host->decoder.sites, number)->is_in_device_function = cases[i].is_function;
         is_in_graph[number] = cases[i].is_replayed;
         launches_seen[number] = cases[i].seen;
@@ -186,6 +195,6 @@ END_TEST
 
 WCLK_TESTS(bins_equal_a_histogram_of_the_same_spans, counts_pass_32_bits,
            a_drain_is_kept_if_any_of_its_launches_is_wanted,
-           calls_are_the_launches_that_the_host_saw_or_else_block_0s_entries, losses_are_counted_and_flag_the_kernel,
-           spans_are_kept_when_no_lifetime_has_a_row, empty_tables_are_no_launch,
-           a_length_beyond_64_bits_of_picoseconds_is_refused, damaged_tables_are_refused)
+           calls_are_the_launches_that_the_host_saw_or_else_those_that_the_tables_show,
+           losses_are_counted_and_flag_the_kernel, spans_are_kept_when_no_lifetime_has_a_row,
+           empty_tables_are_no_launch, a_length_beyond_64_bits_of_picoseconds_is_refused, damaged_tables_are_refused)

@@ -27,7 +27,11 @@ typedef struct wclk_bin_totals {
     wclk_u64 entries[WCLK_BIN_THREADS]; /* by the thread that led them, WCLK_BIN_THREADS to an index */
     wclk_u64 last_grid;                 /* the last grid id with this index as its remainder, plus one */
     wclk_u64 grids;                     /* how often that changed */
-    wclk_u64 unused[5];
+    /* Of every recorded block. Grids that run side by side would change a last id to and fro, so this one only rises.
+     */
+    wclk_u64 highest_grid;
+    wclk_u64 rises;
+    wclk_u64 unused[3];
 } wclk_bin_totals;
 
 /* One section of one kernel. */

@@ -40,6 +40,7 @@ class histogram_cursor {
         count(is_kept, row, cycles);
         add(is_kept, at(totals(row).sum_ns), (long long)ns);
         add(is_kept && lanes != entry_lanes_, at(totals(row).partial), 1);
+        count_grid(writes && row != no_row, rows()[row]);
     }
 
     histogram_cursor(const histogram_cursor &) = delete;
@@ -80,6 +81,13 @@ class histogram_cursor {
         const wclk_bin_totals &of_grid = row.totals[grid % WCLK_BIN_TOTALS];
         add(wanted, at(row.totals[thread / WCLK_BIN_THREADS].entries[thread % WCLK_BIN_THREADS]), 1);
         add(exchange(wanted, at(of_grid.last_grid), grid + 1ULL) != grid + 1ULL && wanted, at(of_grid.grids), 1);
+    }
+
+    // For launches in which block 0 does not enter.
+    static WCLK_INLINE_ void count_grid(bool wanted, const wclk_bin_row &row) {
+        const wclk_u32 grid = grid_id();
+        const wclk_bin_totals &of_grid = row.totals[grid % WCLK_BIN_TOTALS];
+        add(is_first_to_raise(wanted, at(of_grid.highest_grid), grid + 1ULL), at(of_grid.rises), 1);
     }
 
     WCLK_INLINE_ void count(bool wanted, wclk_u32 row, wclk_u64 cycles) const {

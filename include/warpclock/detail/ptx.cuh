@@ -140,6 +140,15 @@ WCLK_INLINE_ void raise_to(bool wanted, wclk_u64 address, wclk_u64 value) {
     asm volatile(WCLK_IF_(0, "red.global.max.u64 [%1], %2;")::"r"((wclk_u32)wanted), "l"(address), "l"(value));
 }
 
+// Likewise, and gives whether the word rose. Those that come later mostly see that with one load through L1.
+WCLK_INLINE_ bool is_first_to_raise(bool wanted, wclk_u64 address, wclk_u64 value) {
+    wclk_u64 held = ~0ULL;
+    asm volatile(WCLK_IF_(1, "ld.global.ca.u64 %0, [%2]; setp.lt.u64 p, %0, %3; @p atom.global.max.u64 %0, [%2], %3;")
+                 : "+l"(held)
+                 : "r"((wclk_u32)wanted), "l"(address), "l"(value));
+    return held < value;
+}
+
 WCLK_INLINE_ void add(bool wanted, wclk_u64 address, long long value) {
     asm volatile(WCLK_IF_(0, "red.global.add.u64 [%1], %2;")::"r"((wclk_u32)wanted), "l"(address), "l"(value));
 }

@@ -14,6 +14,28 @@ WORKLOAD(histogram_calls_need_no_block_0) {
         spares_block_0<binned><<<BLOCKS, THREADS>>>();
 }
 
+static __global__ void one_block_calls(unsigned *counters, unsigned block) {
+    if (blockIdx.x == block)
+        skips_lanes<binned>(counters);
+}
+
+/* More than the tables have places for grid ids. */
+static void call_from_each_block_in_turn() {
+    unsigned *counters = nullptr;
+    CUDA_OK(cudaMalloc(&counters, sizeof *counters * BLOCKS * THREADS));
+    for (unsigned call = 0; call < 600; call++)
+        one_block_calls<<<BLOCKS, THREADS>>>(counters, call % BLOCKS);
+    CUDA_OK(cudaFree(counters));
+}
+
+WORKLOAD(histogram_calls_count_whichever_block_enters) {
+    call_from_each_block_in_turn();
+}
+
+WORKLOAD(histogram_calls_without_block_0_may_be_replays) {
+    call_from_each_block_in_turn();
+}
+
 WORKLOAD(histogram_entries_are_no_calls) {
     enter_often_in_three_calls<binned>();
 }

@@ -68,6 +68,16 @@ CHECK(histogram_calls_need_no_block_0) {
     EXPECT_EQ(0, warning("ambiguous_calls") != NULL);
 }
 
+CHECK(histogram_calls_count_whichever_block_enters) {
+    EXPECT_EQ(600, totals().launches);
+    EXPECT_EQ(0, warning("ambiguous_calls") != NULL);
+}
+
+CHECK(histogram_calls_without_block_0_may_be_replays) {
+    EXPECT_EQ(600, totals().launches);
+    EXPECT_EQ(1, warning("ambiguous_calls") != NULL);
+}
+
 static void expect_eight_passes(const char *kernel) {
     EXPECT_COUNT(UINT64_C(8) * WARPS, kernel, "four lanes");
     EXPECT_EQ(UINT64_C(8) * WARPS, lifetimes(kernel).info.count);
