@@ -49,8 +49,6 @@ static void read_shape(const wclk_record *shape, wclk_launch *launch) {
 
 static void stretch(wclk_open_launch *open, const wclk_warp_run *warp) {
     wclk_launch *launch = &open->tally.launch;
-    if (!open->is_sent && warp->start_ns < launch->start_ns)
-        launch->start_ns = warp->start_ns;
     launch->end_ns = warp->end_ns > launch->end_ns ? warp->end_ns : launch->end_ns;
     open->is_active |= !warp->launch || warp->first_segment != WCLK_NO_SEGMENT || warp->is_over;
     const bool is_partial = wclk_lacks_an_end(warp);
@@ -86,7 +84,10 @@ static wclk_status mark_seen(wclk_open_launch *open, uint64_t place) {
     return WCLK_OK;
 }
 
+/* The first warp may be read a pass after others, and one of the replay before may be too. */
 static void join(wclk_open_launch *open, wclk_warp_run *warp) {
+    if (warp->start_ns >= open->previous_end_ns)
+        open->tally.launch.start_ns = wclk_min(open->tally.launch.start_ns, warp->start_ns);
     stretch(open, warp);
     open->tally.launch.warps++;
     if (warp->previous_entry_ns < open->tally.least_previous_entry_ns)
@@ -161,9 +162,11 @@ static wclk_status part_replays(parting *p, wclk_open_launch *open) {
             is_replay = wclk_repeats_judge(&p->launches->repeats, p->sites, p->hints, &gap);
         }
         if (is_replay) {
+            const uint64_t end_ns = wclk_min(open->tally.launch.end_ns, list->items[next]->start_ns);
             unlist(p->launches, open);
             open->is_replayed = true;
             WCLK_TRY(begin_launch(p->launches, list->items[next], &open));
+            open->previous_end_ns = end_ns;
         }
         /* Only a second entry in one slot shows a loop: a warp that was given up may come again. */
         bool has_looped = false;

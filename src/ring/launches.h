@@ -38,7 +38,8 @@ typedef struct wclk_open_launch {
     wclk_warp_run *arrivals;   /* of this pass, if they may hold a replay */
     WCLK_ARRAY(uint64_t) seen; /* a bit for each warp of the first blocks */
     uint64_t running_warps;
-    uint64_t calls_before; /* the hints' `launch_calls`, in the pass before its first */
+    uint64_t calls_before;    /* the hints' `launch_calls`, in the pass before its first */
+    uint64_t previous_end_ns; /* of the replay before, if that was still open */
     uint16_t grid;
     bool is_wanted;
     bool is_active;       /* in this pass */

@@ -71,8 +71,12 @@ static void audit_launch(auditor *a, const decoded_span *one, const gpu_identity
     a->found.misgrouped += a->number_of[launch] != number + 1;
 }
 
+static uint64_t true_ns(const auditor *a, gpu_instant when) {
+    return a->device->first_ns + (uint64_t)(when.fs / 1000000);
+}
+
 static void audit_times(auditor *a, const wclk_timed_span *span, const gpu_span *truth) {
-    const uint64_t true_end_ns = a->device->first_ns + (uint64_t)(truth->end.fs / 1000000);
+    const uint64_t true_end_ns = true_ns(a, truth->end);
     const double true_ps = (double)(truth->end.fs - truth->start.fs) / 1e3;
     const double end_error_ns = (double)(int64_t)(span->start_ns - true_end_ns) + (double)span->ps / 1e3;
     a->found.summed_end_ns += fabs(end_error_ns);
@@ -131,7 +135,7 @@ static void audit_lifetime(auditor *a, const decoded_span *one) {
     a->found.lifetimes++;
     a->found.partial_lifetimes += is_partial;
     if (!life || end > (life->lanes == 0 ? life->left_cycles : a->device->now.cycles) ||
-        (!is_partial && (start > life->entered_cycles || life->left_cycles == 0 || life->has_moved ||
+        (!is_partial && (start > life->entered.cycles || life->left_cycles == 0 || life->has_moved ||
                          (life->lanes == 0 && end < life->exit.cycles)))) {
         note(a, &a->found.false_lifetimes, "a false lifetime", one);
         return;
@@ -148,13 +152,13 @@ static void audit_lifetime(auditor *a, const decoded_span *one) {
 }
 
 /* A warp that has run no exit left by a PTX one, at a time that nobody knows. */
-static void audit_end_of_launch(auditor *a, const gpu_life *life) {
+static void audit_time_of_launch(auditor *a, const gpu_life *life) {
     const uint64_t number = a->number_of[(uint64_t)life->who.launch * GPU_KERNELS + life->who.kernel];
-    const uint64_t end_ns = number != 0 ? a->all->launches.items[number - 1].end_ns : WCLK_UNKNOWN_64;
+    const wclk_launch *launch = number != 0 ? &a->all->launches.items[number - 1] : NULL;
     const uint64_t error_ns = 2 * decoded_device(a->all)->timeline_error_ns;
-    a->found.outlasting_warps +=
-        end_ns != WCLK_UNKNOWN_64 &&
-        (life->left_cycles == 0 || a->device->first_ns + (uint64_t)(life->exit.fs / 1000000) > end_ns + error_ns);
+    a->found.outlying_warps += launch && launch->end_ns != WCLK_UNKNOWN_64 &&
+                               (life->left_cycles == 0 || true_ns(a, life->exit) > launch->end_ns + error_ns ||
+                                true_ns(a, life->entered) + error_ns < launch->start_ns);
 }
 
 audit audit_spans(const gpu *device, const decoded *all) {
@@ -181,7 +185,7 @@ audit audit_spans(const gpu *device, const decoded *all) {
             note(&a, &a.found.invented, "invented", one);
     }
     for (size_t i = 0; i < device->lives.count && a.found.misgrouped == 0; i++)
-        audit_end_of_launch(&a, &device->lives.items[i]);
+        audit_time_of_launch(&a, &device->lives.items[i]);
     free(a.is_seen);
     free(a.lives);
     free(a.number_of);

@@ -21,7 +21,7 @@ typedef struct audit {
         false_lifetimes; /* of no warp; or whole, and not from its entry to its exit; or partial, and outside those */
     uint64_t whole_with_ptx_exit; /* some lanes ran no exit, so its end is not known */
     uint64_t second_lifetimes;    /* of a warp that had one */
-    uint64_t outlasting_warps;    /* their launch has a time, which ends before they may have */
+    uint64_t outlying_warps; /* their launch has a time, which starts after they did or ends before they may have */
 
     double summed_end_ns;  /* over all that were kept: */
     double worst_end_ns;   /* how far a span's end lies from the truth */

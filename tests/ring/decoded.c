@@ -32,7 +32,7 @@ wclk_status decoded_take_launch(void *context, const wclk_launch *launch) {
     REQUIRE(launch->kernel < all->catalog.kernels.count && launch->warps > 0);
     if (launch->stage == WCLK_LAUNCH_ENDED) {
         wclk_launch *begun = find_launch(all, launch->number);
-        REQUIRE(begun->stage == WCLK_LAUNCH_BEGUN && begun->start_ns == launch->start_ns);
+        REQUIRE(begun->stage == WCLK_LAUNCH_BEGUN && begun->start_ns >= launch->start_ns);
         *begun = *launch;
         return WCLK_OK;
     }

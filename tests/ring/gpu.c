@@ -113,7 +113,7 @@ bool gpu_continue(gpu_warp *warp, size_t instructions) {
     if (!warp->is_in_block || !ptx_run(&warp->lanes, instructions))
         return !warp->is_in_block;
     if (warp->block == PTX_ENTER)
-        gpu_life_of(warp)->entered_cycles = warp->device->now.cycles;
+        gpu_life_of(warp)->entered = warp->device->now;
     if (warp->block == PTX_EXIT)
         gpu_life_of(warp)->left_cycles = warp->device->now.cycles;
     warp->is_in_block = false;

@@ -71,9 +71,10 @@ typedef struct gpu_identity {
 typedef struct gpu_life {
     gpu_identity who;
     gpu_site role;
-    gpu_instant entry, exit;              /* where its entry began, and the latest of its exits */
-    uint64_t entered_cycles, left_cycles; /* where those ended */
-    uint32_t lanes;                       /* that have not run an exit */
+    gpu_instant entry, exit; /* where its entry began, and the latest of its exits */
+    gpu_instant entered;     /* where that entry ended */
+    uint64_t left_cycles;    /* and that exit */
+    uint32_t lanes;          /* that have not run an exit */
     bool has_moved;
     uint64_t spans;
 } gpu_life;

@@ -177,6 +177,20 @@ START_TEST(nested_kernels_keep_their_own_spans_through_ptx_exits)
 }
 END_TEST
 
+/* Passes come so often that a first warp, whose inner ring is new, is read after its launch has been announced. */
+START_TEST(a_launch_starts_with_a_warp_that_is_read_late)
+{
+    FOR_EACH_SEED(seed) {
+        const program_plan plan = {
+            .launches = 6, .warps = 12, .most_steps = 30, .nest_one_in = 10, .replays = seed % 2};
+        trial_begin(ROOMY_BYTES, seed);
+        wclk_sites_numbered(&host->decoder.sites, GPU_INNER + 1)->is_in_device_function = true;
+        trial_run(&plan, (drain_pace){5, false});
+        expect_exact_count();
+    }
+}
+END_TEST
+
 /* In this one an inner ring waits a pass, is parked over, and has more read than a look ahead covers. */
 START_TEST(a_ring_that_stalled_is_read_to_its_end)
 {
@@ -402,11 +416,12 @@ WCLK_TESTS(whole_warps_keep_everything, replays_are_launches_of_their_own, warps
            a_ptx_exit_leaves_a_partial_lifetime, lanes_are_counted_out_however_few_entered,
            lanes_that_enter_in_turns_are_one_life_whenever_passes_come, a_warp_whose_slot_is_taken_has_one_lifetime,
            nested_kernels_keep_their_own_spans, nested_kernels_keep_their_own_spans_through_ptx_exits,
-           a_ring_that_stalled_is_read_to_its_end, spans_after_a_move_or_backwards_are_set_aside,
-           replays_whose_warps_move_draw_no_warning, moves_that_markers_do_not_notice_are_counted_exactly,
-           an_overflow_is_counted_exactly, many_laps_between_passes_are_counted_exactly,
-           an_overflow_of_divergent_warps_is_counted_exactly, a_move_is_counted_exactly_when_rings_are_overwritten,
-           everything_at_once_is_counted_exactly, a_replay_does_not_take_an_earlier_warps_spans,
-           an_earlier_recorders_records_stay_dead, launches_that_are_held_lose_nothing,
-           lean_warps_that_fit_keep_everything, lean_warps_count_what_they_cannot_keep,
-           a_lean_overflow_is_counted_exactly, a_lean_warp_that_loses_its_slot_is_reported)
+           a_launch_starts_with_a_warp_that_is_read_late, a_ring_that_stalled_is_read_to_its_end,
+           spans_after_a_move_or_backwards_are_set_aside, replays_whose_warps_move_draw_no_warning,
+           moves_that_markers_do_not_notice_are_counted_exactly, an_overflow_is_counted_exactly,
+           many_laps_between_passes_are_counted_exactly, an_overflow_of_divergent_warps_is_counted_exactly,
+           a_move_is_counted_exactly_when_rings_are_overwritten, everything_at_once_is_counted_exactly,
+           a_replay_does_not_take_an_earlier_warps_spans, an_earlier_recorders_records_stay_dead,
+           launches_that_are_held_lose_nothing, lean_warps_that_fit_keep_everything,
+           lean_warps_count_what_they_cannot_keep, a_lean_overflow_is_counted_exactly,
+           a_lean_warp_that_loses_its_slot_is_reported)

@@ -83,7 +83,7 @@ static bool has_lane_rings(void) {
 
 void expect_only_truth(void) {
     EXPECT_THAT(found.invented == 0 && found.misassigned == 0 && found.false_lifetimes == 0);
-    EXPECT_THAT(found.second_lifetimes == 0 && found.outlasting_warps == 0);
+    EXPECT_THAT(found.second_lifetimes == 0 && found.outlying_warps == 0);
 }
 
 void expect_exact_count(void) {
