@@ -71,7 +71,7 @@ typedef struct wclk_device {
     uint32_t lean_mark_cost_cycles;
     /* The rest grows as the run goes on. */
     uint64_t clock_min_hz;
-    uint64_t clock_mean_hz;
+    uint64_t clock_mean_hz; /* while recorded warps ran */
     uint64_t clock_max_hz;
     uint64_t timeline_error_ns; /* how far a span's end may lie from its place on the timeline */
     uint64_t typical_error_ns;  /* how far it lies on average; 0 if unknown */

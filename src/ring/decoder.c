@@ -133,9 +133,8 @@ static wclk_status for_each_sm(shared_work *work, sm_job job, size_t bytes, cons
 }
 
 void wclk_decoder_measure(wclk_decoder *decoder, double cycles, double ns) {
-    const uint64_t cycle_fs = (uint64_t)fmin(fmax(ns * 1e6 / cycles, 1), 1e12);
-    decoder->timers.cycle_fs = cycle_fs;
-    wclk_clock_range_join(&decoder->range, &(wclk_clock_range){cycle_fs, cycle_fs, cycles, ns, 0, 0, 0, 0});
+    decoder->timers.cycle_fs = (uint64_t)fmin(fmax(ns * 1e6 / cycles, 1), 1e12);
+    wclk_clock_range_add(&decoder->range, ns / cycles, cycles, cycles);
 }
 
 static uint64_t hz_of(double cycle_fs) {
@@ -146,7 +145,7 @@ void wclk_decoder_account_for_clock(const wclk_decoder *decoder) {
     wclk_device *device = &decoder->sites.catalog->devices.items[decoder->device];
     const wclk_clock_range *range = &decoder->range;
     device->clock_mean_hz =
-        hz_of(range->cycles > 0 ? range->ns * 1e6 / range->cycles : (double)decoder->timers.cycle_fs);
+        hz_of(range->lived_cycles > 0 ? range->lived_ns * 1e6 / range->lived_cycles : (double)decoder->timers.cycle_fs);
     const bool has_range = range->shortest_cycle_fs != 0;
     device->clock_min_hz = has_range ? hz_of((double)range->longest_cycle_fs) : device->clock_mean_hz;
     device->clock_max_hz = has_range ? hz_of((double)range->shortest_cycle_fs) : device->clock_mean_hz;

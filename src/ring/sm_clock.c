@@ -23,10 +23,22 @@ void wclk_clock_range_join(wclk_clock_range *range, const wclk_clock_range *othe
     range->longest_cycle_fs = wclk_max(range->longest_cycle_fs, other->longest_cycle_fs);
     range->cycles += other->cycles;
     range->ns += other->ns;
+    range->lived_cycles += other->lived_cycles;
+    range->lived_ns += other->lived_ns;
     range->worst_error_ns = fmax(range->worst_error_ns, other->worst_error_ns);
     range->weighted_error_ns += other->weighted_error_ns;
     range->error_weight += other->error_weight;
     range->unconfirmed += other->unconfirmed;
+}
+
+void wclk_clock_range_add(wclk_clock_range *range, double ns_per_cycle, double cycles, double lived_cycles) {
+    const uint64_t fs = (uint64_t)fmin(fmax(ns_per_cycle * 1e6, 1), 1e12);
+    wclk_clock_range_join(range, &(wclk_clock_range){.shortest_cycle_fs = fs,
+                                                     .longest_cycle_fs = fs,
+                                                     .cycles = cycles,
+                                                     .ns = cycles * ns_per_cycle,
+                                                     .lived_cycles = lived_cycles,
+                                                     .lived_ns = lived_cycles * ns_per_cycle});
 }
 
 /* A bin is two readings. What an earlier use left in `bins` points to none that fits. */
@@ -153,6 +165,27 @@ static void find_sparse_times(wclk_clock_reading *all, size_t count, const wclk_
     }
 }
 
+/* The lives by their starts, and how far they have been counted. */
+typedef struct life_cursor {
+    const wclk_readings *readings;
+    size_t next;
+    uint64_t lived_to;
+} life_cursor;
+
+/* The cycles between these two in which any warp lived. Each call goes on where the last one ended. */
+static uint64_t lived_between(life_cursor *lives, uint64_t from, uint64_t to) {
+    uint64_t lived = wclk_min(wclk_max(lives->lived_to, from), to) - from;
+    for (; lives->next < lives->readings->lives.count; lives->next++) {
+        const wclk_life *life = &lives->readings->lives.items[lives->next];
+        if (life->from_cycles >= to)
+            break;
+        const uint64_t start = wclk_max(wclk_max(life->from_cycles, lives->lived_to), from);
+        lived += wclk_max(wclk_min(life->to_cycles, to), start) - start;
+        lives->lived_to = wclk_max(lives->lived_to, life->to_cycles);
+    }
+    return lived;
+}
+
 /* The furthest reading to which a straight line from `from` passes within `slack` times each one's uncertainty. */
 static size_t reach(const wclk_clock_reading *all, size_t count, size_t from, uint32_t stop_at, double slack,
                     const wclk_timers *timers) {
@@ -230,7 +263,7 @@ static bool is_confirmed(double ns_per_cycle, stretch part, stretch all, const w
 }
 
 /* The length of a cycle from this corner on. */
-static uint64_t rate_at(const wclk_clock_reading *corner, stretch all, const wclk_timers *timers,
+static uint64_t rate_at(const wclk_clock_reading *corner, stretch all, const wclk_timers *timers, life_cursor *lives,
                         wclk_clock_range *range) {
     const bool has_next = corner < all.to && !(corner[1].flags & AFTER_IDLE);
     const stretch own = {has_next || corner == all.from || (corner->flags & AFTER_IDLE) ? corner : corner - 1,
@@ -239,9 +272,8 @@ static uint64_t rate_at(const wclk_clock_reading *corner, stretch all, const wcl
     double ns_per_cycle = (double)timers->cycle_fs / 1e6;
     if (is_baseline(wide, timers)) {
         ns_per_cycle = slope(wide.from, wide.to, 0);
-        const uint64_t fs = (uint64_t)fmin(ns_per_cycle * 1e6, 1e12);
-        const double cycles = has_next ? cycles_between(own.from, own.to) : 0;
-        wclk_clock_range_join(range, &(wclk_clock_range){fs, fs, cycles, cycles * ns_per_cycle, 0, 0, 0, 0});
+        wclk_clock_range_add(range, ns_per_cycle, has_next ? cycles_between(own.from, own.to) : 0,
+                             (double)lived_between(lives, corner->cycles, own.to->cycles));
     } else {
         range->unconfirmed += !is_confirmed(ns_per_cycle, wide, all, timers);
     }
@@ -263,10 +295,12 @@ static wclk_status add_guards(wclk_pair_list *pairs, const wclk_clock_pair *next
 }
 
 /* Remakes the pairs from corner `from` on. */
-static wclk_status give_rates(wclk_sm_clock *clock, size_t from, const wclk_timers *timers, wclk_clock_range *range) {
+static wclk_status give_rates(wclk_sm_clock *clock, size_t from, const wclk_readings *readings,
+                              const wclk_timers *timers, wclk_clock_range *range) {
     wclk_clock_reading *corners = clock->corners.items;
     const stretch all = {corners, corners + clock->corners.count - 1};
     wclk_pair_list *pairs = &clock->pairs;
+    life_cursor lives = {.readings = readings};
     while (pairs->count > 0 && (from == 0 || pairs->items[pairs->count - 1].cycles > corners[from - 1].cycles))
         pairs->count--;
     for (wclk_clock_reading *corner = corners + from; corner <= all.to; corner++) {
@@ -274,7 +308,7 @@ static wclk_status give_rates(wclk_sm_clock *clock, size_t from, const wclk_time
         const uint32_t sparse_after = corner < all.to ? corner[1].sparse_cycles : 0;
         const double mean_sparse = ((double)corner->sparse_cycles + sparse_after) / 2;
         double change_ns = 0;
-        const wclk_clock_pair pair = {corner->cycles, corner->ns, rate_at(corner, all, timers, &seen)};
+        const wclk_clock_pair pair = {corner->cycles, corner->ns, rate_at(corner, all, timers, &lives, &seen)};
         if (pairs->count > 0 && (corner->flags & AFTER_IDLE)) {
             WCLK_TRY(add_guards(pairs, &pair));
         } else if (pairs->count > 0 && corner < all.to) {
@@ -354,12 +388,13 @@ wclk_status wclk_sm_clock_update(wclk_sm_clock *clock, wclk_readings *readings, 
     for (clock->corners.count = staying; clock->corners.count < staying + count; all++)
         clock->corners.items[clock->corners.count++] = *all;
     readings->all.count = 0;
-    forget_lives(readings);
     if (staying > MOST_CORNERS) {
         thin_out(clock, timers);
         staying = 0;
     }
-    return give_rates(clock, staying, timers, range);
+    const wclk_status status = give_rates(clock, staying, readings, timers, range);
+    forget_lives(readings);
+    return status;
 }
 
 uint64_t wclk_sm_clock_ns(const wclk_sm_clock *clock, uint64_t cycles, size_t *hint) {

@@ -24,12 +24,15 @@ typedef struct wclk_clock_range {
     uint64_t longest_cycle_fs;
     double cycles; /* the stretches whose rate was measured, in all */
     double ns;
+    double lived_cycles; /* the part of them in which a warp lived */
+    double lived_ns;
     double worst_error_ns;    /* the most by which an end may be misplaced, beyond globaltimer's step */
     double weighted_error_ns; /* how far ends are likely to be off, summed with these weights: */
     double error_weight;
     uint64_t unconfirmed; /* stretches that took an earlier rate which nothing bore out */
 } wclk_clock_range;
 
+void wclk_clock_range_add(wclk_clock_range *range, double ns_per_cycle, double cycles, double lived_cycles);
 void wclk_clock_range_join(wclk_clock_range *range, const wclk_clock_range *other);
 
 typedef struct wclk_clock_reading {

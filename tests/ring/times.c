@@ -179,6 +179,29 @@ START_TEST(short_launches_follow_a_clock_that_is_15_percent_down)
 }
 END_TEST
 
+/* A GPU at its power limit runs slower under load than between launches. */
+START_TEST(the_mean_clock_is_that_of_the_time_in_which_warps_ran)
+{
+    enum { LAUNCHES = 10, SPANS = 100 };
+    for (uint64_t seed = 0; seed < 8; seed += 2) {
+        trial_begin(ROOMY_BYTES, seed);
+        const uint64_t idle_fs = device->cycle_fs;
+        const uint64_t busy_fs = idle_fs * 4 / 3;
+        for (uint32_t launch = 0; launch < LAUNCHES; launch++) {
+            device->cycle_fs = busy_fs;
+            run_warp((gpu_identity){.launch = launch, .grid_id = launch}, SPANS, 50000);
+            device->cycle_fs = idle_fs;
+            gpu_wait(device, 10000000);
+            if (seed > 0 && launch % seed == 0)
+                drain_pass(host, DRAIN_RUNNING);
+        }
+        trial_finish();
+        expect_all_kept(LAUNCHES);
+        expect_clock(decoded_device(all)->clock_mean_hz, busy_fs);
+    }
+}
+END_TEST
+
 /* A timeline draws a span from its start to the next one's. */
 START_TEST(spans_of_101_ns_keep_their_width_and_their_distance)
 {
@@ -363,7 +386,8 @@ WCLK_TESTS(both_timers_may_pass_48_bits, lone_spans_keep_their_times_where_eithe
            a_ptx_exit_at_the_wrap_does_not_stretch_its_life, a_warp_with_no_span_may_come_whole_wraps_after_the_last,
            a_long_warps_exit_waits_for_no_load, a_span_may_last_for_an_hour,
            late_reads_of_globaltimer_bend_neither_rates_nor_lengths, a_stale_calibration_is_corrected,
-           short_launches_follow_a_clock_that_is_15_percent_down, spans_of_101_ns_keep_their_width_and_their_distance,
-           lengths_follow_a_clock_that_changes, stated_errors_describe_a_throttled_gpu,
-           a_rate_that_nothing_bears_out_is_reported, short_warps_follow_a_clock_that_changes_between_launches,
+           short_launches_follow_a_clock_that_is_15_percent_down, the_mean_clock_is_that_of_the_time_in_which_warps_ran,
+           spans_of_101_ns_keep_their_width_and_their_distance, lengths_follow_a_clock_that_changes,
+           stated_errors_describe_a_throttled_gpu, a_rate_that_nothing_bears_out_is_reported,
+           short_warps_follow_a_clock_that_changes_between_launches,
            a_long_span_keeps_its_place_when_the_clock_changes_under_it, a_warp_may_run_for_weeks_and_be_silent_for_days)
