@@ -27,8 +27,7 @@ typedef struct wclk_bin_totals {
     wclk_u64 entries[WCLK_BIN_THREADS]; /* by the thread that led them, WCLK_BIN_THREADS to an index */
     wclk_u64 last_grid;                 /* the last grid id with this index as its remainder, plus one */
     wclk_u64 grids;                     /* how often that changed */
-    /* Of every recorded block. Grids that run side by side would change a last id to and fro, so this one only rises.
-     */
+    /* Of every recorded block. It only rises, or grids that run side by side would change it to and fro. */
     wclk_u64 highest_grid;
     wclk_u64 rises;
     wclk_u64 unused[3];
