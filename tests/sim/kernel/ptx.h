@@ -80,9 +80,15 @@ inline wclk_u64 fetch_add(bool wanted, wclk_u64 address, wclk_u64 value) {
     return wanted ? __atomic_fetch_add((wclk_u64 *)address, value, __ATOMIC_RELAXED) : 0;
 }
 
-inline void raise_to(bool wanted, wclk_u64 address, wclk_u64 value) {
+inline bool is_first_to_raise(bool wanted, wclk_u64 address, wclk_u64 value) {
     for (wclk_u64 old = 0; wanted && old < value;)
-        old = __sync_val_compare_and_swap((wclk_u64 *)address, old, value);
+        if (__atomic_compare_exchange_n((wclk_u64 *)address, &old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+            return true;
+    return false;
+}
+
+inline void raise_to(bool wanted, wclk_u64 address, wclk_u64 value) {
+    (void)is_first_to_raise(wanted, address, value);
 }
 
 inline void add(bool wanted, wclk_u64 address, long long value) {
